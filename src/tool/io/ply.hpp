@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string_view>
+
+#include "tool/io/point_file.hpp"
+
+namespace plesio::io {
+
+bool is_ply(std::string_view bytes);
+
+/// Reads the x, y and z of the vertices. Every other element is walked too, since a count that
+/// disagrees with the body is the only sign of lost or shifted rows. Throws `FormatError`.
+PointTable parse_ply(std::string_view bytes);
+
+}  // namespace plesio::io

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace plesio::io {
+
+/// The points of a file, one per row.
+struct PointTable {
+  std::size_t rows = 0;
+  std::size_t columns = 0;
+  /// Row-major. Float if the file stores single or half precision, else double.
+  std::variant<std::vector<float>, std::vector<double>> values;
+  /// What the reader chose or passed over, in words for the user.
+  std::vector<std::string> notes;
+
+  bool is_double() const { return std::holds_alternative<std::vector<double>>(values); }
+
+  /// A copy of the values, rounded or widened to `Scalar`.
+  template <class Scalar>
+  std::vector<Scalar> values_as() const {
+    return std::visit([](const auto& all) { return std::vector<Scalar>(all.begin(), all.end()); },
+                      values);
+  }
+};
+
+/// Reads PLY, .npy or columns of text, told apart by content.
+/// Throws `FileError`, whose one line names the file, the place and the cause.
+PointTable read_points(const std::filesystem::path& path);
+
+}  // namespace plesio::io

@@ -1,0 +1,157 @@
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdint>
+#include <limits>
+#include <span>
+
+#include "file_fixture.hpp"
+#include "tool/io/file.hpp"
+#include "tool/io/table_file.hpp"
+
+namespace plesio::io {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::UnorderedElementsAre;
+
+using InputFile = FileTest;
+
+TEST_F(InputFile, SaysWhyItCannotBeRead) {
+  EXPECT_EQ(error_of([&] { read_points(path("absent")); }),
+            "absent: cannot open: No such file or directory");
+  EXPECT_EQ(error_of([&] { read_points(path(".")); }), ".: cannot read: Is a directory");
+  EXPECT_EQ(refusal(""), "points: the file is empty");
+  EXPECT_THAT(refusal("\x1f\x8b"), HasSubstr("gzip"));
+  EXPECT_THAT(refusal("PK\x03\x04"), HasSubstr("zip archive"));
+  EXPECT_THAT(refusal(concat("1 2", '\0')), HasSubstr("byte 3: found binary data"));
+  EXPECT_THAT(refusal("1 2 3\n", "a.PLY"), HasSubstr("must begin with 'ply'"));
+}
+
+TEST_F(InputFile, ErrorsAreOneShortPrintableLine) {
+  EXPECT_EQ(refusal("1,2\n3,\x1b[2J\xc2\x9b\xff\u00e9\n", "two\nlines"),
+            "two\\x0alines: line 2, column 2: '\\x1b[2J\\xc2\\x9b\\xff\u00e9' is not a number");
+  EXPECT_LT(refusal("1,2\n3," + std::string(10000, 'a')).size(), 100U);
+}
+
+class OutputFile : public FileTest {
+ protected:
+  template <class Number>
+  TableFile table(std::string_view name, const std::vector<Number>& values) const {
+    return {path(name), values.size() / 2, 2, std::span(values)};
+  }
+
+  std::string check(const std::vector<fs::path>& outputs,
+                    const std::vector<fs::path>& inputs = {}) const {
+    return error_of([&] { check_outputs(outputs, inputs); });
+  }
+
+  std::vector<std::string> names() const {
+    std::vector<std::string> found;
+    for (const auto& entry : fs::directory_iterator(path(""))) {
+      found.push_back(entry.path().filename());
+    }
+    return found;
+  }
+
+  template <class Scalar>
+  void expect_round_trip(std::string_view name) const {
+    using Limits = std::numeric_limits<Scalar>;
+    const std::vector<Scalar> values = {Scalar{1} / 3,  1 + Limits::epsilon(), Limits::denorm_min(),
+                                        -Limits::min(), Limits::max(),         Limits::infinity()};
+    write_tables({table(name, values)});
+    EXPECT_EQ(read_points(path(name)).values_as<Scalar>(), values) << name;
+  }
+
+  static inline const std::vector<std::int32_t> indices = {7, -1, 2147483647, 0};
+};
+
+TEST_F(OutputFile, ReadsBackToTheSameBits) {
+  for (const std::string_view name : {"a.npy", "a.CSV"}) {
+    expect_round_trip<float>(name);
+    expect_round_trip<double>(name);
+  }
+}
+
+TEST_F(OutputFile, HasTheBytesThatOtherProgramsExpect) {
+  write_tables({table("a.csv", indices), table("a.npy", indices)});
+  EXPECT_EQ(read_file(path("a.csv")), "7,-1\n2147483647,0\n");
+
+  const std::string dictionary =
+      concat("{'descr': '", std::endian::native == std::endian::little ? '<' : '>',
+             "i4', 'fortran_order': False, 'shape': (2, 2), }");
+  EXPECT_EQ(read_file(path("a.npy")), concat("\x93NUMPY\1", '\0', '\x76', '\0', dictionary,
+                                             std::string(117 - dictionary.size(), ' '), '\n',
+                                             pack(std::endian::native, 7, -1, 2147483647, 0)));
+}
+
+TEST_F(OutputFile, NoneIsReplacedUnlessAllAreWritten) {
+  save("old", "small.csv");
+  save("old", "large.npy");
+  const std::vector<double> large(1000);
+
+  // A limit on file size stands in for a full disk.
+  rlimit original{};
+  ASSERT_EQ(getrlimit(RLIMIT_FSIZE, &original), 0);
+  const rlimit tight{1000, original.rlim_max};
+  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
+  ASSERT_EQ(setrlimit(RLIMIT_FSIZE, &tight), 0);
+  const std::string error = error_of([&] {
+    write_tables({table("small.csv", indices), table("large.npy", large)});
+  });
+  ASSERT_EQ(setrlimit(RLIMIT_FSIZE, &original), 0);
+  ASSERT_NE(std::signal(SIGXFSZ, handler), SIG_ERR);
+
+  EXPECT_EQ(error, "large.npy: cannot write: File too large");
+  EXPECT_EQ(read_file(path("small.csv")), "old");
+  EXPECT_EQ(read_file(path("large.npy")), "old");
+  EXPECT_THAT(names(), UnorderedElementsAre("small.csv", "large.npy"));
+}
+
+TEST_F(OutputFile, KeepsLinksAndPermissions) {
+  constexpr auto owner_only = fs::perms::owner_read | fs::perms::owner_write;
+  fs::permissions(save("old", "target.csv"), owner_only);
+  fs::create_symlink("target.csv", path("link.csv"));
+
+  write_tables({table("link.csv", indices)});
+  EXPECT_TRUE(fs::is_symlink(path("link.csv")));
+  EXPECT_EQ(read_points(path("target.csv")).rows, 2U);
+  EXPECT_EQ(fs::status(path("target.csv")).permissions(), owner_only);
+}
+
+TEST_F(OutputFile, CheckingLeavesNothingBehind) {
+  check_outputs({path("a.npy"), path("a.csv")}, {path("absent.ply")});
+  EXPECT_THAT(names(), IsEmpty());
+}
+
+TEST_F(OutputFile, RefusesANameThatCannotBeWritten) {
+  fs::create_directory(path("folder.npy"));
+  EXPECT_EQ(check({path("a.txt")}), "a.txt: the name of an output must end in .npy or .csv");
+  EXPECT_EQ(check({path("folder.npy")}), "folder.npy: cannot write: not a regular file");
+  EXPECT_EQ(check({path("absent/a.npy")}),
+            "absent/a.npy: cannot write in its folder: No such file or directory");
+}
+
+TEST_F(OutputFile, RespectsReadOnlyFilesAndFolders) {
+  if (geteuid() == 0) GTEST_SKIP() << "permissions do not bind root";
+  fs::permissions(save("old", "a.csv"), fs::perms::owner_read);
+  fs::create_directory(path("locked"));
+  fs::permissions(path("locked"), fs::perms::owner_read | fs::perms::owner_exec);
+  EXPECT_THAT(check({path("a.csv")}), HasSubstr("Permission denied"));
+  EXPECT_THAT(check({path("locked/a.csv")}), HasSubstr("Permission denied"));
+}
+
+TEST_F(OutputFile, RefusesOneFileUnderTwoNames) {
+  const fs::path input = save("1,2\n", "in.csv");
+  fs::create_symlink("in.csv", path("link.csv"));
+  fs::create_symlink("new.npy", path("dangling.npy"));
+  EXPECT_EQ(check({path("link.csv")}, {input}), "link.csv: this output is also an input");
+  EXPECT_EQ(check({path("new.npy"), path("./new.npy")}), "./new.npy: two outputs name this file");
+  EXPECT_THAT(check({path("new.npy"), path("dangling.npy")}), HasSubstr("two outputs"));
+}
+
+}  // namespace
+}  // namespace plesio::io
