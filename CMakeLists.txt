@@ -1,0 +1,32 @@
+cmake_minimum_required(VERSION 3.25)
+project(Plesio VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "Exact neighbor search on Kokkos")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+set(CMAKE_CXX_EXTENSIONS OFF)
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(GNUInstallDirs)
+include(PlesioKokkos)
+plesio_find_kokkos()
+
+option(PLESIO_ENABLE_NATIVE "Build the native CUDA kernels" ${Kokkos_ENABLE_CUDA})
+option(PLESIO_BUILD_TOOL "Build the plesio program" ${PROJECT_IS_TOP_LEVEL})
+option(PLESIO_BUILD_TESTS "Build the unit tests" OFF)
+option(PLESIO_BUILD_PERF_TESTS "Build the benchmarks" OFF)
+option(PLESIO_BUILD_EXAMPLES "Build the examples" OFF)
+
+include(PlesioTargets)
+add_subdirectory(src)
+
+if(PLESIO_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(unit_tests)
+endif()
+if(PLESIO_BUILD_PERF_TESTS)
+  add_subdirectory(perf_tests)
+endif()
+if(PLESIO_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()

@@ -1,0 +1,87 @@
+// A point search as plain data: what the headers hand to the library. It needs no Kokkos header.
+#pragma once
+
+#include <cstdint>
+
+#include <plesio/detail/array.hpp>
+#include <plesio/options.hpp>
+
+namespace plesio::detail {
+
+/// Points that only the caller's code can read. `pack` writes them out as packed rows.
+struct Packer {
+  void (*pack)(const void* exec, const void* source, void* rows) = nullptr;
+  const void* exec = nullptr;
+  const void* source = nullptr;
+};
+
+struct PointSet {
+  Array coordinates;  // Not given for `plesio::self`. With a packer, only its shape counts.
+  Packer packer;
+  Array lengths;
+  Array offsets;
+  std::int64_t largest_cloud = 0;
+};
+
+/// What a PointIndex owns.
+template <class Scalar>
+struct StoredPoints;
+
+/// The points to search: the caller's, or an index.
+template <class Scalar>
+struct Searched {
+  PointSet points;
+  bool is_index = false;
+  const StoredPoints<Scalar>* index = nullptr;  // Null in an index that was never built.
+};
+
+enum class Question { knn, ball_query, radius_search };
+
+struct PointRequest {
+  Question question;
+  PointSet queries;
+  std::int64_t k = 0;
+  Radius radius;
+  BallQueryOptions options;
+  bool with_distances = true;
+};
+
+inline PointRequest request(const PointSet& queries, std::int64_t k, const KnnOptions& options) {
+  return {.question = Question::knn,
+          .queries = queries,
+          .k = k,
+          .radius = options.max_radius,
+          .options = {.exclude_self = options.exclude_self,
+                      .keep = Keep::nearest,
+                      .backend = options.backend,
+                      .method = options.method,
+                      .launch = options.launch,
+                      .workspace = options.workspace,
+                      .plan = options.plan}};
+}
+
+inline PointRequest request(const PointSet& queries, const Radius& radius,
+                            std::int64_t max_neighbors, const BallQueryOptions& options) {
+  return {.question = Question::ball_query,
+          .queries = queries,
+          .k = max_neighbors,
+          .radius = radius,
+          .options = options};
+}
+
+inline PointRequest request(const PointSet& queries, const Radius& radius,
+                            const RadiusSearchOptions& options) {
+  return {.question = Question::radius_search,
+          .queries = queries,
+          .radius = radius,
+          .options = {.exclude_self = options.exclude_self,
+                      .strict = options.strict,
+                      .backend = options.backend,
+                      .method = options.method,
+                      .launch = options.launch,
+                      .workspace = options.workspace,
+                      .plan = options.plan},
+          .with_distances = options.with_distances};
+}
+
+}  // namespace plesio::detail

@@ -1,0 +1,117 @@
+// The rare choices of a search. Give them last, by name: {.exclude_self = true}.
+#pragma once
+
+#include <limits>
+
+#include <plesio/detail/array.hpp>
+
+namespace plesio {
+
+class Workspace;
+
+/// Whose kernels run. Forcing a choice that is unavailable is an error, here and below.
+enum class Backend {
+  automatic,
+  portable,  ///< Kokkos kernels, on any execution space.
+  native,    ///< CUDA kernels, on NVIDIA GPUs.
+};
+
+/// How neighbors are found. Every method returns the same bits.
+enum class Method {
+  automatic,
+  brute_force,  ///< Any number of dimensions.
+  tree,         ///< Up to 3 dimensions.
+  gemm,         ///< Reserved for a matrix-product filter; point searches refuse it.
+};
+
+/// How the work is spread over the device. On a CPU, a "warp" is one thread's vector lanes.
+enum class Launch {
+  automatic,
+  thread_per_query,  ///< 32 queries share each tile of points. For many queries.
+  warp_per_query,    ///< For few or scattered queries, or a large k.
+  split_points,      ///< Several blocks per query, each on a slice of the points. Brute force only.
+};
+
+/// The choices that a search made.
+struct Plan {
+  Backend backend = Backend::automatic;
+  Method method = Method::automatic;
+  Launch launch = Launch::automatic;
+};
+
+/// The enumerator's name, such as "brute_force".
+const char* to_string(Backend backend);
+const char* to_string(Method method);
+const char* to_string(Launch launch);
+
+/// One radius, or a float or double View that holds one per query and outlives the search. A radius
+/// is rounded to the points' precision, then squared in it. It may be zero or infinite.
+class Radius {
+ public:
+  Radius(double radius) : value_(radius) {}
+
+  template <detail::ViewLike View>
+  Radius(const View& radii) : per_query_(radii) {}
+
+ private:
+  friend struct detail::Access;
+
+  double value_ = 0;
+  detail::Array per_query_;
+};
+
+/// Which neighbors a ball query keeps when more than `max_neighbors` are in the ball.
+enum class Keep {
+  first,    ///< Those with the smallest indices, in index order.
+  nearest,  ///< The smallest by (distance, index), in that order.
+};
+
+struct KnnOptions {
+  /// Query i never gets point i. Other points at the same position still count.
+  bool exclude_self = false;
+  /// Only points with d² <= r*r count.
+  Radius max_radius = std::numeric_limits<double>::infinity();
+  Backend backend = Backend::automatic;
+  Method method = Method::automatic;
+  Launch launch = Launch::automatic;
+  /// Where temporaries come from. Without one, the call allocates, and waits for the device.
+  Workspace* workspace = nullptr;
+  /// Receives the choices that the search made.
+  Plan* plan = nullptr;
+};
+
+/// Members that KnnOptions has too mean the same here.
+struct BallQueryOptions {
+  bool exclude_self = false;
+  Keep keep = Keep::first;
+  /// Tests d² < r*r instead of d² <= r*r.
+  bool strict = false;
+  Backend backend = Backend::automatic;
+  Method method = Method::automatic;
+  Launch launch = Launch::automatic;
+  Workspace* workspace = nullptr;
+  Plan* plan = nullptr;
+};
+
+/// Members that BallQueryOptions has too mean the same here.
+struct RadiusSearchOptions {
+  bool exclude_self = false;
+  bool strict = false;
+  /// Also fills `Matches::squared_distances`.
+  bool with_distances = false;
+  Backend backend = Backend::automatic;
+  Method method = Method::automatic;
+  Launch launch = Launch::automatic;
+  Workspace* workspace = nullptr;
+  Plan* plan = nullptr;
+};
+
+/// For building a PointIndex. Either back end can search an index that the other built.
+struct PointIndexOptions {
+  Backend backend = Backend::automatic;
+  /// `automatic` builds a tree in up to 3 dimensions; `brute_force` builds none.
+  Method method = Method::automatic;
+  Workspace* workspace = nullptr;
+};
+
+}  // namespace plesio

@@ -1,0 +1,11 @@
+// Everything that Plesio offers.
+#pragma once
+
+#include <plesio/capabilities.hpp>
+#include <plesio/error.hpp>
+#include <plesio/neighbors.hpp>
+#include <plesio/options.hpp>
+#include <plesio/point_index.hpp>
+#include <plesio/points.hpp>
+#include <plesio/search.hpp>
+#include <plesio/workspace.hpp>

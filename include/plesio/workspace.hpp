@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace plesio {
+
+namespace detail {
+class Scratch;
+}
+
+/// Returns `bytes` of memory that the execution space can use, aligned to 16 bytes, with a deleter
+/// that frees it. On failure it throws or returns null.
+using Allocator = std::function<std::shared_ptr<void>(std::size_t bytes, const char* label)>;
+
+/// Temporary memory that calls reuse. It grows to the largest need that it has met.
+///
+/// Given a workspace that has served the same call before, and reused results, `knn`, `ball_query`
+/// and `PointIndex::rebuild` allocate nothing and never wait for the device, so a CUDA graph can
+/// capture them. Such a graph is valid until the workspace grows or is destroyed.
+///
+/// Use one workspace per stream, and destroy it before `Kokkos::finalize`.
+class Workspace {
+ public:
+  /// Allocates in the memory space of the execution space that first uses it.
+  Workspace() = default;
+
+  /// Draws on the caller's allocator instead.
+  explicit Workspace(Allocator allocator) : allocator_(std::move(allocator)) {}
+
+  Workspace(const Workspace&) = delete;
+  Workspace& operator=(const Workspace&) = delete;
+  Workspace(Workspace&&) = default;
+  Workspace& operator=(Workspace&&) = default;
+  ~Workspace() = default;
+
+  /// The memory held now.
+  std::size_t bytes() const;
+
+ private:
+  friend class detail::Scratch;
+
+  struct Block {
+    std::shared_ptr<void> memory;
+    std::size_t bytes = 0;
+  };
+
+  Allocator allocator_;
+  std::vector<Block> blocks_;
+  std::string memory_space_;
+};
+
+}  // namespace plesio

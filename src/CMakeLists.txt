@@ -1,0 +1,30 @@
+# The library has three parts, since nvcc compiles whatever links to a CUDA Kokkos:
+#   plesio_plain   checks and choices: no Kokkos, no CUDA
+#   plesio_native  the .cu files: no Kokkos
+#   plesio         the entry points and the portable kernels
+# Each topic's folder adds its files to them.
+add_library(plesio_plain OBJECT)
+plesio_configure(plesio_plain)
+target_compile_definitions(plesio_plain PRIVATE PLESIO_VERSION="${PROJECT_VERSION}")
+
+add_library(plesio $<TARGET_OBJECTS:plesio_plain>)
+add_library(Plesio::plesio ALIAS plesio)
+plesio_configure(plesio)
+target_include_directories(plesio PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(plesio PUBLIC Kokkos::kokkos)
+
+if(PLESIO_ENABLE_NATIVE)
+  add_library(plesio_native OBJECT)
+  plesio_configure(plesio_native)
+  target_sources(plesio PRIVATE $<TARGET_OBJECTS:plesio_native>)
+  target_compile_definitions(plesio PRIVATE PLESIO_ENABLE_NATIVE)
+  target_link_libraries(plesio PRIVATE CUDA::cudart)
+  set_target_properties(plesio PROPERTIES LINKER_LANGUAGE CXX)
+endif()
+
+add_subdirectory(core)
+add_subdirectory(points)
+if(PLESIO_BUILD_TOOL OR PLESIO_BUILD_TESTS OR PLESIO_BUILD_PERF_TESTS OR PLESIO_BUILD_EXAMPLES)
+  add_subdirectory(tool)
+endif()

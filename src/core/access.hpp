@@ -1,0 +1,17 @@
+#pragma once
+
+#include <plesio/options.hpp>
+
+namespace plesio::detail {
+
+struct Access {
+  static double value(const Radius& radius) { return radius.value_; }
+  static const Array& per_query(const Radius& radius) { return radius.per_query_; }
+
+  template <class Results>
+  static auto& storage(Results& results) {
+    return results.storage_;
+  }
+};
+
+}  // namespace plesio::detail

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include "core/device.hpp"
+#include "core/numeric.hpp"
+
+namespace plesio::detail {
+
+struct CudaAtomics;
+
+/// The native back end: one CUDA stream. Its GPU is the current one while this lives. See Device;
+/// the member templates are defined in launch.cuh.
+class CudaDevice final : public Device {
+ public:
+  using Atomics = CudaAtomics;
+
+  static constexpr bool is_host = false;
+
+  CudaDevice(int ordinal, cudaStream_t stream, const char* call, Allocator allocator);
+  ~CudaDevice() override;
+
+  cudaStream_t stream() const { return stream_; }
+
+  /// Throws Error unless `result` is success.
+  void check(cudaError_t result, const char* label) const;
+
+  template <class Step>
+  void for_each(const char* label, int64_t count, const Step& step) const;
+
+  template <class Step>
+  void reduce(const char* label, int64_t count, const Step& step, typename Step::Value* result,
+              void* spare) const;
+
+  template <class... Parameters, class... Arguments>
+  void launch(const char* label, void (*kernel)(Parameters...), int64_t blocks, int threads,
+              size_t shared_bytes, const Arguments&... arguments) const;
+
+  void wait() const override;
+  void clear(void* memory, size_t bytes) const override;
+  void copy(void* to, const void* from, size_t bytes) const override;
+  void upload(void* to, const void* host, size_t bytes) const override;
+  void download(void* host, const void* from, size_t bytes) const override;
+  size_t spare_bytes(int64_t count) const override;
+  uint64_t* sort(uint64_t* keys, uint64_t* other, int32_t count, int begin_bit, int end_bit,
+                 void* spare) const override;
+  void scan(int64_t* values, int64_t count, void* spare) const override;
+
+ private:
+  static constexpr int most_partial_results = 1024;
+  static constexpr size_t largest_reduced_value = 64;
+
+  cudaStream_t stream_;
+  int ordinal_;
+  int previous_ordinal_ = 0;
+};
+
+}  // namespace plesio::detail

@@ -1,0 +1,102 @@
+// CudaDevice's member templates.
+#pragma once
+
+#include <cub/block/block_reduce.cuh>
+#include <cuda/atomic>
+
+#include "core/cuda/device.hpp"
+
+namespace plesio::detail {
+
+struct CudaAtomics {
+  template <class T>
+  using Ref = cuda::atomic_ref<T, cuda::thread_scope_device>;
+
+  template <class T>
+  PLESIO_INLINE static T add(T* target, T value) {
+    return Ref<T>(*target).fetch_add(value, cuda::memory_order_relaxed);
+  }
+  template <class T>
+  PLESIO_INLINE static T min(T* target, T value) {
+    return Ref<T>(*target).fetch_min(value, cuda::memory_order_relaxed);
+  }
+  template <class T>
+  PLESIO_INLINE static T max(T* target, T value) {
+    return Ref<T>(*target).fetch_max(value, cuda::memory_order_relaxed);
+  }
+  template <class T>
+  PLESIO_INLINE static T bit_or(T* target, T value) {
+    return Ref<T>(*target).fetch_or(value, cuda::memory_order_relaxed);
+  }
+};
+
+inline constexpr int step_threads = 256;
+
+template <class Step>
+__global__ void __launch_bounds__(step_threads)
+    for_each_kernel(int64_t count, const __grid_constant__ Step step) {
+  const int64_t i = int64_t{blockIdx.x} * step_threads + threadIdx.x;
+  if (i < count) step(i);
+}
+
+template <class Step>
+__global__ void __launch_bounds__(step_threads)
+    reduce_kernel(int64_t count, const __grid_constant__ Step step, typename Step::Value* results) {
+  using Value = typename Step::Value;
+  using BlockReduce = cub::BlockReduce<Value, step_threads>;
+  __shared__ typename BlockReduce::TempStorage storage;
+
+  Value value = Step::identity();
+  const int64_t stride = int64_t{gridDim.x} * step_threads;
+  for (int64_t i = int64_t{blockIdx.x} * step_threads + threadIdx.x; i < count; i += stride) {
+    value = Step::join(value, step(i));
+  }
+  value = BlockReduce(storage).Reduce(value, [](Value a, Value b) { return Step::join(a, b); });
+  if (threadIdx.x == 0) results[blockIdx.x] = value;
+}
+
+/// The second stage of a reduction: the same join, over each block's result.
+template <class Step>
+struct PartialResults {
+  using Value = typename Step::Value;
+
+  __device__ static Value identity() { return Step::identity(); }
+  __device__ static Value join(const Value& a, const Value& b) { return Step::join(a, b); }
+  __device__ Value operator()(int64_t block) const { return values[block]; }
+
+  const Value* values;
+};
+
+template <class... Parameters, class... Arguments>
+void CudaDevice::launch(const char* label, void (*kernel)(Parameters...), int64_t blocks,
+                        int threads, size_t shared_bytes, const Arguments&... arguments) const {
+  if (blocks == 0) return;
+  const cudaLaunchConfig_t config{.gridDim = dim3(static_cast<unsigned>(blocks)),
+                                  .blockDim = dim3(threads),
+                                  .dynamicSmemBytes = shared_bytes,
+                                  .stream = stream_,
+                                  .attrs = nullptr,
+                                  .numAttrs = 0};
+  check(cudaLaunchKernelEx(&config, kernel, arguments...), label);
+}
+
+template <class Step>
+void CudaDevice::for_each(const char* label, int64_t count, const Step& step) const {
+  launch(label, for_each_kernel<Step>, divide_up(count, step_threads), step_threads, 0, count,
+         step);
+}
+
+template <class Step>
+void CudaDevice::reduce(const char* label, int64_t count, const Step& step,
+                        typename Step::Value* result, void* spare) const {
+  using Value = typename Step::Value;
+  static_assert(sizeof(Value) <= largest_reduced_value);
+  const auto blocks = clamp<int64_t>(divide_up(count, 4 * step_threads), 1, most_partial_results);
+  Value* partial = blocks == 1 ? result : static_cast<Value*>(spare);
+  launch(label, reduce_kernel<Step>, blocks, step_threads, 0, count, step, partial);
+  if (blocks == 1) return;
+  launch(label, reduce_kernel<PartialResults<Step>>, 1, step_threads, 0, blocks,
+         PartialResults<Step>{partial}, result);
+}
+
+}  // namespace plesio::detail

@@ -1,0 +1,92 @@
+// Warp-wide building blocks. Every lane of a full warp must call them together.
+#pragma once
+
+#include "core/numeric.hpp"
+
+namespace plesio::detail {
+
+inline constexpr int warp_size = 32;
+inline constexpr uint32_t all_lanes = 0xffffffff;
+
+__device__ __forceinline__ int lane_id() {
+  return static_cast<int>(threadIdx.x % warp_size);
+}
+
+/// The warp's number in its block.
+__device__ __forceinline__ int warp_id() {
+  return static_cast<int>(threadIdx.x / warp_size);
+}
+
+__device__ __forceinline__ uint32_t ballot(bool vote) {
+  return __ballot_sync(all_lanes, vote);
+}
+
+__device__ __forceinline__ bool any_lane(bool vote) {
+  return __any_sync(all_lanes, vote) != 0;
+}
+
+template <class T>
+__device__ __forceinline__ T from_lane(T value, int lane) {
+  return __shfl_sync(all_lanes, value, lane);
+}
+
+/// How many lanes of `mask` come before this one.
+__device__ __forceinline__ int rank_in(uint32_t mask) {
+  return __popc(mask & ((1U << lane_id()) - 1));
+}
+
+template <class T>
+__device__ __forceinline__ T warp_min(T value) {
+#if __CUDA_ARCH__ >= 800
+  if constexpr (std::is_same_v<T, uint32_t> || std::is_same_v<T, int32_t>) {
+    return __reduce_min_sync(all_lanes, value);
+  } else if constexpr (std::is_same_v<T, uint64_t>) {
+    const auto high = static_cast<uint32_t>(value >> 32);
+    const uint32_t least = warp_min(high);
+    return uint64_t{least} << 32 | warp_min(high == least ? static_cast<uint32_t>(value) : ~0U);
+  } else
+#endif
+  {
+    for (int distance = warp_size / 2; distance > 0; distance /= 2) {
+      value = smaller(value, __shfl_xor_sync(all_lanes, value, distance));
+    }
+    return value;
+  }
+}
+
+template <class T>
+__device__ __forceinline__ T warp_max(T value) {
+  if constexpr (std::is_integral_v<T>) {
+    return ~warp_min(static_cast<T>(~value));
+  } else {
+    return -warp_min(-value);
+  }
+}
+
+/// Sorts `count` values in shared or global memory: a bitonic network whose comparisons all point
+/// one way, so that the places past `count` act as infinities and need no storage.
+template <class T>
+__device__ void warp_sort(T* values, uint32_t count) {
+  if (count < 2) return;
+  const int stages = bit_width(count - 1);
+  const uint32_t pairs = 1U << (stages - 1);
+  __syncwarp();
+  for (int stage = 0; stage < stages; ++stage) {
+    for (uint32_t half = 1U << stage, flip = 2 * half - 1; half > 0; flip = half /= 2) {
+      for (uint32_t pair = lane_id(); pair < pairs; pair += warp_size) {
+        const uint32_t low = 2 * pair - (pair & (half - 1));
+        const uint32_t high = low ^ flip;
+        if (high >= count) continue;
+        const T a = values[low];
+        const T b = values[high];
+        if (b < a) {
+          values[low] = b;
+          values[high] = a;
+        }
+      }
+      __syncwarp();
+    }
+  }
+}
+
+}  // namespace plesio::detail

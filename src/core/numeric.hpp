@@ -1,0 +1,101 @@
+// Small numeric helpers that host code and every kind of kernel share.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <limits>
+#include <type_traits>
+
+#include <plesio/detail/arithmetic.hpp>
+
+#if defined(PLESIO_DEVICE_PASS)
+#define PLESIO_UNROLL _Pragma("unroll")
+#else
+#define PLESIO_UNROLL
+#endif
+
+namespace plesio::detail {
+
+using std::int32_t;
+using std::int64_t;
+using std::size_t;
+using std::uint32_t;
+using std::uint64_t;
+
+template <class T>
+inline constexpr T largest = std::numeric_limits<T>::max();
+template <class Scalar>
+inline constexpr Scalar infinity = std::numeric_limits<Scalar>::infinity();
+template <class Scalar>
+inline constexpr Scalar not_a_number = std::numeric_limits<Scalar>::quiet_NaN();
+
+/// The unsigned integer as wide as Scalar.
+template <class Scalar>
+using Bits = std::conditional_t<sizeof(Scalar) == 4, uint32_t, uint64_t>;
+
+template <class To, class From>
+PLESIO_INLINE To bit_cast(From from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  memcpy(&to, &from, sizeof(To));
+  return to;
+}
+
+/// These two return `a` when `b` is NaN.
+template <class T>
+PLESIO_INLINE constexpr T smaller(T a, T b) {
+  return b < a ? b : a;
+}
+
+template <class T>
+PLESIO_INLINE constexpr T larger(T a, T b) {
+  return a < b ? b : a;
+}
+
+template <class T>
+PLESIO_INLINE constexpr T clamp(T value, T low, T high) {
+  return smaller(larger(low, value), high);
+}
+
+template <class Scalar>
+PLESIO_INLINE bool is_finite(Scalar value) {
+  return value >= -largest<Scalar> && value <= largest<Scalar>;
+}
+
+PLESIO_INLINE constexpr int64_t divide_up(int64_t count, int64_t size) {
+  return (count + size - 1) / size;
+}
+
+/// The number of bits needed to write `value`: 0 for 0.
+PLESIO_INLINE int bit_width(uint64_t value) {
+#if defined(__CUDA_ARCH__)
+  return 64 - __clzll(static_cast<long long>(value));
+#else
+  return value == 0 ? 0 : 64 - __builtin_clzll(value);
+#endif
+}
+
+/// The position of the lowest set bit; `mask` must not be zero.
+PLESIO_INLINE int lowest_bit(uint32_t mask) {
+#if defined(__CUDA_ARCH__)
+  return __ffs(static_cast<int>(mask)) - 1;
+#else
+  return __builtin_ctz(mask);
+#endif
+}
+
+/// The first i in [begin, end) for which `before(i)` is false, or `end`.
+template <class Index, class Predicate>
+PLESIO_INLINE Index partition_point(Index begin, Index end, const Predicate& before) {
+  while (begin < end) {
+    const Index middle = begin + (end - begin) / 2;
+    if (before(middle)) {
+      begin = middle + 1;
+    } else {
+      end = middle;
+    }
+  }
+  return begin;
+}
+
+}  // namespace plesio::detail

@@ -1,0 +1,122 @@
+#pragma once
+
+#include "core/device.hpp"
+#include "core/numeric.hpp"
+#include "core/portable/kokkos.hpp"
+#include "core/portable/vectorize.hpp"
+
+namespace plesio::detail {
+
+struct KokkosAtomics {
+  template <class T>
+  PLESIO_INLINE static T add(T* target, T value) {
+    return Kokkos::atomic_fetch_add(target, value);
+  }
+  template <class T>
+  PLESIO_INLINE static T min(T* target, T value) {
+    return Kokkos::atomic_fetch_min(target, value);
+  }
+  template <class T>
+  PLESIO_INLINE static T max(T* target, T value) {
+    return Kokkos::atomic_fetch_max(target, value);
+  }
+  template <class T>
+  PLESIO_INLINE static T bit_or(T* target, T value) {
+    return Kokkos::atomic_fetch_or(target, value);
+  }
+};
+
+/// A Kokkos reducer made from `Step::Value`, `Step::identity()` and `Step::join(a, b)`.
+template <class Step, class MemorySpace>
+struct JoinedBy {
+  using reducer = JoinedBy;
+  using value_type = typename Step::Value;
+  using result_view_type = Kokkos::View<value_type, MemorySpace, Kokkos::MemoryUnmanaged>;
+
+  PLESIO_INLINE void init(value_type& value) const { value = Step::identity(); }
+  PLESIO_INLINE void join(value_type& into, const value_type& value) const {
+    into = Step::join(into, value);
+  }
+#if KOKKOS_VERSION < 30700
+  PLESIO_INLINE void join(volatile value_type& into, const volatile value_type& value) const {
+    join(const_cast<value_type&>(into), const_cast<const value_type&>(value));
+  }
+#endif
+  PLESIO_INLINE value_type& reference() const {
+    return *result;
+  }
+  PLESIO_INLINE result_view_type view() const {
+    return result_view_type(result);
+  }
+  PLESIO_INLINE bool references_scalar() const {
+    return false;
+  }
+
+  value_type* result;
+};
+
+/// The portable back end: a Kokkos execution space instance. See Device.
+template <class ExecutionSpace>
+class PortableDevice final : public Device {
+ public:
+  using Atomics = KokkosAtomics;
+  using Memory = typename ExecutionSpace::memory_space;
+  using Range = Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<int64_t>, LightWeight>;
+  using Teams = Kokkos::TeamPolicy<ExecutionSpace, LightWeight>;
+  using Team = typename Teams::member_type;
+
+  static constexpr bool is_host = is_host_space<ExecutionSpace>;
+
+  PortableDevice(const ExecutionSpace& exec, const char* call);
+
+  const ExecutionSpace& exec() const { return exec_; }
+
+  /// Kokkos allocations in the execution space's memory, which Kokkos Tools can see.
+  static Allocator allocator(const ExecutionSpace& exec);
+
+  template <class Step>
+  void for_each(const char* label, int64_t count, const Step& step) const {
+    if (count > 0) Kokkos::parallel_for(label, Range(exec_, 0, count), step);
+  }
+
+  template <class Step>
+  void reduce(const char* label, int64_t count, const Step& step, typename Step::Value* result,
+              void* /*spare*/) const {
+    const auto lock = lock_host_scratch();
+    Kokkos::parallel_reduce(label, Range(exec_, 0, count), Accumulate<Step>{step},
+                            JoinedBy<Step, Memory>{result});
+  }
+
+  template <class Kernel>
+  void launch(const char* label, const Teams& teams, const Kernel& kernel) const {
+    const auto lock = lock_host_scratch();
+    Kokkos::parallel_for(label, teams, kernel);
+  }
+
+  void wait() const override { fence(exec_); }
+  void clear(void* memory, size_t bytes) const override;
+  void copy(void* to, const void* from, size_t bytes) const override;
+  void upload(void* to, const void* host, size_t bytes) const override;
+  void download(void* host, const void* from, size_t bytes) const override;
+  size_t spare_bytes(int64_t count) const override;
+  uint64_t* sort(uint64_t* keys, uint64_t* other, int32_t count, int begin_bit, int end_bit,
+                 void* spare) const override;
+  void scan(int64_t* values, int64_t count, void* spare) const override;
+
+  template <class Step>
+  struct Accumulate {
+    PLESIO_INLINE void operator()(int64_t i, typename Step::Value& value) const {
+      value = Step::join(value, step(i));
+    }
+    Step step;
+  };
+
+ private:
+  const ExecutionSpace& exec_;
+};
+
+#define PLESIO_DECLARE(Space) extern template class PortableDevice<Space>;
+PLESIO_FOR_EACH_SPACE(PLESIO_DECLARE)
+#undef PLESIO_DECLARE
+
+}  // namespace plesio::detail
