@@ -85,6 +85,8 @@ TEST_F(TextColumns, PicksColumnsByName) {
       ",a,b,c\n0,1.5,-2,3\n1,4,5.25,600\n",
       ",0,1,2\n0,1.5,-2,3\n1,4,5.25,600\n",
       "\t0\t1\t2\n0\t1.5\t-2\t3\n1\t4\t5.25\t600\n",
+      " x y z\n0 1.5 -2 3\n1 4 5.25 600\n",
+      "name\tx\ty\tz\tmy note\npt 1\t1.5\t-2\t3\ta\npt 2\t4\t5.25\t600\tb\n",
       "ID,east,north,up\nA,1.5,-2,3\nB,4,5.25,600\n",
   });
 }
@@ -136,6 +138,7 @@ TEST_F(TextColumns, RefusesDamagedRows) {
       {"1 2 3\n4 5 6\n7 8", "line 3: found 2 fields, but the table has 3 columns"},
       {"1,2\n3,4\n5,6,7\n", "line 3: found 3 fields"},
       {"1\t2\t3\n4\t\t6\n", "line 2, column 2: the field is empty"},
+      {"a,b,c\n1,2,\n4,5,\n", "line 2, column 3: the field is empty"},
       {"1,2\n3,1e999\n", "line 2, column 2: '1e999' is not a number"},
       {"1,2\n3,\"4\n", "line 2: a quote is not closed"},
       {"x,y\n1,2\nx,y\n3,4\n", "line 3, column 1: 'x' is not a number"},
@@ -153,6 +156,7 @@ TEST_F(TextColumns, RefusesWhatIsAmbiguous) {
       {"x,y\n1,5,2,5\n", "line 2: found 4 fields, but the table has 2 columns"},
       {"1,5 2,5\n3,5 4,5\n", "line 1, column 2: '5 2' is not a number"},
       {"0,1,2\n0.5,1.5,2.5\n", "line 1: 0, 1... could be column names or a point"},
+      {"a b\n0 5 6\n1 7 8\n", "line 1: this could be a title, or names for all but a column"},
       {"pos_x,pos_y,vel_x\n1,2,3\n", "line 1: columns 'pos_x' and 'vel_x' name the same axis"},
   });
 }

@@ -14,7 +14,7 @@ add_library(plesio_io STATIC
   table_file.cpp
   text_columns.cpp
   text_fields.cpp
-  text_layout.cpp)
-target_compile_features(plesio_io PUBLIC cxx_std_20)
+  text_layout.cpp
+  text_sample.cpp)
+plesio_configure(plesio_io)
 target_include_directories(plesio_io PUBLIC ${PROJECT_SOURCE_DIR}/src)
-set_target_properties(plesio_io PROPERTIES POSITION_INDEPENDENT_CODE ON)

@@ -1,79 +1,15 @@
 #include "tool/io/text_layout.hpp"
 
 #include <algorithm>
-#include <map>
 #include <span>
-#include <utility>
 
 #include "tool/io/column_names.hpp"
 #include "tool/io/error.hpp"
-#include "tool/io/lines.hpp"
 #include "tool/io/numbers.hpp"
+#include "tool/io/text_sample.hpp"
 
 namespace plesio::io {
 namespace {
-
-// A line from the top of the file, cut into fields, without the empty ones at its end.
-struct Row {
-  std::size_t line = 0;
-  bool is_comment = false;
-  Fields fields;
-  std::size_t numbers = 0;  // Placeholders count too.
-};
-
-using Rows = std::span<const Row>;
-
-std::vector<Row> sample_rows(std::string_view text, char separator) {
-  constexpr std::size_t sample_size = 200;
-  std::vector<Row> rows;
-  std::size_t sampled = 0;
-  LineReader lines(text);
-  for (auto line = lines.next(); line && sampled < sample_size; line = lines.next()) {
-    const auto comment = comment_text(line->text);
-    Row row{line->number, comment.has_value(), {}, 0};
-    if (!split_fields(comment.value_or(line->text), separator, row.fields)) {
-      row.fields.push_back(line->text);
-    }
-    row.fields.resize(filled_width(row.fields));
-    if (row.fields.empty()) continue;
-    if (!row.is_comment) {
-      ++sampled;
-      for (const std::string_view field : row.fields) {
-        if (is_number(field, separator) || is_placeholder(field)) ++row.numbers;
-      }
-    }
-    rows.push_back(std::move(row));
-  }
-  return rows;
-}
-
-// The separator that yields the most numbers. The order settles ties: "1,5;2,5" is two columns, and
-// a tab, unlike a run of blanks, keeps empty fields.
-char find_separator(std::string_view text) {
-  char best = blanks;
-  std::size_t most = 0;
-  for (const char separator : {';', '\t', ',', blanks}) {
-    std::size_t numbers = 0;
-    bool separates = false;
-    for (const Row& row : sample_rows(text, separator)) {
-      numbers += row.numbers;
-      separates = separates || (row.numbers > 0 && row.fields.size() > 1);
-    }
-    if (numbers > most && (separates || separator == blanks)) {
-      best = separator;
-      most = numbers;
-    }
-  }
-  return best;
-}
-
-// Rows vote with their numbers, so that a few rows of data outweigh many of metadata.
-std::size_t usual_width(Rows rows) {
-  std::map<std::size_t, std::size_t> votes;
-  for (const Row& row : rows) votes[row.fields.size()] += row.numbers;
-  const auto winner = std::ranges::max_element(votes, {}, [](auto vote) { return vote.second; });
-  return winner == votes.end() || winner->second == 0 ? 0 : winner->first;
-}
 
 bool starts_like_number(std::string_view field) {
   const std::size_t first = field.find_first_not_of("+-.([{'\"$");
@@ -126,14 +62,6 @@ Fields column_names(const Row& row, char separator) {
   return names;
 }
 
-// Metadata may hold a few numbers, but only above a header that names axes.
-std::optional<std::size_t> find_axis_names(Rows rows, std::size_t width) {
-  for (std::size_t i = 0; i < rows.size() && 2 * rows[i].numbers <= width; ++i) {
-    if (!rows[i].is_comment && rows[i].numbers == 0 && names_axes(rows[i].fields)) return i;
-  }
-  return std::nullopt;
-}
-
 // The number of rows above the data.
 std::size_t preamble_size(Rows rows, std::size_t width) {
   const auto axis_names = find_axis_names(rows, width);
@@ -147,12 +75,12 @@ std::size_t preamble_size(Rows rows, std::size_t width) {
 }
 
 // The last line that names axes, else the last that has a name for each column, else null.
-const Row* find_header(Rows preamble, std::size_t width, char separator) {
+const Row* find_header(Rows preamble, const Row& first_row, char separator) {
   const Row* with_axes = nullptr;
   const Row* fitting = nullptr;
   for (const Row& row : preamble) {
     const Fields names = column_names(row, separator);
-    const bool fits = names.size() == width;
+    const bool fits = names.size() >= first_row.fields.size() && names.size() <= first_row.slots;
     if (row.is_comment) {
       if (fits && names_axes(names) && (with_axes == nullptr || with_axes->is_comment)) {
         with_axes = &row;
@@ -164,6 +92,14 @@ const Row* find_header(Rows preamble, std::size_t width, char separator) {
     }
   }
   return with_axes != nullptr ? with_axes : fitting;
+}
+
+// R, and pandas with blanks, write row numbers but leave no trace of their column in the header.
+bool omits_row_numbers(const Row& header, Rows data, char separator) {
+  if (header.is_comment || data.size() < 2) return false;
+  const auto first = parse_count(data[0].fields.front());
+  return column_names(header, separator).size() + 1 == data[0].fields.size() && first &&
+         *first <= 1 && parse_count(data[1].fields.front()) == *first + 1;
 }
 
 std::string list_names(const Fields& names, const std::vector<std::size_t>& columns) {
@@ -189,19 +125,28 @@ void choose_all_columns(const Fields& names, const Fields& first_row, TextLayout
   }
 }
 
-void choose_columns(const Row* header, const Fields& first_row, TextLayout& layout) {
-  if (header == nullptr) return choose_all_columns({}, first_row, layout);
-
-  const Fields names = column_names(*header, layout.separator);
+void choose_named_columns(const Row& header, Rows data, TextLayout& layout) {
+  Fields names = column_names(header, layout.separator);
+  if (omits_row_numbers(header, data, layout.separator)) names.insert(names.begin(), "");
   layout.width = names.size();
   layout.named_axes = names_axes(names);
   if (layout.named_axes) {
-    layout.coordinates = axis_columns(names, header->line);
+    layout.coordinates = axis_columns(names, header.line);
   } else {
-    choose_all_columns(names, first_row, layout);
+    choose_all_columns(names, data.front().fields, layout);
   }
   layout.notes.push_back(concat("read ", list_names(names, layout.coordinates), " from the ",
-                                counted(names.size(), "column"), " named on line ", header->line));
+                                counted(names.size(), "column"), " named on line ", header.line));
+}
+
+void choose_unnamed_columns(Rows preamble, Rows data, TextLayout& layout) {
+  refuse_numbered_row(data, layout.separator);
+  if (!preamble.empty() && layout.width > 2 &&
+      omits_row_numbers(preamble.back(), data, layout.separator)) {
+    fail_at_line(preamble.back().line, "this could be a title, or names for all but a column of ",
+                 "row numbers; begin a title with #, or name that column 'index'");
+  }
+  choose_all_columns({}, data.front().fields, layout);
 }
 
 void note_titles(Rows preamble, const Row* header, TextLayout& layout) {
@@ -238,9 +183,12 @@ TextLayout find_text_layout(std::string_view text) {
   if (data.empty()) fail_at_line(rows.back().line, "found no row of numbers below the header");
   layout.first_line = data.front().line;
 
-  const Row* const header = find_header(preamble, layout.width, layout.separator);
-  if (header == nullptr) refuse_numbered_row(data, layout.separator);
-  choose_columns(header, data.front().fields, layout);
+  const Row* const header = find_header(preamble, data.front(), layout.separator);
+  if (header != nullptr) {
+    choose_named_columns(*header, data, layout);
+  } else {
+    choose_unnamed_columns(preamble, data, layout);
+  }
   note_titles(preamble, header, layout);
   return layout;
 }
