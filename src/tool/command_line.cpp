@@ -1,0 +1,151 @@
+#include "tool/command_line.hpp"
+
+#include <CLI/CLI.hpp>
+#include <limits>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "tool/io/numbers.hpp"
+#include "tool/io/strings.hpp"
+
+namespace plesio::tool {
+namespace {
+
+// `parse` turns the text into a value, or into nothing if it is not what `expected` describes.
+template <class Target, class Parse>
+CLI::Option* add_value(CLI::App& app, const std::string& name, Target& target,
+                       const std::string& expected, Parse parse) {
+  return app.add_option_function<std::string>(
+      name, [&target, name, expected, parse](const std::string& text) {
+        const auto value = parse(text);
+        if (!value) throw CLI::ValidationError(name, io::quote(text) + " is not " + expected);
+        target = *value;
+      });
+}
+
+template <class Path>
+CLI::Option* add_file(CLI::App& app, const std::string& name, Path& path) {
+  const auto parse = [](const std::string& text) {
+    return text.empty() ? std::nullopt : std::optional(text);
+  };
+  return add_value(app, name, path, "a file name", parse)->type_name("FILE");
+}
+
+// CLI11's own conversion would read 010 as octal.
+CLI::Option* add_count(CLI::App& app, const std::string& name, std::size_t& count) {
+  constexpr std::size_t largest = std::numeric_limits<std::int32_t>::max();
+  const auto parse = [](const std::string& text) {
+    const auto value = io::parse_count(text);
+    return value && *value <= largest ? value : std::nullopt;
+  };
+  return add_value(app, name, count, io::concat("a whole number from 0 to ", largest), parse);
+}
+
+CLI::Option* add_distance(CLI::App& app, const std::string& name, std::optional<double>& distance) {
+  const auto parse = [](const std::string& text) {
+    const auto value = io::parse_real<double>(text);
+    return value && *value >= 0 ? value : std::nullopt;
+  };
+  return add_value(app, name, distance, "a distance of 0 or more", parse);
+}
+
+template <class Enum>
+CLI::Option* add_choice(CLI::App& app, const std::string& name, Enum& choice,
+                        const std::vector<std::pair<std::string, Enum>>& choices) {
+  std::string words;
+  for (const auto& entry : choices) words += (words.empty() ? "" : "|") + entry.first;
+  const auto parse = [choices](const std::string& text) -> std::optional<Enum> {
+    for (const auto& [word, value] : choices) {
+      if (word == text) return value;
+    }
+    return std::nullopt;
+  };
+  return add_value(app, name, choice, "one of " + words, parse)->type_name(words);
+}
+
+void add_search_options(CLI::App& app, SearchCommand& command) {
+  SearchSettings& settings = command.settings;
+  add_file(app, "POINTS", command.points)->required()->description("PLY, .npy or columns of text");
+  add_file(app, "--queries", command.queries)->description("Default: the points query themselves");
+  app.add_flag("--exclude-self", settings.exclude_self, "Query i never gets point i");
+  add_file(app, "--indices", command.indices)
+      ->description("Write indices to .npy or .csv, padded with -1");
+  add_file(app, "--squared-distances", command.squared_distances)
+      ->description("Write squared distances to .npy or .csv, padded with inf");
+  add_choice(app, "--backend", settings.backend,
+             {{"automatic", Backend::automatic},
+              {"portable", Backend::portable},
+              {"native", Backend::native}})
+      ->description("Kokkos kernels (portable) or CUDA kernels (native)");
+  add_choice(app, "--method", settings.method,
+             {{"automatic", Method::automatic},
+              {"brute_force", Method::brute_force},
+              {"tree", Method::tree}})
+      ->description("Every method gives the same answer");
+  add_choice(app, "--precision", command.precision,
+             {{"float", Precision::float32}, {"double", Precision::float64}})
+      ->description("Default: that of the files; text is double");
+  app.add_flag("--verify", command.verify, "Compare a sample with brute force, bit for bit");
+}
+
+void add_knn_options(CLI::App& app, SearchCommand& command) {
+  add_count(app, "-k", command.settings.k)
+      ->required()
+      ->type_name("K")
+      ->description("Neighbors per query");
+  add_search_options(app, command);
+}
+
+void add_ball_options(CLI::App& app, SearchCommand& command) {
+  add_distance(app, "--radius", command.settings.radius)
+      ->required()
+      ->type_name("R")
+      ->description("Points at exactly this distance count");
+  add_count(app, "--max-neighbors", command.settings.k)
+      ->required()
+      ->type_name("K")
+      ->description("Keep the first K, in index order");
+  add_search_options(app, command);
+}
+
+// The subcommand's options fill in a new command, which becomes `chosen` if the user names it.
+template <class Subcommand>
+void add_subcommand(CLI::App& app, std::optional<Command>& chosen, const std::string& name,
+                    const std::string& summary, void (*add_options)(CLI::App&, Subcommand&)) {
+  const auto command = std::make_shared<Subcommand>();
+  CLI::App& subcommand = *app.add_subcommand(name, summary);
+  add_options(subcommand, *command);
+  subcommand.callback([&chosen, command] { chosen = *command; });
+}
+
+}  // namespace
+
+std::optional<Command> parse_command_line(int argc, const char* const* argv) {
+  CLI::App app("Exact neighbor search on your own files.", "plesio");
+  app.set_version_flag("--version", "plesio " PLESIO_VERSION);
+  app.require_subcommand(0, 1);
+
+  std::optional<Command> chosen;
+  add_subcommand<InfoCommand>(app, chosen, "info", "Show the build and the hardware that it uses",
+                              [](CLI::App&, InfoCommand&) {});
+  add_subcommand(app, chosen, "knn", "Find the k nearest points to each query", add_knn_options);
+  add_subcommand(app, chosen, "ball", "Find points within a radius of each query",
+                 add_ball_options);
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    const auto named = app.get_subcommands();
+    const std::string scope = named.empty() ? "" : named.front()->get_name() + ' ';
+    throw UsageError(io::concat(error.what(), "; see 'plesio ", scope, "--help'"));
+  }
+  if (!chosen) throw UsageError("a subcommand is required; see 'plesio --help'");
+  return chosen;
+}
+
+}  // namespace plesio::tool

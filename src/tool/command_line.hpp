@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <stdexcept>
+#include <variant>
+
+#include "tool/info_command.hpp"
+#include "tool/search_command.hpp"
+
+namespace plesio::tool {
+
+/// Each alternative has a `run` overload.
+using Command = std::variant<InfoCommand, SearchCommand>;
+
+class UsageError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Answers --help and --version itself, and then returns nothing. Throws `UsageError`.
+std::optional<Command> parse_command_line(int argc, const char* const* argv);
+
+}  // namespace plesio::tool

@@ -1,0 +1,180 @@
+#include "tool/search_command.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <stdexcept>
+#include <string>
+
+#include "tool/device.hpp"
+#include "tool/io/error.hpp"
+#include "tool/io/point_file.hpp"
+#include "tool/io/table_file.hpp"
+#include "tool/report.hpp"
+#include "tool/verify.hpp"
+
+namespace plesio::tool {
+namespace {
+
+using Path = std::filesystem::path;
+
+struct Inputs {
+  io::PointTable points;
+  std::optional<io::PointTable> queries;
+  Milliseconds read_time{};
+};
+
+std::vector<Path> given(std::initializer_list<std::optional<Path>> paths) {
+  std::vector<Path> present;
+  for (const auto& path : paths) {
+    if (path) present.push_back(*path);
+  }
+  return present;
+}
+
+Inputs read_inputs(const SearchCommand& command) {
+  Stopwatch watch;
+  Inputs inputs{.points = io::read_points(command.points)};
+  if (command.queries) {
+    const io::PointTable& queries = inputs.queries.emplace(io::read_points(*command.queries));
+    if (queries.columns != inputs.points.columns) {
+      throw io::FileError(*command.queries,
+                          io::concat("queries have ", io::counted(queries.columns, "coordinate"),
+                                     ", but the points in ", command.points.string(), " have ",
+                                     inputs.points.columns));
+    }
+  }
+  inputs.read_time = watch.lap();
+  return inputs;
+}
+
+bool needs_double(Precision precision, const Inputs& inputs) {
+  if (precision != Precision::of_files) return precision == Precision::float64;
+  return inputs.points.is_double() || (inputs.queries && inputs.queries->is_double());
+}
+
+template <class Scalar>
+std::size_t count_non_finite(const Cloud<Scalar>& cloud) {
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < cloud.size(); ++i) {
+    if (!std::ranges::all_of(cloud[i], [](Scalar x) { return std::isfinite(x); })) ++count;
+  }
+  return count;
+}
+
+// Converts the table in place, and reports what it holds.
+template <class Scalar>
+Cloud<Scalar> prepare(std::string_view label, const Path& path, io::PointTable& table) {
+  using Values = std::vector<Scalar>;
+  if (!std::holds_alternative<Values>(table.values)) table.values = table.values_as<Scalar>();
+  const Cloud<Scalar> cloud{std::get<Values>(table.values), table.columns};
+
+  report(label, table.rows, " x ", table.columns, table.is_double() ? " double" : " float",
+         ", from ", path.string());
+  for (const std::string& note : table.notes) report("", note);
+  if (const std::size_t count = count_non_finite(cloud); count > 0) {
+    report("", "NaN or infinity keeps ", io::counted(count, "row"), " out of the search");
+  }
+  return cloud;
+}
+
+template <class Scalar>
+Answer<Scalar> allocate_answer(std::size_t queries, std::size_t k) {
+  try {
+    return {std::vector<std::int32_t>(queries * k), std::vector<Scalar>(queries * k),
+            std::vector<std::int32_t>(queries)};
+  } catch (const std::exception&) {
+    const double bytes = static_cast<double>(queries * k) * (sizeof(std::int32_t) + sizeof(Scalar));
+    throw std::runtime_error(io::concat("there is not enough memory for ", queries, " x ", k,
+                                        " neighbors (", std::setprecision(3), bytes / 1e9,
+                                        " GB); ask for fewer"));
+  }
+}
+
+void report_settings(const SearchSettings& settings) {
+  const std::string_view self = settings.exclude_self ? ", excluding self" : "";
+  if (settings.radius) {
+    report("search", "first ", settings.k, " within ", std::setprecision(15), *settings.radius,
+           self);
+  } else {
+    report("search", settings.k, " nearest", self);
+  }
+}
+
+void report_counts(const std::vector<std::int32_t>& counts, const SearchSettings& settings) {
+  if (counts.empty()) return report("neighbors", 0);
+  const auto [fewest, most] = std::ranges::minmax(counts);
+  report("neighbors", std::accumulate(counts.begin(), counts.end(), std::int64_t{0}), ", from ",
+         fewest, " to ", most, " per query");
+
+  const auto full = std::ranges::count(counts, static_cast<std::int32_t>(settings.k));
+  if (settings.radius && full > 0) {
+    report("", full, " of ", counts.size(), " queries reached --max-neighbors, and may have more");
+  }
+}
+
+template <class Scalar>
+void write_outputs(const SearchCommand& command, const Answer<Scalar>& answer) {
+  const std::size_t rows = answer.counts.size();
+  const std::size_t columns = command.settings.k;
+  std::vector<io::TableFile> tables;
+  if (command.indices) {
+    tables.push_back({*command.indices, rows, columns, std::span(answer.indices)});
+  }
+  if (command.squared_distances) {
+    tables.push_back(
+        {*command.squared_distances, rows, columns, std::span(answer.squared_distances)});
+  }
+  if (tables.empty()) return;
+
+  Stopwatch watch;
+  io::write_tables(tables);
+  report_time("write", watch.lap());
+  for (const io::TableFile& table : tables) report("wrote", table.path.string());
+}
+
+template <class Scalar>
+void run_in_precision(const SearchCommand& command, Inputs& inputs) {
+  Search<Scalar> search{.settings = command.settings, .is_self_search = !command.queries};
+  search.points = prepare<Scalar>("points", command.points, inputs.points);
+  if (command.queries && inputs.queries) {
+    search.queries = prepare<Scalar>("queries", *command.queries, *inputs.queries);
+  } else {
+    search.queries = search.points;
+    report("queries", "the points themselves");
+  }
+  report_settings(command.settings);
+
+  Answer<Scalar> answer = allocate_answer<Scalar>(search.queries.size(), command.settings.k);
+  const Device device;
+  const SearchRun done = device.run(search, answer);
+  report("device", device.info().capabilities.device);
+  report("path", done.path);
+  report_counts(answer.counts, command.settings);
+
+  if (command.verify) {
+    const std::size_t compared = verify(search, answer);
+    report("verified", compared, " of ", search.queries.size(),
+           " queries match brute force bit for bit");
+  }
+
+  report_time("read", inputs.read_time);
+  if (done.copy_time > Milliseconds::zero()) report_time("copy", done.copy_time);
+  report_time("search", done.search_time);
+  write_outputs(command, answer);
+}
+
+}  // namespace
+
+void run(const SearchCommand& command) {
+  io::check_outputs(given({command.indices, command.squared_distances}),
+                    given({command.points, command.queries}));
+  Inputs inputs = read_inputs(command);
+  if (needs_double(command.precision, inputs)) {
+    run_in_precision<double>(command, inputs);
+  } else {
+    run_in_precision<float>(command, inputs);
+  }
+}
+
+}  // namespace plesio::tool

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+
+#include "tool/search.hpp"
+
+namespace plesio::tool {
+
+enum class Precision : std::uint8_t { of_files, float32, float64 };
+
+/// `plesio knn` and `plesio ball`.
+struct SearchCommand {
+  std::filesystem::path points;
+  std::optional<std::filesystem::path> queries;
+  std::optional<std::filesystem::path> indices;
+  std::optional<std::filesystem::path> squared_distances;
+  SearchSettings settings;
+  Precision precision = Precision::of_files;
+  bool verify = false;
+};
+
+void run(const SearchCommand& command);
+
+}  // namespace plesio::tool

@@ -1,0 +1,166 @@
+// Runs the built program through a shell, as a user does.
+#include <sys/wait.h>
+
+#include <cstdlib>
+#include <span>
+
+#include "file_fixture.hpp"
+#include "tool/io/file.hpp"
+#include "tool/io/table_file.hpp"
+
+namespace plesio::io {
+namespace {
+
+using testing::AllOf;
+using testing::ContainsRegex;
+using testing::HasSubstr;
+
+class Program : public FileTest {
+ protected:
+  struct Outcome {
+    int status = 0;
+    std::string output;
+    std::string errors;
+  };
+
+  Program() { save("x,y,z\n0,0,0\n1,0,0\n0,2,0\n0,0,-1\n", "four.csv"); }
+
+  Outcome run(std::string_view arguments) const {
+    const std::string command =
+        concat("cd '", path("").string(), "' && '" PLESIO_PROGRAM "' ", arguments, " >out 2>err");
+    const int status = std::system(command.c_str());
+    return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, text("out"), text("err")};
+  }
+
+  std::string succeed(std::string_view arguments) const {
+    const Outcome outcome = run(arguments);
+    EXPECT_EQ(outcome.status, 0) << arguments << '\n' << outcome.errors;
+    return outcome.output;
+  }
+
+  void expect_one_line(int status, std::string_view arguments, const std::string& cause) const {
+    const Outcome outcome = run(arguments);
+    EXPECT_EQ(outcome.status, status) << arguments;
+    EXPECT_THAT(outcome.errors, AllOf(testing::MatchesRegex("plesio:[^\n]*\n"), HasSubstr(cause)));
+  }
+
+  std::string text(std::string_view name) const { return read_file(path(name)); }
+
+  void save_random(std::string_view name, std::size_t rows, std::size_t columns) const {
+    std::mt19937 random(rows);
+    std::vector<float> values(rows * columns);
+    for (float& value : values) value = std::uniform_real_distribution<float>()(random);
+    write_tables({{path(name), rows, columns, std::span<const float>(values)}});
+  }
+};
+
+TEST_F(Program, DescribesItself) {
+  EXPECT_THAT(succeed("--help"), AllOf(HasSubstr("info"), HasSubstr("knn"), HasSubstr("ball")));
+  EXPECT_THAT(succeed("ball --help"), HasSubstr("--max-neighbors K"));
+  EXPECT_THAT(succeed("--version"), ContainsRegex("^plesio [0-9]+\\.[0-9]+\\.[0-9]+\n$"));
+}
+
+TEST_F(Program, RefusesBadArguments) {
+  expect_one_line(2, "", "a subcommand is required");
+  expect_one_line(2, "nearest", "nearest");
+  expect_one_line(2, "knn four.csv", "-k is required; see 'plesio knn --help'");
+  expect_one_line(2, "knn four.csv -k 1.5", "-k: '1.5' is not a whole number");
+  expect_one_line(2, "knn four.csv -k -1", "'-1' is not a whole number");
+  expect_one_line(2, "knn four.csv -k 2147483648", "from 0 to 2147483647");
+  expect_one_line(2, "knn four.csv -k 1 --method grid", "'grid' is not one of automatic|");
+  expect_one_line(2, "knn four.csv -k 1 --indices ''", "is not a file name");
+  expect_one_line(2, "ball four.csv --max-neighbors 1 --radius -1", "'-1' is not a distance");
+  expect_one_line(2, "ball four.csv --max-neighbors 1 --radius nan", "'nan' is not a distance");
+}
+
+TEST_F(Program, RefusesBadFiles) {
+  save("1 2\n3 oops\n", "bad.txt");
+  save("1 2\n", "flat.txt");
+  save("old", "kept.csv");
+  expect_one_line(1, "knn absent.ply -k 1", "absent.ply: cannot open");
+  expect_one_line(1, "knn bad.txt -k 1 --indices kept.csv", "bad.txt: line 2, column 2: 'oops'");
+  expect_one_line(1, "knn four.csv -k 1 --queries flat.txt", "flat.txt: queries have 2 coord");
+  expect_one_line(1, "knn bad.txt -k 1 --indices i.txt", "i.txt: the name of an output must");
+  expect_one_line(1, "knn four.csv -k 1 --indices ./four.csv", "also an input");
+  EXPECT_EQ(text("kept.csv"), "old");
+}
+
+// These start Kokkos, so they need the device that it was built for.
+using ProgramOnDevice = Program;
+
+TEST_F(ProgramOnDevice, ShowsTheBuild) {
+  EXPECT_THAT(succeed("info"), AllOf(ContainsRegex("kokkos +[0-9]+\\.[0-9]+"),
+                                     ContainsRegex("execution space +[A-Z]"),
+                                     ContainsRegex("native path +(not )?available")));
+}
+
+TEST_F(ProgramOnDevice, FindsTheNearest) {
+  EXPECT_THAT(succeed("knn four.csv -k 2 --exclude-self --indices i.csv --squared-distances d.npy"),
+              AllOf(HasSubstr("4 x 3 double"), HasSubstr("8, from 2 to 2 per query"),
+                    ContainsRegex("search time +[0-9.]+ ms")));
+  EXPECT_EQ(text("i.csv"), "1,3\n0,3\n0,1\n0,1\n");
+  EXPECT_THAT(read_points(path("d.npy")), holds(2, {1, 1, 1, 2, 4, 5, 1, 2}));
+}
+
+TEST_F(ProgramOnDevice, FillsABallInIndexOrderAndPadsIt) {
+  save("1 0 0\nnan 0 0\n0 2.5 0\n", "queries.txt");
+  EXPECT_THAT(succeed("ball four.csv --queries queries.txt --radius 1 --max-neighbors 2 --verify "
+                      "--indices i.csv --squared-distances d.csv"),
+              AllOf(HasSubstr("keeps 1 row out"), HasSubstr("1 of 3 queries reached")));
+  EXPECT_EQ(text("i.csv"), "0,1\n-1,-1\n2,-1\n");
+  EXPECT_EQ(text("d.csv"), "1,0\ninf,inf\n0.25,inf\n");
+}
+
+TEST_F(ProgramOnDevice, FollowsThePrecisionOfItsFilesUnlessTold) {
+  save_random("float.npy", 5, 3);
+  const auto writes_double = [&](std::string_view arguments) {
+    succeed(concat("knn -k 1 --squared-distances d.npy ", arguments));
+    return read_points(path("d.npy")).is_double();
+  };
+  EXPECT_FALSE(writes_double("float.npy"));
+  EXPECT_TRUE(writes_double("float.npy --queries four.csv"));
+  EXPECT_TRUE(writes_double("float.npy --precision double"));
+  EXPECT_FALSE(writes_double("four.csv --precision float"));
+}
+
+TEST_F(ProgramOnDevice, TakesTheForcedPathAndVerifiesIt) {
+  save_random("cloud.npy", 300, 3);
+  for (const std::string_view method : {"tree", "brute_force"}) {
+    for (const std::string_view search : {"knn -k 9", "ball --radius 0.2 --max-neighbors 9"}) {
+      EXPECT_THAT(
+          succeed(concat(search, " cloud.npy --verify --backend portable --method ", method)),
+          AllOf(HasSubstr(concat("portable, ", method)), HasSubstr("300 of 300 queries match")));
+    }
+  }
+}
+
+TEST_F(ProgramOnDevice, SearchesManyDimensionsButNotWithATree) {
+  save_random("wide.npy", 50, 70);
+  EXPECT_THAT(succeed("knn wide.npy -k 60 --verify"), HasSubstr("50 of 50 queries match"));
+
+  const Outcome refused = run("knn wide.npy -k 1 --method tree --indices i.npy");
+  EXPECT_EQ(refused.status, 1);
+  EXPECT_THAT(refused.errors, HasSubstr("plesio::knn: "));
+  EXPECT_FALSE(std::filesystem::exists(path("i.npy")));
+}
+
+TEST_F(ProgramOnDevice, TreatsEmptyInputAsOrdinary) {
+  save_random("none.npy", 0, 3);
+  succeed("knn none.npy --queries four.csv -k 1 --verify --indices i.csv");
+  EXPECT_EQ(text("i.csv"), "-1\n-1\n-1\n-1\n");
+  succeed("knn four.csv --queries none.npy -k 2 --verify --indices i.npy");
+  EXPECT_THAT(read_points(path("i.npy")), holds(2, {}));
+  EXPECT_THAT(succeed("knn four.csv -k 0 --verify"), HasSubstr("0, from 0 to 0 per query"));
+}
+
+TEST_F(ProgramOnDevice, VerifiesARealScan) {
+  const char* const folder = std::getenv("PLESIO_DATA_DIR");
+  if (folder == nullptr) GTEST_SKIP() << "PLESIO_DATA_DIR is not set";
+  std::filesystem::create_symlink(std::filesystem::absolute(folder) / "scans" / "bun_zipper.ply",
+                                  path("bunny.ply"));
+  EXPECT_THAT(succeed("knn bunny.ply -k 8 --verify"),
+              AllOf(HasSubstr("35947 x 3 float"), HasSubstr("1000 of 35947 queries match")));
+}
+
+}  // namespace
+}  // namespace plesio::io
