@@ -1,0 +1,29 @@
+find_package(GTest CONFIG REQUIRED)
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+add_subdirectory(support)
+
+# plesio_add_tests(<name> [PLAIN <file>...] [KOKKOS <file>...] [LIBRARIES <target>...])
+#
+# One GoogleTest executable, which CTest runs whole: listing its cases at build time would start it,
+# and a CUDA program cannot start without a driver. PLAIN files include no Kokkos header, and get a
+# target of their own so that they never go through nvcc.
+function(plesio_add_tests name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "PLAIN;KOKKOS;LIBRARIES")
+  add_executable(${name} ${arg_KOKKOS})
+  plesio_configure(${name})
+  target_link_libraries(${name} PRIVATE plesio_test_main ${arg_LIBRARIES})
+  if(arg_PLAIN)
+    add_library(${name}_plain OBJECT ${arg_PLAIN})
+    plesio_configure(${name}_plain)
+    target_link_libraries(${name}_plain PRIVATE plesio_test_support ${arg_LIBRARIES})
+    target_sources(${name} PRIVATE $<TARGET_OBJECTS:${name}_plain>)
+  endif()
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT OMP_PROC_BIND=false)
+endfunction()
+
+if(PLESIO_BUILD_TOOL)
+  add_subdirectory(tool)
+endif()

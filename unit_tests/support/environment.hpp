@@ -1,0 +1,18 @@
+// The environment variables that steer the tests.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+namespace plesio::test {
+
+/// The folder of real data that PLESIO_DATA_DIR names. Without one, tests that need it skip.
+std::optional<std::filesystem::path> data_folder();
+
+/// The number of cases that a random test runs: PLESIO_RANDOM_CASES, or else `usual`.
+int random_cases(int usual);
+
+/// The seed of a random test's first case: PLESIO_FIRST_SEED, or else 0.
+int first_seed();
+
+}  // namespace plesio::test

@@ -1,0 +1,21 @@
+// What tests can ask of Kokkos without including it.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include <plesio/options.hpp>
+
+namespace plesio::test {
+
+/// The back ends that the default execution space has, without `automatic`.
+std::vector<Backend> backends();
+
+/// Whether the default execution space is a GPU or another device with memory of its own.
+bool on_device();
+
+/// The number of Kokkos allocations, in any memory space, that `work` makes.
+std::int64_t allocations_in(const std::function<void()>& work);
+
+}  // namespace plesio::test

@@ -1,0 +1,59 @@
+// Copies between std::vector and Views. Each waits for the device.
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstddef>
+#include <string>
+#include <vector>
+
+namespace plesio::test {
+
+using Space = Kokkos::DefaultExecutionSpace;
+using HostSpace = Kokkos::DefaultHostExecutionSpace;
+using Memory = Space::memory_space;
+
+template <class Data, class MemorySpace = Memory>
+using RowMajor = Kokkos::View<Data, Kokkos::LayoutRight, MemorySpace>;
+
+template <class T, class MemorySpace>
+using Flat = Kokkos::View<T*, Kokkos::LayoutRight, MemorySpace, Kokkos::MemoryUnmanaged>;
+
+/// Overwrites a contiguous View, in the order of its memory, with `values` cast to its type.
+template <class View, class T>
+void assign(const View& view, const std::vector<T>& values) {
+  using Value = typename View::value_type;
+  if (view.size() == 0) return;
+  const std::vector<Value> cast(values.begin(), values.end());
+  Kokkos::deep_copy(Flat<Value, typename View::memory_space>(view.data(), view.size()),
+                    Flat<const Value, Kokkos::HostSpace>(cast.data(), cast.size()));
+}
+
+/// A row-major View of `values`, such as `to_view<float**>(values, rows, 3)`.
+template <class Data, class MemorySpace = Memory, class T, class... Extents>
+RowMajor<Data, MemorySpace> to_view(const std::vector<T>& values, Extents... extents) {
+  const RowMajor<Data, MemorySpace> view(
+      Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("test")),
+      static_cast<std::size_t>(extents)...);
+  assign(view, values);
+  return view;
+}
+
+/// The values of a contiguous View, in the order of its memory.
+template <class View>
+auto to_vector(const View& view) {
+  using Value = typename View::non_const_value_type;
+  std::vector<Value> values(view.size());
+  if (values.empty()) return values;
+  Kokkos::deep_copy(Flat<Value, Kokkos::HostSpace>(values.data(), values.size()),
+                    Flat<const Value, typename View::memory_space>(view.data(), view.size()));
+  return values;
+}
+
+/// The same, cast to T.
+template <class T, class View>
+std::vector<T> to_vector_of(const View& view) {
+  const auto values = to_vector(view);
+  return {values.begin(), values.end()};
+}
+
+}  // namespace plesio::test
