@@ -1,0 +1,88 @@
+// Seeded point clouds in random order, drawn one point at a time on the host or on a device.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#include "support/random.hpp"
+
+namespace plesio::perf {
+
+enum class Distribution {
+  uniform,    ///< The unit cube. The only one that may have other than 3 dimensions.
+  surface,    ///< The unit sphere.
+  clustered,  ///< 20% uniform, 80% in 1,000 Plummer spheres, wrapped into the unit cube.
+  identical,  ///< The center of the unit cube, over and over.
+  line,       ///< The unit cube's diagonal.
+  plane,      ///< The unit square at z = 0.5.
+  outlier,    ///< Uniform, but with the first point at 10⁹ on each axis.
+  distant,    ///< The sphere of radius 100, far outside all the others.
+};
+
+struct Position {
+  double x, y, z;
+};
+
+PLESIO_INLINE Position on_sphere(Random& random, double radius) {
+  const double z = 2 * random.uniform() - 1;
+  const double angle = 2 * M_PI * random.uniform();
+  const double ring = radius * std::sqrt(1 - z * z);
+  return {ring * std::cos(angle), ring * std::sin(angle), radius * z};
+}
+
+/// One of 1 to `count`, where i has weight 1/i. The floor of a log-uniform number has weight
+/// log(1 + 1/i) instead, which rejection corrects.
+PLESIO_INLINE double harmonic_choice(Random& random, double count) {
+  while (true) {
+    const double i = std::floor(std::pow(count + 1, random.uniform()));
+    if (random.uniform() * i * std::log(1 + 1 / i) < M_LN2) return i;
+  }
+}
+
+/// A distance from the center of a Plummer sphere of scale 1 that is cut at `cut`.
+PLESIO_INLINE double plummer_radius(Random& random, double cut) {
+  const double mass = random.uniform() * std::pow(cut * cut / (1 + cut * cut), 1.5);
+  const double share = std::pow(mass, 2.0 / 3);
+  return std::sqrt(share / (1 - share));
+}
+
+/// Sphere i has weight 1/i, scale 0.01 / cbrt(i) and a uniform center that no seed changes.
+PLESIO_INLINE Position in_cluster(Random& random) {
+  const double sphere = harmonic_choice(random, 1000);
+  const double radius = 0.01 / std::cbrt(sphere) * plummer_radius(random, 10);
+  const Position offset = on_sphere(random, radius);
+  Random center(0, static_cast<std::uint64_t>(sphere));
+  const double x = center.uniform() + offset.x;
+  const double y = center.uniform() + offset.y;
+  const double z = center.uniform() + offset.z;
+  return {x - std::floor(x), y - std::floor(y), z - std::floor(z)};
+}
+
+template <class Scalar>
+PLESIO_INLINE void draw_point(Distribution distribution, std::uint64_t seed, std::int64_t i,
+                              int dimensions, Scalar* point) {
+  Random random(seed, i);
+  for (int c = 0; c < dimensions; ++c) point[c] = random.uniform<Scalar>();
+  if (distribution == Distribution::uniform) return;
+
+  Position position{point[0], point[1], point[2]};
+  switch (distribution) {
+    case Distribution::uniform: break;
+    case Distribution::surface: position = on_sphere(random, 1); break;
+    case Distribution::clustered:
+      if (random.uniform() < 0.8) position = in_cluster(random);
+      break;
+    case Distribution::identical: position = {0.5, 0.5, 0.5}; break;
+    case Distribution::line: position.y = position.z = position.x; break;
+    case Distribution::plane: position.z = 0.5; break;
+    case Distribution::outlier:
+      if (i == 0) position = {1e9, 1e9, 1e9};
+      break;
+    case Distribution::distant: position = on_sphere(random, 100); break;
+  }
+  point[0] = static_cast<Scalar>(position.x);
+  point[1] = static_cast<Scalar>(position.y);
+  point[2] = static_cast<Scalar>(position.z);
+}
+
+}  // namespace plesio::perf

@@ -1,0 +1,55 @@
+// The execution space that benchmarks run on, and data and timing there.
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+
+#include "core/portable/kokkos.hpp"
+#include "support/distributions.hpp"
+#include "support/harness.hpp"
+
+namespace plesio::perf {
+
+using Space = Kokkos::DefaultExecutionSpace;
+using Range = Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>>;
+
+inline constexpr bool on_host = detail::is_host_space<Space>;
+
+/// [cloud][point][coordinate]
+template <class Scalar>
+using Clouds = Kokkos::View<Scalar***, Kokkos::LayoutRight, Space>;
+
+template <class Scalar>
+struct DrawPoints {
+  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t i) const {
+    draw_point(distribution, seed, i, dimensions, points + i * dimensions);
+  }
+
+  Distribution distribution;
+  std::uint64_t seed;
+  int dimensions;
+  Scalar* points;
+};
+
+template <class Scalar>
+Clouds<Scalar> draw_clouds(Distribution distribution, std::uint64_t seed, std::int64_t clouds,
+                           std::int64_t points_each, int dimensions) {
+  Clouds<Scalar> drawn("perf::clouds", clouds, points_each, dimensions);
+  Kokkos::parallel_for("perf::draw_clouds", Range(0, clouds * points_each),
+                       DrawPoints<Scalar>{distribution, seed, dimensions, drawn.data()});
+  return drawn;
+}
+
+/// The median milliseconds of a warm `call`, from fence to fence.
+template <class Call>
+double time_call(const Space& exec, const Call& call) {
+  constexpr double budget_seconds = on_host ? 3 : 0.15;
+  detail::fence(exec);
+  const auto run = [&] {
+    call();
+    detail::fence(exec);
+  };
+  return median_milliseconds(run, budget_seconds);
+}
+
+}  // namespace plesio::perf
