@@ -61,8 +61,7 @@ TEST_F(TextColumns, ReadsNonFiniteAndTinyValues) {
 
 TEST_F(TextColumns, PassesOverWhatIsNotData) {
   expect_the_two_points({
-      "\xef\xbb\xbf"
-      "1.5,-2,3\r\n4,5.25,600\r\n",
+      "\ufeff1.5,-2,3\r\n4,5.25,600\r\n",
       "1.5,-2,3\r4,5.25,600\r",
       "\n\n1.5 -2 3\n \t\n4 5.25 600\n\n",
       "# 7 8 9\n1.5 -2 3 # first\n% two\n// three\n4 5.25 600\n",
