@@ -8,3 +8,6 @@ function(plesio_add_benchmark target)
 endfunction()
 
 add_subdirectory(points)
+if(PLESIO_ENABLE_NATIVE)
+  add_subdirectory(brute_force_steps)
+endif()
