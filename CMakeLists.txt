@@ -16,9 +16,12 @@ option(PLESIO_BUILD_TOOL "Build the plesio program" ${PROJECT_IS_TOP_LEVEL})
 option(PLESIO_BUILD_TESTS "Build the unit tests" OFF)
 option(PLESIO_BUILD_PERF_TESTS "Build the benchmarks" OFF)
 option(PLESIO_BUILD_EXAMPLES "Build the examples" OFF)
+option(PLESIO_INSTALL "Install the library and its CMake package" ${PROJECT_IS_TOP_LEVEL})
+option(PLESIO_USE_CCACHE "Compile through ccache if it is present" ${PROJECT_IS_TOP_LEVEL})
 
 include(PlesioTargets)
 add_subdirectory(src)
+include(PlesioPackage)
 
 if(PLESIO_BUILD_TESTS)
   enable_testing()

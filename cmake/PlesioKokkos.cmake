@@ -1,11 +1,38 @@
+# All that differs between Kokkos installations. The installed package uses this file too.
+
+# Debian's 3.4 names an include folder that does not exist.
+function(plesio_repair_kokkos)
+  get_target_property(imported Kokkos::kokkos IMPORTED)
+  if(imported AND EXISTS "${Kokkos_INCLUDE_DIRS}/Kokkos_Core.hpp")
+    get_target_property(folders Kokkos::kokkos INTERFACE_INCLUDE_DIRECTORIES)
+    if(NOT EXISTS "${folders}/Kokkos_Core.hpp")
+      set_target_properties(Kokkos::kokkos PROPERTIES INTERFACE_INCLUDE_DIRECTORIES
+                                                      "${Kokkos_INCLUDE_DIRS}")
+    endif()
+  endif()
+endfunction()
+
 # Provides Kokkos::kokkos: the parent project's if it has one, else an installed one.
 macro(plesio_find_kokkos)
   if(NOT TARGET Kokkos::kokkos)
     find_package(Kokkos REQUIRED)
   endif()
-  # Debian's 3.4 names an include folder that does not exist.
-  if(EXISTS "${Kokkos_INCLUDE_DIRS}/Kokkos_Core.hpp")
-    set_target_properties(Kokkos::kokkos PROPERTIES INTERFACE_INCLUDE_DIRECTORIES
-                                                    "${Kokkos_INCLUDE_DIRS}")
-  endif()
+  plesio_repair_kokkos()
 endmacro()
+
+# The compute capability that Kokkos was built for, such as 90; empty if it has none.
+function(plesio_kokkos_cuda_architecture result)
+  set(architecture "${Kokkos_CUDA_ARCHITECTURES}")
+  if(NOT architecture)
+    # Older versions, and a Kokkos in the same build, say it only in the flags that they pass on.
+    foreach(target Kokkos::kokkos Kokkos::kokkoscore)
+      if(TARGET ${target})
+        get_target_property(flags ${target} INTERFACE_COMPILE_OPTIONS)
+        if(flags MATCHES "arch=sm_([0-9]+)")
+          set(architecture ${CMAKE_MATCH_1})
+        endif()
+      endif()
+    endforeach()
+  endif()
+  set(${result} "${architecture}" PARENT_SCOPE)
+endfunction()

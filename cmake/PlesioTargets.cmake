@@ -2,13 +2,30 @@
 
 if(PLESIO_ENABLE_NATIVE)
   if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-    set(CMAKE_CUDA_ARCHITECTURES 90)
+    plesio_kokkos_cuda_architecture(CMAKE_CUDA_ARCHITECTURES)
+    if(NOT CMAKE_CUDA_ARCHITECTURES)
+      set(CMAKE_CUDA_ARCHITECTURES 90)
+    endif()
   endif()
   enable_language(CUDA)
   find_package(CUDAToolkit REQUIRED)
+  message(STATUS "Plesio's native kernels: CUDA architectures ${CMAKE_CUDA_ARCHITECTURES}")
+endif()
+
+if(PLESIO_USE_CCACHE)
+  find_program(PLESIO_CCACHE ccache)
+  # Kokkos's launch compiler sends a command to nvcc only if it starts with the C++ compiler.
+  get_property(launch_compiler GLOBAL PROPERTY RULE_LAUNCH_COMPILE)
+  if(PLESIO_CCACHE AND NOT launch_compiler AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
+    set(CMAKE_CXX_COMPILER_LAUNCHER ${PLESIO_CCACHE})
+  endif()
+  if(PLESIO_CCACHE AND NOT DEFINED CMAKE_CUDA_COMPILER_LAUNCHER)
+    set(CMAKE_CUDA_COMPILER_LAUNCHER ${PLESIO_CCACHE})
+  endif()
 endif()
 
 # C++20, the private headers, warnings, and no fused multiply-add: it would change distances.
+# nvcc's warning 20013 is an error, since it means that a kernel calls a host function.
 function(plesio_configure target)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON
                                              CUDA_RUNTIME_LIBRARY Shared)
@@ -23,4 +40,8 @@ function(plesio_configure target)
       # CMake 3.25.1 knows no C++20 flag for nvcc.
       $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20 -Xcompiler=-ffp-contract=off
       --Werror=cross-execution-space-call --diag-error=20013>)
+  if(Kokkos_ENABLE_CUDA AND Kokkos_CXX_COMPILER_ID STREQUAL "NVIDIA")
+    set(uses_kokkos "$<IN_LIST:KOKKOS_DEPENDENCE,$<TARGET_PROPERTY:COMPILE_DEFINITIONS>>")
+    target_compile_options(${target} PRIVATE "$<${uses_kokkos}:SHELL:-Xcudafe --diag_error=20013>")
+  endif()
 endfunction()

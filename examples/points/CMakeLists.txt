@@ -1,0 +1,2 @@
+plesio_add_example(knn_and_ball_query knn_and_ball_query.cpp)
+plesio_add_example(moving_points moving_points.cpp)
