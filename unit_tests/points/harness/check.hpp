@@ -1,0 +1,32 @@
+// Compares answers with the reference, bit for bit. A failure names the first entry that differs.
+#pragma once
+
+#include <gtest/gtest.h>
+#include <vector>
+
+#include "points/harness/paths.hpp"
+#include "points/harness/problem.hpp"
+
+namespace plesio::test {
+
+/// Whether `answer` is right for every query.
+testing::AssertionResult is_right(const Answer& answer, const Problem& problem,
+                                  const Question& question);
+
+/// Whether every available path gives the right answer to each question.
+///
+/// In a large problem, the reference answers a sample of the queries and the paths must agree with
+/// each other on the rest; and where a CPU would need seconds for brute force, that is left out.
+testing::AssertionResult is_exact(const Problem& problem, const std::vector<Question>& questions,
+                                  const std::vector<Path>& paths = all_paths());
+
+/// kNN, both kinds of ball query, and a radius search, in balls that hold about 2k points.
+std::vector<Question> each_kind(const Problem& problem, int64_t k, bool exclude_self = false);
+
+/// Declares a suite whose TEST_Ps run for float and for double, which `GetParam()` tells apart.
+#define PLESIO_SUITE_IN_BOTH_PRECISIONS(Suite)                                               \
+  class Suite : public testing::TestWithParam<Precision> {};                                 \
+  INSTANTIATE_TEST_SUITE_P(, Suite, testing::Values(Precision::float32, Precision::float64), \
+                           testing::PrintToStringParamName())
+
+}  // namespace plesio::test

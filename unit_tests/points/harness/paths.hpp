@@ -1,0 +1,40 @@
+// The ways in which Plesio can answer one question.
+#pragma once
+
+#include <ostream>
+#include <vector>
+
+#include "points/harness/problem.hpp"
+
+namespace plesio::test {
+
+struct Path {
+  Backend backend = Backend::automatic;
+  Method method = Method::automatic;
+  Launch launch = Launch::automatic;
+  /// Searches a PointIndex built with these, and not the points themselves.
+  std::optional<PointIndexOptions> index = {};
+};
+
+/// Whether the documentation promises this path. Forcing any other is an error.
+bool is_available(const Path& path, const Problem& problem, const Question& question);
+
+/// For each back end, the automatic choice and each method and launch, in one call.
+std::vector<Path> direct_paths();
+
+/// Those, the same through an index, and indices that have no tree or that another back end built.
+std::vector<Path> all_paths();
+
+/// A search's options, with the choices of `path`.
+template <class Options>
+Options on(const Path& path, Options options, Workspace* workspace = nullptr) {
+  options.backend = path.backend;
+  options.method = path.method;
+  options.launch = path.launch;
+  options.workspace = workspace;
+  return options;
+}
+
+std::ostream& operator<<(std::ostream& out, const Path& path);
+
+}  // namespace plesio::test

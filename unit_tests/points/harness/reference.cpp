@@ -1,0 +1,102 @@
+#include "points/harness/reference.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace plesio::test {
+namespace {
+
+template <class Scalar>
+Scalar squared_distance(const double* a, const double* b, int dimensions) {
+  const auto term = [&](int c) {
+    if (c >= dimensions) return Scalar{0};
+    const Scalar difference = static_cast<Scalar>(a[c]) - static_cast<Scalar>(b[c]);
+    return difference * difference;
+  };
+  if (dimensions <= 3) return (term(0) + term(1)) + term(2);
+
+  std::array<Scalar, 32> sums = {};
+  for (int c = 0; c < dimensions; ++c) sums[c % 32] += term(c);
+  for (std::size_t pairs = 16; pairs > 0; pairs /= 2) {
+    for (std::size_t i = 0; i < pairs; ++i) sums[i] = sums[2 * i] + sums[2 * i + 1];
+  }
+  return sums[0];
+}
+
+double radius_of(const Question& question, int64_t query) {
+  if (question.radii.empty()) return question.radius;
+  const double radius = question.radii[query];
+  return question.radii_precision == Precision::float32 ? static_cast<float>(radius) : radius;
+}
+
+std::optional<int64_t> cloud_of(const Rows& rows, int64_t row) {
+  for (int64_t cloud = 0; cloud < rows.clouds; ++cloud) {
+    const Span span = rows.cloud(cloud);
+    if (span.begin <= row && row < span.end) return cloud;
+  }
+  return std::nullopt;
+}
+
+/// In index order. A coordinate that is not finite makes every distance NaN or infinite.
+template <class Scalar>
+std::vector<Neighbor> within_radius(const Problem& problem, const Question& question,
+                                    int64_t query) {
+  const Rows& queries = problem.query_rows();
+  const std::optional<int64_t> cloud = cloud_of(queries, query);
+  const auto radius = static_cast<Scalar>(radius_of(question, query));
+  if (!cloud || !(radius >= 0)) return {};
+
+  const int dimensions = queries.dimensions;
+  const Scalar limit = radius * radius;
+  const Span points = problem.points.cloud(*cloud);
+  const int64_t excluded = question.exclude_self ? query - queries.cloud(*cloud).begin : -1;
+  std::vector<Neighbor> inside;
+  for (int32_t i = 0; i < points.end - points.begin; ++i) {
+    const auto distance = squared_distance<Scalar>(
+        &queries.values[query * dimensions],
+        &problem.points.values[(points.begin + i) * dimensions], dimensions);
+    const bool is_inside = question.strict ? distance < limit : distance <= limit;
+    if (is_inside && std::isfinite(distance) && i != excluded) inside.push_back({distance, i});
+  }
+  return inside;
+}
+
+std::vector<Neighbor> neighbors_of(const Problem& problem, const Question& question,
+                                   int64_t query) {
+  std::vector<Neighbor> inside = problem.precision == Precision::float32
+                                     ? within_radius<float>(problem, question, query)
+                                     : within_radius<double>(problem, question, query);
+  if (question.kind == Kind::radius_search) return inside;
+  const auto end = inside.begin() + std::min(question.k, std::ssize(inside));
+  if (question.kind == Kind::knn || question.keep == Keep::nearest) {
+    std::partial_sort(inside.begin(), end, inside.end());
+  }
+  return {inside.begin(), end};
+}
+
+}  // namespace
+
+std::vector<Expected> brute_force(const Problem& problem, const Question& question,
+                                  int64_t most_queries) {
+  const int64_t queries = problem.query_rows().size();
+  const int64_t sample = std::min(queries, most_queries);
+  std::vector<Expected> expected;
+  for (int64_t i = 0; i < sample; ++i) {
+    const int64_t query = i * (queries - 1) / std::max<int64_t>(sample - 1, 1);
+    expected.push_back({query, neighbors_of(problem, question, query)});
+  }
+  return expected;
+}
+
+double radius_holding(const Problem& problem, int64_t count) {
+  std::vector<double> farthest;
+  for (const Expected& row : brute_force(problem, {.k = count}, 7)) {
+    if (!row.neighbors.empty()) farthest.push_back(row.neighbors.back().squared_distance);
+  }
+  if (farthest.empty()) return 1;
+  std::ranges::sort(farthest);
+  return std::sqrt(farthest[farthest.size() / 2]);
+}
+
+}  // namespace plesio::test

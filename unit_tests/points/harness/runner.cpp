@@ -1,0 +1,213 @@
+#include "points/harness/runner.hpp"
+
+#include <map>
+#include <utility>
+
+#include <plesio/plesio.hpp>
+#include "points/harness/results.hpp"
+
+namespace plesio::test {
+namespace {
+
+template <class Scalar, class MemorySpace>
+class PlacedRows {
+ public:
+  explicit PlacedRows(const Rows& rows)
+      : rows_(rows),
+        values_(to_points<Scalar, MemorySpace>(rows)),
+        narrow_(to_view<int32_t*, MemorySpace>(rows.bounds, rows.bounds.size())),
+        wide_(to_view<int64_t*, MemorySpace>(rows.bounds, rows.bounds.size())) {}
+
+  /// Calls `use` with the rows as a caller would pass them.
+  template <class Use>
+  void pass(const Use& use) const {
+    const RowMajor<Scalar***, MemorySpace> stacked(values_.data(), rows_.clouds, rows_.capacity(),
+                                                   rows_.dimensions);
+    const int64_t largest = rows_.largest_cloud;
+    switch (rows_.packing) {
+      case Packing::single: return use(values_);
+      case Packing::stacked: return use(stacked);
+      case Packing::lengths:
+        return use(rows_.wide_bounds ? batch(stacked, wide_) : batch(stacked, narrow_));
+      case Packing::offsets:
+        return use(rows_.wide_bounds ? packed(values_, wide_, largest)
+                                     : packed(values_, narrow_, largest));
+    }
+  }
+
+ private:
+  Rows rows_;
+  RowMajor<Scalar**, MemorySpace> values_;
+  RowMajor<int32_t*, MemorySpace> narrow_;
+  RowMajor<int64_t*, MemorySpace> wide_;
+};
+
+template <class ExecutionSpace, class Scalar>
+class KokkosRunner final : public Runner {
+  using MemorySpace = typename ExecutionSpace::memory_space;
+  using Index = PointIndex<Scalar, MemorySpace>;
+
+ public:
+  explicit KokkosRunner(const Problem& problem)
+      : points_(problem.points), query_count_(problem.query_rows().size()) {
+    if (problem.queries) queries_.emplace(*problem.queries);
+    rows_.status = RowMajor<int32_t, MemorySpace>("status");
+  }
+
+  Answer answer(const Question& question, const Path& path) override {
+    prepare(question);
+    const auto search = [&](const auto& queries) {
+      if (path.index) return ask_index(index_for(*path.index), queries, question, path);
+      points_.pass([&](const auto& points) { ask(points, queries, question, path); });
+    };
+    queries_ ? queries_->pass(search) : search(self);
+
+    if (question.kind == Kind::radius_search) return to_answer(matches_);
+    Answer answer = to_answer(rows_);
+    if (!question.with_distances) answer.squared_distances.clear();
+    return answer;
+  }
+
+  void check_status() override {
+    plesio::check_status(exec_, rows_.status);
+    plesio::check_status(exec_, matches_.status);
+  }
+
+  Plan plan() const override { return plan_; }
+
+  std::size_t workspace_bytes() const override { return workspace_.bytes(); }
+
+  std::size_t index_bytes() const override {
+    std::size_t bytes = 0;
+    for (const auto& entry : indices_) bytes += entry.second.bytes();
+    return bytes;
+  }
+
+ private:
+  void prepare(const Question& question) {
+    plan_ = {};
+    radius_ = question.radius;
+    if (!question.radii.empty()) {
+      radius_ = question.radii_precision == Precision::float32
+                    ? place(question.radii, narrow_radii_)
+                    : place(question.radii, wide_radii_);
+    }
+    if (question.kind == Kind::radius_search) {
+      return spoil(matches_.offsets, matches_.indices, matches_.squared_distances);
+    }
+    const auto k = static_cast<std::size_t>(question.k);
+    if (rows_.counts.extent(0) != query_count_ || rows_.indices.extent(1) != k) {
+      rows_.indices = RowMajor<int32_t**, MemorySpace>("indices", query_count_, k);
+      rows_.squared_distances = RowMajor<Scalar**, MemorySpace>("distances", query_count_, k);
+      rows_.counts = RowMajor<int32_t*, MemorySpace>("counts", query_count_);
+    }
+    spoil(rows_.indices, rows_.squared_distances, rows_.counts);
+    views_ = {.indices = rows_.indices, .counts = rows_.counts, .status = rows_.status};
+    if (question.with_distances) views_.squared_distances = rows_.squared_distances;
+  }
+
+  template <class View>
+  static Radius place(const std::vector<double>& radii, View& view) {
+    if (view.size() != radii.size()) view = View("radii", radii.size());
+    assign(view, radii);
+    return view;
+  }
+
+  const Index& index_for(PointIndexOptions options) {
+    const std::pair key(options.backend, options.method);
+    if (!indices_.contains(key)) {
+      options.workspace = &workspace_;
+      points_.pass(
+          [&](const auto& points) { indices_.emplace(key, Index(exec_, points, options)); });
+    }
+    return indices_.at(key);
+  }
+
+  KnnOptions knn_options(const Question& question, const Path& path) {
+    const KnnOptions options{
+        .exclude_self = question.exclude_self, .max_radius = radius_, .plan = &plan_};
+    return on(path, options, &workspace_);
+  }
+
+  BallQueryOptions ball_options(const Question& question, const Path& path) {
+    const BallQueryOptions options{.exclude_self = question.exclude_self,
+                                   .keep = question.keep,
+                                   .strict = question.strict,
+                                   .plan = &plan_};
+    return on(path, options, &workspace_);
+  }
+
+  RadiusSearchOptions radius_options(const Question& question, const Path& path) {
+    const RadiusSearchOptions options{.exclude_self = question.exclude_self,
+                                      .strict = question.strict,
+                                      .with_distances = question.with_distances,
+                                      .plan = &plan_};
+    return on(path, options, &workspace_);
+  }
+
+  template <class Points, class Queries>
+  void ask(const Points& points, const Queries& queries, const Question& question,
+           const Path& path) {
+    switch (question.kind) {
+      case Kind::knn:
+        return knn(exec_, points, queries, question.k, views_, knn_options(question, path));
+      case Kind::ball_query:
+        return ball_query(exec_, points, queries, radius_, question.k, views_,
+                          ball_options(question, path));
+      case Kind::radius_search:
+        return radius_search(exec_, points, queries, radius_, matches_,
+                             radius_options(question, path));
+    }
+  }
+
+  template <class Queries>
+  void ask_index(const Index& index, const Queries& queries, const Question& question,
+                 const Path& path) {
+    switch (question.kind) {
+      case Kind::knn:
+        return index.knn(exec_, queries, question.k, views_, knn_options(question, path));
+      case Kind::ball_query:
+        return index.ball_query(exec_, queries, radius_, question.k, views_,
+                                ball_options(question, path));
+      case Kind::radius_search:
+        return index.radius_search(exec_, queries, radius_, matches_,
+                                   radius_options(question, path));
+    }
+  }
+
+  ExecutionSpace exec_;
+  PlacedRows<Scalar, MemorySpace> points_;
+  std::optional<PlacedRows<Scalar, MemorySpace>> queries_;
+  std::size_t query_count_;
+  Workspace workspace_;
+  std::map<std::pair<Backend, Method>, Index> indices_;
+
+  Radius radius_ = 0.0;
+  RowMajor<float*, MemorySpace> narrow_radii_;
+  RowMajor<double*, MemorySpace> wide_radii_;
+
+  Neighbors<Scalar, MemorySpace> rows_;  // Only holds the Views behind `views_`.
+  NeighborViews views_;
+  Matches<Scalar, MemorySpace> matches_;
+  Plan plan_;
+};
+
+template <class ExecutionSpace>
+std::unique_ptr<Runner> runner_on(const Problem& problem) {
+  if (problem.precision == Precision::float32) {
+    return std::make_unique<KokkosRunner<ExecutionSpace, float>>(problem);
+  }
+  return std::make_unique<KokkosRunner<ExecutionSpace, double>>(problem);
+}
+
+}  // namespace
+
+std::unique_ptr<Runner> make_runner(const Problem& problem) {
+  return runner_on<Space>(problem);
+}
+
+std::unique_ptr<Runner> make_host_runner(const Problem& problem) {
+  return runner_on<HostSpace>(problem);
+}
+
+}  // namespace plesio::test
