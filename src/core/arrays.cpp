@@ -35,13 +35,17 @@ void require_integers(const DeviceTraits& device, const Array& array, const char
   if (!holds_integers(array)) fail(device.call, name, " must hold 32- or 64-bit integers");
 }
 
-void check_status(const Device& device, const Array& status) {
-  const DeviceTraits& traits = device.traits();
+void require_status(const DeviceTraits& device, const Array& status) {
   if (status.rank != 0 || status.element != Element::int32) {
-    fail(traits.call, "status must be a rank-0 View of one 32-bit integer");
+    fail(device.call, "status must be a rank-0 View of one 32-bit integer");
   }
+  require_writable(device, status, "status");
+}
+
+void check_status(const Device& device, const Array& status) {
   if (status.data == nullptr) return;  // Results that no search has filled.
-  require_writable(traits, status, "status");
+  const DeviceTraits& traits = device.traits();
+  require_status(traits, status);
   const int32_t marks = device.read(static_cast<const int32_t*>(status.data));
   if (marks == 0) return;
   device.clear(status.data, sizeof marks);

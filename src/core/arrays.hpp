@@ -33,6 +33,7 @@ bool has_shape(const Array& array, std::initializer_list<int64_t> extents);
 void require_readable(const DeviceTraits& device, const Array& array, const char* name);
 void require_writable(const DeviceTraits& device, const Array& array, const char* name);
 void require_integers(const DeviceTraits& device, const Array& array, const char* name);
+void require_status(const DeviceTraits& device, const Array& status);
 
 /// Waits for a status word. If it is marked, clears it and throws the cause.
 void check_status(const Device& device, const Array& status);

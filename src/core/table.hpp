@@ -1,0 +1,58 @@
+#pragma once
+
+#include "core/arrays.hpp"
+#include "core/numeric.hpp"
+
+namespace plesio::detail {
+
+/// One of the caller's arrays with a row per query: [query], [query][column], or either of those
+/// with [cloud][point] in place of [query]. It holds Narrow or Wide.
+template <class Narrow, class Wide>
+class Table {
+ public:
+  Table() = default;
+
+  Table(const Array& array, bool has_columns) : data_(array.data), wide_(is_wide(array)) {
+    if (!array.given()) return;
+    const int row_axis = array.rank - (has_columns ? 2 : 1);
+    row_stride_ = array.stride[row_axis];
+    column_stride_ = has_columns ? array.stride[row_axis + 1] : 0;
+    if (row_axis == 1 && array.stride[0] != array.extent[1] * row_stride_) {
+      cloud_rows_ = static_cast<int32_t>(array.extent[1]);
+      cloud_stride_ = array.stride[0];
+    }
+  }
+
+  PLESIO_INLINE bool given() const { return data_ != nullptr; }
+
+  PLESIO_INLINE Wide get(int32_t row, int32_t column = 0) const {
+    const int64_t at = offset(row, column);
+    return wide_ ? static_cast<const Wide*>(data_)[at] : static_cast<const Narrow*>(data_)[at];
+  }
+
+  template <class T>
+  PLESIO_INLINE void set(int32_t row, int32_t column, T value) const {
+    const int64_t at = offset(row, column);
+    if (!std::is_same_v<Narrow, Wide> && wide_) {
+      static_cast<Wide*>(data_)[at] = value;
+    } else {
+      static_cast<Narrow*>(data_)[at] = value;
+    }
+  }
+
+ private:
+  PLESIO_INLINE int64_t offset(int32_t row, int32_t column) const {
+    const int64_t in_row = column * column_stride_;
+    if (cloud_rows_ == 0) return row * row_stride_ + in_row;
+    return row / cloud_rows_ * cloud_stride_ + row % cloud_rows_ * row_stride_ + in_row;
+  }
+
+  void* data_ = nullptr;
+  int64_t cloud_stride_ = 0;
+  int64_t row_stride_ = 0;
+  int64_t column_stride_ = 0;
+  int32_t cloud_rows_ = 0;  // Zero when clouds follow one another without a gap.
+  bool wide_ = false;
+};
+
+}  // namespace plesio::detail

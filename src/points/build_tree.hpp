@@ -1,0 +1,145 @@
+// Sorts points along the curve and fits the tree over them, on any Device.
+#pragma once
+
+#include "core/scratch.hpp"
+#include "points/refine_runs.hpp"
+#include "points/tree.hpp"
+
+namespace plesio::detail {
+
+/// The temporaries of `sort_points`, for up to `rows` rows.
+template <class Scalar>
+struct SortBuffers {
+  SortBuffers() = default;
+  SortBuffers(Carver& carver, const Device& device, int32_t rows)
+      : words(carver.take<uint64_t>(rows)),
+        other_words(carver.take<uint64_t>(rows)),
+        spare_points(carver.take<Point<Scalar>>(rows)),
+        runs(carver.take<Run>(nodes_over(rows))),
+        spare(carver.take<std::byte>(rows == 0 ? 0 : device.spare_bytes(rows))) {}
+
+  uint64_t* words = nullptr;
+  uint64_t* other_words = nullptr;
+  Point<Scalar>* spare_points = nullptr;
+  Run* runs = nullptr;
+  void* spare = nullptr;
+};
+
+/// The part of a tree that `sort_points` fills. Queries need no more.
+template <class Scalar>
+Tree<Scalar> carve_order(Carver& carver, const CloudShape& shape) {
+  return {.points = carver.take<Point<Scalar>>(int64_t{nodes_over(shape.rows)} * fanout),
+          .frame = carver.take<Box<Scalar>>(1),
+          .curve = Curve(shape)};
+}
+
+template <class Scalar>
+Tree<Scalar> carve_tree(Carver& carver, const CloudShape& shape) {
+  const int32_t leaves = nodes_over(shape.rows);
+  Tree<Scalar> tree = carve_order<Scalar>(carver, shape);
+  tree.series_sum = leaves + leaves / (fanout - 1) + 1;
+  tree.boxes = carver.take<Box<Scalar>>(tree.level_start(max_levels));
+  tree.leaf_keys = carver.take<uint64_t>(leaves);
+  return tree;
+}
+
+template <class Scalar>
+struct BoundPoints {
+  using Value = Box<Scalar>;
+
+  PLESIO_INLINE static Value identity() { return Value::empty(); }
+  PLESIO_INLINE static Value join(const Value& a, const Value& b) { return Value::join(a, b); }
+  PLESIO_INLINE Value operator()(int64_t row) const {
+    return Value::around(clouds.point(static_cast<int32_t>(row)));
+  }
+
+  Clouds<Scalar> clouds;
+};
+
+template <class Scalar>
+struct MakeSortWords {
+  PLESIO_INLINE void operator()(int64_t item) const {
+    const auto row = static_cast<int32_t>(item);
+    const int32_t c = clouds.cloud_of(row);
+    const Cloud<Scalar> cloud = clouds[c];
+    words[row] = curve.key(*frame, c, cloud.point(row - cloud.begin)) << curve.row_bits | row;
+  }
+
+  Clouds<Scalar> clouds;
+  Curve curve;
+  const Box<Scalar>* frame;
+  uint64_t* words;
+};
+
+template <class Scalar>
+struct GatherPoints : RunBuffers<Scalar> {
+  PLESIO_INLINE void operator()(int64_t position) const {
+    Point<Scalar> p = Point<Scalar>::absent(0);
+    if (position < clouds.rows) p = clouds.point(static_cast<int32_t>(words[position] & row_mask));
+    this->before_pass(this->runs[position / fanout], 0)[position] = p;
+  }
+
+  Clouds<Scalar> clouds;
+  const uint64_t* words;
+  uint64_t row_mask;
+};
+
+template <class Scalar>
+struct FitBoxes {
+  PLESIO_INLINE void operator()(int64_t node) const {
+    const auto first = static_cast<int32_t>(node * fanout);
+    Box<Scalar> box = Box<Scalar>::empty();
+    if (level == 0) {
+      for (int i = 0; i < fanout; ++i) {
+        box = Box<Scalar>::join(box, Box<Scalar>::around(Point<Scalar>(tree.points[first + i])));
+      }
+    } else {
+      for (int i = 0; i < fanout; ++i) {
+        const Box<Scalar> child = tree.box(level - 1, smaller(first + i, children - 1));
+        box = Box<Scalar>::join(box, child);
+      }
+    }
+    tree.box(level, static_cast<int32_t>(node)) = box;
+  }
+
+  Tree<Scalar> tree;
+  int level;
+  int32_t children;
+};
+
+template <class Device, class Scalar>
+void sort_points(const Device& device, const Clouds<Scalar>& clouds, const Tree<Scalar>& order,
+                 const SortBuffers<Scalar>& buffers) {
+  if (clouds.rows == 0) return;
+  const Curve& curve = order.curve;
+  const int32_t leaves = nodes_over(clouds.rows);
+  device.reduce("plesio::bound_points", clouds.rows, BoundPoints<Scalar>{clouds}, order.frame,
+                buffers.spare);
+  device.for_each("plesio::make_sort_words", clouds.rows,
+                  MakeSortWords<Scalar>{clouds, curve, order.frame, buffers.words});
+  const uint64_t* words =
+      device.sort(buffers.words, buffers.other_words, clouds.rows, curve.row_bits,
+                  curve.row_bits + curve.key_bits, buffers.spare);
+
+  const RunBuffers<Scalar> runs{order.points, buffers.spare_points, buffers.runs};
+  device.for_each("plesio::find_runs", leaves,
+                  FindRuns{words, curve, clouds.rows / fanout, runs.runs, order.leaf_keys});
+  device.for_each("plesio::gather_points", int64_t{leaves} * fanout,
+                  GatherPoints<Scalar>{runs, clouds, words, (uint64_t{1} << curve.row_bits) - 1});
+  refine_runs(device, clouds, runs);
+}
+
+template <class Device, class Scalar>
+void build_tree(const Device& device, const Clouds<Scalar>& clouds, const Tree<Scalar>& tree,
+                const SortBuffers<Scalar>& buffers) {
+  sort_points(device, clouds, tree, buffers);
+  // A search opens the root but never measures it, so the root needs no box.
+  int level = 0;
+  for (int32_t children = clouds.rows; level == 0 || children > fanout; ++level) {
+    device.for_each("plesio::fit_boxes", nodes_over(children),
+                    FitBoxes<Scalar>{tree, level, children});
+    children = nodes_over(children);
+  }
+}
+
+}  // namespace plesio::detail

@@ -1,0 +1,36 @@
+// Checks the arguments of point searches. Each function throws Error or changes nothing.
+#pragma once
+
+#include <plesio/detail/point_request.hpp>
+#include <plesio/neighbor_views.hpp>
+#include "core/device.hpp"
+#include "points/clouds.hpp"
+
+namespace plesio::detail {
+
+/// A request that has passed its checks.
+struct Problem {
+  const PointRequest& request;
+  CloudShape points;
+  CloudShape queries;
+  bool is_self_search;
+  bool is_index;
+  bool has_tree;
+  int32_t kept;  // The most neighbors that a row can get; zero for `radius_search`.
+};
+
+const char* call_name(Question question, bool is_index);
+
+CloudShape check_points(const DeviceTraits& device, const PointSet& set, const char* name);
+
+/// Throws unless `method` can search points of this shape.
+void check_method(const DeviceTraits& device, Method method, const CloudShape& points);
+
+template <class Scalar>
+Problem check_request(const DeviceTraits& device, const Searched<Scalar>& searched,
+                      const PointRequest& request);
+
+void check_results(const DeviceTraits& device, const Problem& problem, const NeighborViews& results,
+                   Element scalar);
+
+}  // namespace plesio::detail

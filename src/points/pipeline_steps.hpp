@@ -1,0 +1,138 @@
+// Defines Pipeline. One file per back end includes it.
+#pragma once
+
+#include "points/pipeline.hpp"
+#include "points/searcher.hpp"
+
+namespace plesio::detail {
+
+/// Fills the columns that no cloud has points enough for.
+template <class Scalar>
+struct PadRows {
+  PLESIO_INLINE void operator()(int64_t item) const {
+    const auto row = static_cast<int32_t>(item / columns);
+    rows.set(row, first + static_cast<int32_t>(item % columns), Entry<Scalar>::none());
+  }
+
+  Rows<Scalar> rows;
+  int32_t first;
+  int32_t columns;
+};
+
+template <class Scalar>
+struct ClearCounts {
+  PLESIO_INLINE void operator()(int64_t row) const { rows.set_count(static_cast<int32_t>(row), 0); }
+
+  Rows<Scalar> rows;
+};
+
+template <class Scalar>
+struct MeasureMatches {
+  PLESIO_INLINE void operator()(int64_t match) const {
+    const Lists& lists = search.lists;
+    const int32_t row = partition_point(0, search.queries.rows,
+                                        [&](int32_t r) { return lists.offsets[r + 1] <= match; });
+    const int32_t cloud = search.queries.cloud_of(row);
+    const int32_t query_index = row - search.queries.span(cloud).begin;
+    distances[match] = search.distance(cloud, query_index, lists.indices[match]);
+  }
+
+  Search<Scalar> search;
+  Scalar* distances;
+};
+
+template <class Device, class Scalar>
+void Pipeline<Device, Scalar>::find_neighbors(const Device& device,
+                                              const Searched<Scalar>& searched,
+                                              const Problem& problem,
+                                              const NeighborViews& results) {
+  Scratch scratch(device, problem.request.options.workspace);
+  Searcher<Device, Scalar> searcher(device, scratch, searched, problem);
+  const Rows<Scalar> rows{
+      {results.indices, true}, {results.squared_distances, true}, {results.counts, false}};
+  searcher.search().rows = rows;
+  searcher.read_inputs(static_cast<int32_t*>(results.status.data));
+
+  const int64_t queries = problem.queries.rows;
+  const auto padding = static_cast<int32_t>(problem.request.k - problem.kept);
+  device.for_each("plesio::pad_rows", queries * padding,
+                  PadRows<Scalar>{rows, problem.kept, padding});
+  if (queries == 0 || problem.kept == 0) {
+    device.for_each("plesio::clear_counts", queries, ClearCounts<Scalar>{rows});
+  } else if (!searcher.finish_by_scanning_heads()) {
+    searcher.sort();
+    searcher.run();
+  }
+  searcher.report();
+}
+
+template <class Device, class Scalar>
+void Pipeline<Device, Scalar>::find_matches(const Device& device, const Searched<Scalar>& searched,
+                                            const Problem& problem, int32_t* status,
+                                            const Reserve& reserve) {
+  const int64_t offset_count = int64_t{problem.queries.rows} + 1;
+  const size_t offset_bytes = offset_count * sizeof(int64_t);
+  Scratch scratch(device, problem.request.options.workspace);
+  Searcher<Device, Scalar> searcher(device, scratch, searched, problem);
+  const auto [offsets, spare] = scratch.carve([&](Carver& carver) {
+    return std::pair{carver.take<int64_t>(offset_count),
+                     carver.take<std::byte>(device.spare_bytes(offset_count))};
+  });
+
+  searcher.read_inputs(status);
+  device.clear(offsets, offset_bytes);
+  if (problem.queries.rows != 0 && problem.points.rows != 0) {
+    searcher.search().lists = {offsets, nullptr};
+    searcher.sort();
+    searcher.run();
+    device.scan(offsets, offset_count, spare);
+  }
+  const int64_t total = device.read(offsets + offset_count - 1);
+
+  const MatchArrays<Scalar> matches = reserve(total);
+  device.copy(matches.offsets, offsets, offset_bytes);
+  searcher.search().lists = {offsets, matches.indices};
+  if (total != 0) searcher.run();
+  if (matches.squared_distances != nullptr) {
+    device.for_each("plesio::measure_matches", total,
+                    MeasureMatches<Scalar>{searcher.search(), matches.squared_distances});
+  }
+  searcher.report();
+}
+
+template <class Device, class Scalar>
+void Pipeline<Device, Scalar>::store(const Device& device, const PointSet& points,
+                                     const PointIndexOptions& options,
+                                     std::shared_ptr<StoredPoints<Scalar>>& stored) {
+  const CloudShape shape = check_points(device.traits(), points, "points");
+  check_method(device.traits(), options.method, shape);
+
+  StoredPoints<Scalar> next = stored ? *stored : StoredPoints<Scalar>{};
+  next.has_tree = options.method != Method::brute_force && shape.dimensions <= 3;
+  Input<Scalar> input;
+  const auto layout = [&](Carver& carver) {
+    input = {carver, points, shape, true};
+    next.tree = next.has_tree ? carve_tree<Scalar>(carver, shape) : Tree<Scalar>{};
+    next.status = carver.take<int32_t>(points.lengths.given() || points.offsets.given() ? 1 : 0);
+  };
+
+  Scratch scratch(device, options.workspace);
+  const auto buffers = scratch.carve([&](Carver& carver) {
+    return SortBuffers<Scalar>(carver, device, next.has_tree ? shape.rows : 0);
+  });
+  if (const size_t needed = measure(layout); needed > next.bytes) {
+    next.bytes = grown(next.bytes, needed);
+    next.memory = device.allocate(next.bytes, "plesio::PointIndex");
+    if (stored) device.wait();  // Searches may still read the memory that is about to be freed.
+  }
+  Carver carver(next.memory.get());
+  layout(carver);
+
+  if (next.status != nullptr) device.clear(next.status, sizeof(int32_t));
+  next.clouds = input.read(device, next.status);
+  if (next.has_tree) build_tree(device, next.clouds, next.tree, buffers);
+  if (!stored) stored = std::make_shared<StoredPoints<Scalar>>();
+  *stored = std::move(next);
+}
+
+}  // namespace plesio::detail

@@ -1,0 +1,90 @@
+// Up to 32 queries in scratch memory, one per lane, and the tile of points that they share.
+#pragma once
+
+#include "core/portable/lanes.hpp"
+#include "points/job.hpp"
+
+namespace plesio::detail {
+
+template <class Scalar>
+struct alignas(32) Tile {
+  PLESIO_INLINE void set(int slot, const Point<Scalar>& p) {
+    x[slot] = p.x;
+    y[slot] = p.y;
+    z[slot] = p.z;
+    index[slot] = p.index;
+  }
+
+  PLESIO_INLINE Point<Scalar> operator[](int slot) const {
+    return {x[slot], y[slot], z[slot], index[slot]};
+  }
+
+  /// Bit j says whether point j is within `bound`.
+  PLESIO_INLINE uint32_t candidates_within(const Point<Scalar>& query, Scalar bound) const {
+    uint32_t mask = 0;
+    for (int j = 0; j < fanout; ++j) {
+      const Scalar distance = squared_norm(query.x - x[j], query.y - y[j], query.z - z[j]);
+      mask |= static_cast<uint32_t>(distance <= bound) << j;
+    }
+    return mask;
+  }
+
+  Scalar x[fanout], y[fanout], z[fanout];
+  int32_t index[fanout];
+};
+
+template <class Scalar>
+struct Packet {
+  PLESIO_INLINE void set(int lane, const Query<Scalar>& query) {
+    points.set(lane, query.point);
+    limit[lane] = query.limit;
+    row[lane] = query.row;
+    cloud[lane] = query.cloud;
+    first[lane] = query.first;
+    last[lane] = query.last;
+    // A query that cannot match must not widen the reach of its packet.
+    set_worst(lane, query.can_match() ? Entry<Scalar>::none() : Entry<Scalar>{0, 0});
+  }
+
+  PLESIO_INLINE void set_worst(int lane, const Entry<Scalar>& worst) {
+    worst_rank[lane] = worst.rank;
+    worst_index[lane] = worst.index;
+  }
+
+  PLESIO_INLINE Reach<Scalar> reach(int lane) const {
+    return {limit[lane], {worst_index[lane], worst_rank[lane]}};
+  }
+
+  /// Gives a point to a lane's collector, if the point is within reach and not excluded.
+  template <class Collector>
+  PLESIO_INLINE void offer(const Search<Scalar>& search, Collector& collector, int lane,
+                           Scalar distance, int32_t index) {
+    if (search.reaches(reach(lane), distance, index) &&
+        !search.excludes(points.index[lane], index)) {
+      set_worst(lane, collector.insert(lane, search.entry(distance, index)));
+    }
+  }
+
+  /// Offers a lane the points of `tile` whose bits are set in `allowed`.
+  template <class Collector>
+  PLESIO_INLINE void scan(const Search<Scalar>& search, Collector& collector, int lane,
+                          const Tile<Scalar>& tile, uint32_t allowed) {
+    const Point<Scalar> query = points[lane];
+    uint32_t candidates = tile.candidates_within(query, search.bound(reach(lane))) & allowed;
+    for (; candidates != 0; candidates &= candidates - 1) {
+      const Point<Scalar> p = tile[lowest_bit(candidates)];
+      offer(search, collector, lane, squared_distance(query, p), p.index);
+    }
+  }
+
+  Tile<Scalar> points;
+  Scalar limit[packet_size];
+  Scalar worst_rank[packet_size];
+  int32_t worst_index[packet_size];
+  int32_t row[packet_size];
+  int32_t cloud[packet_size];
+  int32_t first[packet_size];
+  int32_t last[packet_size];
+};
+
+}  // namespace plesio::detail

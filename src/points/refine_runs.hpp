@@ -1,0 +1,128 @@
+// Orders points whose sort keys are equal.
+//
+// One far outlier, or clusters of very different scale, put many points into one cell. Whole leaves
+// that share a key form a run, and each run is merge sorted in Morton order. The host cannot know
+// whether there are runs without waiting, so the steps always start, and return at once elsewhere.
+#pragma once
+
+#include "points/tree.hpp"
+
+namespace plesio::detail {
+
+struct Run {
+  /// One pass inside each leaf, then one for each doubling.
+  PLESIO_INLINE int passes() const { return leaves == 0 ? 0 : 1 + bit_width(leaves - 1); }
+
+  int32_t first_leaf;
+  int32_t leaves;  // Zero for a leaf that is in no run.
+};
+
+template <class Scalar>
+struct RunBuffers {
+  /// Passes alternate between the two buffers, starting so that a run ends in `points`.
+  PLESIO_INLINE Point<Scalar>* before_pass(const Run& run, int pass) const {
+    return (run.passes() - pass) % 2 == 0 ? points : spare;
+  }
+
+  Point<Scalar>* points;
+  Point<Scalar>* spare;
+  Run* runs;  // One per leaf.
+};
+
+struct FindRuns {
+  static constexpr int32_t shortest_run = 2;
+
+  PLESIO_INLINE uint64_t key(int32_t leaf, int slot) const {
+    return words[leaf * fanout + slot] >> curve.row_bits;
+  }
+
+  PLESIO_INLINE void operator()(int64_t item) const {
+    const auto leaf = static_cast<int32_t>(item);
+    const uint64_t own = key(leaf, 0);
+    if (leaf_keys != nullptr) leaf_keys[leaf] = own;
+
+    Run run{leaf, 0};
+    const bool is_absent = (own & curve.last_cell()) == curve.last_cell();
+    if (leaf < whole_leaves && !is_absent && key(leaf, fanout - 1) == own) {
+      const int32_t first = partition_point(0, leaf, [&](int32_t l) { return key(l, 0) < own; });
+      const int32_t end =
+          partition_point(leaf, whole_leaves, [&](int32_t l) { return key(l, fanout - 1) == own; });
+      if (end - first >= shortest_run) run = {first, end - first};
+    }
+    runs[leaf] = run;
+  }
+
+  const uint64_t* words;
+  Curve curve;
+  int32_t whole_leaves;
+  Run* runs;
+  uint64_t* leaf_keys;
+};
+
+/// Pass 0: each point counts the points of its leaf that precede it.
+template <class Scalar>
+struct OrderLeaves : RunBuffers<Scalar> {
+  PLESIO_INLINE void operator()(int64_t position) const {
+    const Run run = this->runs[position / fanout];
+    if (run.leaves == 0) return;
+    const int slot = static_cast<int>(position % fanout);
+    const Point<Scalar>* leaf = this->before_pass(run, 0) + (position - slot);
+    const Point<Scalar> own = leaf[slot];
+    int place = 0;
+    for (int other = 0; other < fanout; ++other) {
+      const bool wins_ties = other < slot;
+      const Point<Scalar> p = leaf[other];
+      place += morton_less(wins_ties ? own : p, wins_ties ? p : own) != wins_ties;
+    }
+    this->before_pass(run, 1)[position - slot + place] = own;
+  }
+};
+
+/// A later pass: each item finds where its `Chunk` outputs start in two sorted halves, and merges.
+template <class Scalar, int Chunk>
+struct MergeHalves : RunBuffers<Scalar> {
+  static_assert(fanout % Chunk == 0);
+
+  PLESIO_INLINE void operator()(int64_t item) const {
+    const int64_t position = item * Chunk;
+    const Run run = this->runs[position / fanout];
+    if (pass >= run.passes()) return;
+
+    const int64_t half = int64_t{fanout} << (pass - 1);
+    const int64_t run_start = int64_t{run.first_leaf} * fanout;
+    const auto done = static_cast<int32_t>((position - run_start) & (2 * half - 1));
+    const int64_t available = run_start + int64_t{run.leaves} * fanout - (position - done);
+    const auto left_size = static_cast<int32_t>(smaller(half, available));
+    const auto right_size = static_cast<int32_t>(smaller(half, available - left_size));
+    const Point<Scalar>* left = this->before_pass(run, pass) + (position - done);
+    const Point<Scalar>* right = left + left_size;
+
+    int32_t l =
+        partition_point(larger(0, done - right_size), smaller(done, left_size),
+                        [&](int32_t i) { return !morton_less(right[done - 1 - i], left[i]); });
+    int32_t r = done - l;
+    Point<Scalar>* merged = this->before_pass(run, pass + 1) + position;
+    for (int i = 0; i < Chunk; ++i) {
+      const bool from_right = l == left_size || (r < right_size && morton_less(right[r], left[l]));
+      merged[i] = *(from_right ? right + r : left + l);
+      r += from_right;
+      l += !from_right;
+    }
+  }
+
+  int pass;
+};
+
+template <class Device, class Scalar>
+void refine_runs(const Device& device, const CloudShape& shape, const RunBuffers<Scalar>& buffers) {
+  constexpr int chunk = Device::is_host ? fanout : 8;
+  const Run longest{0, shape.cloud_rows / fanout};
+  if (longest.leaves < FindRuns::shortest_run) return;
+  device.for_each("plesio::order_leaves", shape.rows, OrderLeaves<Scalar>{buffers});
+  for (int pass = 1; pass < longest.passes(); ++pass) {
+    device.for_each("plesio::merge_runs", shape.rows / chunk,
+                    MergeHalves<Scalar, chunk>{buffers, pass});
+  }
+}
+
+}  // namespace plesio::detail

@@ -1,0 +1,149 @@
+#pragma once
+
+#include <algorithm>
+
+#include "core/access.hpp"
+#include "points/build_tree.hpp"
+#include "points/head_scan.hpp"
+#include "points/inputs.hpp"
+#include "points/job.hpp"
+#include "points/stored_points.hpp"
+#include "points/tuning.hpp"
+
+namespace plesio::detail {
+
+/// The steps of one search. Constructing it takes all of its memory, and writes nothing.
+template <class Device, class Scalar>
+class Searcher {
+ public:
+  Searcher(const Device& device, Scratch& scratch, const Searched<Scalar>& searched,
+           const Problem& problem)
+      : device_(device),
+        index_(searched.index),
+        problem_(problem),
+        may_wait_(scratch.may_wait()),
+        choice_(choose(device.traits(), problem)) {
+    scratch.carve([&](Carver& carver) {
+      if (index_ == nullptr) points_ = {carver, searched.points, problem.points, false};
+      if (!problem.is_self_search) queries_ = {carver, request().queries, problem.queries, false};
+      uses_tree() ? carve_for_tree(carver) : carve_for_scan(carver);
+      carve_spill(carver);
+    });
+  }
+
+  Search<Scalar>& search() { return job_.search; }
+
+  void read_inputs(int32_t* status) {
+    using Atomics = typename Device::Atomics;
+    const BallQueryOptions& options = request().options;
+    Search<Scalar>& search = job_.search;
+    search.points = index_ != nullptr ? index_->clouds : points_.read(device_, status);
+    search.queries = problem_.is_self_search ? search.points : queries_.read(device_, status);
+    search.limit = limit_of<Scalar>(Access::value(request().radius), options.strict);
+    search.radii = {Access::per_query(request().radius), false};
+    search.kept = problem_.kept;
+    search.strict = options.strict;
+    search.by_index = options.keep == Keep::first;
+    search.exclude_self = options.exclude_self;
+
+    if (status == nullptr || Device::is_host) return;
+    if (search.radii.given()) {
+      device_.for_each("plesio::check_radii", search.queries.rows,
+                       CheckRadii<Atomics>{search.radii, status});
+    }
+    if (index_ != nullptr && index_->status != nullptr) {
+      device_.for_each("plesio::pass_on_status", 1, PassOnStatus<Atomics>{index_->status, status});
+    }
+  }
+
+  /// Tries to finish a ball query without the tree. Returns whether it is known to have done so.
+  bool finish_by_scanning_heads() {
+    if (!choice_.scans_heads) return false;
+    scan_heads(device_, job_.search, head_counts_, finished_);
+    job_.search.finished = finished_;
+    if (!may_wait_ || device_.read(head_counts_).unfinished != 0) return false;
+    choice_.plan.method = Method::brute_force;
+    choice_.plan.launch = Launch::thread_per_query;
+    return true;
+  }
+
+  void sort() {
+    if (!uses_tree()) return;
+    if (index_ == nullptr) build_tree(device_, job_.search.points, job_.tree, sort_buffers_);
+    if (choice_.sorts_queries)
+      sort_points(device_, job_.search.queries, query_order_, sort_buffers_);
+    job_.sorted_queries = problem_.is_self_search ? job_.tree.points : query_order_.points;
+  }
+
+  void run() const {
+    using Run = Kernels<Device, Scalar>;
+    Job<Scalar> job = job_;
+    job.launch = choice_.plan.launch;
+    if (!uses_tree()) return Run::scan_points(device_, job);
+    if (job.launch == Launch::thread_per_query) {
+      device_.clear(job.stragglers.count, sizeof(int32_t));
+      Run::search_tree(device_, job);
+      job.launch = Launch::warp_per_query;
+      job.resumes = true;
+    }
+    Run::search_tree(device_, job);
+  }
+
+  void report() const {
+    if (Plan* plan = request().options.plan; plan != nullptr) *plan = choice_.plan;
+  }
+
+ private:
+  const PointRequest& request() const { return problem_.request; }
+  bool uses_tree() const { return choice_.plan.method == Method::tree; }
+
+  void carve_for_tree(Carver& carver) {
+    const int32_t queries = problem_.queries.rows;
+    job_.tree = index_ != nullptr ? index_->tree : carve_tree<Scalar>(carver, problem_.points);
+    if (choice_.sorts_queries) query_order_ = carve_order<Scalar>(carver, problem_.queries);
+    sort_buffers_ = {carver, device_,
+                     std::max(index_ == nullptr ? problem_.points.rows : 0,
+                              choice_.sorts_queries ? queries : 0)};
+    if (choice_.plan.launch == Launch::thread_per_query) {
+      job_.stragglers = {carver.take<int32_t>(queries), carver.take<int32_t>(1),
+                         choice_.packet_budget};
+    }
+    if (choice_.scans_heads) {
+      head_counts_ = carver.take<HeadScanCounts>(1);
+      finished_ = carver.take<bool>(queries);
+    }
+  }
+
+  void carve_for_scan(Carver& carver) {
+    if (choice_.plan.launch != Launch::split_points) return;
+    job_.slices = choice_.slices;
+    job_.partials =
+        carver.take<Entry<Scalar>>(int64_t{problem_.queries.rows} * problem_.kept * job_.slices);
+  }
+
+  void carve_spill(Carver& carver) {
+    const int32_t queries = problem_.queries.rows;
+    const Launch launch = choice_.plan.launch;
+    const size_t bytes = Kernels<Device, Scalar>::spill_bytes(
+        {launch, queries, problem_.points.dimensions, problem_.kept});
+    const int64_t groups = launch == Launch::warp_per_query ? queries : nodes_over(queries);
+    job_.spill.workers = spill_workers(device_.traits(), groups * job_.slices, bytes);
+    job_.spill.memory = carver.take<std::byte>(job_.spill.workers * static_cast<int64_t>(bytes));
+  }
+
+  const Device& device_;
+  const StoredPoints<Scalar>* index_;
+  const Problem& problem_;
+  bool may_wait_;
+  Choice choice_;
+
+  Input<Scalar> points_;
+  Input<Scalar> queries_;
+  Tree<Scalar> query_order_;
+  SortBuffers<Scalar> sort_buffers_;
+  HeadScanCounts* head_counts_ = nullptr;
+  bool* finished_ = nullptr;
+  Job<Scalar> job_;
+};
+
+}  // namespace plesio::detail

@@ -1,0 +1,208 @@
+#include "points/tuning.hpp"
+
+#include <algorithm>
+
+#include "core/errors.hpp"
+#include "points/job.hpp"
+
+namespace plesio::detail {
+namespace {
+
+struct Thresholds {
+  // What a tree costs, in pairs that brute force measures in the same time.
+  double pairs_to_start_building;
+  double pairs_per_built_point;
+  double pairs_per_tree_query;
+  // A scan by warps measures this many times fewer pairs than one by threads.
+  double warp_scan_penalty;
+
+  // Queries per processor from which a thread each beats a warp each.
+  int32_t scan_packet_queries;
+  int32_t tree_packet_queries;
+  // Packets pay only while their queries share leaves.
+  int32_t most_points_per_packet_query;
+  int32_t most_kept_in_packets;
+  // Queries per processor from which sorting them pays when each has a warp.
+  int32_t sorted_queries;
+
+  // A scan is split until each processor has this many workers, each of this many queries.
+  int32_t scan_workers;
+  int32_t queries_per_scan_worker;
+};
+
+constexpr Thresholds native_gpu{.pairs_to_start_building = 3e8,
+                                .pairs_per_built_point = 300,
+                                .pairs_per_tree_query = 1500,
+                                .warp_scan_penalty = 2.5,
+                                .scan_packet_queries = 96,
+                                .tree_packet_queries = 256,
+                                .most_points_per_packet_query = 16,
+                                .most_kept_in_packets = most_kept_in_registers,
+                                .sorted_queries = 1024,
+                                .scan_workers = 4,
+                                .queries_per_scan_worker = 8};
+
+constexpr Thresholds portable_gpu{.pairs_to_start_building = 3e8,
+                                  .pairs_per_built_point = 300,
+                                  .pairs_per_tree_query = 2000,
+                                  .warp_scan_penalty = 1,
+                                  .scan_packet_queries = 0,
+                                  .tree_packet_queries = 128,
+                                  .most_points_per_packet_query = 32,
+                                  .most_kept_in_packets = 1024,
+                                  .sorted_queries = 1024,
+                                  .scan_workers = 8,
+                                  .queries_per_scan_worker = packet_size};
+
+constexpr Thresholds cpu{.pairs_to_start_building = 2e4,
+                         .pairs_per_built_point = 300,
+                         .pairs_per_tree_query = 500,
+                         .warp_scan_penalty = 1,
+                         .scan_packet_queries = 0,
+                         .tree_packet_queries = 32,
+                         .most_points_per_packet_query = 16,
+                         .most_kept_in_packets = 1024,
+                         .sorted_queries = 1024,
+                         .scan_workers = 1,
+                         .queries_per_scan_worker = packet_size};
+
+constexpr int32_t most_slices = 1024;
+constexpr int32_t smallest_slice = 1024;
+constexpr size_t spill_cap = size_t{256} << 20;
+
+class Chooser {
+ public:
+  Chooser(const DeviceTraits& device, const Problem& problem)
+      : device_(device),
+        problem_(problem),
+        options_(problem.request.options),
+        table_(device.is_host ? cpu
+               : is_native()  ? native_gpu
+                              : portable_gpu) {}
+
+  Choice choose() const {
+    Choice choice;
+    choice.plan = {device_.backend, method(), options_.launch};
+    if (choice.plan.launch == Launch::automatic) {
+      choice.plan.launch = choice.plan.method == Method::tree ? tree_launch() : scan_launch();
+    }
+    check(choice.plan);
+
+    if (choice.plan.launch == Launch::split_points) choice.slices = slices();
+    if (choice.plan.method != Method::tree) return choice;
+    choice.sorts_queries =
+        !problem_.is_self_search &&
+        (choice.plan.launch == Launch::thread_per_query || has_queries(table_.sorted_queries));
+    choice.scans_heads = options_.method == Method::automatic && by_index() && !makes_lists();
+    choice.packet_budget = packet_budget();
+    return choice;
+  }
+
+ private:
+  bool is_native() const { return device_.backend == Backend::native; }
+  bool makes_lists() const { return problem_.request.question == Question::radius_search; }
+  bool by_index() const { return options_.keep == Keep::first; }
+
+  bool has_queries(int64_t per_processor) const {
+    return problem_.queries.rows >= per_processor * device_.processors;
+  }
+
+  int64_t points_per_query() const {
+    return problem_.points.rows / std::max(problem_.queries.rows, 1);
+  }
+
+  bool has_packets() const {
+    return !is_native() || (problem_.points.dimensions <= 3 && !makes_lists() &&
+                            problem_.kept <= most_kept_in_registers);
+  }
+
+  bool prefers_packets() const {
+    return has_packets() && problem_.kept <= table_.most_kept_in_packets;
+  }
+
+  Method method() const {
+    if (options_.method != Method::automatic) return options_.method;
+    if (problem_.points.dimensions > 3 || (problem_.is_index && !problem_.has_tree) ||
+        options_.launch == Launch::split_points) {
+      return Method::brute_force;
+    }
+    const double queries = problem_.queries.rows;
+    const double penalty = scan_launch() == Launch::thread_per_query ? 1 : table_.warp_scan_penalty;
+    const double scan = queries * problem_.points.likely_size * penalty * (makes_lists() ? 2 : 1);
+    double tree = queries * table_.pairs_per_tree_query;
+    if (problem_.has_tree) {
+      tree += table_.pairs_to_start_building / 8;
+    } else {
+      tree += table_.pairs_to_start_building + problem_.points.rows * table_.pairs_per_built_point;
+    }
+    return scan <= tree ? Method::brute_force : Method::tree;
+  }
+
+  Launch tree_launch() const {
+    const bool share_leaves = points_per_query() <= table_.most_points_per_packet_query;
+    return prefers_packets() && share_leaves && has_queries(table_.tree_packet_queries)
+               ? Launch::thread_per_query
+               : Launch::warp_per_query;
+  }
+
+  Launch scan_launch() const {
+    if (!makes_lists() && slices() > 1) return Launch::split_points;
+    return prefers_packets() && has_queries(table_.scan_packet_queries) ? Launch::thread_per_query
+                                                                        : Launch::warp_per_query;
+  }
+
+  int32_t slices() const {
+    const int64_t queries = std::max(problem_.queries.rows, 1);
+    const int64_t kept = std::max(problem_.kept, 1);
+    const int64_t for_occupancy = int64_t{device_.processors} * table_.scan_workers /
+                                  divide_up(queries, table_.queries_per_scan_worker);
+    const bool forced = options_.launch == Launch::split_points;
+    const int64_t for_size =
+        problem_.points.likely_size / std::max<int64_t>(smallest_slice, 8 * kept);
+    const int64_t for_memory = 2 * (problem_.points.rows + queries) / (queries * kept);
+    return static_cast<int32_t>(std::clamp<int64_t>(std::min({for_occupancy, for_size, for_memory}),
+                                                    forced ? 2 : 1, most_slices));
+  }
+
+  // Some four times the steps that a packet of uniform queries takes.
+  int32_t packet_budget() const {
+    const int64_t per_neighbor = by_index() ? 16 : 4;
+    const int64_t neighbors = makes_lists() ? 256 : problem_.kept;
+    const int64_t budget =
+        128 + per_neighbor * neighbors + 16 * std::min<int64_t>(points_per_query(), 64);
+    return static_cast<int32_t>(std::min<int64_t>(budget, largest<int32_t>));
+  }
+
+  void check(const Plan& plan) const {
+    if (plan.method == Method::tree && problem_.is_index && !problem_.has_tree) {
+      fail(device_.call, "method tree is not available: the index was built for brute_force");
+    }
+    if (plan.launch == Launch::split_points && (plan.method == Method::tree || makes_lists())) {
+      fail(device_.call, "launch split_points is only for knn and ball_query by brute_force");
+    }
+    if (plan.launch == Launch::thread_per_query && !has_packets()) {
+      fail(device_.call, "on backend native, launch thread_per_query is only for knn and ",
+           "ball_query with at most 3 coordinates and ", most_kept_in_registers, " neighbors");
+    }
+  }
+
+  const DeviceTraits& device_;
+  const Problem& problem_;
+  const BallQueryOptions& options_;
+  const Thresholds& table_;
+};
+
+}  // namespace
+
+Choice choose(const DeviceTraits& device, const Problem& problem) {
+  return Chooser(device, problem).choose();
+}
+
+int64_t spill_workers(const DeviceTraits& device, int64_t items, size_t bytes_each) {
+  if (bytes_each == 0) return 0;
+  const int64_t resident = int64_t{device.processors} * (device.is_host ? 1 : 16);
+  return std::max<int64_t>(1,
+                           std::min<int64_t>({items, resident, int64_t(spill_cap / bytes_each)}));
+}
+
+}  // namespace plesio::detail
