@@ -24,6 +24,7 @@ function(plesio_add_tests name)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT OMP_PROC_BIND=false)
 endfunction()
 
+add_subdirectory(core)
 add_subdirectory(points)
 if(PLESIO_BUILD_TOOL)
   add_subdirectory(tool)

@@ -1,3 +1,5 @@
+find_package(Threads REQUIRED)
+
 plesio_add_tests(
   plesio_point_tests
   PLAIN harness/check.cpp
@@ -5,7 +7,13 @@ plesio_add_tests(
         harness/paths.cpp
         harness/problem.cpp
         harness/reference.cpp
+        batch_test.cpp
+        cases_test.cpp
+        options_test.cpp
+        plan_test.cpp
         random_test.cpp
+        scans_test.cpp
+        shapes_test.cpp
         smoke_test.cpp
-  KOKKOS harness/runner.cpp
-  LIBRARIES plesio_io)
+  KOKKOS harness/runner.cpp errors_test.cpp reuse_test.cpp streams_test.cpp views_test.cpp
+  LIBRARIES plesio_io Threads::Threads)

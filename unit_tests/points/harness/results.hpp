@@ -1,11 +1,17 @@
 // Reads Plesio's results into plain Answers.
 #pragma once
 
+#include <type_traits>
+
 #include <plesio/neighbors.hpp>
 #include "points/harness/problem.hpp"
 #include "support/views.hpp"
 
 namespace plesio::test {
+
+template <class Scalar>
+inline constexpr Precision precision_of =
+    std::is_same_v<Scalar, float> ? Precision::float32 : Precision::float64;
 
 template <class Scalar, class MemorySpace, bool Batched>
 Answer to_answer(const Neighbors<Scalar, MemorySpace, Batched>& results) {

@@ -1,0 +1,177 @@
+// Searches that overlap in time, and CUDA graphs.
+#include <future>
+
+#include <plesio/plesio.hpp>
+#include "points/harness/check.hpp"
+#include "points/harness/clouds.hpp"
+#include "points/harness/results.hpp"
+#include "support/runtime.hpp"
+
+namespace plesio::test {
+namespace {
+
+constexpr int point_count = 3000;
+constexpr int query_count = 100;
+const Question nearest_question{.k = 12};
+const Question ball_question{.kind = Kind::ball_query, .k = 6, .radius = 0.15};
+
+/// What one thread or stream owns: its queries, workspace and results.
+template <class Scalar>
+class Searcher {
+ public:
+  explicit Searcher(const Problem& problem) : queries_(to_points<Scalar>(*problem.queries)) {}
+
+  void search(const Space& exec, const PointIndex<Scalar>& index, const Path& path) {
+    index.knn(exec, queries_, nearest_question.k, nearest_, on(path, KnnOptions{}, &workspace_));
+    index.ball_query(exec, queries_, ball_question.radius, ball_question.k, inside_,
+                     on(path, BallQueryOptions{}, &workspace_));
+  }
+
+  /// Rebuilds and searches the index, then repeats the ball query without it.
+  void step(const Space& exec, const RowMajor<Scalar**>& points, PointIndex<Scalar>& index,
+            const Path& path) {
+    index.rebuild(exec, points, {.backend = path.backend, .workspace = &workspace_});
+    search(exec, index, path);
+    ball_query(exec, points, queries_, ball_question.radius, ball_question.k, direct_,
+               on(path, BallQueryOptions{}, &workspace_));
+  }
+
+  void replace_queries(const Problem& problem) { assign(queries_, problem.queries->values); }
+
+  testing::AssertionResult has_answered(const Problem& problem) const {
+    const auto verdict = is_right(to_answer(nearest_), problem, nearest_question);
+    return verdict ? is_right(to_answer(inside_), problem, ball_question) : verdict;
+  }
+
+  bool agrees_without_index() const { return to_answer(direct_) == to_answer(inside_); }
+
+ private:
+  RowMajor<Scalar**> queries_;
+  Workspace workspace_;
+  Neighbors<Scalar> nearest_;
+  Neighbors<Scalar> inside_;
+  Neighbors<Scalar> direct_;
+};
+
+/// Two sets of queries for one index.
+template <class Scalar>
+class Concurrency : public testing::Test {
+ protected:
+  Generator make_{Shape::uniform, precision_of<Scalar>};
+  Problem first_ = make_.problem(point_count, query_count);
+  Problem second_ = make_.problem(first_.points, make_.cloud(query_count + 33));
+  RowMajor<Scalar**> points_ = to_points<Scalar>(first_.points);
+  PointIndex<Scalar> index_{Space(), points_};
+};
+
+using Scalars = testing::Types<float, double>;
+TYPED_TEST_SUITE(Concurrency, Scalars);
+
+TYPED_TEST(Concurrency, TwoHostThreadsShareAnIndex) {
+  for (const Path& path : direct_paths()) {
+    Searcher<TypeParam> first(this->first_);
+    Searcher<TypeParam> second(this->second_);
+    const auto work = [&](Searcher<TypeParam>* searcher) {
+      for (int round = 0; round < 5; ++round) searcher->search(Space(), this->index_, path);
+    };
+    auto other_thread = std::async(std::launch::async, work, &second);
+    work(&first);
+    other_thread.get();
+    ASSERT_TRUE(first.has_answered(this->first_)) << path;
+    ASSERT_TRUE(second.has_answered(this->second_)) << path;
+  }
+}
+
+TYPED_TEST(Concurrency, EachThreadRebuildsItsOwnIndex) {
+  const Path path{.method = Method::tree};
+  const auto work = [&](Searcher<TypeParam>* searcher) {
+    PointIndex<TypeParam> index;
+    for (int round = 0; round < 5; ++round) searcher->step(Space(), this->points_, index, path);
+    Space().fence();
+  };
+  Searcher<TypeParam> first(this->first_);
+  Searcher<TypeParam> second(this->second_);
+  auto other_thread = std::async(std::launch::async, work, &second);
+  work(&first);
+  other_thread.get();
+  EXPECT_TRUE(first.has_answered(this->first_) && first.agrees_without_index());
+  EXPECT_TRUE(second.has_answered(this->second_) && second.agrees_without_index());
+}
+
+#if defined(KOKKOS_ENABLE_CUDA)
+
+/// Does not wait for the default stream, so that work sent there by mistake is out of order.
+class Stream {
+ public:
+  Stream() { EXPECT_EQ(cudaStreamCreateWithFlags(&handle_, cudaStreamNonBlocking), cudaSuccess); }
+  Stream(const Stream&) = delete;
+  Stream& operator=(const Stream&) = delete;
+  ~Stream() { cudaStreamDestroy(handle_); }
+
+  operator cudaStream_t() const { return handle_; }
+
+ private:
+  cudaStream_t handle_ = nullptr;
+};
+
+using Graph = std::shared_ptr<CUgraphExec_st>;
+
+/// Null if `work` allocates, waits, or uses another stream.
+template <class Work>
+Graph capture(cudaStream_t stream, const Work& work) {
+  EXPECT_EQ(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), cudaSuccess);
+  EXPECT_NO_THROW(work());
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t runnable = nullptr;
+  if (cudaStreamEndCapture(stream, &graph) == cudaSuccess) {
+    cudaGraphInstantiateWithFlags(&runnable, graph, 0);
+    cudaGraphDestroy(graph);
+  }
+  EXPECT_EQ(cudaGetLastError(), cudaSuccess);
+  return runnable == nullptr ? nullptr : Graph(runnable, cudaGraphExecDestroy);
+}
+
+TYPED_TEST(Concurrency, TwoStreamsShareAnIndex) {
+  const Stream streams[2];
+  const Kokkos::Cuda one(static_cast<cudaStream_t>(streams[0]));
+  const Kokkos::Cuda other(static_cast<cudaStream_t>(streams[1]));
+  for (const Path& path : direct_paths()) {
+    Searcher<TypeParam> first(this->first_);
+    Searcher<TypeParam> second(this->second_);
+    for (int round = 0; round < 10; ++round) {
+      first.search(one, this->index_, path);
+      second.search(other, this->index_, path);
+    }
+    ASSERT_TRUE(first.has_answered(this->first_)) << path;
+    ASSERT_TRUE(second.has_answered(this->second_)) << path;
+  }
+}
+
+TYPED_TEST(Concurrency, GraphReplaysOnNewData) {
+  const Stream stream;
+  const Kokkos::Cuda exec(static_cast<cudaStream_t>(stream));
+  for (const Path& path : direct_paths()) {
+    Searcher<TypeParam> searcher(this->first_);
+    assign(this->points_, this->first_.points.values);
+    const auto step = [&] { searcher.step(exec, this->points_, this->index_, path); };
+    step();
+    exec.fence();
+    const Graph graph = capture(stream, step);
+    ASSERT_TRUE(graph != nullptr) << path;
+    for (const Shape shape : {Shape::outlier, Shape::non_finite}) {
+      const Problem problem =
+          Generator(shape, precision_of<TypeParam>).problem(point_count, query_count);
+      assign(this->points_, problem.points.values);
+      searcher.replace_queries(problem);
+      ASSERT_EQ(cudaGraphLaunch(graph.get(), stream), cudaSuccess) << path;
+      exec.fence();
+      ASSERT_TRUE(searcher.has_answered(problem)) << path;
+      ASSERT_TRUE(searcher.agrees_without_index()) << path;
+    }
+  }
+}
+
+#endif
+
+}  // namespace
+}  // namespace plesio::test
