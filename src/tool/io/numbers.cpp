@@ -25,7 +25,7 @@ std::string in_c_notation(std::string_view text) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   std::string plain(text);
   for (auto at = plain.find(minus_sign); at != std::string::npos; at = plain.find(minus_sign, at)) {
-    plain.replace(at, minus_sign.size(), "-");
+    plain.replace(at, minus_sign.size(), 1, '-');
   }
   std::ranges::replace_if(
       plain, [](char c) { return c == 'D' || c == 'd'; }, 'e');
