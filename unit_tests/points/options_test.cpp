@@ -58,8 +58,9 @@ TEST_P(Options, OneRadiusPerQuery) {
   }
 }
 
+// These sizes make a GPU choose the tree, and with it the early-exit scan.
 TEST_P(Options, BallsThatHoldMostOfTheCloud) {
-  const Problem problem = Generator(Shape::uniform, GetParam()).problem(30'000, 300);
+  const Problem problem = Generator(Shape::uniform, GetParam()).problem(40'000, 2000);
   for (const double radius : {0.4, 2.0}) {
     const Question ball{.kind = Kind::ball_query, .k = 32, .radius = radius, .exclude_self = true};
     EXPECT_TRUE(is_exact(problem, {ball}));
@@ -68,12 +69,12 @@ TEST_P(Options, BallsThatHoldMostOfTheCloud) {
 
 // A scan that stops early for most queries must still finish the others.
 TEST_P(Options, LargeBallsAmongEmptyAndNearlyEmptyOnes) {
-  Problem problem = Generator(Shape::uniform, GetParam()).problem(30'000, 120);
-  for (int i = 0; i < 120; i += 13) problem.queries->at(i, 1) = i % 2 == 0 ? 40 : 1.985;
+  Problem problem = Generator(Shape::uniform, GetParam()).problem(40'000, 2000);
+  for (int i = 0; i < 2000; i += 97) problem.queries->at(i, 1) = i % 2 == 0 ? 40 : 1.985;
   problem.queries->at(50, 2) = not_a_number;
   Question ball{.kind = Kind::ball_query, .k = 16, .radius = 1};
   EXPECT_TRUE(is_exact(problem, {ball}));
-  for (int i = 0; i < 120; ++i) ball.radii.push_back(i % 7 == 0 ? 0.03 : 5);
+  for (int i = 0; i < 2000; ++i) ball.radii.push_back(i % 7 == 0 ? 0.03 : 5);
   EXPECT_TRUE(is_exact(problem, {ball}));
 }
 
@@ -81,6 +82,13 @@ TEST_P(Options, LargeBallsInASelfSearch) {
   const Problem problem = Generator(Shape::outlier, GetParam()).self_problem(20'000);
   EXPECT_TRUE(
       is_exact(problem, {{.kind = Kind::ball_query, .k = 4, .radius = 0.9}}, direct_paths()));
+}
+
+TEST_P(Options, LargeBallsInABatch) {
+  Generator make(Shape::non_finite, GetParam());
+  const Rows points = make.batch({30'000, 0, 5, 9000}, Packing::offsets);
+  const Problem problem = make.problem(points, make.batch({1500, 9, 9, 700}, Packing::offsets));
+  EXPECT_TRUE(is_exact(problem, {{.kind = Kind::ball_query, .k = 8, .radius = 0.8}}));
 }
 
 TEST_P(Options, LongRowsOfMatches) {

@@ -73,6 +73,7 @@ TEST_P(Choices, RepeatedBatchSearchAllocatesNothing) {
     const auto runner = make_runner(make.problem(make.batch({200, 0, 45}, packing)));
     const Question question{.k = 8, .radius = 0.5};
     for (const Path& path : all_paths()) {
+      if (!path.has_workspace) continue;
       runner->answer(question, path);
       ASSERT_EQ(allocations_in([&] { runner->answer(question, path); }), 0) << path;
     }

@@ -46,7 +46,8 @@ TEST_P(Shapes, OtherDimensions) {
 TEST_P(Shapes, LargeSelfSearch) {
   std::vector<Path> paths;
   for (const Backend backend : backends()) {
-    paths.push_back({backend, Method::tree, Launch::thread_per_query});
+    paths.push_back({backend, Method::brute_force});
+    paths.push_back({backend, Method::tree, Launch::thread_per_query, {}, false});
     paths.push_back({backend, Method::tree, Launch::warp_per_query, PointIndexOptions{backend}});
   }
   EXPECT_TRUE(
@@ -61,14 +62,18 @@ TEST_P(Shapes, LargeCloudWithQueriesFarOutside) {
   EXPECT_TRUE(is_exact(problem, {{.k = 20}, ball}, direct_paths()));
 }
 
-TEST_P(Shapes, DeviceAgreesWithHost) {
+TEST(Spaces, DeviceAgreesWithHost) {
   if (!on_device()) GTEST_SKIP() << "the default execution space is the host";
-  const Problem problem = generator().problem(5000, 2000);
-  const Question question{.k = 16};
-  const Answer on_host = make_host_runner(problem)->answer(question, {});
-  const auto runner = make_runner(problem);
-  for (const Backend backend : backends()) {
-    EXPECT_TRUE(runner->answer(question, {backend}) == on_host) << to_string(backend);
+  for (const Shape shape : all_shapes) {
+    for (const Precision precision : {Precision::float32, Precision::float64}) {
+      const Problem problem = Generator(shape, precision).problem(5000, 2000);
+      const Answer on_host = make_host_runner(problem)->answer({.k = 16}, {});
+      const auto runner = make_runner(problem);
+      for (const Backend backend : backends()) {
+        ASSERT_TRUE(runner->answer({.k = 16}, {backend}) == on_host)
+            << problem << ", " << to_string(backend);
+      }
+    }
   }
 }
 

@@ -1,6 +1,7 @@
 // Reaches every kernel on small inputs, so that slow checkers such as compute-sanitizer can run it.
 #include "points/harness/check.hpp"
 #include "points/harness/clouds.hpp"
+#include "points/harness/runner.hpp"
 
 namespace plesio::test {
 namespace {
@@ -51,10 +52,18 @@ TEST_P(Smoke, FarOutlier) {
   EXPECT_TRUE(is_exact(problem, {{.k = 4}}, direct_paths()));
 }
 
+// The early-exit scan goes before a tree search that was not forced, so this must be large enough
+// for a GPU to choose the tree.
 TEST_P(Smoke, LargeBalls) {
-  Problem problem = Generator(Shape::uniform, GetParam()).problem(5000, 40);
-  problem.queries->at(7, 0) = 50;
-  EXPECT_TRUE(is_exact(problem, {{.kind = Kind::ball_query, .k = 8, .radius = 2}}));
+  Problem problem = Generator(Shape::uniform, GetParam()).problem(16'000, 4000);
+  problem.queries->at(0, 0) = 50;
+  const Question ball{.kind = Kind::ball_query, .k = 4, .radius = 2};
+  EXPECT_TRUE(is_exact(problem, {ball}, automatic_index_paths()));
+  const auto runner = make_runner(problem);
+  for (const Path& path : automatic_index_paths()) {
+    runner->answer(ball, path);
+    EXPECT_EQ(runner->plan().method, Method::tree) << path;
+  }
 }
 
 }  // namespace

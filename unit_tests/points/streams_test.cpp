@@ -131,6 +131,17 @@ Graph capture(cudaStream_t stream, const Work& work) {
   return runnable == nullptr ? nullptr : Graph(runnable, cudaGraphExecDestroy);
 }
 
+template <class Scalar, class Points>
+testing::AssertionResult replays(const Graph& graph, cudaStream_t stream, const Points& points,
+                                 Searcher<Scalar>& searcher, const Problem& problem) {
+  assign(points, problem.points.values);
+  searcher.replace_queries(problem);
+  EXPECT_EQ(cudaGraphLaunch(graph.get(), stream), cudaSuccess);
+  EXPECT_EQ(cudaStreamSynchronize(stream), cudaSuccess);
+  EXPECT_TRUE(searcher.agrees_without_index());
+  return searcher.has_answered(problem);
+}
+
 TYPED_TEST(Concurrency, TwoStreamsShareAnIndex) {
   const Stream streams[2];
   const Kokkos::Cuda one(static_cast<cudaStream_t>(streams[0]));
@@ -161,13 +172,27 @@ TYPED_TEST(Concurrency, GraphReplaysOnNewData) {
     for (const Shape shape : {Shape::outlier, Shape::non_finite}) {
       const Problem problem =
           Generator(shape, precision_of<TypeParam>).problem(point_count, query_count);
-      assign(this->points_, problem.points.values);
-      searcher.replace_queries(problem);
-      ASSERT_EQ(cudaGraphLaunch(graph.get(), stream), cudaSuccess) << path;
-      exec.fence();
-      ASSERT_TRUE(searcher.has_answered(problem)) << path;
-      ASSERT_TRUE(searcher.agrees_without_index()) << path;
+      ASSERT_TRUE(replays(graph, stream, this->points_, searcher, problem)) << path;
     }
+  }
+}
+
+// A graph holds the steps for any data: here, small balls come to hold most of the cloud.
+TYPED_TEST(Concurrency, GraphReplaysAnEarlyExitScan) {
+  const Stream stream;
+  const Kokkos::Cuda exec(static_cast<cudaStream_t>(stream));
+  const Problem sparse = this->make_.problem(16'000, 4000);
+  const Problem dense = Generator(Shape::geometric, precision_of<TypeParam>).problem(16'000, 4000);
+  for (const Path& path : automatic_index_paths()) {
+    Searcher<TypeParam> searcher(sparse);
+    const auto points = to_points<TypeParam>(sparse.points);
+    const auto step = [&] { searcher.step(exec, points, this->index_, path); };
+    step();
+    exec.fence();
+    const Graph graph = capture(stream, step);
+    ASSERT_TRUE(graph != nullptr) << path;
+    ASSERT_TRUE(replays(graph, stream, points, searcher, dense)) << path;
+    ASSERT_TRUE(replays(graph, stream, points, searcher, sparse)) << path;
   }
 }
 

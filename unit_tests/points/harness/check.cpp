@@ -18,6 +18,8 @@ namespace {
 constexpr int64_t reference_budget = 4'000'000;
 constexpr int64_t host_brute_force_budget = 200'000'000;
 
+constexpr int64_t smallest_sample = 70;
+
 /// What is wrong, or nothing.
 using Fault = std::optional<std::string>;
 
@@ -108,6 +110,11 @@ int64_t differences_per_query(const Problem& problem) {
   return std::max<int64_t>(std::ssize(points.values) / std::max<int64_t>(points.clouds, 1), 1);
 }
 
+std::vector<Expected> sample(const Problem& problem, const Question& question) {
+  const int64_t affordable = reference_budget / differences_per_query(problem);
+  return brute_force(problem, question, std::max(affordable, smallest_sample));
+}
+
 bool is_affordable(const Path& path, const Problem& problem) {
   const bool is_brute_force = path.method == Method::brute_force ||
                               (path.index && path.index->method == Method::brute_force);
@@ -122,9 +129,7 @@ class Examiner {
       : runner_(runner),
         problem_(problem),
         question_(question),
-        expected_(brute_force(
-            problem, question,
-            std::max<int64_t>(reference_budget / differences_per_query(problem), 32))) {}
+        expected_(sample(problem, question)) {}
 
   Fault examine(const Path& path) {
     Answer answer;
@@ -156,7 +161,7 @@ class Examiner {
 
 testing::AssertionResult is_right(const Answer& answer, const Problem& problem,
                                   const Question& question) {
-  const Fault fault = reference_fault(answer, problem, question, brute_force(problem, question));
+  const Fault fault = reference_fault(answer, problem, question, sample(problem, question));
   if (!fault) return testing::AssertionSuccess();
   return testing::AssertionFailure() << text(problem, ", ", question, ": ", *fault);
 }

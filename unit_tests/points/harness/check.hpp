@@ -9,7 +9,7 @@
 
 namespace plesio::test {
 
-/// Whether `answer` is right for every query.
+/// Whether `answer` is right for every query, or in a large problem for a sample of them.
 testing::AssertionResult is_right(const Answer& answer, const Problem& problem,
                                   const Question& question);
 

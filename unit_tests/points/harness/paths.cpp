@@ -33,6 +33,14 @@ std::vector<Path> direct_paths() {
   return paths;
 }
 
+std::vector<Path> automatic_index_paths() {
+  std::vector<Path> paths;
+  for (const Backend backend : backends()) {
+    paths.push_back({.backend = backend, .index = PointIndexOptions{backend}});
+  }
+  return paths;
+}
+
 std::vector<Path> all_paths() {
   std::vector<Path> paths = direct_paths();
   for (Path path : direct_paths()) {
@@ -41,6 +49,8 @@ std::vector<Path> all_paths() {
   }
   for (const Backend backend : backends()) {
     paths.push_back({.backend = backend, .index = PointIndexOptions{backend, Method::brute_force}});
+    paths.push_back(
+        {.backend = backend, .index = PointIndexOptions{backend}, .has_workspace = false});
     for (const Backend builder : backends()) {
       if (builder == backend) continue;
       paths.push_back({backend, Method::tree, Launch::automatic, PointIndexOptions{builder}});
@@ -51,6 +61,7 @@ std::vector<Path> all_paths() {
 
 std::ostream& operator<<(std::ostream& out, const Path& path) {
   out << to_string(path.backend) << '/' << to_string(path.method) << '/' << to_string(path.launch);
+  if (!path.has_workspace) out << " without workspace";
   if (!path.index) return out;
   return out << " on index " << to_string(path.index->backend) << '/'
              << to_string(path.index->method);

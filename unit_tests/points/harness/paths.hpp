@@ -14,6 +14,8 @@ struct Path {
   Launch launch = Launch::automatic;
   /// Searches a PointIndex built with these, and not the points themselves.
   std::optional<PointIndexOptions> index = {};
+  /// Without a workspace, a call may wait for the device and skip steps that it does not need.
+  bool has_workspace = true;
 };
 
 /// Whether the documentation promises this path. Forcing any other is an error.
@@ -22,7 +24,11 @@ bool is_available(const Path& path, const Problem& problem, const Question& ques
 /// For each back end, the automatic choice and each method and launch, in one call.
 std::vector<Path> direct_paths();
 
-/// Those, the same through an index, and indices that have no tree or that another back end built.
+/// For each back end, the automatic choices through an index.
+std::vector<Path> automatic_index_paths();
+
+/// The direct paths, and the same through an index; indices that have no tree or that another back
+/// end built; and calls without a workspace.
 std::vector<Path> all_paths();
 
 /// A search's options, with the choices of `path`.
@@ -31,7 +37,7 @@ Options on(const Path& path, Options options, Workspace* workspace = nullptr) {
   options.backend = path.backend;
   options.method = path.method;
   options.launch = path.launch;
-  options.workspace = workspace;
+  options.workspace = path.has_workspace ? workspace : nullptr;
   return options;
 }
 
