@@ -26,7 +26,8 @@ using Fault = std::optional<std::string>;
 template <class... Parts>
 std::string text(const Parts&... parts) {
   std::ostringstream out;
-  (out << std::setprecision(17) << ... << parts);
+  out << std::setprecision(17);
+  (out << ... << parts);
   return out.str();
 }
 
