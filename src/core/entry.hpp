@@ -10,6 +10,11 @@ struct alignas(2 * sizeof(Scalar)) Entry {
   /// What an empty place holds: it comes after every candidate.
   PLESIO_INLINE static Entry none() { return {largest<int32_t>, infinity<Scalar>}; }
 
+  /// `first ? a : b`, member by member, which compiles to selects and not to a branch.
+  PLESIO_INLINE static Entry select(bool first, Entry a, Entry b) {
+    return {first ? a.index : b.index, first ? a.rank : b.rank};
+  }
+
   PLESIO_INLINE bool is_real() const { return index != largest<int32_t>; }
 
   PLESIO_INLINE bool operator<(const Entry& other) const {

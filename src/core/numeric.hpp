@@ -41,6 +41,12 @@ PLESIO_INLINE To bit_cast(From from) {
   return to;
 }
 
+/// The first 32 bits of a number. For numbers that are not negative, they order as the numbers do.
+template <class Scalar>
+PLESIO_INLINE uint32_t high_word(Scalar value) {
+  return static_cast<uint32_t>(bit_cast<Bits<Scalar>>(value) >> (8 * sizeof(Scalar) - 32));
+}
+
 /// These two return `a` when `b` is NaN.
 template <class T>
 PLESIO_INLINE constexpr T smaller(T a, T b) {

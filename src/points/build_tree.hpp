@@ -16,12 +16,14 @@ struct SortBuffers {
         other_words(carver.take<uint64_t>(rows)),
         spare_points(carver.take<Point<Scalar>>(rows)),
         runs(carver.take<Run>(nodes_over(rows))),
+        most_passes(carver.take<int32_t>(rows == 0 ? 0 : 1)),
         spare(carver.take<std::byte>(rows == 0 ? 0 : device.spare_bytes(rows))) {}
 
   uint64_t* words = nullptr;
   uint64_t* other_words = nullptr;
   Point<Scalar>* spare_points = nullptr;
   Run* runs = nullptr;
+  int32_t* most_passes = nullptr;
   void* spare = nullptr;
 };
 
@@ -122,11 +124,13 @@ void sort_points(const Device& device, const Clouds<Scalar>& clouds, const Tree<
                   curve.row_bits + curve.key_bits, buffers.spare);
 
   const RunBuffers<Scalar> runs{order.points, buffers.spare_points, buffers.runs};
+  device.clear(buffers.most_passes, sizeof(int32_t));
   device.for_each("plesio::find_runs", leaves,
-                  FindRuns{words, curve, clouds.rows / fanout, runs.runs, order.leaf_keys});
+                  FindRuns<typename Device::Atomics>{words, curve, clouds.rows / fanout, runs.runs,
+                                                     buffers.most_passes, order.leaf_keys});
   device.for_each("plesio::gather_points", int64_t{leaves} * fanout,
                   GatherPoints<Scalar>{runs, clouds, words, (uint64_t{1} << curve.row_bits) - 1});
-  refine_runs(device, clouds, runs);
+  refine_runs(device, clouds, runs, buffers.most_passes);
 }
 
 template <class Device, class Scalar>

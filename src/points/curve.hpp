@@ -6,24 +6,39 @@
 
 namespace plesio::detail {
 
+/// Moves bit i to bit `Stride` * i, for up to 64 / `Stride` bits.
+template <int Stride>
+PLESIO_INLINE uint64_t spread_bits(uint64_t bits) {
+  constexpr bool by_two = Stride == 2;
+  bits = (bits | bits << 16 * (Stride - 1)) & (by_two ? 0x0000ffff0000ffff : 0x001f00000000ffff);
+  bits = (bits | bits << 8 * (Stride - 1)) & (by_two ? 0x00ff00ff00ff00ff : 0x001f0000ff0000ff);
+  bits = (bits | bits << 4 * (Stride - 1)) & (by_two ? 0x0f0f0f0f0f0f0f0f : 0x100f00f00f00f00f);
+  bits = (bits | bits << 2 * (Stride - 1)) & (by_two ? 0x3333333333333333 : 0x10c30c30c30c30c3);
+  return (bits | bits << (Stride - 1)) & (by_two ? 0x5555555555555555 : 0x1249249249249249);
+}
+
 /// The place of a grid cell along the Hilbert curve; each coordinate has `bits` bits.
 template <int Dimensions>
 PLESIO_INLINE uint64_t hilbert_place(uint32_t (&cell)[3], int bits) {
-  uint64_t gray = 0;
-  for (int bit = bits - 1; bit >= 0; --bit) {
-    uint32_t digit = 0;
-    for (int c = 0; c < Dimensions; ++c) digit = 2 * digit + (cell[c] >> bit & 1);
-    gray = gray << Dimensions | digit;
-    // Turn the lower bits into the frame of this octant: reflect the first axis, or swap with it.
+  // Each bit turns the lower bits into the frame of its octant: a set bit reflects the first axis,
+  // and a clear one swaps its own axis with the first.
+  for (uint32_t bit = 1U << bits >> 1; bit > 1; bit /= 2) {
+    const uint32_t lower = bit - 1;
     for (int c = 0; c < Dimensions; ++c) {
-      const uint32_t reflect = 0 - (digit >> (Dimensions - 1 - c) & 1);
-      const uint32_t swap = (cell[0] ^ cell[c]) & ~reflect;
-      cell[0] ^= reflect | swap;
-      cell[c] ^= swap;
+      const uint32_t swapped = (cell[c] & bit) != 0 ? 0 : lower;
+      const uint32_t first = cell[0];
+      cell[0] = ((first ^ lower) & ~swapped) | (cell[c] & swapped);
+      if (c != 0) cell[c] = (cell[c] & ~swapped) | (first & swapped);
     }
   }
-  for (int shift = 1; shift < 64; shift *= 2) gray ^= gray >> shift;
-  return gray;
+  // Interleaved, the bits are the Gray code of the place. Decoding them first is cheaper.
+  for (int c = 1; c < Dimensions; ++c) cell[c] ^= cell[c - 1];
+  uint32_t parity = cell[Dimensions - 1] >> 1;
+  for (int shift = 1; shift < 32; shift *= 2) parity ^= parity >> shift;
+  uint64_t place = 0;
+  for (int c = 0; c < Dimensions; ++c)
+    place = 2 * place + spread_bits<Dimensions>(cell[c] ^ parity);
+  return place;
 }
 
 /// How a 64-bit sort word is divided: [cloud | cell | row]. The first two are the key.

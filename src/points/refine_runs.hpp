@@ -2,7 +2,7 @@
 //
 // One far outlier, or clusters of very different scale, put many points into one cell. Whole leaves
 // that share a key form a run, and each run is merge sorted in Morton order. The host cannot know
-// whether there are runs without waiting, so the steps always start, and return at once elsewhere.
+// whether there are runs without waiting, so on a GPU every pass starts, and most return at once.
 #pragma once
 
 #include "points/tree.hpp"
@@ -29,9 +29,10 @@ struct RunBuffers {
   Run* runs;  // One per leaf.
 };
 
-struct FindRuns {
-  static constexpr int32_t shortest_run = 2;
+inline constexpr int32_t shortest_run = 2;
 
+template <class Atomics>
+struct FindRuns {
   PLESIO_INLINE uint64_t key(int32_t leaf, int slot) const {
     return words[leaf * fanout + slot] >> curve.row_bits;
   }
@@ -50,12 +51,14 @@ struct FindRuns {
       if (end - first >= shortest_run) run = {first, end - first};
     }
     runs[leaf] = run;
+    if (run.leaves != 0 && run.first_leaf == leaf) Atomics::max(most_passes, run.passes());
   }
 
   const uint64_t* words;
   Curve curve;
   int32_t whole_leaves;
   Run* runs;
+  int32_t* most_passes;
   uint64_t* leaf_keys;
 };
 
@@ -113,15 +116,36 @@ struct MergeHalves : RunBuffers<Scalar> {
   int pass;
 };
 
+/// Runs a pass from a few threads, which cost little to start if no run needs it.
+template <class Step>
+struct IfNeeded {
+  PLESIO_INLINE void operator()(int64_t thread) const {
+    if (pass >= *most_passes) return;
+    for (int64_t item = thread; item < items; item += threads) step(item);
+  }
+
+  Step step;
+  int pass;
+  const int32_t* most_passes;
+  int64_t items;
+  int64_t threads;
+};
+
 template <class Device, class Scalar>
-void refine_runs(const Device& device, const CloudShape& shape, const RunBuffers<Scalar>& buffers) {
+void refine_runs(const Device& device, const CloudShape& shape, const RunBuffers<Scalar>& buffers,
+                 const int32_t* most_passes) {
+  const auto run_pass = [&]<class Step>(int pass, int64_t items, const Step& step) {
+    const int64_t threads =
+        Device::is_host ? items : smaller<int64_t>(items, 2048 * device.traits().processors);
+    device.for_each("plesio::refine_runs", threads,
+                    IfNeeded<Step>{step, pass, most_passes, items, threads});
+  };
   constexpr int chunk = Device::is_host ? fanout : 8;
   const Run longest{0, shape.cloud_rows / fanout};
-  if (longest.leaves < FindRuns::shortest_run) return;
-  device.for_each("plesio::order_leaves", shape.rows, OrderLeaves<Scalar>{buffers});
-  for (int pass = 1; pass < longest.passes(); ++pass) {
-    device.for_each("plesio::merge_runs", shape.rows / chunk,
-                    MergeHalves<Scalar, chunk>{buffers, pass});
+  const int passes = Device::is_host ? device.read(most_passes) : longest.passes();
+  if (passes != 0) run_pass(0, shape.rows, OrderLeaves<Scalar>{buffers});
+  for (int pass = 1; pass < passes; ++pass) {
+    run_pass(pass, shape.rows / chunk, MergeHalves<Scalar, chunk>{buffers, pass});
   }
 }
 

@@ -85,6 +85,13 @@ struct Search {
     return {index, by_index ? 0 : distance};
   }
 
+  /// A packet takes the children of a node in the order of this key, whose lowest bits are the
+  /// child. It is coarse, which may cost a packet its budget. Single queries therefore order
+  /// exactly.
+  PLESIO_INLINE uint32_t order_key(Scalar distance, int32_t least_index, int child) const {
+    return ((by_index ? least_index : high_word(distance)) & ~31U) | child;
+  }
+
   /// Whether a box at this distance, with this least index, may hold something within reach.
   PLESIO_INLINE bool reaches(const Reach<Scalar>& reach, Scalar distance, int32_t index) const {
     return (distance <= reach.limit) & (entry(distance, index) < reach.worst);

@@ -13,6 +13,8 @@ struct Thresholds {
   double pairs_to_start_building;
   double pairs_per_built_point;
   double pairs_per_tree_query;
+  // A scan by threads is no faster with fewer queries per processor than this.
+  double scan_filling_queries;
   // A scan by warps measures this many times fewer pairs than one by threads.
   double warp_scan_penalty;
 
@@ -30,12 +32,13 @@ struct Thresholds {
   int32_t queries_per_scan_worker;
 };
 
-constexpr Thresholds native_gpu{.pairs_to_start_building = 3e8,
+constexpr Thresholds native_gpu{.pairs_to_start_building = 3.5e8,
                                 .pairs_per_built_point = 300,
-                                .pairs_per_tree_query = 1500,
-                                .warp_scan_penalty = 2.5,
-                                .scan_packet_queries = 96,
-                                .tree_packet_queries = 256,
+                                .pairs_per_tree_query = 2000,
+                                .scan_filling_queries = 192,
+                                .warp_scan_penalty = 5,
+                                .scan_packet_queries = 40,
+                                .tree_packet_queries = 384,
                                 .most_points_per_packet_query = 16,
                                 .most_kept_in_packets = most_kept_in_registers,
                                 .sorted_queries = 1024,
@@ -44,7 +47,8 @@ constexpr Thresholds native_gpu{.pairs_to_start_building = 3e8,
 
 constexpr Thresholds portable_gpu{.pairs_to_start_building = 3e8,
                                   .pairs_per_built_point = 300,
-                                  .pairs_per_tree_query = 2000,
+                                  .pairs_per_tree_query = 3000,
+                                  .scan_filling_queries = 256,
                                   .warp_scan_penalty = 1,
                                   .scan_packet_queries = 0,
                                   .tree_packet_queries = 128,
@@ -57,6 +61,7 @@ constexpr Thresholds portable_gpu{.pairs_to_start_building = 3e8,
 constexpr Thresholds cpu{.pairs_to_start_building = 2e4,
                          .pairs_per_built_point = 300,
                          .pairs_per_tree_query = 500,
+                         .scan_filling_queries = 0,
                          .warp_scan_penalty = 1,
                          .scan_packet_queries = 0,
                          .tree_packet_queries = 32,
@@ -127,8 +132,11 @@ class Chooser {
       return Method::brute_force;
     }
     const double queries = problem_.queries.rows;
-    const double penalty = scan_launch() == Launch::thread_per_query ? 1 : table_.warp_scan_penalty;
-    const double scan = queries * problem_.points.likely_size * penalty * (makes_lists() ? 2 : 1);
+    const double scan_queries =
+        scan_launch() == Launch::thread_per_query
+            ? std::max(queries, table_.scan_filling_queries * device_.processors)
+            : queries * table_.warp_scan_penalty;
+    const double scan = scan_queries * problem_.points.likely_size;
     double tree = queries * table_.pairs_per_tree_query;
     if (problem_.has_tree) {
       tree += table_.pairs_to_start_building / 8;

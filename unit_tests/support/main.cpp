@@ -13,8 +13,9 @@ namespace {
 std::atomic<std::int64_t> allocations = 0;
 
 void count_allocation(Kokkos_Profiling_SpaceHandle /*space*/, const char* /*label*/,
-                      const void* /*memory*/, std::uint64_t /*bytes*/) {
-  ++allocations;
+                      const void* /*memory*/, std::uint64_t bytes) {
+  // Kokkos reports an allocation of no bytes for each launch of teams on CUDA.
+  if (bytes != 0) ++allocations;
 }
 
 struct CountingAllocations {

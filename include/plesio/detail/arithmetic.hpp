@@ -1,10 +1,12 @@
 // The contract's arithmetic, for host and device code, whatever the flags it is compiled with.
 #pragma once
 
-#if defined(__CUDACC__) || defined(__HIPCC__)
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
 #define PLESIO_INLINE __host__ __device__ __forceinline__
+#elif defined(__CUDACC__) || defined(__HIPCC__)
+#define PLESIO_INLINE __host__ __device__ inline
 #else
-#define PLESIO_INLINE inline __attribute__((always_inline))
+#define PLESIO_INLINE inline
 #endif
 
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cuda_runtime_api.h>
+#include <cuda_runtime.h>
 
 #include "core/device.hpp"
 #include "core/numeric.hpp"
@@ -10,7 +10,7 @@ namespace plesio::detail {
 struct CudaAtomics;
 
 /// The native back end: one CUDA stream. Its GPU is the current one while this lives. See Device;
-/// the member templates are defined in launch.cuh.
+/// for_each and reduce are defined in launch.cuh.
 class CudaDevice final : public Device {
  public:
   using Atomics = CudaAtomics;
@@ -34,7 +34,16 @@ class CudaDevice final : public Device {
 
   template <class... Parameters, class... Arguments>
   void launch(const char* label, void (*kernel)(Parameters...), int64_t blocks, int threads,
-              size_t shared_bytes, const Arguments&... arguments) const;
+              size_t shared_bytes, const Arguments&... arguments) const {
+    if (blocks == 0) return;
+    const cudaLaunchConfig_t config{.gridDim = dim3(static_cast<unsigned>(blocks)),
+                                    .blockDim = dim3(threads),
+                                    .dynamicSmemBytes = shared_bytes,
+                                    .stream = stream_,
+                                    .attrs = nullptr,
+                                    .numAttrs = 0};
+    check(cudaLaunchKernelEx(&config, kernel, arguments...), label);
+  }
 
   void wait() const override;
   void clear(void* memory, size_t bytes) const override;

@@ -1,4 +1,5 @@
-// CudaDevice's member templates.
+// CudaDevice's for_each, reduce and Atomics. Files that only launch kernels compile much faster
+// without this one.
 #pragma once
 
 #include <cub/block/block_reduce.cuh>
@@ -66,19 +67,6 @@ struct PartialResults {
 
   const Value* values;
 };
-
-template <class... Parameters, class... Arguments>
-void CudaDevice::launch(const char* label, void (*kernel)(Parameters...), int64_t blocks,
-                        int threads, size_t shared_bytes, const Arguments&... arguments) const {
-  if (blocks == 0) return;
-  const cudaLaunchConfig_t config{.gridDim = dim3(static_cast<unsigned>(blocks)),
-                                  .blockDim = dim3(threads),
-                                  .dynamicSmemBytes = shared_bytes,
-                                  .stream = stream_,
-                                  .attrs = nullptr,
-                                  .numAttrs = 0};
-  check(cudaLaunchKernelEx(&config, kernel, arguments...), label);
-}
 
 template <class Step>
 void CudaDevice::for_each(const char* label, int64_t count, const Step& step) const {

@@ -6,8 +6,8 @@ namespace plesio::detail {
 template <class T>
 __device__ __forceinline__ void order_pair(T& low, T& high) {
   const bool swap = high < low;
-  const T least = swap ? high : low;
-  high = swap ? low : high;
+  const T least = T::select(swap, high, low);
+  high = T::select(swap, low, high);
   low = least;
 }
 
@@ -51,7 +51,7 @@ __device__ __forceinline__ void keep_smallest(T (&best)[Size], T (&batch)[Batch]
   sort_network<Batch>(batch);
 #pragma unroll
   for (int i = 0; i < Batch; ++i) {
-    if (batch[i] < best[Size - 1 - i]) best[Size - 1 - i] = batch[i];
+    order_pair(best[Size - 1 - i], batch[i]);
   }
   sort_bitonic<Size>(best);
 }

@@ -67,10 +67,10 @@ __device__ __forceinline__ T warp_max(T value) {
 /// one way, so that the places past `count` act as infinities and need no storage.
 template <class T>
 __device__ void warp_sort(T* values, uint32_t count) {
+  __syncwarp();
   if (count < 2) return;
   const int stages = bit_width(count - 1);
   const uint32_t pairs = 1U << (stages - 1);
-  __syncwarp();
   for (int stage = 0; stage < stages; ++stage) {
     for (uint32_t half = 1U << stage, flip = 2 * half - 1; half > 0; flip = half /= 2) {
       for (uint32_t pair = lane_id(); pair < pairs; pair += warp_size) {

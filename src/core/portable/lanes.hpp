@@ -17,15 +17,19 @@ class Lanes {
   static typename Device::Teams policy(const Device& device, int64_t teams, size_t scratch_bytes) {
     const int length = is_host ? 1 : smaller(32, Device::Teams::vector_length_max());
     return typename Device::Teams(device.exec(), static_cast<int>(teams), 1, length)
-        .set_scratch_size(0, Kokkos::PerTeam(scratch_bytes + alignment));
+        .set_scratch_size(0, Kokkos::PerTeam(scratch_bytes + 2 * alignment));
   }
 
-  PLESIO_INLINE explicit Lanes(const Team& team) : team_(team) {}
+  /// `scratch_bytes` as given to `policy`.
+  PLESIO_INLINE Lanes(const Team& team, size_t scratch_bytes) : team_(team) {
+    auto* memory =
+        static_cast<std::byte*>(team.team_scratch(0).get_shmem(scratch_bytes + 2 * alignment));
+    memory += (0 - reinterpret_cast<std::uintptr_t>(memory)) % alignment;
+    word_ = reinterpret_cast<uint32_t*>(memory);
+  }
 
-  /// The scratch memory that `policy` asked for.
-  PLESIO_INLINE std::byte* scratch(size_t bytes) const {
-    auto* memory = static_cast<std::byte*>(team_.team_scratch(0).get_shmem(bytes + alignment));
-    return memory + (0 - reinterpret_cast<std::uintptr_t>(memory)) % alignment;
+  PLESIO_INLINE std::byte* scratch() const {
+    return reinterpret_cast<std::byte*>(word_) + alignment;
   }
 
   template <class Index, class Body>
@@ -51,11 +55,17 @@ class Lanes {
   /// Bit i is `test(i)`, for i below `count`, which is at most 32.
   template <class Test>
   PLESIO_INLINE uint32_t vote(int count, const Test& test) const {
-    uint32_t mask = 0;
-    Kokkos::parallel_reduce(
-        Kokkos::ThreadVectorRange(team_, count),
-        [&](int i, uint32_t& bits) { bits += static_cast<uint32_t>(test(i)) << i; }, mask);
-    return mask;
+    return combine<Or>(count, [&](int i) { return static_cast<uint32_t>(test(i)) << i; });
+  }
+
+  template <class Make>
+  PLESIO_INLINE uint32_t max(int count, const Make& value) const {
+    return combine<Max>(count, value);
+  }
+
+  template <class Make>
+  PLESIO_INLINE uint32_t min(int count, const Make& value) const {
+    return ~max(count, [&](int i) { return ~value(i); });
   }
 
   /// `Value::join` of `value(i)` for each set bit i.
@@ -75,15 +85,6 @@ class Lanes {
     return result;
   }
 
-  template <class T, class Make>
-  PLESIO_INLINE T max(int count, const Make& value) const {
-    T result;
-    Kokkos::parallel_reduce(
-        Kokkos::ThreadVectorRange(team_, count),
-        [&](int i, T& most) { most = larger(most, value(i)); }, Kokkos::Max<T>(result));
-    return result;
-  }
-
   /// Runs `body()` on one lane, and gives its result to all.
   template <class T, class Body>
   PLESIO_INLINE T once(const Body& body) const {
@@ -96,7 +97,34 @@ class Lanes {
  private:
   static constexpr size_t alignment = 32;
 
+  struct Or {
+    PLESIO_INLINE static uint32_t join(uint32_t a, uint32_t b) { return a | b; }
+    PLESIO_INLINE static void atomic(uint32_t* a, uint32_t b) { KokkosAtomics::bit_or(a, b); }
+  };
+
+  struct Max {
+    PLESIO_INLINE static uint32_t join(uint32_t a, uint32_t b) { return larger(a, b); }
+    PLESIO_INLINE static void atomic(uint32_t* a, uint32_t b) { KokkosAtomics::max(a, b); }
+  };
+
+  // GPU compilers turn atomics on one word into a single vote, which takes a quarter of the
+  // instructions of Kokkos's vector reduction.
+  template <class Operation, class Make>
+  PLESIO_INLINE uint32_t combine(int count, const Make& value) const {
+    if constexpr (is_host) {
+      uint32_t result = 0;
+      for (int i = 0; i < count; ++i) result = Operation::join(result, value(i));
+      return result;
+    } else {
+      team_.team_barrier();
+      Kokkos::single(Kokkos::PerThread(team_), [&] { *word_ = 0; });
+      each(count, [&](int i) { Operation::atomic(word_, value(i)); });
+      return *word_;
+    }
+  }
+
   const Team& team_;
+  uint32_t* word_;
 };
 
 }  // namespace plesio::detail

@@ -39,16 +39,20 @@ struct RadixSort {
     int mask;
   };
 
+  struct alignas(16) CounterPart {
+    std::uint16_t at[half_digits];
+  };
+
   struct Tile {
+    CounterPart counters[Staged ? columns : 1];  // Together [half digit][column].
     uint64_t keys[2][Staged ? tile_keys : 1];
-    std::uint16_t counters[Staged ? half_digits * columns : 1];
-    int32_t next[digits];   // Where the share's next key with each digit goes.
-    int32_t first[digits];  // Where each digit starts in the ordered tile.
+    int32_t next[digits];    // Where the share's next key with each digit goes.
+    int32_t offset[digits];  // From a place in the ordered tile to where its key goes.
   };
 
   template <class T>
   PLESIO_INLINE static T& scratch(const Team& team) {
-    return *static_cast<T*>(team.team_scratch(0).get_shmem(sizeof(T)));
+    return *static_cast<T*>(team.team_scratch(0).get_shmem_aligned(sizeof(T), alignof(T)));
   }
 
   template <class Body>
@@ -63,19 +67,40 @@ struct RadixSort {
     team.team_barrier();
   }
 
+  /// `body(i, key)` for each place of a tile, with many loads in flight. Places past `size` get the
+  /// largest key, which a stable order leaves behind the real ones.
+  template <class Body>
+  PLESIO_INLINE static void each_key(const Team& team, const uint64_t* keys, int size,
+                                     const Body& body) {
+    each(team, columns, [&](int column) {
+      const auto place = [&](int n) {
+        return Device::is_host ? column * column_keys + n : n * columns + column;
+      };
+      uint64_t loaded[column_keys];
+      PLESIO_UNROLL
+      for (int n = 0; n < column_keys; ++n) loaded[n] = place(n) < size ? keys[place(n)] : ~0ULL;
+      PLESIO_UNROLL
+      for (int n = 0; n < column_keys; ++n) body(place(n), loaded[n]);
+    });
+  }
+
   struct CountDigits : Pass {
     PLESIO_INLINE void operator()(const Team& team) const {
       auto& counts = scratch<int32_t[digits]>(team);
       const int share = team.league_rank();
       const uint64_t* keys = this->from + this->begin(share);
       each(team, digits, [&](int digit) { counts[digit] = 0; });
-      each(team, static_cast<int>(this->begin(share + 1) - this->begin(share)), [&](int i) {
-        if constexpr (Device::is_host) {
-          ++counts[this->digit(keys[i])];
-        } else {
-          Kokkos::atomic_fetch_add(&counts[this->digit(keys[i])], 1);
-        }
-      });
+      const int size = static_cast<int>(this->begin(share + 1) - this->begin(share));
+      for (int done = 0; done < size; done += smaller(tile_keys, size - done)) {
+        each_key(team, keys + done, size - done, [&](int i, uint64_t key) {
+          if (i >= size - done) return;
+          if constexpr (Device::is_host) {
+            ++counts[this->digit(key)];
+          } else {
+            Kokkos::atomic_fetch_add(&counts[this->digit(key)], 1);
+          }
+        });
+      }
       each(team, digits, [&](int digit) { this->row(digit)[share] = counts[digit]; });
     }
   };
@@ -112,23 +137,21 @@ struct RadixSort {
 
     PLESIO_INLINE void move_tile(const Team& team, Tile& tile, int64_t begin, int size) const {
       uint64_t* keys = tile.keys[0];
-      // Filler has the largest digit, so a stable order leaves it behind the real keys.
-      each(team, tile_keys, [&](int i) { keys[i] = i < size ? this->from[begin + i] : ~0ULL; });
+      each_key(team, this->from + begin, size, [&](int i, uint64_t key) { keys[i] = key; });
       order_by_half(team, tile, tile.keys[0], tile.keys[1], 0);
       order_by_half(team, tile, tile.keys[1], tile.keys[0], digit_bits / 2);
 
-      each(team, size, [&](int i) {
-        const int digit = this->digit(keys[i]);
-        if (i == 0 || this->digit(keys[i - 1]) != digit) tile.first[digit] = i;
+      each_key(team, keys, size, [&](int i, uint64_t key) {
+        const int digit = this->digit(key);
+        const bool is_first = i < size && (i == 0 || this->digit(keys[i - 1]) != digit);
+        if (is_first) tile.offset[digit] = tile.next[digit] - i;
       });
-      each(team, size, [&](int i) {
-        const int digit = this->digit(keys[i]);
-        this->to[tile.next[digit] + (i - tile.first[digit])] = keys[i];
-      });
-      each(team, size, [&](int i) {
-        const int digit = this->digit(keys[i]);
-        const bool is_last = i + 1 == size || this->digit(keys[i + 1]) != digit;
-        if (is_last) tile.next[digit] += i + 1 - tile.first[digit];
+      each_key(team, keys, size, [&](int i, uint64_t key) {
+        if (i >= size) return;
+        const int digit = this->digit(key);
+        const int32_t place = tile.offset[digit] + i;
+        this->to[place] = key;
+        if (i + 1 == size || this->digit(keys[i + 1]) != digit) tile.next[digit] = place + 1;
       });
     }
 
@@ -136,25 +159,36 @@ struct RadixSort {
     // it is stable and needs no atomics.
     PLESIO_INLINE void order_by_half(const Team& team, Tile& tile, const uint64_t* keys,
                                      uint64_t* ordered, int half_shift) const {
+      const auto counter_at = [&](int column, uint32_t half) -> std::uint16_t& {
+        return tile.counters[half * (columns / half_digits) + column / half_digits]
+            .at[column % half_digits];
+      };
       const auto counter = [&](int column, uint64_t key) -> std::uint16_t& {
-        return tile.counters[(this->digit(key) >> half_shift) % half_digits * columns + column];
+        return counter_at(column, this->digit(key) >> half_shift & (half_digits - 1));
+      };
+      const auto each_in_column = [&](int column, const auto& body) {
+        uint64_t own[column_keys];
+        PLESIO_UNROLL
+        for (int n = 0; n < column_keys; ++n) own[n] = keys[column * column_keys + n];
+        PLESIO_UNROLL
+        for (const uint64_t key : own) body(key);
       };
       each(team, columns, [&](int column) {
-        for (int half = 0; half < half_digits; ++half) tile.counters[half * columns + column] = 0;
-        for (int i = 0; i < column_keys; ++i) ++counter(column, keys[column * column_keys + i]);
+        for (int half = 0; half < half_digits; ++half) counter_at(column, half) = 0;
+        each_in_column(column, [&](uint64_t key) { ++counter(column, key); });
       });
       scan(team, columns, [&](int part, int32_t& sum, bool is_final) {
-        for (int i = part * half_digits; i < (part + 1) * half_digits; ++i) {
-          const int32_t count = tile.counters[i];
-          if (is_final) tile.counters[i] = static_cast<std::uint16_t>(sum);
+        // Copied as a whole, since one by one the parts would meet in a few memory banks.
+        CounterPart counters = tile.counters[part];
+        for (std::uint16_t& value : counters.at) {
+          const int32_t count = value;
+          value = static_cast<std::uint16_t>(sum);
           sum += count;
         }
+        if (is_final) tile.counters[part] = counters;
       });
       each(team, columns, [&](int column) {
-        for (int i = 0; i < column_keys; ++i) {
-          const uint64_t key = keys[column * column_keys + i];
-          ordered[counter(column, key)++] = key;
-        }
+        each_in_column(column, [&](uint64_t key) { ordered[counter(column, key)++] = key; });
       });
     }
   };
@@ -190,7 +224,8 @@ struct RadixSort {
       device.launch("plesio::sort::count", teams(shares, sizeof(int32_t[digits])),
                     CountDigits{pass});
       device.launch("plesio::sort::sum", teams(digits, 0), SumShares{pass});
-      device.launch("plesio::sort::move", teams(shares, sizeof(Tile)), MoveKeys{pass});
+      device.launch("plesio::sort::move", teams(shares, sizeof(Tile) + alignof(Tile)),
+                    MoveKeys{pass});
       std::swap(keys, other);
     }
     return keys;

@@ -24,7 +24,7 @@ struct Extent {
   int32_t last;
 };
 
-/// The child to take next.
+/// The child that a single query takes next.
 template <class Scalar>
 struct Nearest {
   using Value = Nearest;
@@ -43,8 +43,8 @@ template <class ExecutionSpace, class Scalar>
 struct TreeSearch {
   /// The children of the open node at one level.
   struct Children {
-    Scalar gap[fanout];   // From the packet's box: no query is nearer.
-    Scalar rank[fanout];  // From the packet's center: it decides the order.
+    Scalar gap[fanout];  // From the packet's box: no query is nearer.
+    uint32_t order_key[fanout];
     int32_t least_index[fanout];
   };
 
@@ -119,25 +119,38 @@ struct TreeSearch {
     lanes.each(smaller(fanout, last - parent * fanout + 1), [&](int child) {
       const Box<Scalar>& box = boxes[child];
       children.gap[child] = squared_distance(box, own);
-      children.rank[child] = squared_distance(box, center);
+      children.order_key[child] =
+          job.search.order_key(squared_distance(box, center), box.least_index, child);
       children.least_index[child] = box.least_index;
     });
     return positions_within(parent * fanout, first, last);
   }
 
-  /// Drops the waiting children that are out of reach, and takes the nearest; -1 if none is left.
+  /// Takes the nearest waiting child that is within reach; -1 if there is none.
   PLESIO_INLINE int take_nearest(const Children& children, uint32_t& waiting) const {
     if (waiting == 0) return -1;
-    waiting &= lanes.vote(bit_width(waiting), [&](int child) {
+    const auto is_in_reach = [&](int child) {
       return job.search.reaches(reach, children.gap[child], children.least_index[child]);
-    });
-    if (waiting == 0) return -1;
-    const auto nearest = lanes.template join_in<Nearest<Scalar>>(waiting, [&](int child) {
-      return Nearest<Scalar>{job.search.entry(children.rank[child], children.least_index[child]),
-                             child};
-    });
-    waiting &= ~(1U << nearest.child);
-    return nearest.child;
+    };
+    int nearest = 0;
+    if (size > 1) {
+      const uint32_t least = lanes.min(bit_width(waiting), [&](int child) {
+        const bool is_taken = ((waiting >> child & 1) != 0) & is_in_reach(child);
+        return children.order_key[child] | (static_cast<uint32_t>(is_taken) - 1);
+      });
+      if (least == ~0U) return -1;
+      nearest = static_cast<int>(least % fanout);
+    } else {
+      waiting &= lanes.vote(bit_width(waiting), is_in_reach);
+      if (waiting == 0) return -1;
+      const auto order = [&](int child) {
+        return Nearest<Scalar>{job.search.entry(children.gap[child], children.least_index[child]),
+                               child};
+      };
+      nearest = lanes.template join_in<Nearest<Scalar>>(waiting, order).child;
+    }
+    waiting &= ~(1U << nearest);
+    return nearest;
   }
 
   PLESIO_INLINE uint32_t lanes_reaching(int level, int32_t node) const {
@@ -159,13 +172,20 @@ struct TreeSearch {
       packet.scan(job.search, collector, lane, storage.leaf,
                   positions_within(base, packet.first[lane], packet.last[lane]));
     });
-    // The two maxima may come from different lanes, which only widens the reach.
-    using Signed = std::make_signed_t<Bits<Scalar>>;
-    const auto rank = lanes.template max<Signed>(
-        size, [&](int lane) { return bit_cast<Signed>(packet.worst_rank[lane]); });
-    const auto index =
-        lanes.template max<int32_t>(size, [&](int lane) { return packet.worst_index[lane]; });
-    reach = {extent.limit, {index, bit_cast<Scalar>(rank)}};
+    reach = {extent.limit, size == 1 ? packet.reach(0).worst : worst_of_all()};
+  }
+
+  /// An entry that no lane's worst exceeds. Indices matter only once all ranks are zero.
+  PLESIO_INLINE Entry<Scalar> worst_of_all() const {
+    constexpr int dropped_bits = 8 * sizeof(Scalar) - 32;
+    const uint32_t rank = lanes.max(size, [&](int lane) {
+      const auto bits = bit_cast<Bits<Scalar>>(packet.worst_rank[lane]);
+      return static_cast<uint32_t>((bits + (Bits<Scalar>{1} << dropped_bits) - 1) >> dropped_bits);
+    });
+    if (rank != 0) return {largest<int32_t>, bit_cast<Scalar>(Bits<Scalar>{rank} << dropped_bits)};
+    const uint32_t index =
+        lanes.max(size, [&](int lane) { return static_cast<uint32_t>(packet.worst_index[lane]); });
+    return {static_cast<int32_t>(index), 0};
   }
 
   PLESIO_INLINE bool give_up() const {

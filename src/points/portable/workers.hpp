@@ -36,8 +36,8 @@ struct Worker {
   };
 
   PLESIO_INLINE void operator()(const Team& team) const {
-    const Lanes<ExecutionSpace> lanes(team);
-    std::byte* scratch = lanes.scratch(scratch_bytes);
+    const Lanes<ExecutionSpace> lanes(team, scratch_bytes);
+    std::byte* scratch = lanes.scratch();
     std::byte* own =
         spills ? job.spill.memory + team.league_rank() * memory.bytes : scratch + sizeof(Storage);
     const int32_t queries = job.query_count();

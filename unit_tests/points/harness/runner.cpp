@@ -102,7 +102,8 @@ class KokkosRunner final : public Runner {
       rows_.counts = RowMajor<int32_t*, MemorySpace>("counts", query_count_);
     }
     spoil(rows_.indices, rows_.squared_distances, rows_.counts);
-    views_ = {.indices = rows_.indices, .counts = rows_.counts, .status = rows_.status};
+    views_ =
+        NeighborViews{.indices = rows_.indices, .counts = rows_.counts, .status = rows_.status};
     if (question.with_distances) views_.squared_distances = rows_.squared_distances;
   }
 

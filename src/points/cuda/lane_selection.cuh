@@ -1,0 +1,128 @@
+// The best k of one query per lane, in registers.
+//
+// Inserting candidates one by one would make a warp pay for its busiest lane at every tile. Lanes
+// instead note which points passed a cheap filter, and once one of them has enough, all measure a
+// batch exactly and merge it through a sorting network.
+#pragma once
+
+#include "core/cuda/networks.cuh"
+#include "core/cuda/warp.cuh"
+#include "points/job.hpp"
+
+namespace plesio::detail {
+
+/// Some of 32 consecutive points: the highest bit of `mask` is the point at `base`.
+struct alignas(8) Candidates {
+  int32_t base;
+  uint32_t mask;
+};
+
+/// Keeps up to K neighbors. All lanes call every member together.
+template <class Scalar, int K>
+class LaneSelection {
+ public:
+  static constexpr int batch = K <= 8 ? K : K <= 32 ? 8 : 16;
+  /// Waiting for two batches evens out the lanes, for a slightly staler bound.
+  static constexpr int most_pending = K == 1 ? 1 : 2 * batch;
+  static constexpr int columns = K < 8 ? K : 8;  // Written at a time.
+
+  union Storage {
+    Candidates stack[most_pending][warp_size];
+    Entry<Scalar> rows[warp_size][columns + 1];
+  };
+
+  /// The places below `kept` neighbors hold a least entry, so the worst kept is always the last.
+  __device__ LaneSelection(const Search<Scalar>& search, const Query<Scalar>& query,
+                           Storage& storage)
+      : search_(search), query_(query), storage_(storage), top_(&storage.stack[0][lane_id()]) {
+#pragma unroll
+    for (int j = 0; j < K; ++j) {
+      best_[j] = j < K - search.kept ? Entry<Scalar>{0, 0} : Entry<Scalar>::none();
+    }
+  }
+
+  __device__ __forceinline__ Reach<Scalar> reach() const {
+    return {query_.limit, best_[K - 1]};
+  }
+
+  /// There is room as long as no lane is left with `most_pending`.
+  __device__ __forceinline__ void note(const Candidates& candidates) {
+    if (candidates.mask == 0) return;
+    *top_ = candidates;
+    top_ += warp_size;
+    pending_ += __popc(candidates.mask);
+  }
+
+  __device__ __forceinline__ bool some_lane_has(int count) const {
+    return any_lane(pending_ >= count);
+  }
+
+  /// `fetch(position)` returns a noted point.
+  template <class Fetch>
+  __device__ __forceinline__ void merge_batch(const Fetch& fetch) {
+    Entry<Scalar> entries[batch];
+#pragma unroll
+    for (int i = 0; i < batch; ++i) {
+      const bool is_pending = i < pending_;
+      if (is_pending && current_.mask == 0) current_ = *(top_ -= warp_size);
+      const int slot = __clz(static_cast<int>(current_.mask));
+      current_.mask &= ~(0x80000000U >> (slot % fanout));
+      // A lane with nothing pending measures some point of its last tile in vain: it saves a
+      // branch.
+      const Point<Scalar> p = fetch(current_.base + (is_pending ? slot : 0));
+      const Scalar distance = squared_distance(query_.point, p);
+      const bool counts =
+          is_pending & (distance <= query_.limit) & !search_.excludes(query_.point.index, p.index);
+      entries[i] = counts ? search_.entry(distance, p.index) : Entry<Scalar>::none();
+    }
+    pending_ = larger(pending_ - batch, 0);
+    keep_smallest(best_, entries);
+  }
+
+  /// Rows pass through shared memory, so that neighboring lanes write neighboring words.
+  __device__ __forceinline__ void write_rows() {
+    const int skipped = K - search_.kept;
+    int32_t count = -skipped;
+#pragma unroll
+    for (int j = 0; j < K; ++j) count += best_[j].is_real();
+    if (query_.has_row()) search_.rows.set_count(query_.row, count);
+    if (search_.lacks_distances() && query_.can_match()) measure_best();
+
+#pragma unroll
+    for (int first = 0; first < K; first += columns) {
+      if (first + columns <= skipped) continue;
+      __syncwarp();
+#pragma unroll
+      for (int j = 0; j < columns; ++j) storage_.rows[lane_id()][j] = best_[first + j];
+      __syncwarp();
+      const int j = lane_id() % columns;
+#pragma unroll 1
+      for (int lane = lane_id() / columns; lane < warp_size; lane += warp_size / columns) {
+        const int32_t row = from_lane(query_.row, lane);
+        if (row >= 0 && first + j >= skipped) {
+          search_.rows.set(row, first + j - skipped, storage_.rows[lane][j]);
+        }
+      }
+    }
+  }
+
+ private:
+  __device__ __forceinline__ void measure_best() {
+    const Cloud<Scalar> cloud = search_.points[query_.cloud];
+#pragma unroll
+    for (Entry<Scalar>& entry : best_) {
+      const Point<Scalar> p = cloud.load(entry.is_real() ? entry.index : 0);
+      if (entry.is_real()) entry.rank = squared_distance(query_.point, p);
+    }
+  }
+
+  const Search<Scalar>& search_;
+  const Query<Scalar>& query_;
+  Storage& storage_;
+  Candidates* top_;
+  Entry<Scalar> best_[K];
+  Candidates current_ = {0, 0};
+  int pending_ = 0;
+};
+
+}  // namespace plesio::detail

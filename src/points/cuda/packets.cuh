@@ -1,0 +1,71 @@
+// A thread per query: each warp takes a packet of 32 consecutive queries.
+#pragma once
+
+#include "core/cuda/device.hpp"
+#include "points/cuda/packet_sources.cuh"
+#include "points/cuda/packets.hpp"
+
+namespace plesio::detail {
+
+// Packets differ in cost, and a block holds its place until its last warp is done.
+inline constexpr int packet_warps = 2;
+
+/// Per multiprocessor. It caps the registers: the list's own, and about 64 more.
+template <class Scalar, int K>
+inline constexpr int resident_blocks = std::is_same_v<Scalar, float> ? (K == 1    ? 16
+                                                                        : K <= 16 ? 10
+                                                                        : K == 32 ? 6
+                                                                                  : 4)
+                                                                     : (K == 1    ? 12
+                                                                        : K <= 16 ? 6
+                                                                                  : 4);
+
+template <class Scalar, int K, class Source>
+__device__ __forceinline__ bool select_from(Source& source, LaneSelection<Scalar, K>& selection) {
+  for (bool has_more = true; has_more;) {
+    Candidates candidates{0, 0};
+    has_more = source.next(selection.reach(), candidates);
+    selection.note(candidates);
+    const int enough = has_more ? selection.most_pending : 1;
+    if (!selection.some_lane_has(enough)) continue;
+    do {
+      selection.merge_batch([&](int32_t position) { return source.fetch(position); });
+    } while (selection.some_lane_has(enough));
+    source.tighten(selection.reach());
+  }
+  return source.finish();
+}
+
+template <class Scalar, int K, class Source>
+__global__ void __launch_bounds__(packet_warps* warp_size, resident_blocks<Scalar, K>)
+    search_packets(const __grid_constant__ Job<Scalar> job) {
+  __shared__ typename Source::Storage tiles[packet_warps];
+  __shared__ typename LaneSelection<Scalar, K>::Storage queues[packet_warps];
+
+  const auto packet = static_cast<int32_t>(blockIdx.x * packet_warps + warp_id());
+  const int64_t position = int64_t{packet} * packet_size + lane_id();
+  const Query<Scalar> query =
+      position < job.search.queries.rows
+          ? job.search.query(static_cast<int32_t>(position), job.sorted_queries)
+          : Query<Scalar>::idle();
+  if (!any_lane(query.has_row())) return;
+
+  LaneSelection<Scalar, K> selection(job.search, query, queues[warp_id()]);
+  if (any_lane(query.can_match())) {
+    Source source(job, query, packet, tiles[warp_id()]);
+    if (!select_from(source, selection)) return;
+  }
+  selection.write_rows();
+}
+
+template <class Scalar, int K>
+void launch_packets(const CudaDevice& device, const Job<Scalar>& job) {
+  const bool has_tree = job.tree.points != nullptr;
+  device.launch(has_tree ? "plesio::search_tree" : "plesio::scan_points",
+                has_tree ? search_packets<Scalar, K, TreeLeaves<Scalar, K>>
+                         : search_packets<Scalar, K, CloudTiles<Scalar>>,
+                divide_up(job.search.queries.rows, packet_warps * packet_size),
+                packet_warps * warp_size, 0, job);
+}
+
+}  // namespace plesio::detail
