@@ -6,7 +6,7 @@
 namespace plesio::perf {
 namespace {
 
-constexpr int row_width = 36;
+constexpr int row_width = 37;
 
 // Google Benchmark 1.8 replaced a flag and its message with an enumeration.
 template <class Run>
