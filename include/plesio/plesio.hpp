@@ -2,6 +2,7 @@
 #pragma once
 
 #include <plesio/capabilities.hpp>
+#include <plesio/cell.hpp>
 #include <plesio/error.hpp>
 #include <plesio/neighbors.hpp>
 #include <plesio/options.hpp>
