@@ -108,7 +108,7 @@ PLESIO_INLINE int highest_difference(Scalar a, Scalar b) {
 
 /// Morton order at unlimited resolution: no spread of scales can crowd it.
 template <class Scalar>
-PLESIO_INLINE bool morton_less(const Point<Scalar>& a, const Point<Scalar>& b) {
+PLESIO_INLINE bool morton_less(Point<Scalar> a, Point<Scalar> b) {
   const auto below = [](Scalar u, Scalar v) {  // As <, but -0 comes before +0.
     using Signed = std::make_signed_t<Bits<Scalar>>;
     return u < v || (u == v && bit_cast<Signed>(u) < bit_cast<Signed>(v));

@@ -64,7 +64,7 @@ struct Job {
   Entry<Scalar>* partials = nullptr;  // Under Launch::split_points only.
 };
 
-/// What one worker needs to keep, for `Kernels::spill_bytes`.
+/// What decides the memory of one worker.
 struct WorkerShape {
   Launch launch;
   int32_t queries;
@@ -72,10 +72,14 @@ struct WorkerShape {
   int32_t kept;  // Zero for `radius_search`.
 };
 
+struct SpillNeed {
+  size_t bytes;  // For each worker; zero if scratch memory is enough.
+  int queries;   // That a worker takes at a time.
+};
+
 template <class Device, class Scalar>
 struct Kernels {
-  /// The bytes of Spill that each worker needs; zero if scratch memory is enough.
-  static size_t spill_bytes(const WorkerShape& worker);
+  static SpillNeed spill_need(const WorkerShape& worker);
 
   static void search_tree(const Device& device, const Job<Scalar>& job);
   static void scan_points(const Device& device, const Job<Scalar>& job);

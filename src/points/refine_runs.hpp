@@ -75,7 +75,7 @@ struct OrderLeaves : RunBuffers<Scalar> {
     for (int other = 0; other < fanout; ++other) {
       const bool wins_ties = other < slot;
       const Point<Scalar> p = leaf[other];
-      place += morton_less(wins_ties ? own : p, wins_ties ? p : own) != wins_ties;
+      place += wins_ties ? !morton_less(own, p) : morton_less(p, own);
     }
     this->before_pass(run, 1)[position - slot + place] = own;
   }
@@ -105,11 +105,20 @@ struct MergeHalves : RunBuffers<Scalar> {
                         [&](int32_t i) { return !morton_less(right[done - 1 - i], left[i]); });
     int32_t r = done - l;
     Point<Scalar>* merged = this->before_pass(run, pass + 1) + position;
+    // A half that has run out has some other point as its head, which is never taken.
+    const auto head = [&](int32_t at) { return left[smaller(at, left_size + right_size - 1)]; };
+    Point<Scalar> left_head = head(l);
+    Point<Scalar> right_head = head(left_size + r);
     for (int i = 0; i < Chunk; ++i) {
-      const bool from_right = l == left_size || (r < right_size && morton_less(right[r], left[l]));
-      merged[i] = *(from_right ? right + r : left + l);
-      r += from_right;
-      l += !from_right;
+      const bool from_right =
+          l == left_size || (r < right_size && morton_less(right_head, left_head));
+      merged[i] = from_right ? Point<Scalar>(right_head) : Point<Scalar>(left_head);
+      const Point<Scalar> next = head(from_right ? left_size + ++r : ++l);
+      if (from_right) {
+        right_head = next;
+      } else {
+        left_head = next;
+      }
     }
   }
 
@@ -136,7 +145,7 @@ void refine_runs(const Device& device, const CloudShape& shape, const RunBuffers
                  const int32_t* most_passes) {
   const auto run_pass = [&]<class Step>(int pass, int64_t items, const Step& step) {
     const int64_t threads =
-        Device::is_host ? items : smaller<int64_t>(items, 2048 * device.traits().processors);
+        Device::is_host ? items : smaller<int64_t>(items, 4096 * device.traits().processors);
     device.for_each("plesio::refine_runs", threads,
                     IfNeeded<Step>{step, pass, most_passes, items, threads});
   };

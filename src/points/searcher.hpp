@@ -33,6 +33,9 @@ class Searcher {
 
   Search<Scalar>& search() { return job_.search; }
 
+  /// Null until `sort`, and where sorting the queries does not pay.
+  const Point<Scalar>* sorted_queries() const { return job_.sorted_queries; }
+
   void read_inputs(int32_t* status) {
     using Atomics = typename Device::Atomics;
     const BallQueryOptions& options = request().options;
@@ -123,10 +126,10 @@ class Searcher {
 
   void carve_spill(Carver& carver) {
     const int32_t queries = problem_.queries.rows;
-    const Launch launch = choice_.plan.launch;
-    const size_t bytes = Kernels<Device, Scalar>::spill_bytes(
-        {launch, queries, problem_.points.dimensions, problem_.kept});
-    const int64_t groups = launch == Launch::warp_per_query ? queries : nodes_over(queries);
+    const WorkerShape worker{choice_.plan.launch, queries, problem_.points.dimensions,
+                             problem_.kept};
+    const auto [bytes, queries_each] = Kernels<Device, Scalar>::spill_need(worker);
+    const int64_t groups = divide_up(queries, queries_each);
     job_.spill.workers = spill_workers(device_.traits(), groups * job_.slices, bytes);
     job_.spill.memory = carver.take<std::byte>(job_.spill.workers * static_cast<int64_t>(bytes));
   }

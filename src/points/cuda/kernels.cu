@@ -20,8 +20,8 @@ void launch_fitting_packets(const CudaDevice& device, const Job<Scalar>& job) {
 }  // namespace
 
 template <class Device, class Scalar>
-size_t Kernels<Device, Scalar>::spill_bytes(const WorkerShape& worker) {
-  return QueryWarps<Scalar>::spill_bytes(worker.queries, worker.kept);
+SpillNeed Kernels<Device, Scalar>::spill_need(const WorkerShape& worker) {
+  return {QueryWarps<Scalar>::spill_bytes(worker.queries, worker.kept), QueryWarps<Scalar>::count};
 }
 
 template <class Device, class Scalar>

@@ -21,10 +21,10 @@ struct alignas(8) Candidates {
 template <class Scalar, int K>
 class LaneSelection {
  public:
-  static constexpr int batch = K <= 8 ? K : K <= 32 ? 8 : 16;
-  /// Waiting for two batches evens out the lanes, for a slightly staler bound.
-  static constexpr int most_pending = K == 1 ? 1 : 2 * batch;
-  static constexpr int columns = K < 8 ? K : 8;  // Written at a time.
+  static constexpr int batch = K < 8 ? K : 8;
+  /// Waiting for several batches evens out the lanes, for a slightly staler bound.
+  static constexpr int most_pending = K == 1 ? 1 : K < 64 ? 2 * batch : 3 * batch;
+  static constexpr int columns = batch;  // Written at a time.
 
   union Storage {
     Candidates stack[most_pending][warp_size];

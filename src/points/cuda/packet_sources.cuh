@@ -6,7 +6,7 @@
 
 #include "core/cuda/async_copy.cuh"
 #include "points/cuda/lane_selection.cuh"
-#include "points/cuda/tile_rows.cuh"
+#include "points/cuda/leaf_filters.cuh"
 #include "points/cuda/tree_walk.cuh"
 
 namespace plesio::detail {
@@ -14,9 +14,7 @@ namespace plesio::detail {
 template <class Scalar, int K>
 class TreeLeaves {
  public:
-  struct alignas(16) Storage {
-    Scalar x[fanout], y[fanout], z[fanout];
-  };
+  using Storage = LeafStorage<Scalar>;
 
   /// Some lane must be able to match.
   __device__ TreeLeaves(const Job<Scalar>& job, const Query<Scalar>& query, int32_t packet,
@@ -24,6 +22,7 @@ class TreeLeaves {
       : job_(job),
         query_(query),
         leaf_(leaf),
+        filter_(query.point, leaf),
         packet_(packet),
         home_(job.is_self_search() ? packet : home_leaf(job, query)),
         walk_(job, box_of_packet(query),
@@ -40,14 +39,15 @@ class TreeLeaves {
       if (leaf == Walk::no_leaf) return false;
     }
     const int32_t base = leaf * fanout;
-    const TileRows<Scalar> tile{leaf_.x, leaf_.y, leaf_.z};
-    stage_leaf(base);
+    const Point<Scalar> p = fetch(base + lane_id());
     Scalar bound = job_.search.bound(reach);
-    if (K == 1 && leaf == home_ && counts_all_of(base)) {
-      bound = smaller(bound, tile.bound_on_nearest(query_.point));
+    if (K == 1 && leaf == home_) {
+      // Otherwise all 32 points would be candidates, each for a round of its own.
+      const Scalar nearest = leaf_.stage_rows(p).bound_on_nearest(query_.point);
+      if (counts_all_of(base)) bound = smaller(bound, nearest);
     }
     home_ = Walk::no_leaf;
-    uint32_t mask = tile.filter(query_.point, bound);
+    uint32_t mask = filter_(p, Box<Scalar>(job_.tree.box(0, leaf)), bound);
     if (job_.search.points.count > 1) {
       mask &= __brev(positions_within(base, query_.first, query_.last));
     }
@@ -112,18 +112,10 @@ class TreeLeaves {
            positions_within(base, query_.first, query_.last) == ~0U;
   }
 
-  __device__ __forceinline__ void stage_leaf(int32_t base) {
-    const Point<Scalar> p = fetch(base + lane_id());
-    __syncwarp();
-    leaf_.x[lane_id()] = p.x;
-    leaf_.y[lane_id()] = p.y;
-    leaf_.z[lane_id()] = p.z;
-    __syncwarp();
-  }
-
   const Job<Scalar>& job_;
   const Query<Scalar>& query_;
   Storage& leaf_;
+  LeafFilter<Scalar> filter_;
   int32_t packet_;
   int32_t home_;  // Until it has been visited.
   Walk walk_;

@@ -67,10 +67,8 @@ struct Scan {
         for (int i = 0; i < group; ++i) sums[i] += square(own - others[i]);
       });
       const Scalar bound = search.bound(packet.reach(lane));
-      uint32_t candidates = 0;
-      for (int i = 0; i < group; ++i)
-        candidates |= static_cast<uint32_t>(distances[i] <= bound) << i;
-      candidates &= positions_within(first, 0, count - 1);
+      uint32_t candidates = mask_where<group>([&](int i) { return distances[i] <= bound; }) &
+                            positions_within(first, 0, count - 1);
       for (; candidates != 0; candidates &= candidates - 1) {
         const int i = lowest_bit(candidates);
         packet.offer(search, collector, lane, distances[i], base + first + i);
@@ -156,14 +154,14 @@ void Kernels<Device, Scalar>::scan_points(const Device& device, const Job<Scalar
 }
 
 template <class Device, class Scalar>
-size_t Kernels<Device, Scalar>::spill_bytes(const WorkerShape& worker) {
+SpillNeed Kernels<Device, Scalar>::spill_need(const WorkerShape& worker) {
   const WorkerMemory<Scalar> memory(worker);
-  return memory.spills() ? memory.bytes : 0;
+  return {memory.spills() ? memory.bytes : 0, memory.lanes};
 }
 
 #define PLESIO_INSTANTIATE_FOR(Device, Scalar)                                           \
   template void Kernels<Device, Scalar>::scan_points(const Device&, const Job<Scalar>&); \
-  template size_t Kernels<Device, Scalar>::spill_bytes(const WorkerShape&);
+  template SpillNeed Kernels<Device, Scalar>::spill_need(const WorkerShape&);
 #define PLESIO_INSTANTIATE(Space)                      \
   PLESIO_INSTANTIATE_FOR(PortableDevice<Space>, float) \
   PLESIO_INSTANTIATE_FOR(PortableDevice<Space>, double)

@@ -6,6 +6,14 @@
 
 namespace plesio::detail {
 
+/// Bit j is `test(j)`. CPUs vectorize this.
+template <int Count = fanout, class Test>
+PLESIO_INLINE uint32_t mask_where(const Test& test) {
+  uint32_t mask = 0;
+  for (int j = 0; j < Count; ++j) mask |= static_cast<uint32_t>(test(j)) << j;
+  return mask;
+}
+
 template <class Scalar>
 struct alignas(32) Tile {
   PLESIO_INLINE void set(int slot, const Point<Scalar>& p) {
@@ -17,16 +25,6 @@ struct alignas(32) Tile {
 
   PLESIO_INLINE Point<Scalar> operator[](int slot) const {
     return {x[slot], y[slot], z[slot], index[slot]};
-  }
-
-  /// Bit j says whether point j is within `bound`.
-  PLESIO_INLINE uint32_t candidates_within(const Point<Scalar>& query, Scalar bound) const {
-    uint32_t mask = 0;
-    for (int j = 0; j < fanout; ++j) {
-      const Scalar distance = squared_norm(query.x - x[j], query.y - y[j], query.z - z[j]);
-      mask |= static_cast<uint32_t>(distance <= bound) << j;
-    }
-    return mask;
   }
 
   Scalar x[fanout], y[fanout], z[fanout];
@@ -65,12 +63,15 @@ struct Packet {
     }
   }
 
-  /// Offers a lane the points of `tile` whose bits are set in `allowed`.
-  template <class Collector>
+  /// Offers a lane those of 32 points whose bits are set in `allowed`.
+  template <class Collector, class Points>
   PLESIO_INLINE void scan(const Search<Scalar>& search, Collector& collector, int lane,
-                          const Tile<Scalar>& tile, uint32_t allowed) {
+                          const Points& tile, uint32_t allowed) {
     const Point<Scalar> query = points[lane];
-    uint32_t candidates = tile.candidates_within(query, search.bound(reach(lane))) & allowed;
+    const Scalar bound = search.bound(reach(lane));
+    uint32_t candidates = allowed & mask_where([&](int j) {
+                            return squared_distance(query, Point<Scalar>(tile[j])) <= bound;
+                          });
     for (; candidates != 0; candidates &= candidates - 1) {
       const Point<Scalar> p = tile[lowest_bit(candidates)];
       offer(search, collector, lane, squared_distance(query, p), p.index);

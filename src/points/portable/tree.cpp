@@ -1,5 +1,6 @@
-// The portable tree search. A packet starts at its home leaf and works outward: it takes the
-// children of a node nearest first, and enters one only if some lane's own reach touches it.
+// The portable tree search. A packet starts at its home leaf and works outward. It takes the nodes
+// above the leaves together, nearest first, and enters one only if some lane's own reach touches
+// it. Among the leaves of a node, each lane goes its own way.
 #include "points/portable/workers.hpp"
 
 namespace plesio::detail {
@@ -49,9 +50,19 @@ struct TreeSearch {
   };
 
   struct Storage {
-    Tile<Scalar> leaf;
-    Children children[max_levels];
+    Tile<Scalar> lows;  // The corners of the boxes of 32 leaves, and their least indices.
+    Tile<Scalar> highs;
+    Children children[max_levels - 1];
   };
+
+  /// Some children of a node at level 1, and the lanes that may want them.
+  struct Leaves {
+    int32_t parent;
+    uint32_t children;
+    uint32_t lanes;
+  };
+
+  static constexpr int32_t steps_per_visit = 4;
 
   template <class Collector>
   PLESIO_INLINE bool run(Collector& collector, int32_t /*slice*/) {
@@ -61,15 +72,21 @@ struct TreeSearch {
       return Extent<Scalar>{Box<Scalar>::around(packet.points[lane]), packet.limit[lane],
                             packet.first[lane], packet.last[lane]};
     });
+    reach = {extent.limit, Entry<Scalar>::none()};
 
-    int32_t node = home_leaf(active);
-    visit_leaf(collector, node, active);
-    int32_t steps = 0;
-    for (int level = 0; node_at(extent.first, level) != node_at(extent.last, level); ++level) {
-      if (!visit_siblings(collector, level, node, steps)) return give_up();
-      node /= fanout;
+    const int32_t home = home_leaf(active);
+    Leaves leaves{home / fanout, 1U << home % fanout, active};
+    uint32_t waiting[max_levels] = {};
+    parent = leaves.parent;
+    for (bool is_home = true;; is_home = false) {
+      visit(collector, leaves);
+      if (is_home) {
+        leaves.children = ~leaves.children;
+      } else if (!next_leaves(leaves, waiting)) {
+        return true;
+      }
+      if (job.launch == Launch::thread_per_query && steps > job.stragglers.budget) return give_up();
     }
-    return true;
   }
 
   PLESIO_INLINE int32_t home_leaf(uint32_t active) const {
@@ -79,38 +96,36 @@ struct TreeSearch {
                               packet.last[lane]);
   }
 
-  /// Searches the siblings of a node, depth first. Returns false if the budget runs out.
-  template <class Collector>
-  PLESIO_INLINE bool visit_siblings(Collector& collector, int top, int32_t node, int32_t& steps) {
-    uint32_t waiting[max_levels];
-    int level = top;
-    int32_t parent = node / fanout;
-    waiting[level] = open(level, parent) & ~(1U << node % fanout);
-    while (level <= top) {
-      const int child = take_nearest(storage.children[level], waiting[level]);
+  /// Walks on, depth first, to the next node at level 1 that some lane reaches.
+  PLESIO_INLINE bool next_leaves(Leaves& leaves, uint32_t (&waiting)[max_levels]) {
+    while (true) {
+      const int child = level == 0 ? -1 : take_nearest(storage.children[level - 1], waiting[level]);
       if (child < 0) {
-        ++level;
+        const int32_t node = parent;
         parent /= fanout;
+        if (++level <= top) continue;
+        if (node_at(extent.first, level) == node_at(extent.last, level)) return false;
+        top = level;
+        waiting[level] = open() & ~(1U << node % fanout);
         continue;
       }
-      if (job.launch == Launch::thread_per_query && ++steps > job.stragglers.budget) return false;
-      node = parent * fanout + child;
-      const uint32_t reaching = lanes_reaching(level, node);
+      ++steps;
+      const int32_t node = parent * fanout + child;
+      const uint32_t reaching = lanes_reaching(node);
       if (reaching == 0) continue;
-      if (level == 0) {
-        visit_leaf(collector, node, reaching);
-      } else {
-        parent = node;
-        --level;
-        waiting[level] = open(level, parent);
+      if (level == 1) {
+        leaves = {node, ~0U, reaching};
+        return true;
       }
+      parent = node;
+      --level;
+      waiting[level] = open();
     }
-    return true;
   }
 
-  /// Measures the children of a node, and returns those that hold points of the packet's clouds.
-  PLESIO_INLINE uint32_t open(int level, int32_t parent) const {
-    Children& children = storage.children[level];
+  /// Measures the children of `parent`, and returns those that hold points of the packet's clouds.
+  PLESIO_INLINE uint32_t open() const {
+    Children& children = storage.children[level - 1];
     const int32_t first = node_at(extent.first, level);
     const int32_t last = node_at(extent.last, level);
     const Point<Scalar> center = extent.box.center();
@@ -153,7 +168,7 @@ struct TreeSearch {
     return nearest;
   }
 
-  PLESIO_INLINE uint32_t lanes_reaching(int level, int32_t node) const {
+  PLESIO_INLINE uint32_t lanes_reaching(int32_t node) const {
     if (size == 1) return 1;  // The packet's reach is the lane's.
     const Box<Scalar> box = job.tree.box(level, node);
     return lanes.vote(size, [&](int lane) {
@@ -163,15 +178,67 @@ struct TreeSearch {
     });
   }
 
-  template <class Collector>
-  PLESIO_INLINE void visit_leaf(Collector& collector, int32_t leaf, uint32_t reaching) {
-    const int32_t base = leaf * fanout;
-    const Point<Scalar>* points = job.tree.points + base;
-    lanes.each(fanout, [&](int slot) { storage.leaf.set(slot, points[slot]); });
-    lanes.each_in(reaching, [&](int lane) {
-      packet.scan(job.search, collector, lane, storage.leaf,
-                  positions_within(base, packet.first[lane], packet.last[lane]));
+  PLESIO_INLINE Box<Scalar> leaf_box(int child) const {
+    const Point<Scalar> low = storage.lows[child];
+    const Point<Scalar> high = storage.highs[child];
+    return {{low.x, low.y, low.z}, {high.x, high.y, high.z}, low.index};
+  }
+
+  /// Copies the leaves' boxes to scratch memory, and returns those within the packet's reach.
+  PLESIO_INLINE uint32_t stage_boxes(const Leaves& leaves) const {
+    const int32_t base = leaves.parent * fanout;
+    const int32_t last = node_at(extent.last, 0);
+    lanes.each(fanout, [&](int child) {
+      const Box<Scalar> box = job.tree.box(0, smaller(base + child, last));
+      storage.lows.set(child, {box.low[0], box.low[1], box.low[2], box.least_index});
+      storage.highs.set(child, {box.high[0], box.high[1], box.high[2], 0});
     });
+    return leaves.children & lanes.vote(fanout, [&](int child) {
+      const Box<Scalar> box = leaf_box(child);
+      return job.search.reaches(reach, squared_distance(box, extent.box), box.least_index);
+    });
+  }
+
+  /// One lane scans the waiting leaves that it reaches, nearest first.
+  template <class Collector>
+  PLESIO_INLINE void scan_leaves(Collector& collector, int lane, int32_t base,
+                                 uint32_t waiting) const {
+    const Point<Scalar> query = packet.points[lane];
+    const int32_t first = packet.first[lane];
+    const int32_t last = packet.last[lane];
+    waiting &= positions_within(base, node_at(first, 0), node_at(last, 0));
+    if constexpr (Lanes<ExecutionSpace>::is_host) {
+      const Scalar bound = job.search.bound(packet.reach(lane));
+      waiting &=
+          mask_where([&](int child) { return squared_distance(leaf_box(child), query) <= bound; });
+    }
+    while (true) {
+      const Reach<Scalar> own = packet.reach(lane);
+      Nearest<Scalar> nearest{own.worst, -1};
+      for (uint32_t rest = waiting; rest != 0; rest &= rest - 1) {
+        const int child = lowest_bit(rest);
+        const Box<Scalar> box = leaf_box(child);
+        const Scalar distance = squared_distance(box, query);
+        const Entry<Scalar> order = job.search.entry(distance, box.least_index);
+        const bool is_reached = job.search.reaches(own, distance, box.least_index);
+        waiting ^= static_cast<uint32_t>(!is_reached) << child;
+        if (is_reached & (order < nearest.order)) nearest = {order, child};
+      }
+      if (nearest.child < 0) return;
+      waiting &= ~(1U << nearest.child);
+      const int32_t start = (base + nearest.child) * fanout;
+      packet.scan(job.search, collector, lane, job.tree.points + start,
+                  positions_within(start, first, last));
+    }
+  }
+
+  template <class Collector>
+  PLESIO_INLINE void visit(Collector& collector, const Leaves& leaves) {
+    const uint32_t waiting = stage_boxes(leaves);
+    if (waiting == 0) return;
+    lanes.each_in(leaves.lanes,
+                  [&](int lane) { scan_leaves(collector, lane, leaves.parent * fanout, waiting); });
+    steps += steps_per_visit;
     reach = {extent.limit, size == 1 ? packet.reach(0).worst : worst_of_all()};
   }
 
@@ -205,6 +272,10 @@ struct TreeSearch {
   std::byte* unused_tile;
   Extent<Scalar> extent = {};
   Reach<Scalar> reach = {};
+  int32_t parent = 0;  // The open node; its children are at `level`.
+  int level = 0;
+  int top = 0;  // The highest level so far.
+  int32_t steps = 0;
 };
 
 template <class ExecutionSpace, class Scalar>

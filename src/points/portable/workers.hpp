@@ -12,15 +12,20 @@ struct WorkerMemory {
   static constexpr size_t most_in_scratch = 20 << 10;
 
   explicit WorkerMemory(const WorkerShape& worker)
-      : lanes(worker.launch == Launch::warp_per_query ? 1 : clamp(worker.queries, 1, packet_size)),
-        tile_bytes(worker.dimensions > 3 ? sizeof(Scalar) * fanout * worker.dimensions : 0),
-        bytes(tile_bytes + sizeof(Entry<Scalar>) * lanes * larger(worker.kept, 1)) {}
+      : tile_bytes(worker.dimensions > 3 ? sizeof(Scalar) * fanout * worker.dimensions : 0) {
+    const size_t lane_bytes = sizeof(Entry<Scalar>) * larger(worker.kept, 1);
+    if (worker.launch != Launch::warp_per_query) lanes = clamp(worker.queries, 1, packet_size);
+    // A large k takes a smaller packet, unless lanes are to share the cost of a wide tile.
+    if (tile_bytes == 0)
+      lanes = static_cast<int>(clamp<size_t>(most_in_scratch / lane_bytes, 1, lanes));
+    bytes = tile_bytes + lanes * lane_bytes;
+  }
 
   bool spills() const { return bytes > most_in_scratch; }
 
-  int lanes;
+  int lanes = 1;
   size_t tile_bytes;
-  size_t bytes;
+  size_t bytes = 0;
 };
 
 /// `Kernel` has a type Storage, for scratch memory, and `run(collector, slice)`, which returns
