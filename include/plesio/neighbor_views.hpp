@@ -18,6 +18,8 @@ struct NeighborViews {
   detail::Array counts = {};
   /// Optional: one 32-bit integer, as a rank-0 View. See `plesio::check_status`.
   detail::Array status = {};
+  /// Optional: [query][k] of `Shift`. They are zero unless the index has a periodic Cell.
+  detail::Array shifts = {};
 };
 
 }  // namespace plesio

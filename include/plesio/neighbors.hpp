@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include <plesio/cell.hpp>
 #include <plesio/detail/view.hpp>
 #include <plesio/neighbor_views.hpp>
 
@@ -40,6 +41,7 @@ class Neighbors {
   PerQuery<std::int32_t*> indices;                 ///< (query, j)
   PerQuery<Scalar*> squared_distances;             ///< (query, j)
   PerQuery<std::int32_t> counts;                   ///< (query): the number of real entries
+  PerQuery<Shift*> shifts;                         ///< (query, j); empty without a periodic Cell
   Kokkos::View<std::int32_t, MemorySpace> status;  ///< See `plesio::check_status`.
 
  private:
@@ -49,6 +51,7 @@ class Neighbors {
     PerQuery<std::int32_t*> indices;
     PerQuery<Scalar*> squared_distances;
     PerQuery<std::int32_t> counts;
+    PerQuery<Shift*> shifts;
   } storage_;
 };
 
@@ -67,6 +70,7 @@ class Matches {
   Kokkos::View<std::int64_t*, MemorySpace> offsets;
   Kokkos::View<std::int32_t*, MemorySpace> indices;
   Kokkos::View<Scalar*, MemorySpace> squared_distances;  ///< Empty unless `with_distances`.
+  Kokkos::View<Shift*, MemorySpace> shifts;              ///< Empty without a periodic Cell.
   Kokkos::View<std::int32_t, MemorySpace> status;        ///< See `plesio::check_status`.
 
  private:
@@ -76,6 +80,7 @@ class Matches {
     Kokkos::View<std::int64_t*, MemorySpace> offsets;
     Kokkos::View<std::int32_t*, MemorySpace> indices;
     Kokkos::View<Scalar*, MemorySpace> squared_distances;
+    Kokkos::View<Shift*, MemorySpace> shifts;
   } storage_;
 };
 

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <type_traits>
 
+#include <plesio/cell.hpp>
 #include <plesio/detail/point_calls.hpp>
 #include <plesio/neighbors.hpp>
 #include <plesio/options.hpp>
@@ -16,6 +18,9 @@ namespace plesio {
 /// caller may change or free the input once `exec` has done the build.
 ///
 /// The searches are those of <plesio/search.hpp>. With different workspaces they may run at once.
+///
+/// In a periodic Cell, each image of a point is a neighbor of its own. Results then carry `shifts`,
+/// ties go by (index, shift), and `exclude_self` drops only the image with shift zero.
 template <class Scalar, class MemorySpace = DefaultMemorySpace>
 class PointIndex {
   template <class Queries>
@@ -31,19 +36,33 @@ class PointIndex {
     rebuild(exec, points, options);
   }
 
+  /// The cell's type is deduced only so that a braced list always means options.
+  template <class ExecutionSpace, class Points, std::same_as<Cell> NamedCell>
+  PointIndex(const ExecutionSpace& exec, const Points& points, const NamedCell& cell,
+             const PointIndexOptions& options = {}) {
+    rebuild(exec, points, cell, options);
+  }
+
   PointIndex(const PointIndex&) = delete;
   PointIndex& operator=(const PointIndex&) = delete;
   PointIndex(PointIndex&&) noexcept = default;
   PointIndex& operator=(PointIndex&&) noexcept = default;
   ~PointIndex() = default;
 
-  /// Replaces the points, in the storage that the index has if they fit.
+  /// Replaces the points, in the storage that the index has if they fit. The space is then open.
   template <class ExecutionSpace, class Points>
   void rebuild(const ExecutionSpace& exec, const Points& points,
                const PointIndexOptions& options = {}) {
+    rebuild(exec, points, Cell::open(), options);
+  }
+
+  /// Replaces the points and the cell, which all clouds of a batch share.
+  template <class ExecutionSpace, class Points, std::same_as<Cell> NamedCell>
+  void rebuild(const ExecutionSpace& exec, const Points& points, const NamedCell& cell,
+               const PointIndexOptions& options = {}) {
     require_memory_of<ExecutionSpace>();
     detail::PointCalls<ExecutionSpace, Scalar>::store(exec, detail::describe<Scalar>(exec, points),
-                                                      options, stored_);
+                                                      cell, options, stored_);
   }
 
   /// The rows that it was built from, over all clouds.
@@ -120,6 +139,10 @@ class PointIndex {
 
 template <class ExecutionSpace, class Points>
 PointIndex(const ExecutionSpace&, const Points&, const PointIndexOptions& = {})
+    -> PointIndex<detail::ScalarOf<Points>, typename ExecutionSpace::memory_space>;
+
+template <class ExecutionSpace, class Points, std::same_as<Cell> NamedCell>
+PointIndex(const ExecutionSpace&, const Points&, const NamedCell&, const PointIndexOptions& = {})
     -> PointIndex<detail::ScalarOf<Points>, typename ExecutionSpace::memory_space>;
 
 }  // namespace plesio

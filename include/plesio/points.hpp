@@ -30,7 +30,7 @@ auto points(const X& x, const Others&... others) {
 /// A batch [cloud][point][coordinate] in which only the first `lengths(c)` rows of cloud c count.
 /// Queries past their cloud's length get only padding.
 ///
-/// Bad lengths are an error on the host. On a device they are clamped, and the results' `check`
+/// Bad lengths are an error on the host. On a device they are clamped, and `check_status`
 /// reports them.
 template <detail::ViewLike View, detail::ViewLike Lengths>
 detail::Batch<View> batch(const View& clouds, const Lengths& lengths) {

@@ -48,10 +48,11 @@ void add(Cases& cases, const std::string& prefix, const Case& c, const std::stri
   cases.push_back({prefix + shape_name(c) + suffix, c});
 }
 
-void add_knn(Cases& cases, bool is_double) {
+void add_knn(Cases& cases, const std::string& group, const Case& variant = {}) {
   const auto add_row = [&](const std::string& data, Case c) {
-    c.is_double = is_double;
-    add(cases, (is_double ? "double/" : "knn/") + data + "_", c, "_k" + std::to_string(c.k));
+    c.is_double = variant.is_double;
+    c.is_periodic = variant.is_periodic;
+    add(cases, group + "/" + data + "_", c, "_k" + std::to_string(c.k));
   };
   add_row("uniform", {.points = 100'000, .queries = 10'000});
   add_row("uniform", {.points = million});
@@ -59,7 +60,8 @@ void add_knn(Cases& cases, bool is_double) {
   add_row("uniform", {.points = ten_million, .queries = ten_million});
   add_row("uniform", {.points = ten_million, .queries = ten_million, .k = 1});
   add_row("clustered", {.distribution = Distribution::clustered, .points = ten_million});
-  add_row("surface", {.distribution = Distribution::surface, .points = ten_million});
+  if (!variant.is_periodic)
+    add_row("surface", {.distribution = Distribution::surface, .points = ten_million});
   add_row("uniform", {.points = million, .k = 64});
 }
 
@@ -102,14 +104,15 @@ void add_forced(Cases& cases, const std::string& prefix, Case c) {
 
 std::vector<NamedCase> gpu_cases() {
   Cases cases;
-  add_knn(cases, false);
+  add_knn(cases, "knn");
   for (const Case& c : batches) add(cases, "batch/knn_", c);
   for (const Case& c : batches) add(cases, "batch/ball_", with_ball(c));
   for (const int dimensions : {64, 128}) {
     add(cases, "features/", {.clouds = 32, .points = 1024, .dimensions = dimensions, .k = 20},
         "_d" + std::to_string(dimensions));
   }
-  add_knn(cases, true);
+  add_knn(cases, "double", {.is_double = true});
+  add_knn(cases, "periodic", {.is_periodic = true});
   add_degenerate(cases, million);
   add_degenerate(cases, ten_million);
   add_other_searches(cases);
@@ -123,6 +126,7 @@ std::vector<NamedCase> cpu_cases() {
   Cases cases;
   add(cases, "knn/uniform_", {.points = million}, "_k16");
   add(cases, "double/uniform_", {.points = million, .is_double = true}, "_k16");
+  add(cases, "periodic/uniform_", {.points = million, .is_periodic = true}, "_k16");
   add_degenerate(cases, million);
   add_other_searches(cases);
   return cases;

@@ -30,6 +30,7 @@ struct Case {
   std::int64_t k = 16;
   double radius = std::numeric_limits<double>::infinity();
   bool is_double = false;
+  bool is_periodic = false;  ///< In the unit cube, through a PointIndex.
   Method method = Method::automatic;
   Launch launch = Launch::automatic;
 };

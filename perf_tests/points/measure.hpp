@@ -31,11 +31,11 @@ class Measurer {
   Measurement time_build() {
     const auto points = first_cloud(problem_.points);
     const PointIndexOptions options{.backend = backend_, .workspace = &workspace_};
-    PointIndex<Scalar> index(exec_, points, options);
-    const double milliseconds = time_call(exec_, [&] { index.rebuild(exec_, points, options); });
-    check_sample(problem_, answer_of(index.knn(exec_, self, case_.k)));
-    return {.milliseconds = milliseconds,
-            .counters = {{"B", per_item(workspace_.bytes())}, {"B kept", per_item(index.bytes())}}};
+    const double milliseconds = time_call(exec_, [&] { index_.rebuild(exec_, points, options); });
+    check_sample(problem_, answer_of(index_.knn(exec_, self, case_.k)));
+    return {
+        .milliseconds = milliseconds,
+        .counters = {{"B", per_item(workspace_.bytes())}, {"B kept", per_item(index_.bytes())}}};
   }
 
   template <class Results, class Points>
@@ -62,6 +62,10 @@ class Measurer {
   void search(const Points& points, const Queries& queries, Results& results) {
     if constexpr (!detail::NeighborResults<Results>) {
       radius_search(exec_, points, queries, case_.radius, results, options<RadiusSearchOptions>());
+    } else if (case_.is_periodic) {
+      index_.rebuild(exec_, points, Cell::orthorhombic(1, 1, 1),
+                     {.backend = backend_, .workspace = &workspace_});
+      index_.knn(exec_, queries, case_.k, results, options<KnnOptions>());
     } else if (case_.task == Task::knn) {
       knn(exec_, points, queries, case_.k, results, options<KnnOptions>());
     } else {
@@ -104,6 +108,7 @@ class Measurer {
   Space exec_;
   Problem<Scalar> problem_;
   Workspace workspace_;
+  PointIndex<Scalar> index_;
   Plan plan_;
 };
 

@@ -1,6 +1,7 @@
 // A case's points and queries, and the check of an answer against them.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <stdexcept>
 #include <string>
@@ -80,7 +81,7 @@ struct RowFaults {
     if (i < 0 || i >= point_count) return detail::not_a_number<Scalar>;
     const Scalar* point = points + i * dimensions;
     if (dimensions == 3) {
-      return detail::squared_norm(point[0] - query[0], point[1] - query[1], point[2] - query[2]);
+      return detail::squared_norm(apart(point, 0), apart(point, 1), apart(point, 2));
     }
     Scalar sums[32] = {};
     for (int c = 0; c < dimensions; ++c) sums[c % 32] += detail::square(point[c] - query[c]);
@@ -90,12 +91,19 @@ struct RowFaults {
     return sums[0];
   }
 
+  /// In the periodic cases, only the nearest image of a point can be a neighbor.
+  KOKKOS_INLINE_FUNCTION Scalar apart(const Scalar* point, int c) const {
+    const Scalar difference = point[c] - query[c];
+    return is_periodic ? difference - std::rint(difference) : difference;
+  }
+
   const Scalar* points;
   std::int64_t point_count;
   const Scalar* query;
   int dimensions;
   Scalar radius;
   bool by_distance;
+  bool is_periodic;
   std::int64_t k;
   std::int64_t row;
   Answer<Scalar> answer;
@@ -116,6 +124,7 @@ void check_sample(const Problem<Scalar>& problem, const Answer<Scalar>& answer) 
         .dimensions = c.dimensions,
         .radius = static_cast<Scalar>(c.radius),
         .by_distance = c.task == Task::knn || c.task == Task::build,
+        .is_periodic = c.is_periodic,
         .k = c.k,
         .row = row,
         .answer = answer};

@@ -6,6 +6,14 @@
 
 namespace plesio::detail {
 
+bool is_packed(const Array& array) {
+  int64_t stride = 1;
+  for (int axis = array.rank - 1; axis >= 0; stride *= array.extent[axis--]) {
+    if (array.stride[axis] != stride) return false;
+  }
+  return true;
+}
+
 std::string shape_of(const Array& array) {
   if (array.rank == 0) return "a single value";
   std::string shape = std::to_string(array.extent[0]);
@@ -57,6 +65,7 @@ void check_status(const Device& device, const Array& status) {
   add(bad_lengths, "lengths were clamped: each must be from 0 to the rows of a cloud");
   add(bad_offsets, "offsets were clamped: they must start at 0, never fall or pass the last row");
   add(bad_radii, "queries with a negative or NaN radius got no neighbors");
+  add(too_many_images, too_many_images_cause);
   fail(traits.call, causes.empty() ? "status did not start at zero" : causes);
 }
 

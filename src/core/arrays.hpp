@@ -14,7 +14,11 @@ namespace plesio::detail {
 inline constexpr int64_t max_rows = largest<int32_t>;
 
 /// The bits of a status word: what a device clamped in place of throwing.
-enum Status : int32_t { bad_lengths = 1, bad_offsets = 2, bad_radii = 4 };
+enum Status : int32_t { bad_lengths = 1, bad_offsets = 2, bad_radii = 4, too_many_images = 8 };
+
+inline constexpr const char* too_many_images_cause =
+    "queries got no neighbors because they reach more than 2^24 images of the cell, or they or the "
+    "points lie 2^28 cells from the origin; limit the radius, or move them nearer";
 
 inline bool holds_integers(const Array& array) {
   return array.element == Element::int32 || array.element == Element::int64;
@@ -23,6 +27,13 @@ inline bool holds_integers(const Array& array) {
 inline bool is_wide(const Array& array) {
   return array.element == Element::int64 || array.element == Element::float64;
 }
+
+inline bool holds_reals(const Array& array) {
+  return array.element == Element::float32 || array.element == Element::float64;
+}
+
+/// Whether the elements fill their memory without a gap, with the last axis fastest.
+bool is_packed(const Array& array);
 
 /// Such as "100 x 3".
 std::string shape_of(const Array& array);

@@ -81,6 +81,14 @@ PLESIO_INLINE int bit_width(uint64_t value) {
 #endif
 }
 
+PLESIO_INLINE int bit_count(uint32_t mask) {
+#if defined(__CUDA_ARCH__)
+  return __popc(mask);
+#else
+  return __builtin_popcount(mask);
+#endif
+}
+
 /// The position of the lowest set bit; `mask` must not be zero.
 PLESIO_INLINE int lowest_bit(uint32_t mask) {
 #if defined(__CUDA_ARCH__)

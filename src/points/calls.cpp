@@ -29,13 +29,17 @@ void provide_status(const ExecutionSpace& exec, const Device& device, View& stat
 
 /// Gives `results` one row per query; `rows` is (queries) or (clouds, queries in each).
 template <class ExecutionSpace, class Results, class... Extents>
-void shape_rows(const ExecutionSpace& exec, const char* call, Results& results, int64_t k,
-                Extents... rows) {
+void shape_rows(const ExecutionSpace& exec, const char* call, Results& results,
+                const Problem& problem, Extents... rows) {
+  const int64_t k = problem.request.k;
   auto& storage = Access::storage(results);
   results.indices = reuse_rows(exec, call, "plesio::indices", storage.indices, rows..., k);
   results.squared_distances =
       reuse_rows(exec, call, "plesio::squared_distances", storage.squared_distances, rows..., k);
   results.counts = reuse_rows(exec, call, "plesio::counts", storage.counts, rows...);
+  results.shifts = problem.is_periodic
+                       ? reuse_rows(exec, call, "plesio::shifts", storage.shifts, rows..., k)
+                       : decltype(results.shifts)();
 }
 
 template <class ExecutionSpace, class Scalar, class Memory, bool Batched>
@@ -50,14 +54,16 @@ void search_into(const ExecutionSpace& exec, const Searched<Scalar>& searched,
           if (!queries.batched) {
             fail(call, "BatchedNeighbors need queries [cloud][point][coordinate]; use Neighbors");
           }
-          shape_rows(exec, call, next, request.k, int64_t{queries.count},
+          shape_rows(exec, call, next, problem, int64_t{queries.count},
                      int64_t{queries.cloud_rows});
         } else {
-          shape_rows(exec, call, next, request.k, int64_t{queries.rows});
+          shape_rows(exec, call, next, problem, int64_t{queries.rows});
         }
         provide_status(exec, device, next.status);
-        pipeline.find_neighbors(device, searched, problem,
-                                {next.indices, next.squared_distances, next.counts, next.status});
+        const Array shifts = problem.is_periodic ? Array(next.shifts) : Array();
+        pipeline.find_neighbors(
+            device, searched, problem,
+            {next.indices, next.squared_distances, next.counts, next.status, shifts});
         results = next;
       });
 }
@@ -110,9 +116,11 @@ void PointCalls<ExecutionSpace, Scalar>::search(const ExecutionSpace& exec,
           next.squared_distances =
               reuse_rows(exec, call, "plesio::squared_distances", storage.squared_distances,
                          request.with_distances ? total : 0);
+          next.shifts = reuse_rows(exec, call, "plesio::shifts", storage.shifts,
+                                   problem.is_periodic ? total : 0);
           return MatchArrays<Scalar>{
               next.offsets.data(), next.indices.data(),
-              request.with_distances ? next.squared_distances.data() : nullptr};
+              request.with_distances ? next.squared_distances.data() : nullptr, next.shifts.data()};
         });
         results = next;
       });
@@ -120,11 +128,11 @@ void PointCalls<ExecutionSpace, Scalar>::search(const ExecutionSpace& exec,
 
 template <class ExecutionSpace, class Scalar>
 void PointCalls<ExecutionSpace, Scalar>::store(const ExecutionSpace& exec, const PointSet& points,
-                                               const PointIndexOptions& options,
+                                               const Cell& cell, const PointIndexOptions& options,
                                                std::shared_ptr<StoredPoints<Scalar>>& stored) {
   dispatch(exec, stored ? "plesio::PointIndex::rebuild" : "plesio::PointIndex", options.backend,
            [&]<class Device>(const Device& device) {
-             Pipeline<Device, Scalar>::store(device, points, options, stored);
+             Pipeline<Device, Scalar>::store(device, points, cell, options, stored);
            });
 }
 

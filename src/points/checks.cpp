@@ -81,7 +81,7 @@ void check_radius(const DeviceTraits& device, const PointRequest& request,
     if (!(radius >= 0)) fail(device.call, name, " is ", radius, "; it must be 0 or more");
     return;
   }
-  if (holds_integers(radii)) fail(device.call, name, " must hold float or double");
+  if (!holds_reals(radii)) fail(device.call, name, " must hold float or double");
   require_row_per_query(device, radii, name, queries);
   require_readable(device, radii, name);
   if (!device.is_host) return;
@@ -168,6 +168,19 @@ void check_method(const DeviceTraits& device, Method method, const CloudShape& p
   }
 }
 
+CellGeometry check_index_cell(const DeviceTraits& device, const Cell& cell, Element scalar,
+                              Method method, const CloudShape& points) {
+  if (!cell.is_periodic()) return {};
+  if (points.dimensions > 3) {
+    fail(device.call, "a periodic cell needs at most 3 coordinates but points have ",
+         points.dimensions);
+  }
+  if (method == Method::brute_force) {
+    fail(device.call, "a periodic cell needs a tree; choose method automatic or tree");
+  }
+  return check_cell(device.call, cell, scalar, points.dimensions == 0 ? 3 : points.dimensions);
+}
+
 template <class Scalar>
 Problem check_request(const DeviceTraits& device, const Searched<Scalar>& searched,
                       const PointRequest& request) {
@@ -194,6 +207,7 @@ Problem check_request(const DeviceTraits& device, const Searched<Scalar>& search
           .is_self_search = is_self_search,
           .is_index = searched.is_index,
           .has_tree = searched.is_index && searched.index->has_tree,
+          .is_periodic = searched.is_index && searched.index->periodicity.window != nullptr,
           .kept = static_cast<int32_t>(std::min<int64_t>(request.k, points.cloud_rows))};
 }
 
@@ -219,6 +233,11 @@ void check_results(const DeviceTraits& device, const Problem& problem, const Nei
   if (results.counts.given()) {
     require_integers(device, results.counts, "counts");
     require(results.counts, "counts");
+  }
+  if (results.shifts.given()) {
+    if (results.shifts.element != Element::shift)
+      fail(device.call, "shifts must hold plesio::Shift");
+    require(results.shifts, "shifts", problem.request.k);
   }
   if (results.status.given()) require_status(device, results.status);
 }

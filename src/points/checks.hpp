@@ -3,6 +3,7 @@
 
 #include <plesio/detail/point_request.hpp>
 #include <plesio/neighbor_views.hpp>
+#include "core/cell.hpp"
 #include "core/device.hpp"
 #include "points/clouds.hpp"
 
@@ -16,6 +17,7 @@ struct Problem {
   bool is_self_search;
   bool is_index;
   bool has_tree;
+  bool is_periodic;
   int32_t kept;  // The most neighbors that a row can get; zero for `radius_search`.
 };
 
@@ -25,6 +27,10 @@ CloudShape check_points(const DeviceTraits& device, const PointSet& set, const c
 
 /// Throws unless `method` can search points of this shape.
 void check_method(const DeviceTraits& device, Method method, const CloudShape& points);
+
+/// Throws unless an index of this method and shape can have the cell.
+CellGeometry check_index_cell(const DeviceTraits& device, const Cell& cell, Element scalar,
+                              Method method, const CloudShape& points);
 
 template <class Scalar>
 Problem check_request(const DeviceTraits& device, const Searched<Scalar>& searched,

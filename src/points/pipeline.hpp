@@ -14,6 +14,7 @@ struct MatchArrays {
   int64_t* offsets;
   int32_t* indices;
   Scalar* squared_distances;  // Null unless wanted.
+  Shift* shifts;              // Null without a periodic cell.
 };
 
 template <class Device, class Scalar>
@@ -27,7 +28,8 @@ struct Pipeline {
   static void find_matches(const Device& device, const Searched<Scalar>& searched,
                            const Problem& problem, int32_t* status, const Reserve& reserve);
 
-  static void store(const Device& device, const PointSet& points, const PointIndexOptions& options,
+  static void store(const Device& device, const PointSet& points, const Cell& cell,
+                    const PointIndexOptions& options,
                     std::shared_ptr<StoredPoints<Scalar>>& stored);
 };
 

@@ -1,6 +1,9 @@
 // Defines Pipeline. One file per back end includes it.
 #pragma once
 
+#include <optional>
+
+#include "points/periodic/image_pass.hpp"
 #include "points/pipeline.hpp"
 #include "points/searcher.hpp"
 
@@ -48,20 +51,29 @@ void Pipeline<Device, Scalar>::find_neighbors(const Device& device,
                                               const NeighborViews& results) {
   Scratch scratch(device, problem.request.options.workspace);
   Searcher<Device, Scalar> searcher(device, scratch, searched, problem);
+  auto* status = static_cast<int32_t*>(results.status.data);
+  std::optional<ImagePass<Device, Scalar>> images;
+  if (problem.is_periodic && problem.kept != 0)
+    images.emplace(device, scratch, *searched.index, problem, status);
   const Rows<Scalar> rows{
       {results.indices, true}, {results.squared_distances, true}, {results.counts, false}};
   searcher.search().rows = rows;
-  searcher.read_inputs(static_cast<int32_t*>(results.status.data));
+  searcher.read_inputs(status);
 
   const int64_t queries = problem.queries.rows;
   const auto padding = static_cast<int32_t>(problem.request.k - problem.kept);
   device.for_each("plesio::pad_rows", queries * padding,
                   PadRows<Scalar>{rows, problem.kept, padding});
+  clear_shifts(device, results.shifts, queries, problem.request.k);
   if (queries == 0 || problem.kept == 0) {
     device.for_each("plesio::clear_counts", queries, ClearCounts<Scalar>{rows});
   } else if (!searcher.finish_by_scanning_heads()) {
     searcher.sort();
     searcher.run();
+  }
+  if (images) {
+    images->choose_queries(searcher.search(), searcher.sorted_queries());
+    images->amend_rows(results.shifts);
   }
   searcher.report();
 }
@@ -79,12 +91,16 @@ void Pipeline<Device, Scalar>::find_matches(const Device& device, const Searched
                      carver.take<std::byte>(device.spare_bytes(offset_count))};
   });
 
+  std::optional<ImagePass<Device, Scalar>> images;
+  if (problem.is_periodic) images.emplace(device, scratch, *searched.index, problem, status);
+
   searcher.read_inputs(status);
   device.clear(offsets, offset_bytes);
   if (problem.queries.rows != 0 && problem.points.rows != 0) {
     searcher.search().lists = {offsets, nullptr};
     searcher.sort();
-    searcher.run();
+    if (images) images->choose_queries(searcher.search(), searcher.sorted_queries());
+    images ? images->count_matches() : searcher.run();
     device.scan(offsets, offset_count, spare);
   }
   const int64_t total = device.read(offsets + offset_count - 1);
@@ -92,8 +108,8 @@ void Pipeline<Device, Scalar>::find_matches(const Device& device, const Searched
   const MatchArrays<Scalar> matches = reserve(total);
   device.copy(matches.offsets, offsets, offset_bytes);
   searcher.search().lists = {offsets, matches.indices};
-  if (total != 0) searcher.run();
-  if (matches.squared_distances != nullptr) {
+  if (total != 0) images ? images->list_matches(matches) : searcher.run();
+  if (!images && matches.squared_distances != nullptr) {
     device.for_each("plesio::measure_matches", total,
                     MeasureMatches<Scalar>{searcher.search(), matches.squared_distances});
   }
@@ -101,24 +117,29 @@ void Pipeline<Device, Scalar>::find_matches(const Device& device, const Searched
 }
 
 template <class Device, class Scalar>
-void Pipeline<Device, Scalar>::store(const Device& device, const PointSet& points,
+void Pipeline<Device, Scalar>::store(const Device& device, const PointSet& points, const Cell& cell,
                                      const PointIndexOptions& options,
                                      std::shared_ptr<StoredPoints<Scalar>>& stored) {
   const CloudShape shape = check_points(device.traits(), points, "points");
   check_method(device.traits(), options.method, shape);
+  const CellGeometry geometry =
+      check_index_cell(device.traits(), cell, points.coordinates.element, options.method, shape);
 
   StoredPoints<Scalar> next = stored ? *stored : StoredPoints<Scalar>{};
+  next.periodicity = cell.is_periodic() ? Periodicity<Scalar>(geometry) : Periodicity<Scalar>();
   next.has_tree = options.method != Method::brute_force && shape.dimensions <= 3;
   Input<Scalar> input;
   const auto layout = [&](Carver& carver) {
     input = {carver, points, shape, true};
     next.tree = next.has_tree ? carve_tree<Scalar>(carver, shape) : Tree<Scalar>{};
     next.status = carver.take<int32_t>(points.lengths.given() || points.offsets.given() ? 1 : 0);
+    next.periodicity.window = carver.take<Window>(cell.is_periodic() ? 1 : 0);
   };
 
   Scratch scratch(device, options.workspace);
-  const auto buffers = scratch.carve([&](Carver& carver) {
-    return SortBuffers<Scalar>(carver, device, next.has_tree ? shape.rows : 0);
+  const auto [buffers, wrapped] = scratch.carve([&](Carver& carver) {
+    return std::pair{SortBuffers<Scalar>(carver, device, next.has_tree ? shape.rows : 0),
+                     carver.take<Scalar>(cell.is_periodic() ? int64_t{3} * shape.rows : 0)};
   });
   if (const size_t needed = measure(layout); needed > next.bytes) {
     next.bytes = grown(next.bytes, needed);
@@ -130,7 +151,11 @@ void Pipeline<Device, Scalar>::store(const Device& device, const PointSet& point
 
   if (next.status != nullptr) device.clear(next.status, sizeof(int32_t));
   next.clouds = input.read(device, next.status);
-  if (next.has_tree) build_tree(device, next.clouds, next.tree, buffers);
+  const Clouds<Scalar> in_cell =
+      wrapped == nullptr
+          ? next.clouds
+          : wrap_points(device, next.clouds, next.periodicity, wrapped, buffers.spare);
+  if (next.has_tree) build_tree(device, in_cell, next.tree, buffers);
   if (!stored) stored = std::make_shared<StoredPoints<Scalar>>();
   *stored = std::move(next);
 }

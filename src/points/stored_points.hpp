@@ -4,6 +4,7 @@
 #include <string>
 
 #include <plesio/detail/point_request.hpp>
+#include "points/periodic/periodicity.hpp"
 #include "points/tree.hpp"
 
 namespace plesio::detail {
@@ -15,6 +16,7 @@ struct StoredPoints {
   Clouds<Scalar> clouds;  // In the caller's order.
   bool has_tree = false;
   Tree<Scalar> tree;
+  Periodicity<Scalar> periodicity;
   int32_t* status = nullptr;  // Only if lengths or offsets could have been clamped.
 };
 

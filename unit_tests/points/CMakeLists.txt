@@ -10,6 +10,7 @@ plesio_add_tests(
         batch_test.cpp
         cases_test.cpp
         options_test.cpp
+        periodic_test.cpp
         plan_test.cpp
         random_test.cpp
         scans_test.cpp

@@ -153,6 +153,26 @@ TYPED_TEST(Reuse, WarmCallsAllocateNothingWhateverTheData) {
   }
 }
 
+TYPED_TEST(Reuse, IndexAndResultsChangeBetweenOpenAndPeriodic) {
+  const Space exec;
+  Problem problem = this->cloud(300);
+  const auto input = this->view(problem);
+  Workspace workspace;
+  PointIndex index(exec, input, Cell::orthorhombic(2, 2, 2));
+  Neighbors<TypeParam> nearest;
+  const auto step = [&] {
+    index.rebuild(exec, input, problem.cell, {.workspace = &workspace});
+    index.knn(exec, self, 8, nearest, {.workspace = &workspace});
+  };
+  for (const Cell& cell :
+       {Cell::orthorhombic(1, 1, 1), Cell::open(), Cell::orthorhombic(1, 0.5, 1)}) {
+    problem.cell = cell;
+    step();
+    EXPECT_EQ(allocations_in(step), 0);
+    EXPECT_TRUE(is_right(to_answer(nearest), problem, {.k = 8}));
+  }
+}
+
 // An Allocator promises only 16-byte alignment, and says nothing of the memory's contents.
 TYPED_TEST(Reuse, WorkspaceDrawsOnTheCallersAllocator) {
   const Problem problem = this->cloud(300);

@@ -22,7 +22,7 @@ struct PointCalls {
   static void search(const ExecutionSpace& exec, const Searched<Scalar>& searched,
                      const PointRequest& request, Matches<Scalar, Memory>& results);
 
-  static void store(const ExecutionSpace& exec, const PointSet& points,
+  static void store(const ExecutionSpace& exec, const PointSet& points, const Cell& cell,
                     const PointIndexOptions& options,
                     std::shared_ptr<StoredPoints<Scalar>>& stored);
 };

@@ -3,6 +3,7 @@
 #include <Kokkos_Core.hpp>
 #include <type_traits>
 
+#include <plesio/cell.hpp>
 #include <plesio/detail/array.hpp>
 
 namespace plesio::detail {
@@ -13,6 +14,8 @@ constexpr Element element_of() {
     return Element::float32;
   } else if constexpr (std::is_same_v<T, double>) {
     return Element::float64;
+  } else if constexpr (std::is_same_v<T, Shift>) {
+    return Element::shift;
   } else {
     static_assert(std::is_integral_v<T> && (sizeof(T) == 4 || sizeof(T) == 8),
                   "plesio: a View must hold float, double, or 32- or 64-bit integers");

@@ -127,4 +127,24 @@ class Lanes {
   uint32_t* word_;
 };
 
+template <class ExecutionSpace, class Kernel>
+struct OnLanes {
+  PLESIO_INLINE void operator()(const typename Lanes<ExecutionSpace>::Team& team) const {
+    const Lanes<ExecutionSpace> lanes(team, scratch_bytes);
+    vectorized<Lanes<ExecutionSpace>::is_host>(
+        [&] { kernel(lanes, team.league_rank(), team.league_size()); });
+  }
+
+  Kernel kernel;
+  size_t scratch_bytes;
+};
+
+/// Runs `kernel(lanes, worker, workers)` once for each worker.
+template <class ExecutionSpace, class Kernel>
+void launch_lanes(const PortableDevice<ExecutionSpace>& device, const char* label, int64_t workers,
+                  size_t scratch_bytes, const Kernel& kernel) {
+  device.launch(label, Lanes<ExecutionSpace>::policy(device, workers, scratch_bytes),
+                OnLanes<ExecutionSpace, Kernel>{kernel, scratch_bytes});
+}
+
 }  // namespace plesio::detail

@@ -31,7 +31,8 @@ std::string text(const Parts&... parts) {
   return out.str();
 }
 
-Fault shape_fault(const Answer& answer, const Question& question, int64_t queries) {
+Fault shape_fault(const Answer& answer, const Problem& problem, const Question& question) {
+  const int64_t queries = problem.query_rows().size();
   int64_t entries = queries * question.k;
   if (question.kind == Kind::radius_search) {
     if (std::ssize(answer.offsets) != queries + 1) return text(answer.offsets.size(), " offsets");
@@ -43,6 +44,9 @@ Fault shape_fault(const Answer& answer, const Question& question, int64_t querie
   if (std::ssize(answer.indices) != entries) return text(answer.indices.size(), " indices");
   if (std::ssize(answer.squared_distances) != (question.with_distances ? entries : 0)) {
     return text(answer.squared_distances.size(), " distances");
+  }
+  if (std::ssize(answer.shifts) != (problem.cell.is_periodic() ? entries : 0)) {
+    return text(answer.shifts.size(), " shifts");
   }
   return {};
 }
@@ -62,6 +66,11 @@ Fault row_fault(const Answer& answer, const Question& question, const Expected& 
       return text("query ", query, " entry ", j, " is (", index, ", ", distance, "), not (",
                   right.index, ", ", right.squared_distance, ")");
     }
+    const Shift shift = answer.shifts.empty() ? Shift{} : answer.shifts[begin + j];
+    if (std::array{shift.x, shift.y, shift.z} != right.shift) {
+      return text("query ", query, " entry ", j, " has the wrong shift ", shift.x, ' ', shift.y,
+                  ' ', shift.z);
+    }
   }
   const int64_t count = is_capped ? answer.counts[query] : width;
   if (count == std::ssize(expected.neighbors)) return {};
@@ -70,7 +79,7 @@ Fault row_fault(const Answer& answer, const Question& question, const Expected& 
 
 Fault reference_fault(const Answer& answer, const Problem& problem, const Question& question,
                       const std::vector<Expected>& expected) {
-  if (Fault fault = shape_fault(answer, question, problem.query_rows().size())) return fault;
+  if (Fault fault = shape_fault(answer, problem, question)) return fault;
   for (const Expected& row : expected) {
     if (Fault fault = row_fault(answer, question, row)) return fault;
   }
@@ -89,6 +98,7 @@ Fault disagreement(const Answer& answer, const Answer& other) {
   if (Fault fault = mismatch("offsets", answer.offsets, other.offsets)) return fault;
   if (Fault fault = mismatch("indices", answer.indices, other.indices)) return fault;
   if (Fault fault = mismatch("counts", answer.counts, other.counts)) return fault;
+  if (answer.shifts != other.shifts) return "shifts differ from those";
   return mismatch("squared_distances", answer.squared_distances, other.squared_distances);
 }
 

@@ -11,6 +11,7 @@ bool is_available(const Path& path, const Problem& problem, const Question& ques
   const bool is_capped = question.kind != Kind::radius_search;
   const bool can_have_tree =
       is_spatial && !(path.index && path.index->method == Method::brute_force);
+  if (problem.cell.is_periodic() && !(path.index && can_have_tree)) return false;
   if (path.method == Method::gemm) return false;
   if (path.method == Method::tree && !can_have_tree) return false;
   if (path.launch == Launch::split_points) return path.method != Method::tree && is_capped;

@@ -35,7 +35,7 @@ std::ostream& operator<<(std::ostream& out, Precision precision) {
 
 std::ostream& operator<<(std::ostream& out, const Problem& problem) {
   out << problem.name << ' ' << problem.precision << " d=" << problem.points.dimensions
-      << " n=" << problem.points;
+      << (problem.cell.is_periodic() ? " periodic" : "") << " n=" << problem.points;
   return problem.queries ? out << " m=" << *problem.queries : out << " self";
 }
 

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include <plesio/cell.hpp>
 #include <plesio/options.hpp>
 
 namespace plesio::test {
@@ -61,6 +62,7 @@ struct Problem {
   Precision precision;
   Rows points;
   std::optional<Rows> queries = {};  ///< Without them, `plesio::self`.
+  Cell cell = {};
 };
 
 enum class Kind { knn, ball_query, radius_search };
@@ -85,6 +87,7 @@ struct Answer {
   std::vector<double> squared_distances = {};
   std::vector<int32_t> counts = {};
   std::vector<int64_t> offsets = {};
+  std::vector<Shift> shifts = {};  ///< Empty in an open cell.
 };
 
 std::ostream& operator<<(std::ostream& out, Precision precision);

@@ -4,6 +4,8 @@
 #include <array>
 #include <cmath>
 
+#include "points/harness/images.hpp"
+
 namespace plesio::test {
 namespace {
 
@@ -38,10 +40,11 @@ std::optional<int64_t> cloud_of(const Rows& rows, int64_t row) {
   return std::nullopt;
 }
 
-/// In index order. A coordinate that is not finite makes every distance NaN or infinite.
+/// In index order, with all images up to `farthest` away. A coordinate that is not finite makes
+/// every distance NaN or infinite.
 template <class Scalar>
-std::vector<Neighbor> within_radius(const Problem& problem, const Question& question,
-                                    int64_t query) {
+std::vector<Neighbor> within_radius(const Problem& problem, const Question& question, int64_t query,
+                                    double farthest) {
   const Rows& queries = problem.query_rows();
   const std::optional<int64_t> cloud = cloud_of(queries, query);
   const auto radius = static_cast<Scalar>(radius_of(question, query));
@@ -52,21 +55,45 @@ std::vector<Neighbor> within_radius(const Problem& problem, const Question& ques
   const Span points = problem.points.cloud(*cloud);
   const int64_t excluded = question.exclude_self ? query - queries.cloud(*cloud).begin : -1;
   std::vector<Neighbor> inside;
-  for (int32_t i = 0; i < points.end - points.begin; ++i) {
-    const auto distance = squared_distance<Scalar>(
-        &queries.values[query * dimensions],
-        &problem.points.values[(points.begin + i) * dimensions], dimensions);
+  const auto offer = [&](Scalar distance, int32_t i, const std::array<int32_t, 3>& shift) {
     const bool is_inside = question.strict ? distance < limit : distance <= limit;
-    if (is_inside && std::isfinite(distance) && i != excluded) inside.push_back({distance, i});
+    const bool is_excluded = i == excluded && shift == std::array<int32_t, 3>{};
+    if (is_inside && std::isfinite(distance) && !is_excluded)
+      inside.push_back({distance, i, shift});
+  };
+  const Images<Scalar> images(problem.cell, dimensions);
+  const double* from = &queries.values[query * dimensions];
+  for (int32_t i = 0; i < points.end - points.begin; ++i) {
+    const double* to = &problem.points.values[(points.begin + i) * dimensions];
+    if (problem.cell.is_periodic()) {
+      images.each_within(from, to, std::min<double>(radius, farthest),
+                         [&](Scalar distance, const auto& shift) { offer(distance, i, shift); });
+    } else {
+      offer(squared_distance<Scalar>(from, to, dimensions), i, {});
+    }
   }
   return inside;
 }
 
+/// Images never end, so a search for the nearest widens until it surely has them.
+std::vector<Neighbor> candidates_of(const Problem& problem, const Question& question,
+                                    int64_t query) {
+  const auto within =
+      problem.precision == Precision::float32 ? within_radius<float> : within_radius<double>;
+  if (!problem.cell.is_periodic() || question.kind != Kind::knn)
+    return within(problem, question, query, infinity);
+  for (double farthest = 0.5;; farthest *= 1.5) {
+    std::vector<Neighbor> inside = within(problem, question, query, farthest);
+    const int64_t sure = std::ranges::count_if(
+        inside, [&](const Neighbor& n) { return n.squared_distance < farthest * farthest; });
+    if (sure >= question.k || inside.empty() || farthest > radius_of(question, query))
+      return inside;
+  }
+}
+
 std::vector<Neighbor> neighbors_of(const Problem& problem, const Question& question,
                                    int64_t query) {
-  std::vector<Neighbor> inside = problem.precision == Precision::float32
-                                     ? within_radius<float>(problem, question, query)
-                                     : within_radius<double>(problem, question, query);
+  std::vector<Neighbor> inside = candidates_of(problem, question, query);
   if (question.kind == Kind::radius_search) return inside;
   const auto end = inside.begin() + std::min(question.k, std::ssize(inside));
   if (question.kind == Kind::knn || question.keep == Keep::nearest) {

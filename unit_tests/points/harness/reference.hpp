@@ -1,6 +1,7 @@
 // The contract, as a brute force that shares no code with the library.
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "points/harness/problem.hpp"
@@ -12,6 +13,7 @@ struct Neighbor {
 
   double squared_distance = infinity;
   int32_t index = -1;
+  std::array<int32_t, 3> shift = {};
 };
 
 /// The right answer for one query, without padding.

@@ -17,14 +17,16 @@ template <class Scalar, class MemorySpace, bool Batched>
 Answer to_answer(const Neighbors<Scalar, MemorySpace, Batched>& results) {
   return {.indices = to_vector(results.indices),
           .squared_distances = to_vector_of<double>(results.squared_distances),
-          .counts = to_vector(results.counts)};
+          .counts = to_vector(results.counts),
+          .shifts = to_vector(results.shifts)};
 }
 
 template <class Scalar, class MemorySpace>
 Answer to_answer(const Matches<Scalar, MemorySpace>& results) {
   return {.indices = to_vector(results.indices),
           .squared_distances = to_vector_of<double>(results.squared_distances),
-          .offsets = to_vector(results.offsets)};
+          .offsets = to_vector(results.offsets),
+          .shifts = to_vector(results.shifts)};
 }
 
 /// Fills Views with a value that no search returns.

@@ -49,7 +49,7 @@ class KokkosRunner final : public Runner {
 
  public:
   explicit KokkosRunner(const Problem& problem)
-      : points_(problem.points), query_count_(problem.query_rows().size()) {
+      : points_(problem.points), query_count_(problem.query_rows().size()), cell_(problem.cell) {
     if (problem.queries) queries_.emplace(*problem.queries);
     rows_.status = RowMajor<int32_t, MemorySpace>("status");
   }
@@ -100,11 +100,16 @@ class KokkosRunner final : public Runner {
       rows_.indices = RowMajor<int32_t**, MemorySpace>("indices", query_count_, k);
       rows_.squared_distances = RowMajor<Scalar**, MemorySpace>("distances", query_count_, k);
       rows_.counts = RowMajor<int32_t*, MemorySpace>("counts", query_count_);
+      if (cell_.is_periodic())
+        rows_.shifts = RowMajor<Shift**, MemorySpace>("shifts", query_count_, k);
     }
     spoil(rows_.indices, rows_.squared_distances, rows_.counts);
     views_ =
         NeighborViews{.indices = rows_.indices, .counts = rows_.counts, .status = rows_.status};
     if (question.with_distances) views_.squared_distances = rows_.squared_distances;
+    if (!cell_.is_periodic()) return;
+    assign(rows_.shifts, std::vector(rows_.shifts.size(), Shift{7, 7, 7}));
+    views_.shifts = rows_.shifts;
   }
 
   template <class View>
@@ -119,7 +124,7 @@ class KokkosRunner final : public Runner {
     if (!indices_.contains(key)) {
       options.workspace = &workspace_;
       points_.pass(
-          [&](const auto& points) { indices_.emplace(key, Index(exec_, points, options)); });
+          [&](const auto& points) { indices_.emplace(key, Index(exec_, points, cell_, options)); });
     }
     return indices_.at(key);
   }
@@ -180,6 +185,7 @@ class KokkosRunner final : public Runner {
   PlacedRows<Scalar, MemorySpace> points_;
   std::optional<PlacedRows<Scalar, MemorySpace>> queries_;
   std::size_t query_count_;
+  Cell cell_;
   Workspace workspace_;
   std::map<std::pair<Backend, Method>, Index> indices_;
 

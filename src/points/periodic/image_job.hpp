@@ -1,0 +1,113 @@
+// A periodic search is the open search, which is exact for shift zero, and then a second look by
+// the queries whose reach touches another image.
+#pragma once
+
+#include <cstddef>
+
+#include "points/job.hpp"
+#include "points/periodic/periodicity.hpp"
+
+namespace plesio::detail {
+
+/// A query may look at this many images, and 8 more for each neighbor that it asks for.
+inline constexpr double most_images = 1 << 24;
+
+/// A neighbor in one image, ordered by (rank, index, shift).
+template <class Scalar>
+struct ImageEntry {
+  PLESIO_INLINE static ImageEntry none() { return {Entry<Scalar>::none(), {}}; }
+
+  PLESIO_INLINE bool operator<(const ImageEntry& other) const {
+    if (entry < other.entry) return true;
+    if (other.entry < entry) return false;
+    if (shift.x != other.shift.x) return shift.x < other.shift.x;
+    return shift.y != other.shift.y ? shift.y < other.shift.y : shift.z < other.shift.z;
+  }
+
+  Entry<Scalar> entry;
+  Shift shift;
+};
+
+struct ImageCounts {
+  int32_t queries;  // That need a second look.
+  int32_t refused;  // Nonzero if one of them passed `most_images`.
+};
+
+/// The children of the open node at each level of a walk.
+template <class Scalar>
+struct alignas(32) ImageWalkStorage {
+  Scalar gap[max_levels][fanout];
+  int32_t least_index[max_levels][fanout];
+  uint32_t order_key[max_levels][fanout];
+};
+
+template <class Scalar>
+struct ImageJob {
+  static constexpr size_t most_in_scratch = 8 << 10;
+
+  PLESIO_INLINE uint32_t crowded() const { return k + larger<uint32_t>(k / 2, 4); }
+
+  PLESIO_INLINE size_t list_bytes() const {
+    return sizeof(ImageEntry<Scalar>) * (size_t{crowded()} + fanout);
+  }
+
+  PLESIO_INLINE bool spills() const { return list_bytes() > most_in_scratch; }
+
+  /// The contract's squared distance from a query to an image of one of its cloud's points.
+  PLESIO_INLINE Scalar distance(const Query<Scalar>& query, int32_t index,
+                                const Shift& shift) const {
+    const Point<Scalar> p = search.points[query.cloud].load(index);
+    return squared_norm(
+        periodicity.lattice.displacement(position_of(query.point), position_of(p), shift));
+  }
+
+  Search<Scalar> search;
+  Tree<Scalar> tree;
+  Periodicity<Scalar> periodicity;
+  uint32_t k = 0;
+  Table<Shift, Shift> shifts;
+  Shift* list_shifts = nullptr;
+  Scalar* list_distances = nullptr;
+
+  int32_t* rows = nullptr;  // Of the queries that need a second look.
+  ImageCounts* counts = nullptr;
+  int32_t* status = nullptr;
+  Spill spill;
+};
+
+template <class Scalar, class Atomics>
+struct ChooseQueries {
+  PLESIO_INLINE void operator()(int64_t item) const {
+    const Search<Scalar>& search = job.search;
+    auto row = static_cast<int32_t>(item);
+    if (order != nullptr)
+      row = search.queries.span(search.queries.cloud_of(row)).begin + order[row].index;
+    const Query<Scalar> query = search.query(row);
+    if (query.can_match() && needs_images(query))
+      job.rows[Atomics::add(&job.counts->queries, 1)] = row;
+  }
+
+  PLESIO_INLINE bool needs_images(const Query<Scalar>& query) const {
+    const Search<Scalar>& search = job.search;
+    if (search.makes_lists()) return true;
+    const ImageFinder<Scalar> finder(job.periodicity, query.point);
+    if (finder.wraps() || finder.is_too_far()) return true;
+    return finder.within(search.by_index ? query.limit : bound(query)).has_shifts();
+  }
+
+  PLESIO_INLINE Scalar bound(const Query<Scalar>& query) const {
+    const Rows<Scalar>& rows = job.search.rows;
+    const auto last = static_cast<int32_t>(job.k - 1);
+    if (rows.distances.given()) return smaller(query.limit, rows.distances.get(query.row, last));
+    const auto index = static_cast<int32_t>(rows.indices.get(query.row, last));
+    return index < 0 ? query.limit : job.distance(query, index, {});
+  }
+
+  ImageJob<Scalar> job;
+  const Point<Scalar>* order;  // If given, it keeps queries that are near each other together.
+};
+
+template <class Device, class Scalar>
+void search_images(const Device& device, const ImageJob<Scalar>& job);
+
+}  // namespace plesio::detail

@@ -1,0 +1,225 @@
+// The cell of a PointIndex, and which images of its points a ball can touch.
+#pragma once
+
+#include <cmath>
+
+#include "core/cell.hpp"
+#include "points/clouds.hpp"
+
+namespace plesio::detail {
+
+template <class Scalar>
+PLESIO_INLINE Vector<Scalar> position_of(const Point<Scalar>& p) {
+  return {p.x, p.y, p.z};
+}
+
+/// Where the points lie, in the coordinates of Periodicity::along.
+struct Window {
+  PLESIO_INLINE static Window empty() {
+    constexpr double far = infinity<double>;
+    return {{far, far, far}, {-far, -far, -far}, 0};
+  }
+
+  PLESIO_INLINE static Window join(Window a, const Window& b) {
+    for (int axis = 0; axis < 3; ++axis) {
+      a.low[axis] = smaller(a.low[axis], b.low[axis]);
+      a.high[axis] = larger(a.high[axis], b.high[axis]);
+    }
+    a.magnitude = larger(a.magnitude, b.magnitude);
+    return a;
+  }
+
+  double low[3];
+  double high[3];
+  double magnitude;  // Bounds every number that a point brings into the displacement formula.
+};
+
+template <class Scalar>
+struct Periodicity {
+  /// Points that overhang the cell by less than this stay where they are.
+  static constexpr double widest_unwrapped = 1.25;
+  /// Keeps the difference of any two cell numbers within 32 bits.
+  static constexpr double farthest_cell = 1 << 28;
+
+  Periodicity() = default;
+
+  explicit Periodicity(const CellGeometry& cell) : lattice(cell.lattice.as<Scalar>()) {
+    for (int axis = 0; axis < 3; ++axis) {
+      const bool repeats = cell.is_periodic(axis);
+      directions[axis] = repeats ? cell.lattice.inverse[axis] : cell.frame[cell.frame_axis(axis)];
+      cells_per_length[axis] = repeats ? 1 / cell.widths[axis] : 0;
+      lengths[axis] = length(cell.lattice.vectors[axis]);
+    }
+  }
+
+  PLESIO_INLINE bool is_periodic(int axis) const { return cells_per_length[axis] != 0; }
+
+  /// In cells along a periodic axis; along an open one, a length at right angles to all others.
+  PLESIO_INLINE double along(int axis, const Point<Scalar>& p) const {
+    return dot(vector_cast<double>(position_of(p)), directions[axis]);
+  }
+
+  PLESIO_INLINE Window window_of(const Point<Scalar>& p) const {
+    if (!p.is_present()) return Window::empty();
+    Window own{{}, {}, std::fabs(double{p.x}) + std::fabs(double{p.y}) + std::fabs(double{p.z})};
+    for (int axis = 0; axis < 3; ++axis) {
+      own.low[axis] = own.high[axis] = along(axis, p);
+      own.magnitude += (std::fabs(own.low[axis]) + 2) * lengths[axis];
+    }
+    return own;
+  }
+
+  /// Whether the tree holds the points moved into one cell, and not the caller's own.
+  PLESIO_INLINE bool wraps() const {
+    bool is_wide = false;
+    for (int axis = 0; axis < 3; ++axis) {
+      is_wide |= is_periodic(axis) && window->high[axis] - window->low[axis] > widest_unwrapped;
+    }
+    return is_wide;
+  }
+
+  PLESIO_INLINE Shift cell_of(const Point<Scalar>& p) const {
+    const auto cell = [&](int axis) {
+      const double number = clamp(std::floor(along(axis, p)), -farthest_cell, farthest_cell);
+      return is_periodic(axis) ? static_cast<int32_t>(number) : 0;
+    };
+    return {cell(0), cell(1), cell(2)};
+  }
+
+  Lattice<Scalar> lattice;
+  Vector<double> directions[3];
+  double cells_per_length[3] = {};
+  double lengths[3] = {};
+  Window* window = nullptr;  // Null for an open cell.
+};
+
+template <class Scalar>
+struct BoundWindow {
+  using Value = Window;
+
+  PLESIO_INLINE static Value identity() { return Window::empty(); }
+  PLESIO_INLINE static Value join(const Value& a, const Value& b) { return Window::join(a, b); }
+  PLESIO_INLINE Value operator()(int64_t row) const {
+    return periodicity.window_of(clouds.point(static_cast<int32_t>(row)));
+  }
+
+  Clouds<Scalar> clouds;
+  Periodicity<Scalar> periodicity;
+};
+
+/// Writes the points that the tree is to hold, as packed rows of 3.
+template <class Scalar>
+struct WrapPoints {
+  PLESIO_INLINE void operator()(int64_t row) const {
+    const Point<Scalar> p = clouds.point(static_cast<int32_t>(row));
+    Vector<Scalar> position = position_of(p);
+    if (p.is_present() && periodicity.wraps()) {
+      position = minus(position, periodicity.lattice.translation(periodicity.cell_of(p)));
+    }
+    for (int c = 0; c < 3; ++c) wrapped[3 * row + c] = position[c];
+  }
+
+  Clouds<Scalar> clouds;
+  Periodicity<Scalar> periodicity;
+  Scalar* wrapped;
+};
+
+/// Fills the window, and returns the clouds to build the tree from.
+template <class Device, class Scalar>
+Clouds<Scalar> wrap_points(const Device& device, const Clouds<Scalar>& clouds,
+                           const Periodicity<Scalar>& periodicity, Scalar* wrapped, void* spare) {
+  device.reduce("plesio::bound_window", clouds.rows, BoundWindow<Scalar>{clouds, periodicity},
+                periodicity.window, spare);
+  device.for_each("plesio::wrap_points", clouds.rows,
+                  WrapPoints<Scalar>{clouds, periodicity, wrapped});
+  return {clouds, wrapped, int64_t{3} * clouds.cloud_rows, 3, 1, clouds.spans};
+}
+
+/// A box of whole shifts of the tree's points.
+struct ImageRange {
+  PLESIO_INLINE double volume() const {
+    double images = 1;
+    for (int axis = 0; axis < 3; ++axis) images *= larger(1.0 + high[axis] - low[axis], 0.0);
+    return images;
+  }
+
+  PLESIO_INLINE bool has_shifts() const {
+    return volume() != 0 && (low[0] | low[1] | low[2] | high[0] | high[1] | high[2]) != 0;
+  }
+
+  int32_t low[3];
+  int32_t high[3];
+};
+
+/// One query's place among the images.
+template <class Scalar>
+class ImageFinder {
+ public:
+  PLESIO_INLINE ImageFinder(const Periodicity<Scalar>& periodicity, const Point<Scalar>& query)
+      : periodicity_(periodicity), wraps_(periodicity.wraps()) {
+    const Window own = periodicity.window_of(query);
+    const Window& points = *periodicity.window;
+    // A dozen roundings of such numbers, in wrapping and in the formula, move a point by less.
+    constexpr double roundings = std::is_same_v<Scalar, float> ? 0x1p-20 : 0x1p-49;
+    constexpr double underflow = std::is_same_v<Scalar, float> ? 0x1p-73 : 0x1p-535;
+    slack_ = roundings * (own.magnitude + points.magnitude) + underflow;
+
+    for (int axis = 0; axis < 3; ++axis) {
+      const bool is_moved = wraps_ && periodicity.is_periodic(axis);
+      low_[axis] = own.low[axis] - (is_moved ? 1 : points.high[axis]);
+      high_[axis] = own.low[axis] - (is_moved ? 0 : points.low[axis]);
+      if (periodicity.is_periodic(axis)) {
+        const double farthest =
+            larger(std::fabs(own.low[axis]), larger(-points.low[axis], points.high[axis]));
+        is_too_far_ |= !(farthest < Periodicity<Scalar>::farthest_cell);
+      } else {
+        open_gap_ += square(larger(0.0, larger(low_[axis], -high_[axis])));
+      }
+    }
+  }
+
+  PLESIO_INLINE bool wraps() const { return wraps_; }
+
+  /// Whether shifts would not fit their integers.
+  PLESIO_INLINE bool is_too_far() const { return is_too_far_; }
+
+  /// How much a distance to one of the tree's points may differ from the contract's.
+  PLESIO_INLINE double slack() const { return slack_; }
+
+  /// The image whose middle is nearest.
+  PLESIO_INLINE int32_t nearest(int axis) const {
+    return periodicity_.is_periodic(axis) ? whole(std::rint(low_[axis] / 2 + high_[axis] / 2)) : 0;
+  }
+
+  /// The images that may hold a point within a squared distance.
+  PLESIO_INLINE ImageRange within(Scalar bound) const {
+    const double radius = smaller(std::sqrt(double{bound}) * (1 + 0x1p-20) + slack_, 0x1.fp511);
+    const double in_plane = square(radius) - open_gap_;
+    ImageRange range{{0, 0, 0}, {-1, -1, -1}};
+    if (!(in_plane >= 0)) return range;
+    const double reach = std::sqrt(in_plane) + slack_;
+    for (int axis = 0; axis < 3; ++axis) {
+      const double cells = reach * periodicity_.cells_per_length[axis];
+      const bool repeats = periodicity_.is_periodic(axis);
+      range.low[axis] = repeats ? whole(std::ceil(low_[axis] - cells)) : 0;
+      range.high[axis] = repeats ? whole(std::floor(high_[axis] + cells)) : 0;
+    }
+    return range;
+  }
+
+ private:
+  PLESIO_INLINE static int32_t whole(double cells) {
+    constexpr double most = 3 * Periodicity<Scalar>::farthest_cell;
+    return static_cast<int32_t>(clamp(cells, -most, most));
+  }
+
+  const Periodicity<Scalar>& periodicity_;
+  bool wraps_;
+  bool is_too_far_ = false;
+  double slack_;
+  double open_gap_ = 0;  // Squared, across the open axes.
+  double low_[3];        // From the points' far side to the query.
+  double high_[3];
+};
+
+}  // namespace plesio::detail

@@ -1,0 +1,152 @@
+// A PointIndex in a periodic cell, against a brute force over images.
+#include <utility>
+
+#include "points/harness/check.hpp"
+#include "points/harness/clouds.hpp"
+#include "points/harness/reference.hpp"
+#include "points/harness/runner.hpp"
+#include "support/environment.hpp"
+#include "support/errors.hpp"
+
+namespace plesio::test {
+namespace {
+
+PLESIO_SUITE_IN_BOTH_PRECISIONS(Periodic);
+
+Problem in_cell(Problem problem, const Cell& cell) {
+  problem.cell = cell;
+  return problem;
+}
+
+/// Moves each row by up to `most` whole cells along each periodic axis.
+void unwrap(Rows& rows, const Cell& cell, int most, Random& random) {
+  for (int64_t row = 0; row < rows.size(); ++row) {
+    for (int axis = 0; axis < 3; ++axis) {
+      const auto cells =
+          static_cast<double>(cell.periodic[axis] ? random.below(2 * most + 1) - most : 0);
+      for (int c = 0; c < rows.dimensions; ++c) rows.at(row, c) += cells * cell.vectors[axis][c];
+    }
+  }
+}
+
+/// Skewed, reflected or left-handed, with at least one periodic axis.
+Cell random_cell(Random& random, int dimensions, double side) {
+  Cell cell;
+  const double skew = random.pick({0.0, 0.25, 0.4});
+  for (int axis = 0; axis < dimensions; ++axis) {
+    for (int c = 0; c < dimensions; ++c)
+      cell.vectors[axis][c] = side * skew * random.pick({-1.0, 0.0, 0.5, 1.0});
+    cell.vectors[axis][axis] = side * random.pick({1.0, 1.0, -1.0, 1.5});
+    cell.periodic[axis] = !random.one_in(4);
+  }
+  cell.periodic[random.below(dimensions)] = true;
+  if (dimensions > 1 && random.one_in(2)) std::swap(cell.vectors[0], cell.vectors[1]);
+  return cell;
+}
+
+Problem random_problem(Random& random, Precision precision) {
+  const int dimensions = random.pick({1, 2, 3, 3, 3});
+  const Shape shape = random.pick(
+      {Shape::uniform, Shape::uniform, Shape::lattice, Shape::identical, Shape::non_finite});
+  Generator make(shape, precision, dimensions, random.bits());
+  const Packing packing =
+      random.pick({Packing::single, Packing::single, Packing::lengths, Packing::offsets});
+  const auto rows = [&](int64_t count) {
+    return packing == Packing::single ? make.cloud(count) : make.batch({count, 0, 3}, packing);
+  };
+  const int64_t points = random.pick({1, 2, 33, 70, 1100});
+  Problem problem = make.problem(rows(points));
+  if (points > 100 || random.one_in(2)) problem.queries = rows(random.pick({1, 7, 35}));
+  problem.cell = random_cell(random, dimensions, shape == Shape::lattice ? 4 : 1);
+  unwrap(problem.points, problem.cell, random.pick({0, 0, 1, 1000}), random);
+  if (problem.queries) unwrap(*problem.queries, problem.cell, random.pick({0, 0, 1, 1000}), random);
+  return problem;
+}
+
+TEST_P(Periodic, RandomCells) {
+  for (int seed = first_seed(); seed < first_seed() + random_cases(40); ++seed) {
+    Random random(2 * static_cast<std::uint64_t>(seed) + static_cast<int>(GetParam()));
+    const Problem problem = random_problem(random, GetParam());
+    std::vector<Question> questions =
+        each_kind(problem, random.pick({1, 5, 16, 70}), random.one_in(2));
+    for (Question& question : questions) {
+      question.strict = question.kind != Kind::knn && random.one_in(3);
+      question.with_distances = !random.one_in(4);
+    }
+    ASSERT_TRUE(is_exact(problem, questions)) << "seed " << seed;
+  }
+}
+
+TEST_P(Periodic, Smoke) {
+  Random random(1);
+  Problem problem =
+      in_cell(Generator(Shape::uniform, GetParam()).problem(1100, 40), Cell::orthorhombic(1, 1, 1));
+  EXPECT_TRUE(is_exact(problem, each_kind(problem, 5), automatic_index_paths()));
+  unwrap(problem.points, problem.cell, 2, random);
+  EXPECT_TRUE(is_exact(problem, each_kind(problem, 5), automatic_index_paths()));
+}
+
+TEST_P(Periodic, ManyQueriesAtEachSizeOfK) {
+  const Problem problem = in_cell(Generator(Shape::uniform, GetParam()).self_problem(3000),
+                                  Cell::triclinic({1, 0, 0}, {0.1, 1, 0}, {0, -0.1, 1}));
+  EXPECT_TRUE(is_exact(problem, {{.k = 1, .exclude_self = true}, {.k = 16}, {.k = 64}},
+                       automatic_index_paths()));
+}
+
+TEST_P(Periodic, NeighborsPastHalfTheCell) {
+  const Problem problem{
+      "two atoms", GetParam(), {.values = {0, 0, 0, 1, 0, 0}}, {}, Cell::orthorhombic(3, 3, 3)};
+  for (const Path& path : automatic_index_paths()) {
+    const Answer answer = make_runner(problem)->answer({.k = 2, .exclude_self = true}, path);
+    EXPECT_EQ(answer.indices, (std::vector{1, 1, 0, 0}));
+    EXPECT_EQ(answer.squared_distances, (std::vector<double>{1, 4, 1, 4}));
+    EXPECT_EQ(answer.shifts, (std::vector<Shift>{{}, {-1, 0, 0}, {}, {1, 0, 0}}));
+  }
+}
+
+TEST_P(Periodic, OneAtomHasAnyNumberOfNeighbors) {
+  const Problem problem{"one atom",
+                        GetParam(),
+                        {.values = {0.5, 7, -1}},
+                        {},
+                        Cell::triclinic({0, 2, 2}, {2, 0, 2}, {2, 2, 0})};
+  EXPECT_TRUE(is_exact(problem, each_kind(problem, 2000, true)));
+  const Question shell{.kind = Kind::radius_search, .radius = 3, .exclude_self = true};
+  EXPECT_EQ(make_runner(problem)->answer(shell, automatic_index_paths()[0]).indices.size(), 12U);
+}
+
+TEST_P(Periodic, EmptyInput) {
+  Generator make(Shape::uniform, GetParam());
+  for (const Problem& open : {make.problem(0, 3), make.problem(3, 0)}) {
+    const Problem problem = in_cell(open, Cell::orthorhombic(1, 1, 1));
+    EXPECT_TRUE(is_exact(problem, each_kind(problem, 2)));
+    EXPECT_TRUE(is_exact(problem, {{.k = 0}}));
+  }
+}
+
+TEST_P(Periodic, RefusesWhatItCannotAnswer) {
+  const auto search = [](const Problem& problem, const Question& question,
+                         Method method = Method::automatic) {
+    return [=] {
+      const auto runner = make_runner(problem);
+      runner->answer(question, {.index = PointIndexOptions{.method = method}});
+      runner->check_status();
+    };
+  };
+  const Cell cube = Cell::orthorhombic(1, 1, 1);
+  Problem problem = in_cell(Generator(Shape::uniform, GetParam()).problem(5, 2), cube);
+  EXPECT_TRUE(fails_with(search(problem, {.kind = Kind::radius_search}), {"2^24 images"}));
+  EXPECT_TRUE(fails_with(search(problem, {.kind = Kind::ball_query, .k = 1, .radius = 1e6}),
+                         {"2^24 images"}));
+  EXPECT_TRUE(fails_with(search(problem, {.k = 1}, Method::brute_force), {"needs a tree"}));
+  EXPECT_TRUE(fails_with(search(in_cell(problem, Cell::orthorhombic(1, 0, 1)), {.k = 1}),
+                         {"plesio::PointIndex", "singular"}));
+  EXPECT_TRUE(fails_with(
+      search(in_cell(Generator(Shape::uniform, GetParam(), 4).problem(5, 2), cube), {.k = 1}),
+      {"at most 3 coordinates"}));
+  problem.queries->at(1, 0) = 1e12;
+  EXPECT_TRUE(fails_with(search(problem, {.k = 1}), {"2^28 cells"}));
+}
+
+}  // namespace
+}  // namespace plesio::test
