@@ -17,8 +17,9 @@ class ImageCollector {
         job_(job),
         search_(job.search),
         query_(query),
-        entries_(entries),
-        sort_at_(job.k) {}
+        best_(entries),
+        merged_(entries + job.k),
+        candidates_(merged_ + job.k) {}
 
   PLESIO_INLINE const Found& worst() const { return worst_; }
 
@@ -28,13 +29,16 @@ class ImageCollector {
       return static_cast<int32_t>(search_.rows.indices.get(query_.row, static_cast<int32_t>(j)));
     };
     const bool is_full = index_at(job_.k - 1) >= 0;
-    count_ = sorted_ =
-        is_full ? job_.k
-                : partition_point(0U, job_.k, [&](uint32_t j) { return index_at(j) >= 0; });
-    lanes_.each(count_, [&](uint32_t j) {
-      entries_[j] = {search_.entry(job_.distance(query_, index_at(j), {}), index_at(j)), {}};
+    kept_ = is_full ? job_.k
+                    : partition_point(0U, job_.k, [&](uint32_t j) { return index_at(j) >= 0; });
+    lanes_.each(kept_, [&](uint32_t j) {
+      const int32_t index = index_at(j);
+      const Scalar distance = search_.rows.distances.given()
+                                  ? search_.rows.distances.get(query_.row, static_cast<int32_t>(j))
+                                  : job_.distance(query_, index, {});
+      best_[j] = {search_.entry(distance, index), {}};
     });
-    note_worst();
+    if (is_full) worst_ = best_[kept_ - 1];
     is_written_ = true;
   }
 
@@ -49,20 +53,37 @@ class ImageCollector {
     }
     count_ += bit_count(slots);
     is_written_ = false;
-    if (count_ >= sort_at_) keep_best();
+    const bool fills_row = kept_ < job_.k && kept_ + count_ >= job_.k;
+    if (fills_row || count_ >= job_.crowd()) keep_best();
   }
 
+  /// Merges the candidates into the best. No two entries are equal, so each can find its own place.
   PLESIO_INLINE void keep_best() {
-    if (search_.makes_lists() || count_ == sorted_) return;
-    sort_values(lanes_, entries_, static_cast<uint32_t>(count_));
-    count_ = sorted_ = smaller<int64_t>(count_, job_.k);
-    note_worst();
+    if (search_.makes_lists() || count_ == 0) return;
+    const auto waiting = static_cast<uint32_t>(count_);
+    sort_values(lanes_, candidates_, waiting);
+    lanes_.each(kept_ + waiting, [&](uint32_t j) {
+      const bool is_old = j < kept_;
+      const uint32_t own_place = is_old ? j : j - kept_;
+      const Found found = (is_old ? best_ : candidates_)[own_place];
+      const Found* others = is_old ? candidates_ : best_;
+      const uint32_t place =
+          own_place + partition_point(0U, is_old ? waiting : kept_,
+                                      [&](uint32_t i) { return others[i] < found; });
+      if (place < job_.k) merged_[place] = found;
+    });
+    Found* const spare = best_;
+    best_ = merged_;
+    merged_ = spare;
+    kept_ = smaller(kept_ + waiting, job_.k);
+    count_ = 0;
+    if (kept_ == job_.k) worst_ = best_[kept_ - 1];
   }
 
   PLESIO_INLINE int64_t size() const { return count_; }
 
   PLESIO_INLINE void discard() {
-    count_ = sorted_ = 0;
+    count_ = kept_ = 0;
     is_written_ = false;
   }
 
@@ -86,7 +107,7 @@ class ImageCollector {
       search_.lists.indices[list_place(j)] = found.entry.index;
       job_.list_shifts[list_place(j)] = found.shift;
     } else {
-      entries_[j] = found;
+      candidates_[j] = found;
     }
   }
 
@@ -94,23 +115,17 @@ class ImageCollector {
     return {{search_.lists.indices[list_place(j)], 0}, job_.list_shifts[list_place(j)]};
   }
 
-  PLESIO_INLINE void note_worst() {
-    if (count_ < job_.k) return;
-    worst_ = entries_[count_ - 1];
-    sort_at_ = job_.crowded();
-  }
-
   PLESIO_INLINE void write_row() {
     keep_best();
     lanes_.each(job_.k, [&](uint32_t j) {
-      Found found = j < count_ ? entries_[j] : Found::none();
-      if (search_.lacks_distances() && j < count_) {
+      Found found = j < kept_ ? best_[j] : Found::none();
+      if (search_.lacks_distances() && j < kept_) {
         found.entry.rank = job_.distance(query_, found.entry.index, found.shift);
       }
       const auto column = static_cast<int32_t>(j);
       search_.rows.set(query_.row, column, found.entry);
       if (job_.shifts.given()) job_.shifts.set(query_.row, column, found.shift);
-      if (j == 0) search_.rows.set_count(query_.row, static_cast<int32_t>(count_));
+      if (j == 0) search_.rows.set_count(query_.row, static_cast<int32_t>(kept_));
     });
   }
 
@@ -134,11 +149,12 @@ class ImageCollector {
   const ImageJob<Scalar>& job_;
   const Search<Scalar>& search_;
   const Query<Scalar>& query_;
-  Found* entries_;
+  Found* best_;
+  Found* merged_;
+  Found* candidates_;
   Found worst_ = Found::none();
-  int64_t count_ = 0;
-  int64_t sorted_ = 0;
-  int64_t sort_at_;
+  uint32_t kept_ = 0;
+  int64_t count_ = 0;  // Of the candidates, or of all matches.
   bool is_written_ = false;
 };
 

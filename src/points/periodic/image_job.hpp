@@ -28,6 +28,28 @@ struct ImageEntry {
   Shift shift;
 };
 
+/// A query that needs a second look. Most reach only images that touch the points' own.
+struct SecondLook {
+  static constexpr uint32_t any_images = ~0U;
+
+  PLESIO_INLINE static SecondLook at(int32_t row, const ImageRange& range) {
+    uint32_t sides = 0;
+    for (int axis = 0; axis < 3; ++axis) {
+      if (range.low[axis] < -1 || range.high[axis] > 1) return {row, any_images};
+      sides |= (range.low[axis] < 0 ? 1U : 0U) << axis | (range.high[axis] > 0 ? 8U : 0U) << axis;
+    }
+    return {row, sides};
+  }
+
+  PLESIO_INLINE ImageRange range() const {
+    const auto bit = [&](int i) { return static_cast<int32_t>(sides >> i & 1); };
+    return {{-bit(0), -bit(1), -bit(2)}, {bit(3), bit(4), bit(5)}};
+  }
+
+  int32_t row;
+  uint32_t sides;  // A bit for shift -1 on each axis, then one for +1; or `any_images`.
+};
+
 struct ImageCounts {
   int32_t queries;  // That need a second look.
   int32_t refused;  // Nonzero if one of them passed `most_images`.
@@ -45,10 +67,12 @@ template <class Scalar>
 struct ImageJob {
   static constexpr size_t most_in_scratch = 8 << 10;
 
-  PLESIO_INLINE uint32_t crowded() const { return k + larger<uint32_t>(k / 2, 4); }
+  /// Candidates wait for a merge until they are this many.
+  PLESIO_INLINE uint32_t crowd() const { return larger<uint32_t>(k / 2, 4); }
 
+  /// The best k twice, since merging cannot work in place, and the candidates.
   PLESIO_INLINE size_t list_bytes() const {
-    return sizeof(ImageEntry<Scalar>) * (size_t{crowded()} + fanout);
+    return sizeof(ImageEntry<Scalar>) * (2 * size_t{k} + crowd() + fanout);
   }
 
   PLESIO_INLINE bool spills() const { return list_bytes() > most_in_scratch; }
@@ -69,7 +93,7 @@ struct ImageJob {
   Shift* list_shifts = nullptr;
   Scalar* list_distances = nullptr;
 
-  int32_t* rows = nullptr;  // Of the queries that need a second look.
+  SecondLook* looks = nullptr;
   ImageCounts* counts = nullptr;
   int32_t* status = nullptr;
   Spill spill;
@@ -79,20 +103,21 @@ template <class Scalar, class Atomics>
 struct ChooseQueries {
   PLESIO_INLINE void operator()(int64_t item) const {
     const Search<Scalar>& search = job.search;
+    const bool takes_all = search.makes_lists() || job.periodicity.wraps();
     auto row = static_cast<int32_t>(item);
-    if (order != nullptr)
+    if (takes_all && order != nullptr)
       row = search.queries.span(search.queries.cloud_of(row)).begin + order[row].index;
     const Query<Scalar> query = search.query(row);
-    if (query.can_match() && needs_images(query))
-      job.rows[Atomics::add(&job.counts->queries, 1)] = row;
-  }
+    if (!query.can_match()) return;
 
-  PLESIO_INLINE bool needs_images(const Query<Scalar>& query) const {
-    const Search<Scalar>& search = job.search;
-    if (search.makes_lists()) return true;
     const ImageFinder<Scalar> finder(job.periodicity, query.point);
-    if (finder.wraps() || finder.is_too_far()) return true;
-    return finder.within(search.by_index ? query.limit : bound(query)).has_shifts();
+    SecondLook look{row, SecondLook::any_images};
+    if (!finder.wraps() && !finder.is_too_far()) {
+      const ImageRange range = finder.within(search.by_index ? query.limit : bound(query));
+      if (!takes_all && !range.has_shifts()) return;
+      look = SecondLook::at(row, range);
+    }
+    job.looks[Atomics::add(&job.counts->queries, 1)] = look;
   }
 
   PLESIO_INLINE Scalar bound(const Query<Scalar>& query) const {
@@ -104,7 +129,7 @@ struct ChooseQueries {
   }
 
   ImageJob<Scalar> job;
-  const Point<Scalar>* order;  // If given, it keeps queries that are near each other together.
+  const Point<Scalar>* order;  // Optional. It pays only if all queries are chosen.
 };
 
 template <class Device, class Scalar>

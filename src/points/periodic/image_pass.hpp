@@ -41,7 +41,7 @@ class ImagePass {
     const size_t spill_bytes = job_.spills() ? job_.list_bytes() : 0;
     job_.spill.workers = spill_workers(device.traits(), queries, spill_bytes);
     scratch.carve([&](Carver& carver) {
-      job_.rows = carver.take<int32_t>(queries);
+      job_.looks = carver.take<SecondLook>(queries);
       job_.counts = carver.take<ImageCounts>(1);
       job_.spill.memory =
           carver.take<std::byte>(job_.spill.workers * static_cast<int64_t>(spill_bytes));

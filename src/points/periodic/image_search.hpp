@@ -17,23 +17,16 @@ class ImageSearch {
         job_(job),
         query_(query),
         storage_(*reinterpret_cast<ImageWalkStorage<Scalar>*>(lanes.scratch())),
-        finder_(job.periodicity, query.point),
-        collector_(lanes, job, query, entries) {
-    // (g - slack)² >= (1 - e) g² - slack² / e, for any e.
-    if (finder_.wraps()) {
-      gap_factor_ = 1 - 0x1p-7;
-      gap_loss_ =
-          static_cast<Scalar>(smaller<double>(0x1p8 * square(finder_.slack()), largest<Scalar>));
-    }
-  }
+        collector_(lanes, job, query, entries) {}
 
   /// Returns false, and leaves the query no neighbors, if it would need too many images.
-  PLESIO_INLINE bool run() {
-    // Absent points end their cloud, so only an empty one starts with one.
-    if (!job_.tree.points[query_.first].is_present()) return true;
-    resumes_ = !finder_.wraps() && !job_.search.makes_lists();
+  PLESIO_INLINE bool run(const SecondLook& look) {
+    const bool is_near = look.sides != SecondLook::any_images;
+    wraps_ = !is_near && job_.periodicity.wraps();
+    resumes_ = !wraps_ && !job_.search.makes_lists();
     if (resumes_) collector_.resume();
-    const bool is_within_limits = !finder_.is_too_far() && visit_shells();
+    if (is_near) visit_images(look.range());
+    const bool is_within_limits = (is_near || visit_shells()) && collector_.size() <= max_rows;
     if (!is_within_limits) collector_.discard();
     collector_.finish();
     return is_within_limits;
@@ -44,10 +37,21 @@ class ImageSearch {
 
   /// Takes ever larger cubes of images around the nearest, until one covers the query's reach.
   PLESIO_INLINE bool visit_shells() {
+    // Absent points end their cloud, so only an empty one starts with one.
+    if (!job_.tree.points[query_.first].is_present()) return true;
+    const ImageFinder<Scalar> finder(job_.periodicity, query_.point);
+    if (finder.is_too_far()) return false;
+    if (wraps_) {
+      // (g - slack)² >= (1 - e) g² - slack² / e, for any e.
+      gap_factor_ = 1 - 0x1p-7;
+      gap_loss_ =
+          static_cast<Scalar>(smaller<double>(0x1p8 * square(finder.slack()), largest<Scalar>));
+    }
+
     const double allowed = most_images + 8.0 * job_.k;
-    const int32_t center[3] = {finder_.nearest(0), finder_.nearest(1), finder_.nearest(2)};
+    const int32_t center[3] = {finder.nearest(0), finder.nearest(1), finder.nearest(2)};
     double visited = 0;
-    ImageRange range = finder_.within(job_.search.bound(reach()));
+    ImageRange range = finder.within(job_.search.bound(reach()));
     for (int32_t shell = 0; range.volume() != 0; ++shell) {
       // Until a query has its k nearest, its reach says nothing about the work ahead.
       const bool knows_reach = job_.search.by_index || collector_.worst().entry.is_real();
@@ -60,10 +64,10 @@ class ImageSearch {
         if (images.volume() != 0) visit_images(images);
       }
       collector_.keep_best();
-      range = finder_.within(job_.search.bound(reach()));
+      range = finder.within(job_.search.bound(reach()));
       if (covers(center, shell, range)) break;
     }
-    return collector_.size() <= max_rows;
+    return true;
   }
 
   /// One of the six faces of a cube, less what earlier faces have, cut to `range`.
@@ -167,7 +171,7 @@ class ImageSearch {
     Scalar distance = squared_norm(towards(position_of(p)));
     if (!p.is_present() || !may_hold(at_least(distance), p.index)) return Found::none();
     Shift shift = image_;
-    if (finder_.wraps()) {
+    if (wraps_) {
       // A leaf may end with another cloud's points, whose indices mean nothing in this one.
       if (p.index > query_.last - query_.first) return Found::none();
       const Shift cell = job_.periodicity.cell_of(job_.search.points[query_.cloud].load(p.index));
@@ -201,10 +205,11 @@ class ImageSearch {
   const ImageJob<Scalar>& job_;
   const Query<Scalar>& query_;
   ImageWalkStorage<Scalar>& storage_;
-  ImageFinder<Scalar> finder_;
+
   ImageCollector<Lanes, Scalar> collector_;
   Scalar gap_factor_ = 1;
   Scalar gap_loss_ = 0;
+  bool wraps_ = false;
   bool resumes_ = false;
   Shift image_;
   Vector<Scalar> translation_;
@@ -217,10 +222,11 @@ struct SearchImages {
     std::byte* list = job.spills() ? job.spill.memory + worker * job.list_bytes()
                                    : lanes.scratch() + sizeof(ImageWalkStorage<Scalar>);
     for (int64_t item = worker; item < job.counts->queries; item += workers) {
-      const Query<Scalar> query = job.search.query(job.rows[item]);
+      const SecondLook look = job.looks[item];
+      const Query<Scalar> query = job.search.query(look.row);
       ImageSearch<Lanes, Scalar> search(lanes, job, query,
                                         reinterpret_cast<ImageEntry<Scalar>*>(list));
-      if (search.run()) continue;
+      if (search.run(look)) continue;
       mark<Atomics>(&job.counts->refused, 1);
       mark<Atomics>(job.status, too_many_images);
     }
