@@ -46,8 +46,8 @@ struct Curve {
   Curve() = default;
 
   explicit Curve(const CloudShape& shape) : dimensions(shape.dimensions) {
-    // Uniform points need no spare bits; 12 keep the cores of dense clusters apart.
-    constexpr int spare_bits = 12;
+    // Uniform points need no spare bits; 8 keep the cores of most clusters apart.
+    constexpr int spare_bits = 8;
     constexpr int bits_per_sort_pass = 8;
     const int cloud_bits = bits_for(shape.count);
     const int wanted = cloud_bits + bits_for(shape.likely_size) + spare_bits;
@@ -55,7 +55,8 @@ struct Curve {
     key_bits = static_cast<int>(divide_up(wanted, bits_per_sort_pass)) * bits_per_sort_pass;
     key_bits = smaller(key_bits, 64 - row_bits);
     cell_bits = key_bits - cloud_bits;
-    axis_bits = smaller(cell_bits / larger(dimensions, 1), 30);
+    axis_bits = smaller(static_cast<int>(divide_up(cell_bits, larger(dimensions, 1))), 30);
+    dropped_bits = larger(axis_bits * dimensions - cell_bits, 0);
   }
 
   static int bits_for(int32_t count) { return bit_width(larger(count, 1) - 1); }
@@ -82,7 +83,7 @@ struct Curve {
     const uint64_t place = dimensions == 3   ? hilbert_place<3>(cell, axis_bits)
                            : dimensions == 2 ? hilbert_place<2>(cell, axis_bits)
                                              : cell[0];
-    return cloud_part | smaller(place, last_cell() - 1);
+    return cloud_part | smaller(place >> dropped_bits, last_cell() - 1);
   }
 
   int dimensions = 0;
@@ -90,6 +91,7 @@ struct Curve {
   int key_bits = 0;
   int cell_bits = 0;
   int axis_bits = 0;
+  int dropped_bits = 0;  // Of a place on the curve, for which a key has no room.
 };
 
 /// The weight of the highest bit in which two numbers differ, were they written in fixed point:

@@ -55,8 +55,10 @@ void Pipeline<Device, Scalar>::find_neighbors(const Device& device,
   std::optional<ImagePass<Device, Scalar>> images;
   if (problem.is_periodic && problem.kept != 0)
     images.emplace(device, scratch, *searched.index, problem, status);
-  const Rows<Scalar> rows{
-      {results.indices, true}, {results.squared_distances, true}, {results.counts, false}};
+  const Rows<Scalar> rows{{results.indices, true},
+                          {results.squared_distances, true},
+                          {results.counts, false},
+                          {results.shifts, true}};
   searcher.search().rows = rows;
   searcher.read_inputs(status);
 
@@ -64,7 +66,6 @@ void Pipeline<Device, Scalar>::find_neighbors(const Device& device,
   const auto padding = static_cast<int32_t>(problem.request.k - problem.kept);
   device.for_each("plesio::pad_rows", queries * padding,
                   PadRows<Scalar>{rows, problem.kept, padding});
-  clear_shifts(device, results.shifts, queries, problem.request.k);
   if (queries == 0 || problem.kept == 0) {
     device.for_each("plesio::clear_counts", queries, ClearCounts<Scalar>{rows});
   } else if (!searcher.finish_by_scanning_heads()) {
@@ -73,7 +74,7 @@ void Pipeline<Device, Scalar>::find_neighbors(const Device& device,
   }
   if (images) {
     images->choose_queries(searcher.search(), searcher.sorted_queries());
-    images->amend_rows(results.shifts);
+    images->amend_rows();
   }
   searcher.report();
 }

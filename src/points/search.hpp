@@ -1,6 +1,7 @@
 // A search as kernels see it: what counts as a neighbor, and where neighbors go.
 #pragma once
 
+#include <plesio/cell.hpp>
 #include "core/entry.hpp"
 #include "core/table.hpp"
 #include "points/clouds.hpp"
@@ -43,9 +44,11 @@ struct Reach {
 /// The results of `knn` and `ball_query`.
 template <class Scalar>
 struct Rows {
-  PLESIO_INLINE void set(int32_t row, int32_t column, const Entry<Scalar>& neighbor) const {
+  PLESIO_INLINE void set(int32_t row, int32_t column, const Entry<Scalar>& neighbor,
+                         const Shift& shift = {}) const {
     indices.set(row, column, neighbor.is_real() ? neighbor.index : -1);
     if (distances.given()) distances.set(row, column, neighbor.rank);
+    if (shifts.given()) shifts.set(row, column, shift);
   }
 
   PLESIO_INLINE void set_count(int32_t row, int32_t count) const {
@@ -55,6 +58,7 @@ struct Rows {
   Table<int32_t, int64_t> indices;
   Table<Scalar, Scalar> distances;
   Table<int32_t, int64_t> counts;
+  Table<Shift, Shift> shifts;
 };
 
 /// The results of `radius_search`. A first pass, without `indices`, puts counts into `offsets`.
@@ -98,7 +102,7 @@ struct Search {
   }
 
   PLESIO_INLINE bool excludes(int32_t query_index, int32_t index) const {
-    return exclude_self & (query_index == index);
+    return index == (exclude_self ? query_index : -1);
   }
 
   /// No point beyond this squared distance is within reach.
@@ -127,6 +131,11 @@ struct Search {
       neighbor.rank = distance(cloud, query_index, neighbor.index);
     }
     rows.set(row, column, neighbor);
+  }
+
+  /// Whether the nearest of some points is the only one of them that can be a neighbor.
+  PLESIO_INLINE bool wants_nearest_only() const {
+    return kept == 1 && !by_index && !exclude_self && !makes_lists();
   }
 
   PLESIO_INLINE bool makes_lists() const { return lists.offsets != nullptr; }

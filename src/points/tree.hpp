@@ -19,7 +19,12 @@ PLESIO_INLINE constexpr int32_t nodes_over(int32_t children) {
 
 /// The node at `level` that holds a position.
 PLESIO_INLINE int32_t node_at(int32_t position, int level) {
-  return position >> (fanout_bits * (level + 1));
+  return position >> fanout_bits >> (fanout_bits * level);
+}
+
+/// The highest level at which two positions lie in different nodes; 0 if they share a leaf.
+PLESIO_INLINE int level_apart(int32_t first, int32_t last) {
+  return larger((bit_width(static_cast<uint32_t>(first ^ last)) - 1) / fanout_bits - 1, 0);
 }
 
 /// Whether a node holds any of the positions from `first` to `last`.

@@ -1,59 +1,64 @@
-// Sorting networks on one thread's registers. Sizes are powers of two.
+// Batcher's odd-even networks on one thread's registers.
 #pragma once
 
 namespace plesio::detail {
 
 template <class T>
-__device__ __forceinline__ void order_pair(T& low, T& high) {
-  const bool swap = high < low;
-  const T least = T::select(swap, high, low);
-  high = T::select(swap, low, high);
-  low = least;
+__device__ __forceinline__ void order_pair(const T a, const T b, T& low, T& high) {
+  const bool swap = b < a;
+  low = T::select(swap, b, a);
+  high = T::select(swap, a, b);
 }
 
-/// Batcher's odd-even merge of the two sorted halves of `Count` values that lie `Stride` apart.
-template <int Count, int Stride, class T>
-__device__ __forceinline__ void merge_halves(T* values) {
-  if constexpr (Count == 2) {
-    order_pair(values[0], values[Stride]);
+/// Merges M sorted values with N others; each lie `Stride` apart.
+template <int M, int N, int Stride = 1, class T>
+__device__ __forceinline__ void merge_network(const T* a, const T* b, T (&merged)[M + N]) {
+  if constexpr (M == 0 || N == 0) {
+#pragma unroll
+    for (int i = 0; i < M + N; ++i) merged[i] = (M == 0 ? b : a)[i * Stride];
+  } else if constexpr (M == 1 && N == 1) {
+    order_pair(a[0], b[0], merged[0], merged[1]);
   } else {
-    merge_halves<Count / 2, 2 * Stride>(values);
-    merge_halves<Count / 2, 2 * Stride>(values + Stride);
+    constexpr int odd_count = M / 2 + N / 2;
+    constexpr int even_count = M + N - odd_count;
+    T evens[even_count];
+    T odds[odd_count];
+    merge_network<M - M / 2, N - N / 2, 2 * Stride>(a, b, evens);
+    merge_network<M / 2, N / 2, 2 * Stride>(a + Stride, b + Stride, odds);
+    // The last place is a pair's unless one list has a value left over.
+    merged[M + N - 1] = even_count == odd_count ? odds[odd_count - 1] : evens[even_count - 1];
+    merged[0] = evens[0];
 #pragma unroll
-    for (int i = 1; i + 1 < Count; i += 2) order_pair(values[i * Stride], values[(i + 1) * Stride]);
+    for (int i = 0; i < odd_count && i + 1 < even_count; ++i) {
+      order_pair(odds[i], evens[i + 1], merged[2 * i + 1], merged[2 * i + 2]);
+    }
   }
 }
 
 template <int Count, class T>
-__device__ __forceinline__ void sort_network(T* values) {
-  if constexpr (Count > 1) {
-    sort_network<Count / 2>(values);
-    sort_network<Count / 2>(values + Count / 2);
-    merge_halves<Count, 1>(values);
+__device__ __forceinline__ void sort_network(const T* values, T (&sorted)[Count]) {
+  if constexpr (Count == 1) {
+    sorted[0] = values[0];
+  } else {
+    constexpr int half = Count / 2;
+    T left[half];
+    T right[Count - half];
+    sort_network(values, left);
+    sort_network(values + half, right);
+    merge_network<half, Count - half>(left, right, sorted);
   }
 }
 
-/// Sorts values that first rise and then fall.
-template <int Count, class T>
-__device__ __forceinline__ void sort_bitonic(T* values) {
-  if constexpr (Count > 1) {
-#pragma unroll
-    for (int i = 0; i < Count / 2; ++i) order_pair(values[i], values[i + Count / 2]);
-    sort_bitonic<Count / 2>(values);
-    sort_bitonic<Count / 2>(values + Count / 2);
-  }
-}
-
-/// Leaves in `best`, which is sorted, the smallest of it and `batch`, sorted.
+/// Leaves in `best`, which is sorted, the smallest of it and `batch`, sorted. The compiler drops
+/// the comparisons that serve only the others.
 template <int Size, int Batch, class T>
-__device__ __forceinline__ void keep_smallest(T (&best)[Size], T (&batch)[Batch]) {
-  static_assert(Batch <= Size);
-  sort_network<Batch>(batch);
+__device__ __forceinline__ void keep_smallest(T (&best)[Size], const T (&batch)[Batch]) {
+  T sorted[Batch];
+  T merged[Size + Batch];
+  sort_network(batch, sorted);
+  merge_network<Size, Batch>(best, sorted, merged);
 #pragma unroll
-  for (int i = 0; i < Batch; ++i) {
-    order_pair(best[Size - 1 - i], batch[i]);
-  }
-  sort_bitonic<Size>(best);
+  for (int i = 0; i < Size; ++i) best[i] = merged[i];
 }
 
 }  // namespace plesio::detail

@@ -30,6 +30,13 @@ __device__ __forceinline__ T from_lane(T value, int lane) {
   return __shfl_sync(all_lanes, value, lane);
 }
 
+/// For a value that all lanes share. Once the compiler knows that, it drops its checks for
+/// divergence from every loop that the value steers.
+template <class T>
+__device__ __forceinline__ T uniform(T value) {
+  return from_lane(value, 0);
+}
+
 /// How many lanes of `mask` come before this one.
 __device__ __forceinline__ int rank_in(uint32_t mask) {
   return __popc(mask & ((1U << lane_id()) - 1));

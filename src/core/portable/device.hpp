@@ -87,8 +87,8 @@ class PortableDevice final : public Device {
                             JoinedBy<Step, Memory>{result});
   }
 
-  template <class Kernel>
-  void launch(const char* label, const Teams& teams, const Kernel& kernel) const {
+  template <class Policy, class Kernel>
+  void launch(const char* label, const Policy& teams, const Kernel& kernel) const {
     const auto lock = lock_host_scratch();
     Kokkos::parallel_for(label, teams, kernel);
   }

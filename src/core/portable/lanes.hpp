@@ -14,9 +14,14 @@ class Lanes {
 
   static constexpr bool is_host = Device::is_host;
 
-  static typename Device::Teams policy(const Device& device, int64_t teams, size_t scratch_bytes) {
-    const int length = is_host ? 1 : smaller(32, Device::Teams::vector_length_max());
-    return typename Device::Teams(device.exec(), static_cast<int>(teams), 1, length)
+  /// Claiming that a team may have `MostThreads` caps the registers of a GPU's thread. (Asking for
+  /// resident teams would too, but Kokkos then refuses to launch where they do not fit.)
+  template <unsigned MostThreads = 0>
+  static auto policy(const Device& device, int64_t teams, size_t scratch_bytes) {
+    using Bounds = Kokkos::LaunchBounds<MostThreads, smaller(MostThreads, 1U)>;
+    using Teams = Kokkos::TeamPolicy<ExecutionSpace, LightWeight, Bounds>;
+    const int length = is_host ? 1 : smaller(32, Teams::vector_length_max());
+    return Teams(device.exec(), static_cast<int>(teams), 1, length)
         .set_scratch_size(0, Kokkos::PerTeam(scratch_bytes + 2 * alignment));
   }
 

@@ -11,7 +11,7 @@
 
 namespace plesio::detail {
 
-/// Some of 32 consecutive points: the highest bit of `mask` is the point at `base`.
+/// Some of 32 consecutive points: bit j of `mask` is the point at `base + j`.
 struct alignas(8) Candidates {
   int32_t base;
   uint32_t mask;
@@ -63,13 +63,12 @@ class LaneSelection {
     Entry<Scalar> entries[batch];
 #pragma unroll
     for (int i = 0; i < batch; ++i) {
-      const bool is_pending = i < pending_;
-      if (is_pending && current_.mask == 0) current_ = *(top_ -= warp_size);
-      const int slot = __clz(static_cast<int>(current_.mask));
-      current_.mask &= ~(0x80000000U >> (slot % fanout));
-      // A lane with nothing pending measures some point of its last tile in vain: it saves a
-      // branch.
-      const Point<Scalar> p = fetch(current_.base + (is_pending ? slot : 0));
+      if (i < pending_ && current_.mask == 0) current_ = *(top_ -= warp_size);
+      const bool is_pending = current_.mask != 0;
+      // A lane with nothing pending measures the first point of its last tile, to save a branch.
+      const int slot = 31 - __clz(static_cast<int>(current_.mask | 1));
+      current_.mask &= ~(1U << slot);
+      const Point<Scalar> p = fetch(current_.base + slot);
       const Scalar distance = squared_distance(query_.point, p);
       const bool counts =
           is_pending & (distance <= query_.limit) & !search_.excludes(query_.point.index, p.index);

@@ -6,7 +6,7 @@
 
 #include "core/cuda/async_copy.cuh"
 #include "points/cuda/lane_selection.cuh"
-#include "points/cuda/leaf_filters.cuh"
+#include "points/cuda/leaf_filter.cuh"
 #include "points/cuda/tree_walk.cuh"
 
 namespace plesio::detail {
@@ -14,18 +14,17 @@ namespace plesio::detail {
 template <class Scalar, int K>
 class TreeLeaves {
  public:
-  using Storage = LeafStorage<Scalar>;
+  using Storage = LeafFilter<Scalar>;
 
   /// Some lane must be able to match.
   __device__ TreeLeaves(const Job<Scalar>& job, const Query<Scalar>& query, int32_t packet,
-                        Storage& leaf)
+                        Storage& filter)
       : job_(job),
         query_(query),
-        leaf_(leaf),
-        filter_(query.point, leaf),
+        filter_(filter),
         packet_(packet),
-        home_(job.is_self_search() ? packet : home_leaf(job, query)),
-        walk_(job, box_of_packet(query),
+        home_(job.is_self_search() ? packet : uniform(home_leaf(job, query))),
+        walk_(job.search, job.tree, box_of_packet(query),
               warp_min(query.can_match() ? query.first : largest<int32_t>),
               warp_max(query.can_match() ? query.last : 0), home_),
         packet_reach_{warp_max(query.limit), Entry<Scalar>::none()},
@@ -33,25 +32,29 @@ class TreeLeaves {
 
   __device__ __forceinline__ bool next(const Reach<Scalar>& reach, Candidates& candidates) {
     int32_t leaf = home_;
+    uint32_t reaching = 0;
     if (leaf == Walk::no_leaf) {
-      leaf = walk_.next_leaf(packet_reach_,
-                             [&](int level, int32_t node) { return enters(reach, level, node); });
+      leaf = walk_.next_leaf(packet_reach_, [&](const Box<Scalar>& box, int level, int32_t node) {
+        reaching = lanes_reaching(reach, box, level, node);
+        return reaching != 0;
+      });
       if (leaf == Walk::no_leaf) return false;
+    } else {
+      reaching = ballot(query_.can_match());
     }
     const int32_t base = leaf * fanout;
     const Point<Scalar> p = fetch(base + lane_id());
     Scalar bound = job_.search.bound(reach);
-    if (K == 1 && leaf == home_) {
+    if (K == 1 && leaf == home_ && job_.search.wants_nearest_only()) {
       // Otherwise all 32 points would be candidates, each for a round of its own.
-      const Scalar nearest = leaf_.stage_rows(p).bound_on_nearest(query_.point);
-      if (counts_all_of(base)) bound = smaller(bound, nearest);
+      const Scalar nearest = filter_.bound_on_nearest(p, query_.point);
+      if (positions_within(base, query_.first, query_.last) == ~0U) bound = smaller(bound, nearest);
     }
     home_ = Walk::no_leaf;
-    uint32_t mask = filter_(p, Box<Scalar>(job_.tree.box(0, leaf)), bound);
+    candidates = {base, filter_(p, query_.point, bound, reaching)};
     if (job_.search.points.count > 1) {
-      mask &= __brev(positions_within(base, query_.first, query_.last));
+      candidates.mask &= positions_within(base, query_.first, query_.last);
     }
-    candidates = {base, query_.can_match() ? mask : 0};
     return true;
   }
 
@@ -97,25 +100,20 @@ class TreeLeaves {
     return box;
   }
 
-  /// Whether some lane's own reach touches a node. With no steps left, the walk soon runs dry.
-  __device__ __forceinline__ bool enters(const Reach<Scalar>& reach, int level, int32_t node) {
-    --steps_left_;
-    const Box<Scalar> box = job_.tree.box(level, node);
-    bool touches = job_.search.reaches(reach, squared_distance(box, query_.point), box.least_index);
-    if (job_.search.points.count > 1) touches &= overlaps(level, node, query_.first, query_.last);
-    return any_lane(touches & (steps_left_ >= 0));
-  }
-
-  /// Whether the nearest point of a leaf can be this lane's neighbor, whichever it is.
-  __device__ __forceinline__ bool counts_all_of(int32_t base) const {
-    return !job_.search.by_index && !job_.search.exclude_self &&
-           positions_within(base, query_.first, query_.last) == ~0U;
+  /// The lanes whose own reach touches a node. With no steps left, the walk soon runs dry.
+  __device__ __forceinline__ uint32_t lanes_reaching(const Reach<Scalar>& reach,
+                                                     const Box<Scalar> box, int level,
+                                                     int32_t node) {
+    const Scalar distance = squared_distance(box, query_.point);
+    const uint32_t lanes =
+        ballot((--steps_left_ >= 0) & job_.search.reaches(reach, distance, box.least_index));
+    if (lanes == 0 || job_.search.points.count == 1) return lanes;
+    return lanes & ballot(overlaps(level, node, query_.first, query_.last));
   }
 
   const Job<Scalar>& job_;
   const Query<Scalar>& query_;
-  Storage& leaf_;
-  LeafFilter<Scalar> filter_;
+  Storage& filter_;
   int32_t packet_;
   int32_t home_;  // Until it has been visited.
   Walk walk_;
@@ -162,7 +160,7 @@ class CloudTiles {
     const uint32_t at = base_ % tile_points;
     const TileRows<Scalar> rows{tile[0] + at, tile[1] + at, tile[2] + at};
     uint32_t mask = rows.filter(query_.point, search_.bound(reach));
-    if (size_ - base_ < fanout) mask &= ~(~0U >> (size_ - base_));
+    if (size_ - base_ < fanout) mask &= ~(~0U << (size_ - base_));
     candidates = {static_cast<int32_t>(base_),
                   is_member_ && search_.wants_more(reach, base_) ? mask : 0};
     base_ += fanout;

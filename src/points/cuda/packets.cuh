@@ -42,7 +42,8 @@ __global__ void __launch_bounds__(packet_warps* warp_size, resident_blocks<Scala
   __shared__ typename Source::Storage tiles[packet_warps];
   __shared__ typename LaneSelection<Scalar, K>::Storage queues[packet_warps];
 
-  const auto packet = static_cast<int32_t>(blockIdx.x * packet_warps + warp_id());
+  const int warp = uniform(warp_id());
+  const auto packet = static_cast<int32_t>(blockIdx.x * packet_warps + warp);
   const int64_t position = int64_t{packet} * packet_size + lane_id();
   const Query<Scalar> query =
       position < job.search.queries.rows
@@ -50,9 +51,9 @@ __global__ void __launch_bounds__(packet_warps* warp_size, resident_blocks<Scala
           : Query<Scalar>::idle();
   if (!any_lane(query.has_row())) return;
 
-  LaneSelection<Scalar, K> selection(job.search, query, queues[warp_id()]);
+  LaneSelection<Scalar, K> selection(job.search, query, queues[warp]);
   if (any_lane(query.can_match())) {
-    Source source(job, query, packet, tiles[warp_id()]);
+    Source source(job, query, packet, tiles[warp]);
     if (!select_from(source, selection)) return;
   }
   selection.write_rows();

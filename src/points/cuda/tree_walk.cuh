@@ -1,40 +1,57 @@
 #pragma once
 
 #include "points/cuda/warp_entry.cuh"
-#include "points/job.hpp"
+#include "points/search.hpp"
+#include "points/tree.hpp"
 
 namespace plesio::detail {
 
-/// One warp's way through the tree, for the queries inside a Region: a Box, or a single Point.
+/// One warp's way through the tree, for the queries inside a Region: a Box, or a single point. It
+/// stays within the positions from `first` to `last`.
 ///
-/// It starts at a home leaf and works outward. Each lane measures one child of the open node, and
-/// the children within reach are taken nearest first.
+/// Each lane measures one child of the open node, and those within reach are taken nearest first.
 template <class Scalar, class Region>
 class TreeWalk {
  public:
   static constexpr int32_t no_leaf = -1;
 
-  /// The walk stays within the positions from `first` to `last`. The caller visits `home` itself.
-  __device__ TreeWalk(const Job<Scalar>& job, const Region& region, int32_t first, int32_t last,
-                      int32_t home)
-      : job_(job), region_(region), first_(first), last_(last), parent_(home) {}
+  /// Works outward from the leaf `home`, which the caller visits itself.
+  __device__ TreeWalk(const Search<Scalar>& search, const Tree<Scalar>& tree, const Region& region,
+                      int32_t first, int32_t last, int32_t home)
+      : search_(search), tree_(tree), region_(region), first_(first), last_(last), parent_(home) {}
 
-  /// The next leaf within `reach` that `enters(level, node)` accepts, as it has the leaf's parents.
+  /// Works down from the root.
+  __device__ TreeWalk(const Search<Scalar>& search, const Tree<Scalar>& tree, const Region& region,
+                      int32_t first, int32_t last)
+      : TreeWalk(search, tree, region, first, last, 0) {
+    level_ = top_ = level_apart(first, last);
+    parent_ = node_at(first, level_) / fanout;
+    key_ = 0;
+    measure_child();
+  }
+
+  __device__ __forceinline__ int32_t next_leaf(const Reach<Scalar>& reach) {
+    return next_leaf(reach, [](const Box<Scalar>&, int, int32_t) { return true; });
+  }
+
+  /// The next leaf within `reach` that `enters(box, level, node)` accepts, as it has its parents.
   template <class Enters>
   __device__ __forceinline__ int32_t next_leaf(const Reach<Scalar>& reach, const Enters& enters) {
     while (true) {
-      is_waiting_ &= job_.search.reaches(reach, gap_, least_index_);
-      if (int child = 0; find_nearest(child)) {
-        const int32_t node = parent_ * fanout + child;
-        is_waiting_ &= lane_id() != child;
-        if (!enters(level_, node)) continue;
-        if (level_ == 0) return node;
-        postponed_ = 2 * postponed_ + is_waiting_;
-        --level_;
-        parent_ = node;
-        is_waiting_ = true;
-      } else if (!leave_parent()) {
-        return no_leaf;
+      if (!search_.reaches(reach, gap_, least_index_)) key_ = done;
+      int child = 0;
+      bool is_entered = false;
+      while (!is_entered && take_nearest(child)) {
+        is_entered = enters(tree_.boxes[first_box_ + child], level_, parent_ * fanout + child);
+      }
+      if (!is_entered) {
+        do {
+          if (!leave_parent()) return no_leaf;
+        } while (!any_lane(key_ != done));
+      } else if (level_ == 0) {
+        return parent_ * fanout + child;
+      } else {
+        descend(child);
       }
       measure_child();
     }
@@ -42,18 +59,29 @@ class TreeWalk {
 
  private:
   static constexpr bool is_packet = std::is_same_v<Region, Box<Scalar>>;
+  // A lone query starts with no bound, and a coarse order could lead it through much of the tree.
+  static constexpr bool orders_exactly = std::is_same_v<Region, Point<Scalar>>;
+  static constexpr uint32_t done = ~0U;
 
-  __device__ __forceinline__ bool find_nearest(int& child) const {
-    if constexpr (is_packet) {
-      const uint32_t least = warp_min(is_waiting_ ? order_key_ : ~0U);
+  __device__ __forceinline__ bool take_nearest(int& child) {
+    if constexpr (!orders_exactly) {
+      const uint32_t least = warp_min(key_);
+      if (least == done) return false;
       child = static_cast<int>(least % fanout);
-      return least != ~0U;
     } else {
-      const uint32_t waiting = ballot(is_waiting_);
+      const uint32_t waiting = ballot(key_ != done);
       if (waiting == 0) return false;
-      child = lane_of_least(job_.search.entry(gap_, least_index_), waiting);
-      return true;
+      child = lane_of_least(search_.entry(gap_, least_index_), waiting);
     }
+    if (lane_id() == child) key_ = done;
+    return true;
+  }
+
+  __device__ __forceinline__ void descend(int child) {
+    postponed_ = 2 * postponed_ + (key_ != done);
+    --level_;
+    parent_ = parent_ * fanout + child;
+    key_ = 0;
   }
 
   /// Goes up one level. Returns false once every position has been covered.
@@ -61,9 +89,9 @@ class TreeWalk {
     if (++level_ > top_) {
       if (node_at(first_, level_) == node_at(last_, level_)) return false;
       top_ = level_;
-      is_waiting_ = lane_id() != (parent_ & (fanout - 1));
+      key_ = lane_id() == (parent_ & (fanout - 1)) ? done : 0;
     } else {
-      is_waiting_ = postponed_ % 2 != 0;
+      key_ = postponed_ % 2 == 0 ? done : 0;
       postponed_ /= 2;
     }
     parent_ >>= fanout_bits;
@@ -71,32 +99,34 @@ class TreeWalk {
   }
 
   __device__ __forceinline__ void measure_child() {
-    const int32_t node = parent_ * fanout + lane_id();
-    is_waiting_ &= overlaps(level_, node, first_, last_);
-    if (!is_waiting_) return;
-    const Box<Scalar> box = job_.tree.box(level_, node);
+    if (!overlaps(level_, parent_ * fanout + lane_id(), first_, last_)) key_ = done;
+    first_box_ = tree_.level_start(level_) + parent_ * fanout;
+    // Idle lanes measure the first child: a branch here would make the whole loop divergent.
+    const Box<Scalar> box = tree_.boxes[first_box_ + (key_ == done ? 0 : lane_id())];
     least_index_ = box.least_index;
     gap_ = squared_distance(box, region_);
     if constexpr (is_packet) {
-      order_key_ =
-          job_.search.order_key(squared_distance(box, region_.center()), least_index_, lane_id());
+      key_ |= search_.order_key(squared_distance(box, region_.center()), least_index_, lane_id());
+    } else if constexpr (!orders_exactly) {
+      key_ |= search_.order_key(gap_, least_index_, lane_id());
     }
   }
 
-  const Job<Scalar>& job_;
+  const Search<Scalar>& search_;
+  const Tree<Scalar>& tree_;
   Region region_;
   int32_t first_;
   int32_t last_;
 
-  int32_t parent_;  // The open node; its children are at `level_`.
+  int32_t parent_;          // The open node; its children are at `level_`.
+  uint32_t first_box_ = 0;  // Of those children.
   int level_ = -1;
   int top_ = -1;  // The highest level so far.
 
   // This lane's child.
-  bool is_waiting_ = false;
-  uint32_t postponed_ = 0;  // A stack of `is_waiting_` for the levels above, one bit each.
+  uint32_t key_ = done;     // Its place in the coarse order, while it waits.
+  uint32_t postponed_ = 0;  // Whether it waits at the levels above, one bit each.
   Scalar gap_ = 0;          // No query is nearer to it.
-  uint32_t order_key_ = 0;
   int32_t least_index_ = 0;
 };
 

@@ -8,16 +8,17 @@ namespace {
 template <class Scalar, class Collector>
 __device__ __forceinline__ void walk_tree(const Job<Scalar>& job, const Query<Scalar>& query,
                                           int32_t position, Collector& collector) {
-  int32_t leaf = job.is_self_search()
-                     ? node_at(position, 0)
-                     : job.tree.home_leaf(query.point, query.cloud, query.first, query.last);
-  TreeWalk<Scalar, Point<Scalar>> walk(job, query.point, query.first, query.last, leaf);
+  int32_t leaf = uniform(
+      job.is_self_search() ? node_at(position, 0)
+                           : job.tree.home_leaf(query.point, query.cloud, query.first, query.last));
+  TreeWalk<Scalar, Point<Scalar>> walk(job.search, job.tree, query.point, query.first, query.last,
+                                       leaf);
   while (leaf != walk.no_leaf) {
     const int32_t at = leaf * fanout + lane_id();
     const Point<Scalar> p = job.tree.points[at];
     offer(job.search, query, collector, at >= query.first && at <= query.last,
           squared_distance(query.point, p), p.index);
-    leaf = walk.next_leaf(collector.reach(), [](int, int32_t) { return true; });
+    leaf = walk.next_leaf(collector.reach());
   }
 }
 
@@ -26,7 +27,8 @@ __global__ void __launch_bounds__(QueryWarps<Scalar>::threads)
     search_tree_by_warps(const __grid_constant__ Job<Scalar> job) {
   constexpr int64_t warps = QueryWarps<Scalar>::count;
   const int32_t queries = job.query_count();
-  for (int64_t item = blockIdx.x * warps + warp_id(); item < queries; item += gridDim.x * warps) {
+  for (int64_t item = blockIdx.x * warps + uniform(warp_id()); item < queries;
+       item += gridDim.x * warps) {
     const int32_t position = job.position(item);
     const Query<Scalar> query = job.search.query(position, job.sorted_queries);
     if (!query.has_row()) continue;

@@ -122,9 +122,7 @@ class ImageCollector {
       if (search_.lacks_distances() && j < kept_) {
         found.entry.rank = job_.distance(query_, found.entry.index, found.shift);
       }
-      const auto column = static_cast<int32_t>(j);
-      search_.rows.set(query_.row, column, found.entry);
-      if (job_.shifts.given()) job_.shifts.set(query_.row, column, found.shift);
+      search_.rows.set(query_.row, static_cast<int32_t>(j), found.entry, found.shift);
       if (j == 0) search_.rows.set_count(query_.row, static_cast<int32_t>(kept_));
     });
   }

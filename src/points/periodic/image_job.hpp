@@ -51,7 +51,8 @@ struct SecondLook {
 };
 
 struct ImageCounts {
-  int32_t queries;  // That need a second look.
+  int32_t queries;  // That need a second look, and are not set apart.
+  int32_t near_queries;
   int32_t refused;  // Nonzero if one of them passed `most_images`.
 };
 
@@ -66,6 +67,7 @@ struct alignas(32) ImageWalkStorage {
 template <class Scalar>
 struct ImageJob {
   static constexpr size_t most_in_scratch = 8 << 10;
+  static constexpr uint32_t most_near_columns = 64;
 
   /// Candidates wait for a merge until they are this many.
   PLESIO_INLINE uint32_t crowd() const { return larger<uint32_t>(k / 2, 4); }
@@ -85,14 +87,19 @@ struct ImageJob {
         periodicity.lattice.displacement(position_of(query.point), position_of(p), shift));
   }
 
+  /// The looks that are set apart fill `looks` from its end.
+  PLESIO_INLINE SecondLook& near_look(int64_t item) const {
+    return looks[search.queries.rows - 1 - item];
+  }
+
   Search<Scalar> search;
   Tree<Scalar> tree;
   Periodicity<Scalar> periodicity;
   uint32_t k = 0;
-  Table<Shift, Shift> shifts;
   Shift* list_shifts = nullptr;
   Scalar* list_distances = nullptr;
 
+  bool sets_near_apart = false;  // The native path has a kernel for looks into touching images.
   SecondLook* looks = nullptr;
   ImageCounts* counts = nullptr;
   int32_t* status = nullptr;
@@ -113,11 +120,17 @@ struct ChooseQueries {
     const ImageFinder<Scalar> finder(job.periodicity, query.point);
     SecondLook look{row, SecondLook::any_images};
     if (!finder.wraps() && !finder.is_too_far()) {
-      const ImageRange range = finder.within(search.by_index ? query.limit : bound(query));
+      const Scalar reach = search.by_index ? query.limit : bound(query);
+      if (!takes_all && finder.stays_inside(reach)) return;
+      const ImageRange range = finder.within(reach);
       if (!takes_all && !range.has_shifts()) return;
       look = SecondLook::at(row, range);
     }
-    job.looks[Atomics::add(&job.counts->queries, 1)] = look;
+    if (job.sets_near_apart && look.sides != SecondLook::any_images) {
+      job.near_look(Atomics::add(&job.counts->near_queries, 1)) = look;
+    } else {
+      job.looks[Atomics::add(&job.counts->queries, 1)] = look;
+    }
   }
 
   PLESIO_INLINE Scalar bound(const Query<Scalar>& query) const {

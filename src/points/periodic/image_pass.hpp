@@ -8,22 +8,6 @@
 
 namespace plesio::detail {
 
-struct ClearShifts {
-  PLESIO_INLINE void operator()(int64_t item) const {
-    shifts.set(static_cast<int32_t>(item / k), static_cast<int32_t>(item % k), Shift{});
-  }
-
-  Table<Shift, Shift> shifts;
-  int64_t k;
-};
-
-template <class Device>
-void clear_shifts(const Device& device, const Array& shifts, int64_t queries, int64_t k) {
-  if (!shifts.given()) return;
-  if (is_packed(shifts)) return device.clear(shifts.data, sizeof(Shift) * queries * k);
-  device.for_each("plesio::clear_shifts", queries * k, ClearShifts{{shifts, true}, k});
-}
-
 /// The steps that a cell adds to a search. Constructing it takes all of its memory.
 template <class Device, class Scalar>
 class ImagePass {
@@ -37,6 +21,9 @@ class ImagePass {
              .periodicity = index.periodicity,
              .k = static_cast<uint32_t>(problem.request.k),
              .status = throws_ ? nullptr : status} {
+    job_.sets_near_apart = device.traits().backend == Backend::native &&
+                           problem.request.question != Question::radius_search &&
+                           job_.k <= job_.most_near_columns;
     const int32_t queries = problem.queries.rows;
     const size_t spill_bytes = job_.spills() ? job_.list_bytes() : 0;
     job_.spill.workers = spill_workers(device.traits(), queries, spill_bytes);
@@ -57,10 +44,7 @@ class ImagePass {
                      ChooseQueries<Scalar, typename Device::Atomics>{job_, order});
   }
 
-  void amend_rows(const Array& shifts) {
-    job_.shifts = Table<Shift, Shift>(shifts, true);
-    run();
-  }
+  void amend_rows() const { run(); }
 
   void count_matches() const { run(); }
 

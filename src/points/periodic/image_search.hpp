@@ -97,7 +97,7 @@ class ImageSearch {
       for (image_.y = images.low[1]; image_.y <= images.high[1]; ++image_.y) {
         for (image_.z = images.low[2]; image_.z <= images.high[2]; ++image_.z) {
           if (resumes_ && is_zero(image_)) continue;
-          translation_ = job_.periodicity.lattice.translation(image_);
+          from_ = {position_of(query_.point), job_.periodicity.lattice.translation(image_)};
           walk_tree();
         }
       }
@@ -106,10 +106,9 @@ class ImageSearch {
 
   /// From the root down, nearest first.
   PLESIO_INLINE void walk_tree() {
-    int top = 0;
-    while (node_at(query_.first, top + 1) != node_at(query_.last, top + 1)) ++top;
+    const int top = level_apart(query_.first, query_.last);
     int level = top;
-    int32_t parent = node_at(query_.first, top + 1);
+    int32_t parent = node_at(query_.first, top) / fanout;
     open(level, parent);
     while (level <= top) {
       const uint32_t least = lanes_.min(fanout, [&](int child) {
@@ -144,12 +143,9 @@ class ImageSearch {
       const bool is_own = overlaps(level, node, query_.first, query_.last);
       const Box<Scalar> box =
           is_own ? Box<Scalar>(job_.tree.box(level, node)) : Box<Scalar>::empty();
-      const Vector<Scalar> low = towards({box.low[0], box.low[1], box.low[2]});
-      const Vector<Scalar> high = towards({box.high[0], box.high[1], box.high[2]});
-      const Scalar gap = squared_norm(gap_to_zero(low.x, high.x), gap_to_zero(low.y, high.y),
-                                      gap_to_zero(low.z, high.z));
+      const Scalar gap = squared_distance(box, from_);
       // Of the boxes that hold the query, the one that has it nearest to its middle goes first.
-      const Scalar order = gap + squared_norm(plus(low, high)) / 4096;
+      const Scalar order = gap + squared_norm(position_of(from_.towards(box).center())) / 1024;
       storage_.gap[level][child] = at_least(gap);
       storage_.least_index[level][child] = box.least_index;
       storage_.order_key[level][child] =
@@ -168,7 +164,7 @@ class ImageSearch {
 
   /// The entry for one of the tree's points in the current image; none if it is out of reach.
   PLESIO_INLINE Found measure(Point<Scalar> p) const {
-    Scalar distance = squared_norm(towards(position_of(p)));
+    Scalar distance = squared_distance(p, from_);
     if (!p.is_present() || !may_hold(at_least(distance), p.index)) return Found::none();
     Shift shift = image_;
     if (wraps_) {
@@ -183,22 +179,9 @@ class ImageSearch {
     return {job_.search.entry(distance, p.index), shift};
   }
 
-  /// The contract's displacement to a position in the current image. It is monotonic, so it takes
-  /// the corners of a box to bounds on the displacements of all that is inside.
-  PLESIO_INLINE Vector<Scalar> towards(const Vector<Scalar>& position) const {
-    return plus(minus(position, position_of(query_.point)), translation_);
-  }
-
   /// A lower bound on the contract's squared distance, from the one to the tree's copy of a point.
   PLESIO_INLINE Scalar at_least(Scalar distance) const {
     return larger(Scalar{0}, distance * gap_factor_ - gap_loss_);
-  }
-
-  PLESIO_INLINE static Scalar gap_to_zero(Scalar low, Scalar high) {
-    return gap<Scalar>(low, high, 0, 0);
-  }
-  PLESIO_INLINE static bool is_zero(const Shift& shift) {
-    return (shift.x | shift.y | shift.z) == 0;
   }
 
   const Lanes& lanes_;
@@ -212,7 +195,7 @@ class ImageSearch {
   bool wraps_ = false;
   bool resumes_ = false;
   Shift image_;
-  Vector<Scalar> translation_;
+  ImagePoint<Scalar> from_;
 };
 
 template <class Scalar, class Atomics>
@@ -236,8 +219,10 @@ struct SearchImages {
 };
 
 template <class Device, class Scalar>
-void search_images(const Device& device, const ImageJob<Scalar>& job) {
-  const int64_t resident = device.traits().processors * (Device::is_host ? 1 : 128);
+void search_any_images(const Device& device, const ImageJob<Scalar>& job) {
+  const int64_t resident = device.traits().processors * (Device::is_host       ? 1
+                                                         : job.sets_near_apart ? 32
+                                                                               : 128);
   const int64_t workers =
       job.spills() ? job.spill.workers : smaller<int64_t>(job.search.queries.rows, resident);
   launch_lanes(device, "plesio::search_images", workers,

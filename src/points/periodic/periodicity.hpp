@@ -5,13 +5,9 @@
 
 #include "core/cell.hpp"
 #include "points/clouds.hpp"
+#include "points/periodic/image_point.hpp"
 
 namespace plesio::detail {
-
-template <class Scalar>
-PLESIO_INLINE Vector<Scalar> position_of(const Point<Scalar>& p) {
-  return {p.x, p.y, p.z};
-}
 
 /// Where the points lie, in the coordinates of Periodicity::along.
 struct Window {
@@ -47,6 +43,7 @@ struct Periodicity {
     for (int axis = 0; axis < 3; ++axis) {
       const bool repeats = cell.is_periodic(axis);
       directions[axis] = repeats ? cell.lattice.inverse[axis] : cell.frame[cell.frame_axis(axis)];
+      widths[axis] = cell.widths[axis];
       cells_per_length[axis] = repeats ? 1 / cell.widths[axis] : 0;
       lengths[axis] = length(cell.lattice.vectors[axis]);
     }
@@ -88,6 +85,7 @@ struct Periodicity {
 
   Lattice<Scalar> lattice;
   Vector<double> directions[3];
+  double widths[3] = {};
   double cells_per_length[3] = {};
   double lengths[3] = {};
   Window* window = nullptr;  // Null for an open cell.
@@ -189,6 +187,16 @@ class ImageFinder {
   /// The image whose middle is nearest.
   PLESIO_INLINE int32_t nearest(int axis) const {
     return periodicity_.is_periodic(axis) ? whole(std::rint(low_[axis] / 2 + high_[axis] / 2)) : 0;
+  }
+
+  /// A quick test that a ball with this squared radius touches no image but the points' own.
+  PLESIO_INLINE bool stays_inside(Scalar bound) const {
+    double room = infinity<double>;
+    for (int axis = 0; axis < 3; ++axis) {
+      const double cells = smaller(1 + low_[axis], 1 - high_[axis]);
+      if (periodicity_.is_periodic(axis)) room = smaller(room, cells * periodicity_.widths[axis]);
+    }
+    return square(larger(0.0, room - 2 * slack_)) > bound * (1 + 0x1p-18);
   }
 
   /// The images that may hold a point within a squared distance.

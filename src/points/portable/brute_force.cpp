@@ -9,6 +9,8 @@ template <class ExecutionSpace, class Scalar, bool Wide>
 struct Scan {
   using Storage = Tile<Scalar>;
 
+  static constexpr unsigned most_threads = 0;
+
   template <class Collector>
   PLESIO_INLINE bool run(Collector& collector, int32_t slice) const {
     uint32_t waiting = lanes.vote(size, [&](int lane) { return packet.limit[lane] >= 0; });

@@ -3,6 +3,11 @@
 
 namespace plesio::detail {
 
+template <class Device, class Scalar>
+void search_images(const Device& device, const ImageJob<Scalar>& job) {
+  search_any_images(device, job);
+}
+
 #define PLESIO_INSTANTIATE(Space)                                                    \
   template void search_images(const PortableDevice<Space>&, const ImageJob<float>&); \
   template void search_images(const PortableDevice<Space>&, const ImageJob<double>&);

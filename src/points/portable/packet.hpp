@@ -78,6 +78,20 @@ struct Packet {
     }
   }
 
+  /// Offers a lane only the nearest of 32 points.
+  template <class Collector>
+  PLESIO_INLINE void offer_nearest(const Search<Scalar>& search, Collector& collector, int lane,
+                                   const Point<Scalar>* leaf) {
+    const Point<Scalar> query = points[lane];
+    Entry<Scalar> nearest = Entry<Scalar>::none();
+    for (int j = 0; j < fanout; ++j) {
+      const Point<Scalar> p = leaf[j];
+      const Entry<Scalar> entry{p.index, smaller(infinity<Scalar>, squared_distance(query, p))};
+      nearest = Entry<Scalar>::select(entry < nearest, entry, nearest);
+    }
+    offer(search, collector, lane, nearest.rank, nearest.index);
+  }
+
   Tile<Scalar> points;
   Scalar limit[packet_size];
   Scalar worst_rank[packet_size];

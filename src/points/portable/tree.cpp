@@ -63,6 +63,8 @@ struct TreeSearch {
   };
 
   static constexpr int32_t steps_per_visit = 4;
+  // The walk waits on memory, so more teams are worth a few spilled registers.
+  static constexpr unsigned most_threads = std::is_same_v<Scalar, float> ? 1024 : 0;
 
   template <class Collector>
   PLESIO_INLINE bool run(Collector& collector, int32_t /*slice*/) {
@@ -227,8 +229,12 @@ struct TreeSearch {
       if (nearest.child < 0) return;
       waiting &= ~(1U << nearest.child);
       const int32_t start = (base + nearest.child) * fanout;
-      packet.scan(job.search, collector, lane, job.tree.points + start,
-                  positions_within(start, first, last));
+      const uint32_t allowed = positions_within(start, first, last);
+      if (!Lanes<ExecutionSpace>::is_host && job.search.wants_nearest_only() && allowed == ~0U) {
+        packet.offer_nearest(job.search, collector, lane, job.tree.points + start);
+        continue;
+      }
+      packet.scan(job.search, collector, lane, job.tree.points + start, allowed);
     }
   }
 

@@ -28,8 +28,8 @@ struct WorkerMemory {
   size_t bytes = 0;
 };
 
-/// `Kernel` has a type Storage, for scratch memory, and `run(collector, slice)`, which returns
-/// whether it has found all that the packet's queries are to get.
+/// `Kernel` has a type Storage, for scratch memory; `most_threads`, for Lanes::policy; and
+/// `run(collector, slice)`, which returns whether it has found all that the packet is to get.
 template <class ExecutionSpace, class Scalar, class Kernel, class Collector>
 struct Worker {
   using Team = typename Lanes<ExecutionSpace>::Team;
@@ -93,8 +93,10 @@ void launch_workers(const PortableDevice<ExecutionSpace>& device, const char* la
   int64_t workers = smaller(divide_up(search.queries.rows, memory.lanes) * job.slices,
                             device.traits().processors * per_processor);
   if (memory.spills()) workers = smaller(workers, job.spill.workers);
-  device.launch(label, Lanes<ExecutionSpace>::policy(device, workers, scratch_bytes),
-                Work{job, memory, memory.spills(), scratch_bytes});
+  device.launch(
+      label,
+      Lanes<ExecutionSpace>::template policy<Kernel::most_threads>(device, workers, scratch_bytes),
+      Work{job, memory, memory.spills(), scratch_bytes});
 }
 
 /// Launches `Kernel` with the collector that the search needs.
