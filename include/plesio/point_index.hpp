@@ -49,11 +49,11 @@ class PointIndex {
   PointIndex& operator=(PointIndex&&) noexcept = default;
   ~PointIndex() = default;
 
-  /// Replaces the points, in the storage that the index has if they fit. The space is then open.
+  /// Replaces the points, in the storage that the index has if they fit. The cell stays.
   template <class ExecutionSpace, class Points>
   void rebuild(const ExecutionSpace& exec, const Points& points,
                const PointIndexOptions& options = {}) {
-    rebuild(exec, points, Cell::open(), options);
+    rebuild(exec, points, cell(), options);
   }
 
   /// Replaces the points and the cell, which all clouds of a batch share.
@@ -68,6 +68,8 @@ class PointIndex {
   /// The rows that it was built from, over all clouds.
   std::int64_t size() const { return detail::size_of(stored_.get()).points; }
   int dimensions() const { return detail::size_of(stored_.get()).dimensions; }
+  /// Open until one is given.
+  Cell cell() const { return detail::cell_of(stored_.get()); }
   /// The memory that it holds.
   std::size_t bytes() const { return detail::size_of(stored_.get()).bytes; }
 
@@ -87,15 +89,15 @@ class PointIndex {
 
   template <class ExecutionSpace, class Queries, detail::NeighborResults Results>
   void ball_query(const ExecutionSpace& exec, const Queries& queries, const Radius& radius,
-                  std::int64_t max_neighbors, Results&& results,
+                  detail::Count max_neighbors, Results&& results,
                   const BallQueryOptions& options = {}) const {
     const auto described = detail::describe<Scalar>(exec, queries);
-    search(exec, detail::request(described, radius, max_neighbors, options), results);
+    search(exec, detail::request(described, radius, max_neighbors.value, options), results);
   }
 
   template <class ExecutionSpace, class Queries>
   [[nodiscard]] auto ball_query(const ExecutionSpace& exec, const Queries& queries,
-                                const Radius& radius, std::int64_t max_neighbors,
+                                const Radius& radius, detail::Count max_neighbors,
                                 const BallQueryOptions& options = {}) const {
     NeighborsFor<Queries> results;
     ball_query(exec, queries, radius, max_neighbors, results, options);

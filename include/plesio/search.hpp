@@ -36,16 +36,17 @@ template <class ExecutionSpace, class Points, class Queries>
 /// The first `max_neighbors` points, in index order, with d² <= r*r.
 template <class ExecutionSpace, class Points, class Queries, detail::NeighborResults Results>
 void ball_query(const ExecutionSpace& exec, const Points& points, const Queries& queries,
-                const Radius& radius, std::int64_t max_neighbors, Results&& results,
+                const Radius& radius, detail::Count max_neighbors, Results&& results,
                 const BallQueryOptions& options = {}) {
   const auto described = detail::describe<detail::ScalarOf<Points>>(exec, queries);
-  detail::search(exec, points, detail::request(described, radius, max_neighbors, options), results);
+  detail::search(exec, points, detail::request(described, radius, max_neighbors.value, options),
+                 results);
 }
 
 template <class ExecutionSpace, class Points, class Queries>
 [[nodiscard]] auto ball_query(const ExecutionSpace& exec, const Points& points,
                               const Queries& queries, const Radius& radius,
-                              std::int64_t max_neighbors, const BallQueryOptions& options = {}) {
+                              detail::Count max_neighbors, const BallQueryOptions& options = {}) {
   detail::NeighborsFor<ExecutionSpace, Points, Queries> results;
   plesio::ball_query(exec, points, queries, radius, max_neighbors, results, options);
   return results;

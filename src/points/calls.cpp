@@ -142,6 +142,13 @@ IndexSize size_of(const StoredPoints<Scalar>* stored) {
   return {stored->clouds.rows, stored->clouds.dimensions, stored->bytes};
 }
 
+template <class Scalar>
+Cell cell_of(const StoredPoints<Scalar>* stored) {
+  return stored == nullptr ? Cell::open() : stored->cell;
+}
+
+template Cell cell_of(const StoredPoints<float>*);
+template Cell cell_of(const StoredPoints<double>*);
 template IndexSize size_of(const StoredPoints<float>*);
 template IndexSize size_of(const StoredPoints<double>*);
 

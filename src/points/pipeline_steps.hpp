@@ -127,6 +127,7 @@ void Pipeline<Device, Scalar>::store(const Device& device, const PointSet& point
       check_index_cell(device.traits(), cell, points.coordinates.element, options.method, shape);
 
   StoredPoints<Scalar> next = stored ? *stored : StoredPoints<Scalar>{};
+  next.cell = cell;
   next.periodicity = cell.is_periodic() ? Periodicity<Scalar>(geometry) : Periodicity<Scalar>();
   next.has_tree = options.method != Method::brute_force && shape.dimensions <= 3;
   Input<Scalar> input;

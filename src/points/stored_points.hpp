@@ -16,6 +16,7 @@ struct StoredPoints {
   Clouds<Scalar> clouds;  // In the caller's order.
   bool has_tree = false;
   Tree<Scalar> tree;
+  Cell cell;
   Periodicity<Scalar> periodicity;
   int32_t* status = nullptr;  // Only if lengths or offsets could have been clamped.
 };

@@ -115,6 +115,13 @@ TEST_P(Periodic, OneAtomHasAnyNumberOfNeighbors) {
   EXPECT_EQ(make_runner(problem)->answer(shell, automatic_index_paths()[0]).indices.size(), 12U);
 }
 
+TEST_P(Periodic, SlabWithAnEscapedPoint) {
+  Problem problem = in_cell(Generator(Shape::uniform, GetParam()).problem(200, 20),
+                            Cell::orthorhombic(1, 1, 1, {true, true, false}));
+  problem.points.at(7, 2) = 1e30;
+  EXPECT_TRUE(is_exact(problem, {{.k = 8}, {.kind = Kind::radius_search, .radius = 0.3}}));
+}
+
 TEST_P(Periodic, EmptyInput) {
   Generator make(Shape::uniform, GetParam());
   for (const Problem& open : {make.problem(0, 3), make.problem(3, 0)}) {

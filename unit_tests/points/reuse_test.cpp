@@ -170,6 +170,10 @@ TYPED_TEST(Reuse, IndexAndResultsChangeBetweenOpenAndPeriodic) {
     step();
     EXPECT_EQ(allocations_in(step), 0);
     EXPECT_TRUE(is_right(to_answer(nearest), problem, {.k = 8}));
+
+    index.rebuild(exec, input);
+    EXPECT_EQ(index.cell(), cell);
+    EXPECT_TRUE(is_right(to_answer(index.knn(exec, self, 8)), problem, {.k = 8}));
   }
 }
 

@@ -127,6 +127,9 @@ TEST_F(TextColumns, NeverTakesADamagedRowForATitleOrComment) {
       {"x,y,z\n1,a\n4,5,6\n", "line 2: found 2 fields"},
       {"x,y,z\nNA,NA,NA\n4,5,6\n", "line 2, column 1: 'NA' is not a number; write nan"},
       {"1,2,3\n#DIV/0!,5,6\n", "line 2, column 1: '#DIV/0!' is not a number"},
+      {"1;2;3\n#WERT!;5;6\n", "line 2, column 1: '#WERT!' is not a number"},
+      {"color,x,y\nred,1,2\n#ff0000,4,5\n", "line 3: '#ff0000' could begin a comment or label"},
+      {"color,x,y\n#ff0000,1,2\nred,4,5\n", "line 2: '#ff0000' could begin a comment or label"},
       {"1,,3\n4,5,6\n", "line 1, column 2: the field is empty"},
       {"5\n1 2 3\n4 5 6\n", "line 2: found 2 rows from here on, but the number above them is 5"},
   });

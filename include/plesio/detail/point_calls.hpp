@@ -36,6 +36,9 @@ struct IndexSize {
 template <class Scalar>
 IndexSize size_of(const StoredPoints<Scalar>* stored);
 
+template <class Scalar>
+Cell cell_of(const StoredPoints<Scalar>* stored);
+
 template <class T>
 inline constexpr bool is_neighbors = std::is_same_v<T, NeighborViews>;
 template <class Scalar, class MemorySpace, bool Batched>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include <plesio/detail/array.hpp>
 #include <plesio/options.hpp>
@@ -33,6 +34,16 @@ struct Searched {
   PointSet points;
   bool is_index = false;
   const StoredPoints<Scalar>* index = nullptr;  // Null in an index that was never built.
+};
+
+/// A number of neighbors. It refuses floating point, which would let a count and a radius swap.
+struct Count {
+  template <class Integer>
+  requires std::is_convertible_v<Integer, std::int64_t> &&
+      (!std::is_floating_point_v<Integer>)Count(const Integer& count)
+      : value(static_cast<std::int64_t>(count)) {}
+
+  std::int64_t value;
 };
 
 enum class Question { knn, ball_query, radius_search };

@@ -41,12 +41,7 @@ class ImageSearch {
     if (!job_.tree.points[query_.first].is_present()) return true;
     const ImageFinder<Scalar> finder(job_.periodicity, query_.point);
     if (finder.is_too_far()) return false;
-    if (wraps_) {
-      // (g - slack)² >= (1 - e) g² - slack² / e, for any e.
-      gap_factor_ = 1 - 0x1p-7;
-      gap_loss_ =
-          static_cast<Scalar>(smaller<double>(0x1p8 * square(finder.slack()), largest<Scalar>));
-    }
+    slack_ = static_cast<Scalar>(smaller<double>(1.01 * finder.slack(), largest<Scalar>));
 
     const double allowed = most_images + 8.0 * job_.k;
     const int32_t center[3] = {finder.nearest(0), finder.nearest(1), finder.nearest(2)};
@@ -63,7 +58,7 @@ class ImageSearch {
         if (visited > allowed || collector_.size() > max_rows) return false;
         if (images.volume() != 0) visit_images(images);
       }
-      collector_.keep_best();
+      if (collector_.worst().entry.is_real()) collector_.keep_best();
       range = finder.within(job_.search.bound(reach()));
       if (covers(center, shell, range)) break;
     }
@@ -181,7 +176,9 @@ class ImageSearch {
 
   /// A lower bound on the contract's squared distance, from the one to the tree's copy of a point.
   PLESIO_INLINE Scalar at_least(Scalar distance) const {
-    return larger(Scalar{0}, distance * gap_factor_ - gap_loss_);
+    if (!wraps_) return larger(Scalar{0}, distance);
+    constexpr Scalar share = 1 - 2 * ImageFinder<Scalar>::relative_slack;
+    return square(larger(Scalar{0}, std::sqrt(distance) * share - slack_));
   }
 
   const Lanes& lanes_;
@@ -190,8 +187,7 @@ class ImageSearch {
   ImageWalkStorage<Scalar>& storage_;
 
   ImageCollector<Lanes, Scalar> collector_;
-  Scalar gap_factor_ = 1;
-  Scalar gap_loss_ = 0;
+  Scalar slack_ = 0;
   bool wraps_ = false;
   bool resumes_ = false;
   Shift image_;

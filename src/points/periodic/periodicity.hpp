@@ -27,7 +27,7 @@ struct Window {
 
   double low[3];
   double high[3];
-  double magnitude;  // Bounds every number that a point brings into the displacement formula.
+  double magnitude;  // Bounds the numbers that the periodic axes bring into a displacement.
 };
 
 template <class Scalar>
@@ -58,10 +58,10 @@ struct Periodicity {
 
   PLESIO_INLINE Window window_of(const Point<Scalar>& p) const {
     if (!p.is_present()) return Window::empty();
-    Window own{{}, {}, std::fabs(double{p.x}) + std::fabs(double{p.y}) + std::fabs(double{p.z})};
+    Window own{};
     for (int axis = 0; axis < 3; ++axis) {
       own.low[axis] = own.high[axis] = along(axis, p);
-      own.magnitude += (std::fabs(own.low[axis]) + 2) * lengths[axis];
+      own.magnitude += 3 * (std::fabs(own.low[axis]) + 2) * lengths[axis];
     }
     return own;
   }
@@ -153,6 +153,9 @@ struct ImageRange {
 template <class Scalar>
 class ImageFinder {
  public:
+  /// The part of the slack that grows with the distance itself.
+  static constexpr double relative_slack = 0x1p-18;
+
   PLESIO_INLINE ImageFinder(const Periodicity<Scalar>& periodicity, const Point<Scalar>& query)
       : periodicity_(periodicity), wraps_(periodicity.wraps()) {
     const Window own = periodicity.window_of(query);
@@ -160,7 +163,10 @@ class ImageFinder {
     // A dozen roundings of such numbers, in wrapping and in the formula, move a point by less.
     constexpr double roundings = std::is_same_v<Scalar, float> ? 0x1p-20 : 0x1p-49;
     constexpr double underflow = std::is_same_v<Scalar, float> ? 0x1p-73 : 0x1p-535;
-    slack_ = roundings * (own.magnitude + points.magnitude) + underflow;
+    // Along open axes, a point is as large as the query plus the distance: see `relative_slack`.
+    const double size =
+        std::fabs(double{query.x}) + std::fabs(double{query.y}) + std::fabs(double{query.z});
+    slack_ = roundings * (3 * size + own.magnitude + points.magnitude) + underflow;
 
     for (int axis = 0; axis < 3; ++axis) {
       const bool is_moved = wraps_ && periodicity.is_periodic(axis);
@@ -196,16 +202,18 @@ class ImageFinder {
       const double cells = smaller(1 + low_[axis], 1 - high_[axis]);
       if (periodicity_.is_periodic(axis)) room = smaller(room, cells * periodicity_.widths[axis]);
     }
-    return square(larger(0.0, room - 2 * slack_)) > bound * (1 + 0x1p-18);
+    return square(larger(0.0, room - 2 * slack_)) > bound * (1 + 8 * relative_slack);
   }
 
   /// The images that may hold a point within a squared distance.
   PLESIO_INLINE ImageRange within(Scalar bound) const {
-    const double radius = smaller(std::sqrt(double{bound}) * (1 + 0x1p-20) + slack_, 0x1.fp511);
+    const double distance = std::sqrt(double{bound});
+    const double slack = slack_ + relative_slack * distance;
+    const double radius = smaller(distance + slack, 0x1.fp511);
     const double in_plane = square(radius) - open_gap_;
     ImageRange range{{0, 0, 0}, {-1, -1, -1}};
     if (!(in_plane >= 0)) return range;
-    const double reach = std::sqrt(in_plane) + slack_;
+    const double reach = std::sqrt(in_plane) + slack;
     for (int axis = 0; axis < 3; ++axis) {
       const double cells = reach * periodicity_.cells_per_length[axis];
       const bool repeats = periodicity_.is_periodic(axis);

@@ -99,6 +99,19 @@ void refuse_total(const Fields& fields, std::size_t line) {
   }
 }
 
+// A first column of labels such as #ff0000 makes rows look like comments.
+void refuse_labelled_row(const Line& line, const TextLayout& layout, Fields& fields) {
+  if (layout.coordinates.front() == 0 || !split_fields(line.text, layout.separator, fields)) return;
+  if (filled_width(fields) != layout.width) return;
+  const auto holds_number = [&](std::size_t column) {
+    return is_number(fields[column], layout.separator);
+  };
+  if (!std::ranges::all_of(layout.coordinates, holds_number)) return;
+  fail_at_line(line.number, quote(fields.front()),
+               " could begin a comment or label a point; "
+               "put the label in quotes, or remove the line");
+}
+
 [[noreturn]] void refuse_cell(const Cell& cell, const TextLayout& layout) {
   if (cell.text.empty()) fail_at(cell, "the field is empty; write nan for a missing coordinate");
   const std::string cause = quote(cell.text) + " is not a number";
@@ -123,7 +136,10 @@ PointTable parse_text_columns(std::string_view text) {
 
   LineReader lines(text);
   while (const auto line = lines.next()) {
-    if (comment_text(line->text)) continue;
+    if (comment_text(line->text)) {
+      refuse_labelled_row(*line, layout, fields);
+      continue;
+    }
     if (!split_fields(line->text, layout.separator, fields)) {
       fail_at_line(line->number, "a quote is not closed on this line");
     }

@@ -14,9 +14,14 @@ constexpr std::size_t nowhere = std::string_view::npos;
 
 // A spreadsheet's error value looks like the start of a comment, but sits in a row of data.
 bool starts_with_cell_error(std::string_view text) {
-  constexpr std::array<std::string_view, 9> errors = {
-      "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"};
-  return std::ranges::any_of(errors, [&](auto error) { return text.starts_with(error); });
+  // In any language these are capitals that end in ! or ?, such as #WERT!, but for "not available".
+  constexpr std::array<std::string_view, 4> not_available = {"#N/A", "#N/D", "#N/B", "#NV"};
+  const std::string_view word = text.substr(0, text.find_first_of(" \t,;"));
+  if (word.size() < 3 || word.front() != '#') return false;
+  const bool is_shouted = std::ranges::none_of(word, [](char c) { return c >= 'a' && c <= 'z'; });
+  const bool is_marked =
+      word[1] != '#' && word[1] != '!' && (word.back() == '!' || word.back() == '?');
+  return (is_shouted && is_marked) || std::ranges::count(not_available, word) > 0;
 }
 
 // Only " # " after a digit counts, which leaves a column named "Point #" and colors like #00ff00.
