@@ -69,6 +69,7 @@ CellGeometry check_cell(const char* call, const Cell& cell, Element precision, i
       is_float ? std::numeric_limits<float>::epsilon() : std::numeric_limits<double>::epsilon();
 
   CellGeometry geometry;
+  bool is_triangular = true;
   for (int axis = 0; axis < 3; ++axis) {
     if (!cell.periodic[axis]) continue;
     const Cell::Vector& given = cell.vectors[axis];
@@ -85,15 +86,17 @@ CellGeometry check_cell(const char* call, const Cell& cell, Element precision, i
     if (is_float) v = vector_cast<double>(vector_cast<float>(v));
 
     const int k = geometry.periodic_axes++;
-    const Vector<double> part = orthogonal_part(v, geometry.frame, k);
-    const double height = length(part);
+    // A triangular cell is its own frame. The general formulas give the same values, but slowly.
+    is_triangular = is_triangular && v[k] > 1e-150 && (k > 0 || v.y == 0) && (k > 1 || v.z == 0);
+    const Vector<double> part = is_triangular ? v : orthogonal_part(v, geometry.frame, k);
+    const double height = is_triangular ? v[k] : length(part);
     if (!(height > 4 * epsilon * length(v))) {
       fail(call, name, " is singular: ", describe(cell, axis),
            " is zero or depends on the others; give independent vectors or make that axis open");
     }
     geometry.axes[k] = axis;
     geometry.lattice.vectors[axis] = v;
-    geometry.frame[k] = divided(part, height);
+    geometry.frame[k] = is_triangular ? unit_vectors[k] : divided(part, height);
     for (int c = 0; c < k; ++c) geometry.triangle[k][c] = dot(v, geometry.frame[c]);
     geometry.triangle[k][k] = height;
   }
