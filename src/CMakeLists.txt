@@ -25,6 +25,7 @@ endif()
 
 add_subdirectory(core)
 add_subdirectory(points)
+add_subdirectory(pairs)
 if(PLESIO_BUILD_TOOL OR PLESIO_BUILD_TESTS OR PLESIO_BUILD_PERF_TESTS OR PLESIO_BUILD_EXAMPLES)
   add_subdirectory(tool)
 endif()

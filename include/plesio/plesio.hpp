@@ -4,8 +4,10 @@
 #include <plesio/capabilities.hpp>
 #include <plesio/cell.hpp>
 #include <plesio/error.hpp>
+#include <plesio/neighbor_list.hpp>
 #include <plesio/neighbors.hpp>
 #include <plesio/options.hpp>
+#include <plesio/pair_search.hpp>
 #include <plesio/point_index.hpp>
 #include <plesio/points.hpp>
 #include <plesio/search.hpp>

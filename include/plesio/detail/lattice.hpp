@@ -33,6 +33,14 @@ PLESIO_INLINE Vector<Scalar> minus(const Vector<Scalar>& u, const Vector<Scalar>
   return {u.x - v.x, u.y - v.y, u.z - v.z};
 }
 
+PLESIO_INLINE Shift plus(const Shift& a, const Shift& b) {
+  return {a.x + b.x, a.y + b.y, a.z + b.z};
+}
+
+PLESIO_INLINE Shift minus(const Shift& a, const Shift& b) {
+  return {a.x - b.x, a.y - b.y, a.z - b.z};
+}
+
 template <class Scalar>
 PLESIO_INLINE Vector<Scalar> times(Scalar factor, const Vector<Scalar>& v) {
   return {product(factor, v.x), product(factor, v.y), product(factor, v.z)};

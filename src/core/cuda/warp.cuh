@@ -1,6 +1,8 @@
 // Warp-wide building blocks. Every lane of a full warp must call them together.
 #pragma once
 
+#include <iterator>
+
 #include "core/numeric.hpp"
 
 namespace plesio::detail {
@@ -72,8 +74,9 @@ __device__ __forceinline__ T warp_max(T value) {
 
 /// Sorts `count` values in shared or global memory: a bitonic network whose comparisons all point
 /// one way, so that the places past `count` act as infinities and need no storage.
-template <class T>
-__device__ void warp_sort(T* values, uint32_t count) {
+template <class Values>
+__device__ void warp_sort(Values values, uint32_t count) {
+  using T = std::iter_value_t<Values>;
   __syncwarp();
   if (count < 2) return;
   const int stages = bit_width(count - 1);

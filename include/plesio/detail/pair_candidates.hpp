@@ -1,0 +1,134 @@
+// The small parts of a Walk.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include <plesio/detail/pair_rules.hpp>
+
+#if defined(PLESIO_DEVICE_PASS)
+#define PLESIO_EACH_CANDIDATE _Pragma("unroll")
+#define PLESIO_KEEP_LOOP _Pragma("unroll 1")
+#else
+#define PLESIO_EACH_CANDIDATE
+#define PLESIO_KEEP_LOOP
+#endif
+
+#if defined(__CUDACC__) || defined(__HIPCC__)
+#define PLESIO_RARE __host__ __device__ inline __attribute__((noinline))
+#else
+#define PLESIO_RARE inline __attribute__((noinline))
+#endif
+
+namespace plesio::detail::pairs {
+
+/// Consecutive sites of one run: a CPU's vector lanes, or the loads that a GPU thread overlaps.
+template <bool OnHost>
+struct Candidates {
+  static constexpr int size = OnHost ? 16 : 4;
+  using Flag = std::conditional_t<OnHost, std::int32_t, bool>;
+
+  std::int32_t index[size];
+  Flag is_pair[size];
+};
+
+/// A set of nearby places: bit b stands for `last - b`.
+struct Sifted {
+  static constexpr int most = 32;
+
+  PLESIO_INLINE int count() const {
+#if defined(__CUDA_ARCH__)
+    return __popc(bits);
+#else
+    return __builtin_popcount(bits);
+#endif
+  }
+
+  /// Takes out the first place. An empty set stays empty.
+  PLESIO_INLINE std::int32_t pop() {
+#if defined(__CUDA_ARCH__)
+    const int top = 31 - __clz(static_cast<int>(bits | 1));
+#else
+    const int top = 31 - __builtin_clz(bits | 1);
+#endif
+    bits &= ~(1U << top);
+    return last - top;
+  }
+
+  PLESIO_INLINE void remove(std::int32_t place) {
+    const auto bit = static_cast<std::uint32_t>(last - place);
+    if (bit < most) bits &= ~(1U << bit);
+  }
+
+  std::uint32_t bits;
+  std::int32_t last;
+};
+
+/// A task's first Sifted sets: one walk records them, so that a second need not sift again. The
+/// words of `stride` consecutive tasks are interleaved.
+class Memo {
+ public:
+  static constexpr int stride = 32;
+
+  Memo() = default;
+
+  PLESIO_INLINE Memo(std::uint32_t* all, int depth, std::int64_t task, bool replays)
+      : word_(all + (depth == 0 ? 0 : task / stride * stride * depth + task % stride)),
+        left_(depth),
+        replays_(replays) {
+    if (has_next()) next_ = *word_;
+  }
+
+  PLESIO_INLINE bool has_next() const { return replays_ && left_ > 0; }
+
+  /// Loads one word ahead, to hide its latency.
+  PLESIO_INLINE std::uint32_t next() {
+    const std::uint32_t bits = next_;
+    if (--left_ > 0) next_ = *(word_ += stride);
+    return bits;
+  }
+
+  PLESIO_INLINE void record(std::uint32_t bits) {
+    if (replays_ || left_ == 0) return;
+    *word_ = bits;
+    word_ += stride;
+    --left_;
+  }
+
+ private:
+  std::uint32_t* word_ = nullptr;
+  std::uint32_t next_ = 0;
+  int left_ = 0;
+  bool replays_ = false;
+};
+
+/// Shifts in a 1 if `value` is negative: one instruction on a GPU.
+template <class Real>
+PLESIO_INLINE std::uint32_t append_sign(std::uint32_t bits, Real value) {
+#if defined(__CUDA_ARCH__)
+  if constexpr (sizeof(Real) == sizeof(float)) {
+    return __funnelshift_l(__float_as_uint(value), bits, 1);
+  } else {
+    return __funnelshift_l(__double2hiint(value), bits, 1);
+  }
+#else
+  return bits << 1 | static_cast<std::uint32_t>(value < 0);
+#endif
+}
+
+struct IndexRange {
+  PLESIO_INLINE bool lacks(std::int32_t index) const {
+    return static_cast<std::uint32_t>(index - first) >= count;
+  }
+
+  std::int32_t first = 0;
+  std::uint32_t count = 0;
+};
+
+/// Inlined, the exact test would take a GPU's registers from the filter.
+PLESIO_RARE bool rules_accept(const PairRules* rules, int structure, std::int32_t i, std::int32_t j,
+                              Image image, bool is_near) {
+  return rules->accepts(structure, i, j, image, is_near);
+}
+
+}  // namespace plesio::detail::pairs

@@ -1,0 +1,168 @@
+// Finds one particle's neighbors. Every back end runs this same walk, so all give the same order:
+// by level, then by image and bin along z, y and x, then by index.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#include <plesio/detail/pair_filter.hpp>
+
+namespace plesio::detail::pairs {
+
+template <class Sink>
+concept AddsCounts = requires(Sink& sink) {
+  sink.add(0);
+};
+
+/// `Plain` promises `SortedParticles::is_plain()`. `Lanes` threads may walk one task in step: they
+/// take consecutive shares of each run, by `Task::lane`.
+template <class Real, bool OnHost, bool Plain = false, int Lanes = 1>
+class Walk {
+  using Batch = Candidates<OnHost>;
+
+ public:
+  PLESIO_INLINE Walk(const SortedParticles<Real>& sorted, const Task& task, const Memo& memo = {})
+      : sorted_(sorted), task_(task), filter_(sorted, task.place), memo_(memo) {}
+
+  PLESIO_INLINE std::int32_t row() const { return filter_.self().index; }
+  PLESIO_INLINE int structure() const { return filter_.structure(); }
+  PLESIO_INLINE bool is_ghost() const { return row() >= sorted_.rules.owned; }
+
+  /// Calls `sink.take(candidates, image)` for each batch. A sink with `add(count)` may get only the
+  /// number of pairs instead. With several lanes, each calls `sink.reserve(count)` first.
+  template <class Sink>
+  PLESIO_INLINE void run(Sink& sink) {
+    if constexpr (Plain) {
+      search_grid(sorted_.first_grid, sorted_.cutoff, sink);
+    } else {
+      for (int level = 0; level < sorted_.level_count; ++level) {
+        const auto first = static_cast<std::int64_t>(level) * sorted_.rules.snapshot.structures;
+        search_grid(sorted_.grids[first + structure()], filter_.reach_into(level), sink);
+      }
+    }
+  }
+
+ private:
+  /// No product that bounds a run may be fused: a Memo needs two kernels to find the same runs.
+  PLESIO_INLINE static Real steps(int count, Real length) {
+    return product(static_cast<Real>(count), length);
+  }
+
+  /// Calls `body(image, bin, coordinate in that image, gap²)` for this task's share of the bins
+  /// within `radius`. The share goes by a bin's own number, which rounding cannot change.
+  template <class Body>
+  PLESIO_INLINE static void for_each_slab(const Axis<Real>& axis, Real coordinate, Real radius,
+                                          int share_bits, int share, const Body& body) {
+    const int last_image = axis.image_of(coordinate + radius);
+    PLESIO_KEEP_LOOP
+    for (int image = axis.image_of(coordinate - radius); image <= last_image; ++image) {
+      const Real local = coordinate - steps(image, axis.period);
+      const int last = axis.bin_of(local + radius);
+      int bin = axis.bin_of(local - radius);
+      if constexpr (!Plain) bin += (share - image * axis.bins - bin) & ((1 << share_bits) - 1);
+      PLESIO_KEEP_LOOP
+      for (; bin <= last; bin += Plain ? 1 : 1 << share_bits) {
+        const Real below = steps(bin, axis.width) - local;
+        const Real above = -below - axis.width;
+        const Real outside = below > above ? below : above;
+        const Real gap = outside > 0 ? outside : 0;
+        body(image, bin, local, square(gap));
+      }
+    }
+  }
+
+  template <class Sink>
+  PLESIO_INLINE void search_grid(const Grid<Real>& grid, Real reach, Sink& sink) {
+    const Real radius = reach + sorted_.bin_margin;
+    const Real band = sorted_.margin * (reach + radius);
+    const auto search_layer = [&](int z_image, int layer, Real z, Real z_gap) {
+      const Real left_by_z = square(radius) - z_gap;
+      if (left_by_z < 0) return;
+      const auto search_row = [&](int y_image, int row, Real y, Real y_gap) {
+        if (left_by_z < y_gap) return;
+        const Real x = filter_.self().x - steps(z_image, grid.zx) - steps(y_image, grid.yx);
+        const Image image = home_image + z_image * grid.z.image_step + y_image * grid.y.image_step;
+        search_pencil(grid.x, grid.pencil_key(row, layer), {{x, y, z}, image, band},
+                      std::sqrt(left_by_z - y_gap), sink);
+      };
+      for_each_slab(grid.y, filter_.self().y - steps(z_image, grid.zy), radius, task_.y_bits,
+                    task_.part, search_row);
+    };
+    for_each_slab(grid.z, filter_.self().z, radius, task_.z_bits, task_.part >> task_.y_bits,
+                  search_layer);
+  }
+
+  template <class Sink>
+  PLESIO_INLINE void search_pencil(const Axis<Real>& axis, std::uint64_t key,
+                                   const Probe<Real>& probe, Real half_chord, Sink& sink) {
+    const Vector<Real>& from = probe.position;
+    const int last_image = axis.image_of(from.x + half_chord);
+    PLESIO_KEEP_LOOP
+    for (int image = axis.image_of(from.x - half_chord); image <= last_image; ++image) {
+      const Real x = from.x - steps(image, axis.period);
+      const std::int32_t begin = sorted_.directory.first_at(key + axis.bin_of(x - half_chord));
+      const std::int32_t end = sorted_.directory.first_at(key + axis.bin_of(x + half_chord) + 1);
+      const Probe<Real> shifted{
+          {x, from.y, from.z}, probe.image + image * axis.image_step, probe.band};
+      if constexpr (OnHost || (Plain && Lanes == 1)) {
+        test_run(begin, end, shifted, sink);
+      } else {
+        sift_run(begin, end, shifted, sink);
+      }
+    }
+  }
+
+  template <class Sink>
+  PLESIO_INLINE void test_run(std::int32_t begin, std::int32_t end, const Probe<Real>& probe,
+                              Sink& sink) {
+    const IndexRange dropped = filter_.dropped_in(probe.image);
+    PLESIO_KEEP_LOOP
+    for (int left = end - begin; left > 0; left -= Batch::size) {
+      sink.take(filter_.test(end - left, left, probe, dropped), probe.image);
+    }
+  }
+
+  template <class Sink>
+  PLESIO_INLINE void sift_run(std::int32_t begin, std::int32_t end, const Probe<Real>& probe,
+                              Sink& sink) {
+    PLESIO_KEEP_LOOP
+    for (int left = end - begin; left > 0; left -= Lanes * Sifted::most) {
+      const int share = left < Lanes * Sifted::most ? (left + Lanes - 1) / Lanes : Sifted::most;
+      const int before = Lanes == 1 ? 0 : task_.lane * share;
+      const int own = before < left ? left - before : 0;
+      Sifted pairs = sift(end - own, own < share ? own : share, probe);
+      if constexpr (AddsCounts<Sink>) {
+        sink.add(pairs.count());
+      } else {
+        if constexpr (Lanes > 1) sink.reserve(pairs.count());
+        PLESIO_KEEP_LOOP
+        while (pairs.bits != 0) sink.take(next_batch(pairs), probe.image);
+      }
+    }
+  }
+
+  PLESIO_INLINE Sifted sift(std::int32_t place, int count, const Probe<Real>& probe) {
+    if (memo_.has_next()) return {memo_.next(), place + count - 1};
+    const Sifted pairs = filter_.sift(place, count, probe);
+    memo_.record(pairs.bits);
+    return pairs;
+  }
+
+  PLESIO_INLINE Batch next_batch(Sifted& pairs) const {
+    Batch batch;
+    PLESIO_EACH_CANDIDATE
+    for (int k = 0; k < Batch::size; ++k) {
+      batch.is_pair[k] = pairs.bits != 0;
+      const std::int32_t place = pairs.pop();
+      batch.index[k] = batch.is_pair[k] ? sorted_.sites.whole[place].index : 0;
+    }
+    return batch;
+  }
+
+  const SortedParticles<Real>& sorted_;
+  Task task_;
+  PairFilter<Real, OnHost, Plain> filter_;
+  Memo memo_;
+};
+
+}  // namespace plesio::detail::pairs

@@ -1,0 +1,219 @@
+// Turns sorted particles into the rows of a list.
+#pragma once
+
+#include <variant>
+
+#include "core/errors.hpp"
+#include "pairs/list_state.hpp"
+#include "pairs/rows.hpp"
+#include "pairs/sort_particles.hpp"
+
+namespace plesio::detail::pairs {
+
+/// The first task of each row takes the row's count from the scanned parts.
+template <class Real, bool OnHost>
+struct SumParts {
+  PLESIO_INLINE void operator()(int64_t number) const {
+    const Task task = sorted.task(number);
+    if (task.part != 0) return;
+    const int32_t row = sorted.sites.template load<OnHost>(task.place).index;
+    if (row >= job.rows.count) return;
+    job.set_count(row, saturated(job.parts[number + task.parts()] - job.parts[number]));
+  }
+
+  SortedParticles<Real> sorted;
+  RowJob job;
+};
+
+template <class Real, bool OnHost>
+struct FindPlaces {
+  PLESIO_INLINE void operator()(int64_t place) const {
+    places[sites.template load<OnHost>(place).index] = static_cast<int32_t>(place);
+  }
+
+  Sites<Real> sites;
+  int32_t* places;
+};
+
+struct TotalRows {
+  struct Value {
+    int64_t pairs;
+    int64_t longest;
+  };
+
+  PLESIO_INLINE static Value identity() { return {0, 0}; }
+
+  PLESIO_INLINE static Value join(const Value& a, const Value& b) {
+    return {a.pairs + b.pairs, larger(a.longest, b.longest)};
+  }
+
+  PLESIO_INLINE Value operator()(int64_t i) const { return {counts[i], counts[i]}; }
+
+  const int32_t* counts;
+};
+
+template <class AnyDevice, class Real>
+class RowBuilder {
+ public:
+  RowBuilder(const AnyDevice& device, const PlannedSearch& search,
+             const SortedParticles<Real>& sorted, const PairOptions& options, ListState& state)
+      : device_(device), search_(search), sorted_(sorted), options_(options), state_(state) {}
+
+  void build(Scratch& kept) {
+    carve(kept);
+    if (options_.layout == RowLayout::compressed) {
+      build_compressed();
+    } else {
+      build_padded();
+    }
+    if (job_.memo == nullptr) carve_memo();  // Now, so that the next build allocates nothing.
+    if (options_.sort_rows) sort_rows(device_, job_.rows);
+    state_.rows = job_.rows;
+    state_.pairs = totals_.pairs;
+  }
+
+ private:
+  void carve(Scratch& kept) {
+    Rows& rows = job_.rows;
+    rows.count = search_.problem.owned;
+    kept.carve([&](Carver& carver) {
+      const bool is_compressed = options_.layout == RowLayout::compressed;
+      rows.counts = carver.take<int32_t>(rows.count);
+      rows.offsets = carver.take<int64_t>(is_compressed ? rows.count + int64_t{1} : 0);
+    });
+  }
+
+  template <class T>
+  T* temporary(int64_t count) {
+    return search_.scratch.carve([&](Carver& carver) { return carver.take<T>(count); });
+  }
+
+  /// A small list is filled before its size is known, in the room that the last build left.
+  void build_compressed() {
+    count();
+    int64_t* offsets = job_.rows.offsets;
+    if (job_.rows.count == 0) device_.clear(offsets, sizeof(int64_t));
+    device_.scan(offsets, job_.rows.count + int64_t{1}, search_.spare.memory);
+    const int64_t held = held_entries();
+    const bool fills_early = held != 0 && held <= tuning::most_filled_early;
+    if (fills_early) fill_compressed(held);
+    totals_.pairs = device_.read(offsets + job_.rows.count);
+    if (totals_.pairs >= too_many) total();  // It fails if a single row is that long.
+    if (!fills_early || totals_.pairs > held) fill_compressed(totals_.pairs);
+  }
+
+  void fill_compressed(int64_t capacity) {
+    allocate(static_cast<double>(capacity));
+    job_.capacity = capacity;
+    fill_rows(device_, sorted_, job_);
+  }
+
+  int64_t held_entries() const {
+    const size_t bytes = smaller(state_.entries.bytes(), options_.max_bytes);
+    return static_cast<int64_t>(bytes / state_.entry_bytes());
+  }
+
+  /// One pass is enough while the rows fit the width that the last build left.
+  void build_padded() {
+    if (options_.layout == RowLayout::column_major && !AnyDevice::is_host && !sorted_.splits_rows) {
+      go_by_row();
+    }
+    if (state_.next_width != 0 && !sorted_.splits_rows &&
+        int64_t{state_.next_width} * job_.rows.count <= held_entries()) {
+      fill_padded(state_.next_width);
+    } else {
+      count();
+    }
+    total();
+
+    const int64_t longest = totals_.longest;
+    const int64_t roomy = divide_up(longest + longest / 16 + 1, tuning::row_alignment);
+    const bool overflowed = job_.rows.width == 0 || longest > job_.rows.width;
+    if (overflowed || 2 * longest < job_.rows.width) {
+      state_.next_width = saturated(roomy * tuning::row_alignment);
+    }
+    if (overflowed) fill_padded(state_.next_width);
+  }
+
+  /// Neighboring threads then write neighboring entries of a column.
+  void go_by_row() {
+    int32_t* places = temporary<int32_t>(search_.problem.count);
+    device_.for_each("plesio::pairs::find_places", search_.problem.count,
+                     FindPlaces<Real, AnyDevice::is_host>{sorted_.sites, places});
+    job_.places = places;
+  }
+
+  void fill_padded(int32_t width) {
+    Rows& rows = job_.rows;
+    allocate(static_cast<double>(width) * rows.count);
+    const bool by_rows = options_.layout == RowLayout::row_major;
+    rows.width = width;
+    rows.row_stride = by_rows ? width : 1;
+    rows.step = by_rows ? 1 : rows.count;
+    fill_rows(device_, sorted_, job_);
+  }
+
+  void count() {
+    // A list that cannot fit fails now, before the time that counting it would take.
+    constexpr double worth_asking = 1 << 26;
+    if (const double fewest = search_.plan.fewest_pairs; fewest > worth_asking) {
+      allocate_entries(device_, state_, options_.max_bytes, fewest, fewest, false, job_.rows);
+    }
+    if (sorted_.splits_rows) {
+      count_parts();
+    } else {
+      count_rows(device_, sorted_, job_);
+    }
+  }
+
+  void count_parts() {
+    const int64_t tasks = sorted_.tasks;
+    job_.parts = temporary<int64_t>(tasks + 1);
+    const Spare spare(device_, search_.scratch, tasks + 1);
+    carve_memo();
+    device_.clear(job_.parts + tasks, sizeof(int64_t));
+    count_rows(device_, sorted_, job_);
+    device_.scan(job_.parts, tasks + 1, spare.memory);
+    device_.for_each("plesio::pairs::sum_parts", tasks,
+                     SumParts<Real, AnyDevice::is_host>{sorted_, job_});
+  }
+
+  /// Among very different sizes most candidates are no pairs, so a GPU spends up to the list's own
+  /// size on testing them only once. It does without if that memory is not to be had.
+  void carve_memo() {
+    if (AnyDevice::is_host || !sorted_.splits_rows) return;
+    const int64_t tasks = divide_up(sorted_.tasks, Memo::stride) * Memo::stride;
+    const auto depth =
+        static_cast<int>(smaller<int64_t>(held_entries() / tasks, tuning::deepest_memo));
+    try {
+      job_.memo = temporary<uint32_t>(depth * tasks);
+      job_.memo_depth = depth;
+    } catch (const Error&) {
+      job_.memo_depth = 0;
+    }
+  }
+
+  void total() {
+    totals_ = search_.spare.reduce(device_, "plesio::pairs::total", job_.rows.count,
+                                   TotalRows{job_.rows.counts});
+    if (totals_.longest == too_many) {
+      fail(search_.problem.call, "the list is too large: a particle has ", too_many,
+           " neighbors or more; a row must have fewer");
+    }
+  }
+
+  void allocate(double entries) {
+    allocate_entries(device_, state_, options_.max_bytes, entries,
+                     static_cast<double>(totals_.pairs), true, job_.rows);
+  }
+
+  const AnyDevice& device_;
+  const PlannedSearch& search_;
+  const SortedParticles<Real>& sorted_;
+  const PairOptions& options_;
+  ListState& state_;
+  RowJob job_;
+  TotalRows::Value totals_ = {};
+};
+
+}  // namespace plesio::detail::pairs

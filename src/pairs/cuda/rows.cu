@@ -1,0 +1,115 @@
+// As a rule one thread walks each task. A warp's tasks lie side by side in a pencil, so its loads
+// fall on a few cache lines and its loops have nearly one length.
+#include "core/cuda/warp.cuh"
+#include "pairs/cuda/lane_groups.cuh"
+#include "pairs/cuda/rows.hpp"
+#include "pairs/cuda/staged_writer.cuh"
+
+namespace plesio::detail::pairs {
+namespace {
+
+constexpr int threads = 64;
+/// These cap the registers. Filling gains less from more warps than it loses to spills.
+template <bool Plain>
+constexpr int counting_blocks = Plain ? 14 : 10;
+template <bool Plain>
+constexpr int filling_blocks = Plain ? 10 : 8;
+
+/// Entries that a thread collects: few for contiguous rows, to leave most of L1 to the candidates.
+constexpr int contiguous_depth = 32;
+constexpr int deepest_column = 160;
+
+/// Below this many tasks for each multiprocessor, a build lasts as long as its slowest thread, so
+/// a group of lanes shares each task.
+constexpr int few_tasks = 256;
+constexpr int group_lanes = 4;
+
+bool has_few(const CudaDevice& device, int64_t tasks) {
+  return tasks < int64_t{few_tasks} * device.traits().processors;
+}
+
+template <class Counter, class Real, bool Plain>
+__global__ void __launch_bounds__(threads, counting_blocks<Plain>)
+    count_kernel(const __grid_constant__ SortedParticles<Real> sorted,
+                 const __grid_constant__ RowJob job) {
+  const int64_t thread = int64_t{blockIdx.x} * threads + threadIdx.x;
+  if (thread < sorted.tasks * Counter::lanes) count_row<Counter, false, Plain>(sorted, job, thread);
+}
+
+template <class Writer, class Real, bool Plain, class... Arguments>
+__global__ void __launch_bounds__(threads, filling_blocks<Plain>)
+    fill_kernel(const __grid_constant__ SortedParticles<Real> sorted,
+                const __grid_constant__ RowJob job, int64_t tasks, Arguments... arguments) {
+  const int64_t thread = int64_t{blockIdx.x} * threads + threadIdx.x;
+  if (thread < tasks * Writer::lanes) {
+    fill_row<Writer, false, Plain>(sorted, job, thread, arguments...);
+  }
+}
+
+template <class Counter, bool Plain, class Real>
+void launch_count(const CudaDevice& device, const SortedParticles<Real>& sorted,
+                  const RowJob& job) {
+  device.launch("plesio::pairs::count_rows", count_kernel<Counter, Real, Plain>,
+                divide_up(sorted.tasks * Counter::lanes, threads), threads, 0, sorted, job);
+}
+
+template <class Writer, bool Plain, class Real, class... Arguments>
+void launch_fill(const CudaDevice& device, const SortedParticles<Real>& sorted, const RowJob& job,
+                 size_t shared_bytes, Arguments... arguments) {
+  const int64_t tasks = fill_tasks(sorted, job);
+  device.launch("plesio::pairs::fill_rows", fill_kernel<Writer, Real, Plain, Arguments...>,
+                divide_up(tasks * Writer::lanes, threads), threads, shared_bytes, sorted, job,
+                tasks, arguments...);
+}
+
+constexpr int sort_warps = 4;
+constexpr int shared_entries = 512;
+
+__global__ void __launch_bounds__(sort_warps* warp_size) sort_kernel(const Rows rows) {
+  __shared__ uint64_t staged[sort_warps][shared_entries];
+  const int64_t i = int64_t{blockIdx.x} * sort_warps + warp_id();
+  if (i >= rows.count) return;
+  const RowEntries entries(rows, static_cast<int32_t>(i));
+  const int32_t count = rows.counts[i];
+  if (count > shared_entries) return warp_sort(entries, count);
+
+  uint64_t* row = staged[warp_id()];
+  for (int k = lane_id(); k < count; k += warp_size) row[k] = entries[k];
+  warp_sort(row, count);
+  for (int k = lane_id(); k < count; k += warp_size) entries[k] = row[k];
+}
+
+}  // namespace
+
+void count_rows(const CudaDevice& device, const AnySortedParticles& any, const RowJob& job) {
+  with_kernel_kind(any, [&](const auto& sorted, auto plain) {
+    constexpr bool is_plain = decltype(plain)::value;
+    if (has_few(device, sorted.tasks)) {
+      launch_count<GroupCounter<group_lanes>, is_plain>(device, sorted, job);
+    } else {
+      launch_count<PairCounter<false>, is_plain>(device, sorted, job);
+    }
+  });
+}
+
+void fill_rows(const CudaDevice& device, const AnySortedParticles& any, const RowJob& job) {
+  using Staged = StagedWriter<threads>;
+  const int depth = job.places == nullptr
+                        ? contiguous_depth
+                        : smaller(job.rows.width, deepest_column) + Staged::least_depth;
+  with_kernel_kind(any, [&](const auto& sorted, auto plain) {
+    constexpr bool is_plain = decltype(plain)::value;
+    if (has_few(device, fill_tasks(sorted, job))) {
+      launch_fill<GroupWriter<group_lanes>, is_plain>(device, sorted, job, 0);
+    } else {
+      launch_fill<Staged, is_plain>(device, sorted, job, sizeof(int32_t) * threads * depth, depth);
+    }
+  });
+}
+
+void sort_rows(const CudaDevice& device, const Rows& rows) {
+  device.launch("plesio::pairs::sort_rows", sort_kernel, divide_up(rows.count, sort_warps),
+                sort_warps * warp_size, 0, rows);
+}
+
+}  // namespace plesio::detail::pairs

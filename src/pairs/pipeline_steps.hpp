@@ -1,0 +1,91 @@
+// Defines PairPipeline. A file that instantiates it must include its back end's rows.hpp.
+#pragma once
+
+#include <utility>
+
+#include "pairs/build_list.hpp"
+#include "pairs/motion.hpp"
+#include "pairs/pipeline.hpp"
+#include "pairs/sort_particles.hpp"
+#include "pairs/survey.hpp"
+
+namespace plesio::detail::pairs {
+
+/// All that can find fault with the arguments happens here, before anything is overwritten.
+template <class AnyDevice>
+PlannedSearch plan_search(const AnyDevice& device, PairProblem& problem, Scratch& scratch) {
+  const Spare spare(device, scratch,
+                    larger(problem.count + int64_t{1}, 2 * problem.excluded.extent[0]));
+  const ParticleInput input = read_particles(problem, scratch);
+  const Survey survey = take_survey(device, problem, input, scratch, spare);
+  return {problem, scratch, input, spare, plan_grids(problem, survey)};
+}
+
+template <class AnyDevice>
+void PairPipeline<AnyDevice>::build(const AnyDevice& device, PairProblem problem,
+                                    const PairOptions& options, ListState& state) {
+  Scratch scratch(device, options.workspace != nullptr ? options.workspace : &state.temporaries);
+  Scratch kept(device, &state.particles);
+  const PlannedSearch search = plan_search(device, problem, scratch);
+
+  state.is_built = false;
+  state.needs_images = search.plan.needs_images;
+  std::visit(
+      [&](const auto& sorted) {
+        RowBuilder(device, search, sorted, options, state).build(kept);
+        state.rules = sorted.rules;
+      },
+      sort_particles(device, search, kept));
+
+  state.device = device.traits();
+  state.extent = std::move(problem);
+  state.largest_reach = search.plan.largest_reach;
+  state.rounding = search.plan.rounding;
+  ++state.builds;
+  state.is_built = true;
+}
+
+template <class AnyDevice>
+bool PairPipeline<AnyDevice>::needs_rebuild(const AnyDevice& device, PairProblem problem,
+                                            Workspace* workspace, ListState& state) {
+  problem.check_cells(problem.call);
+  if (!state.is_built || mismatch(state.extent, problem) != nullptr) return true;
+  const double allowed = allowed_motion(state, problem);
+  if (allowed < 0) return true;
+
+  Scratch scratch(device, workspace != nullptr ? workspace : &state.temporaries);
+  const Spare spare(device, scratch, problem.count);
+  const MeasureMotion step{read_particles(problem, scratch), state.rules.snapshot,
+                           problem.cells[0].lattice, roundoff(problem.precision), problem.skin > 0};
+  return spare.reduce(device, "plesio::pairs::measure_motion", problem.count, step) > allowed;
+}
+
+template <class AnyDevice>
+void PairPipeline<AnyDevice>::search(const AnyDevice& device, PairProblem problem,
+                                     Workspace* workspace,
+                                     const std::function<void(const AnySortedParticles&)>& visit) {
+  Scratch scratch(device, workspace);
+  visit(sort_particles(device, plan_search(device, problem, scratch), scratch));
+}
+
+template <class Real, bool OnHost>
+struct WriteOrder {
+  PLESIO_INLINE void operator()(int64_t place) const {
+    order[place] = sites.template load<OnHost>(place).index;
+  }
+
+  Sites<Real> sites;
+  int32_t* order;
+};
+
+template <class AnyDevice>
+void PairPipeline<AnyDevice>::write_order(const AnyDevice& device, PairProblem problem,
+                                          int32_t* order) {
+  const auto write = [&](const auto& sorted) {
+    using Step = WriteOrder<decltype(sorted.cutoff), AnyDevice::is_host>;
+    device.for_each("plesio::pairs::write_order", problem.count, Step{sorted.sites, order});
+  };
+  search(device, problem, nullptr, [&](const AnySortedParticles& any) { std::visit(write, any); });
+}
+
+}  // namespace plesio::detail::pairs

@@ -1,0 +1,201 @@
+// The portable kernels. A team takes consecutive tasks, which share most of their candidates: on a
+// GPU one for each thread, on a CPU one after another with vector lanes across the candidates.
+#include "pairs/portable/rows.hpp"
+
+#include "core/heap.hpp"
+
+namespace plesio::detail::pairs {
+namespace {
+
+constexpr int team_tasks = 128;
+
+/// For a GPU.
+class DirectWriter : public SingleLane {
+ public:
+  PLESIO_INLINE explicit DirectWriter(const Slot& slot) : slot_(slot) {}
+
+  PLESIO_INLINE void take(const Candidates<false>& batch, Image image) {
+    PLESIO_UNROLL
+    for (int k = 0; k < Candidates<false>::size; ++k) {
+      if (batch.is_pair[k]) slot_.store(count_, batch.index[k], image);
+      count_ += batch.is_pair[k];
+    }
+  }
+
+  PLESIO_INLINE int64_t finish() const {
+    slot_.pad(count_);
+    return count_;
+  }
+
+ private:
+  Slot slot_;
+  int64_t count_ = 0;
+};
+
+/// For a CPU, which cannot predict the pairs: it stores every candidate, and advances past pairs.
+class BufferedWriter : public SingleLane {
+  using Batch = Candidates<true>;
+
+ public:
+  PLESIO_INLINE explicit BufferedWriter(const Slot& slot) : slot_(slot) {}
+
+  PLESIO_INLINE void take(const Batch& batch, Image image) {
+    if (slot_.images != nullptr) {
+      for (int k = 0; k < Batch::size; ++k) images_[pending_ + k] = image;
+    }
+    size_t next = pending_;
+    for (int k = 0; k < Batch::size; ++k) {
+      indices_[next] = batch.index[k];
+      next += static_cast<uint32_t>(batch.is_pair[k]);
+    }
+    pending_ = next;
+    if (pending_ > capacity - Batch::size) flush();
+  }
+
+  PLESIO_INLINE int64_t finish() {
+    flush();
+    slot_.pad(written_);
+    return written_;
+  }
+
+ private:
+  static constexpr size_t capacity = 256;
+
+  PLESIO_INLINE void flush() {
+    const int64_t fitting = smaller<int64_t>(pending_, slot_.room - written_);
+    copy(indices_, fitting, slot_.indices);
+    if (slot_.images != nullptr) copy(images_, fitting, slot_.images);
+    written_ += static_cast<int64_t>(pending_);
+    pending_ = 0;
+  }
+
+  template <class T>
+  PLESIO_INLINE void copy(const T* from, int64_t count, T* row) const {
+    for (int64_t k = 0; k < count; ++k) row[(written_ + k) * slot_.step] = from[k];
+  }
+
+  Slot slot_;
+  int64_t written_ = 0;
+  size_t pending_ = 0;
+  int32_t indices_[capacity];
+  Image images_[capacity];
+};
+
+template <class Real, bool OnHost, bool Plain>
+struct CountRow {
+  PLESIO_INLINE void operator()(int64_t task) const {
+    count_row<PairCounter<OnHost>, OnHost, Plain>(sorted, job, task);
+  }
+
+  SortedParticles<Real> sorted;
+  RowJob job;
+};
+
+template <class Real, bool OnHost, bool Plain>
+struct FillRow {
+  PLESIO_INLINE void operator()(int64_t task) const {
+    using Writer = std::conditional_t<OnHost, BufferedWriter, DirectWriter>;
+    fill_row<Writer, OnHost, Plain>(sorted, job, task);
+  }
+
+  SortedParticles<Real> sorted;
+  RowJob job;
+};
+
+template <class Entries>
+PLESIO_INLINE void heap_sort(const Entries& entries, uint32_t size) {
+  for (uint32_t root = size / 2; root-- > 0;) {
+    sift_down(entries, size, root, uint64_t{entries[root]});
+  }
+  while (size > 1) {
+    const uint64_t last = entries[--size];
+    entries[size] = uint64_t{entries[0]};
+    sift_down(entries, size, 0, last);
+  }
+}
+
+/// A short row is sorted in a copy: a GPU keeps the private arrays of a warp's threads together.
+struct SortRow {
+  static constexpr int32_t short_row = 128;
+
+  PLESIO_INLINE void operator()(int64_t i) const {
+    const RowEntries entries(rows, static_cast<int32_t>(i));
+    const int32_t size = rows.counts[i];
+    if (size > short_row) return heap_sort(entries, size);
+    uint64_t copy[short_row];
+    for (int32_t k = 0; k < size; ++k) copy[k] = entries[k];
+    heap_sort(&copy[0], size);
+    for (int32_t k = 0; k < size; ++k) entries[k] = copy[k];
+  }
+
+  Rows rows;
+};
+
+template <class ExecutionSpace, class Step>
+struct TeamOfTasks {
+  using Team = typename PortableDevice<ExecutionSpace>::Team;
+
+  PLESIO_INLINE void operator()(const Team& team) const {
+    const int64_t first = int64_t{team.league_rank()} * team_tasks;
+    const auto count = static_cast<int>(smaller<int64_t>(team_tasks, tasks - first));
+    if constexpr (is_host_space<ExecutionSpace>) {
+      vectorized<true>([&] {
+        for (int k = 0; k < count; ++k) step(first + k);
+      });
+    } else {
+      Kokkos::parallel_for(Kokkos::TeamThreadRange(team, count), [&](int k) { step(first + k); });
+    }
+  }
+
+  Step step;
+  int64_t tasks;
+};
+
+/// Rows differ in length, so CPU threads take teams as they become free.
+template <class ExecutionSpace, class Step>
+void run_tasks(const PortableDevice<ExecutionSpace>& device, const char* label, int64_t tasks,
+               const Step& step) {
+  if (tasks == 0) return;
+  using Teams = Kokkos::TeamPolicy<ExecutionSpace, Kokkos::Schedule<Kokkos::Dynamic>, LightWeight,
+                                   Kokkos::LaunchBounds<team_tasks>>;
+  const Teams teams(device.exec(), static_cast<int>(divide_up(tasks, team_tasks)),
+                    is_host_space<ExecutionSpace> ? 1 : team_tasks);
+  const auto lock = lock_host_scratch();
+  Kokkos::parallel_for(label, teams, TeamOfTasks<ExecutionSpace, Step>{step, tasks});
+}
+
+}  // namespace
+
+template <class ExecutionSpace>
+void count_rows(const PortableDevice<ExecutionSpace>& device, const AnySortedParticles& any,
+                const RowJob& job) {
+  with_kernel_kind(any, [&](const auto& sorted, auto plain) {
+    using Step =
+        CountRow<decltype(sorted.cutoff), is_host_space<ExecutionSpace>, decltype(plain)::value>;
+    run_tasks(device, "plesio::pairs::count_rows", sorted.tasks, Step{sorted, job});
+  });
+}
+
+template <class ExecutionSpace>
+void fill_rows(const PortableDevice<ExecutionSpace>& device, const AnySortedParticles& any,
+               const RowJob& job) {
+  with_kernel_kind(any, [&](const auto& sorted, auto plain) {
+    using Step =
+        FillRow<decltype(sorted.cutoff), is_host_space<ExecutionSpace>, decltype(plain)::value>;
+    run_tasks(device, "plesio::pairs::fill_rows", fill_tasks(sorted, job), Step{sorted, job});
+  });
+}
+
+template <class ExecutionSpace>
+void sort_rows(const PortableDevice<ExecutionSpace>& device, const Rows& rows) {
+  run_tasks(device, "plesio::pairs::sort_rows", rows.count, SortRow{rows});
+}
+
+#define PLESIO_INSTANTIATE(Space)                                                                  \
+  template void count_rows(const PortableDevice<Space>&, const AnySortedParticles&,                \
+                           const RowJob&);                                                         \
+  template void fill_rows(const PortableDevice<Space>&, const AnySortedParticles&, const RowJob&); \
+  template void sort_rows(const PortableDevice<Space>&, const Rows&);
+PLESIO_FOR_EACH_SPACE(PLESIO_INSTANTIATE)
+
+}  // namespace plesio::detail::pairs

@@ -1,0 +1,183 @@
+// What the kernels that count, fill and sort rows have in common. Each back end declares them in
+// its own rows.hpp.
+#pragma once
+
+#include <plesio/detail/list_state.hpp>
+#include <plesio/detail/pair_walk.hpp>
+#include "core/numeric.hpp"
+
+namespace plesio::detail::pairs {
+
+struct RowJob {
+  template <int Lanes>
+  PLESIO_INLINE Memo memo_of(int64_t task, bool replays) const {
+    return {memo, Lanes == 1 ? memo_depth : 0, task, replays};
+  }
+
+  /// Compressed rows also put it in the offsets, for a scan that runs one past the rows.
+  PLESIO_INLINE void set_count(int32_t row, int32_t count) const {
+    rows.counts[row] = count;
+    if (rows.is_padded()) return;
+    rows.offsets[row] = count;
+    if (row + 1 == rows.count) rows.offsets[rows.count] = 0;
+  }
+
+  Rows rows;
+  /// Only if rows are split. By task: its count, and later the entries of all earlier tasks.
+  int64_t* parts = nullptr;
+  /// If given, tasks go by row instead of by place, and this is each row's place.
+  const int32_t* places = nullptr;
+  /// The entries that compressed rows have room for.
+  int64_t capacity = 0;
+  /// Counting leaves this many words of each task for filling. See Memo.
+  uint32_t* memo = nullptr;
+  int memo_depth = 0;
+};
+
+/// A row with this count has overflowed.
+inline constexpr int32_t too_many = largest<int32_t>;
+
+PLESIO_INLINE int32_t saturated(int64_t count) {
+  return static_cast<int32_t>(smaller<int64_t>(count, too_many));
+}
+
+/// Where a task's entries go. Those past `room` are counted and dropped.
+struct Slot {
+  PLESIO_INLINE void store(int64_t entry, int32_t index, Image image) const {
+    if (entry >= room) return;
+    indices[entry * step] = index;
+    if (images != nullptr) images[entry * step] = image;
+  }
+
+  PLESIO_INLINE void pad(int64_t first, int stride = 1) const {
+    if (!pads) return;
+    for (int64_t entry = first; entry < room; entry += stride) indices[entry * step] = -1;
+  }
+
+  int32_t* indices;
+  Image* images;
+  int64_t step;
+  int32_t room;
+  /// Whether to fill the rest of the room with -1.
+  bool pads;
+};
+
+/// A sink whose task is one thread's alone.
+struct SingleLane {
+  static constexpr int lanes = 1;
+};
+
+template <bool OnHost>
+struct PairCounter : SingleLane {
+  PLESIO_INLINE void take(const Candidates<OnHost>& batch, Image /*image*/) {
+    int32_t found = 0;
+    PLESIO_UNROLL
+    for (int k = 0; k < Candidates<OnHost>::size; ++k) found += batch.is_pair[k];
+    count += found;
+  }
+
+  PLESIO_INLINE void add(int found) { count += found; }
+  PLESIO_INLINE int64_t finish() const { return count; }
+
+  int64_t count = 0;
+};
+
+/// A Counter is a walk's sink. Each task has `Counter::lanes` consecutive threads, and `finish()`
+/// returns how many pairs they took together.
+template <class Counter, bool OnHost, bool Plain, class Real>
+PLESIO_INLINE void count_row(const SortedParticles<Real>& sorted, const RowJob& job,
+                             int64_t thread) {
+  const int64_t number = thread / Counter::lanes;
+  Task task = sorted.task(number);
+  task.lane = static_cast<int>(thread % Counter::lanes);
+  Walk<Real, OnHost, Plain, Counter::lanes> walk(sorted, task,
+                                                 job.memo_of<Counter::lanes>(number, false));
+  Counter counter;
+  if (!walk.is_ghost()) walk.run(counter);
+  const int64_t count = counter.finish();
+  if (task.lane != 0) return;
+  if (job.parts != nullptr) {
+    job.parts[number] = count;
+  } else if (!walk.is_ghost()) {
+    job.set_count(walk.row(), saturated(count));
+  }
+}
+
+/// A Writer is like a Counter, and is made from a Slot and `arguments`.
+template <class Writer, bool OnHost, bool Plain, class Real, class... Arguments>
+PLESIO_INLINE void fill_row(const SortedParticles<Real>& sorted, const RowJob& job, int64_t thread,
+                            const Arguments&... arguments) {
+  const int64_t number = thread / Writer::lanes;
+  Task task = job.places != nullptr ? Task{job.places[number]} : sorted.task(number);
+  task.lane = static_cast<int>(thread % Writer::lanes);
+  Walk<Real, OnHost, Plain, Writer::lanes> walk(sorted, task,
+                                                job.memo_of<Writer::lanes>(number, true));
+  if (walk.is_ghost()) return;
+
+  const Rows& rows = job.rows;
+  const bool is_split = !Plain && job.parts != nullptr;
+  const int32_t before =
+      is_split ? saturated(job.parts[number] - job.parts[number - task.part]) : 0;
+  const int64_t start = rows.start(walk.row()) + before * rows.step;
+  Writer writer(Slot{.indices = rows.indices + start,
+                     .images = !Plain && rows.images != nullptr ? rows.images + start : nullptr,
+                     .step = rows.step,
+                     .room = rows.is_padded() ? rows.width - before
+                                              : saturated(larger<int64_t>(job.capacity - start, 0)),
+                     .pads = rows.is_padded() && task.part == task.parts() - 1},
+                arguments...);
+  walk.run(writer);
+  const int64_t count = writer.finish();
+  if (rows.is_padded() && !is_split && task.lane == 0) rows.counts[walk.row()] = saturated(count);
+}
+
+template <class Real>
+int64_t fill_tasks(const SortedParticles<Real>& sorted, const RowJob& job) {
+  return job.places != nullptr ? job.rows.count : sorted.tasks;
+}
+
+/// Calls `body(sorted, std::bool_constant<Plain>)` with one of the three kinds that have kernels.
+template <class Body>
+void with_kernel_kind(const AnySortedParticles& any, const Body& body) {
+  if (const auto* narrow = std::get_if<SortedParticles<float>>(&any)) {
+    return narrow->is_plain() ? body(*narrow, std::true_type()) : body(*narrow, std::false_type());
+  }
+  body(std::get<SortedParticles<double>>(any), std::false_type());
+}
+
+/// One row's entries as words that order by (j, shift).
+class RowEntries {
+ public:
+  using value_type = uint64_t;
+
+  struct Reference {
+    PLESIO_INLINE operator uint64_t() const {
+      return static_cast<uint64_t>(*index) << 32 | (image != nullptr ? *image : 0);
+    }
+
+    PLESIO_INLINE const Reference& operator=(uint64_t entry) const {
+      *index = static_cast<int32_t>(entry >> 32);
+      if (image != nullptr) *image = static_cast<Image>(entry);
+      return *this;
+    }
+
+    int32_t* const index;
+    Image* const image;
+  };
+
+  PLESIO_INLINE RowEntries(const Rows& rows, int32_t i)
+      : indices_(rows.indices), images_(rows.images), start_(rows.start(i)), step_(rows.step) {}
+
+  PLESIO_INLINE Reference operator[](int64_t k) const {
+    const int64_t at = start_ + k * step_;
+    return {indices_ + at, images_ != nullptr ? images_ + at : nullptr};
+  }
+
+ private:
+  int32_t* indices_;
+  Image* images_;
+  int64_t start_;
+  int64_t step_;
+};
+
+}  // namespace plesio::detail::pairs
