@@ -1,0 +1,160 @@
+// Seeded mixtures of every feature, against brute force.
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+#include "pairs/harness/check.hpp"
+#include "pairs/harness/reference.hpp"
+#include "support/environment.hpp"
+
+namespace plesio::test {
+namespace {
+
+/// Appends particles that are in the cell, unwrapped, in a clump, or on a lattice full of ties.
+void add_particles(Random& random, const Cell& cell, int count, Scene& scene) {
+  const int wraps = random.pick({0, 0, 2, 300});
+  const double spread = random.pick({1.0, 1.0, 0.3});
+  const bool on_lattice = random.one_in(5);
+  for (int i = 0; i < count; ++i) {
+    Triple f = {};
+    for (int axis = 0; axis < scene.dimensions; ++axis) {
+      f[axis] = spread * between(random, -0.5, 0.5);
+      if (cell.periodic[axis]) f[axis] += static_cast<double>(random.below(2 * wraps + 1) - wraps);
+    }
+    Triple position = in_cell(cell, f);
+    for (double& x : position) x = on_lattice ? std::round(2 * x) / 2 : x;
+    scene.positions.push_back(position);
+  }
+}
+
+Scene random_scene(Random& random) {
+  Scene scene{.dimensions = random.pick({1, 2, 2, 3, 3, 3, 3}), .is_double = random.one_in(2)};
+  const bool is_batch = random.one_in(4);
+  if (is_batch) scene.offsets = {0};
+  for (int left = is_batch ? random.pick({1, 2, 9}) : 1; left > 0; --left) {
+    const int count = is_batch ? random.pick({0, 1, 7, 40}) : random.pick({1, 3, 33, 129, 400});
+    const double side = std::pow(count + 1, 1.0 / scene.dimensions) * random.pick({0.8, 1.0, 3.0});
+    const Cell cell = random_cell(random, side, scene.dimensions);
+    add_particles(random, cell, count, scene);
+    if (is_batch) {
+      scene.offsets.push_back(scene.size());
+      scene.cells.push_back(cell);
+    } else {
+      scene.cell = cell;
+    }
+  }
+  return scene;
+}
+
+void choose_reach(Random& random, Scene& scene, PairOptions& options) {
+  const int kind = scene.size() == 0 ? 0 : random.pick({0, 0, 1, 2});
+  if (kind == 0) {
+    options.cutoff = random.pick({0.5, 1.0, 1.5, between(random, 0, 2.5)});
+  } else if (kind == 1) {
+    options.radii = random.pick({Radii::sum, Radii::larger});
+    const double ratio = random.pick({1.5, 100.0, 1e4});
+    for (int i = 0; i < scene.size(); ++i) {
+      scene.radii.push_back(random.one_in(20) ? 0 : std::pow(ratio, -random.uniform()));
+    }
+    if (random.one_in(2)) scene.radii[random.below(scene.size())] = 3;
+  } else {
+    const int types = random.pick({1, 2, 5});
+    options.type_cutoffs.assign(types, std::vector<double>(types));
+    for (int a = 0; a < types; ++a) {
+      for (int b = 0; b <= a; ++b) {
+        options.type_cutoffs[a][b] = options.type_cutoffs[b][a] = random.pick({0.0, 0.1, 1.0, 2.2});
+      }
+    }
+    for (int i = 0; i < scene.size(); ++i)
+      scene.types.push_back(static_cast<int>(random.below(types)));
+  }
+}
+
+void choose_filters(Random& random, Scene& scene, PairOptions& options) {
+  if (scene.size() == 0) return;
+  const auto anyone = [&] { return static_cast<int>(random.below(scene.size())); };
+  if (random.one_in(4)) {
+    scene.owned = anyone();
+    options.newton = options.half && !random.one_in(3);
+    for (int i = 0; i < scene.size(); ++i) scene.ids.push_back(anyone() % 20 - 5);
+  }
+  if (random.one_in(4)) {
+    for (int k = 0; k < 4 * scene.size(); ++k) scene.excluded.push_back({anyone(), anyone()});
+  }
+}
+
+TEST(RandomPairs, MatchBruteForce) {
+  std::size_t pairs = 0;
+  for (int seed = first_seed(); seed < first_seed() + random_cases(200) && !HasFailure(); ++seed) {
+    SCOPED_TRACE(testing::Message() << "seed " << seed);
+    Random random(seed);
+    Scene scene = random_scene(random);
+    PairOptions options{.skin = random.pick({0.0, 0.0, 0.5}),
+                        .half = random.one_in(2),
+                        .strict = random.one_in(4),
+                        .layout = random.pick(all_layouts),
+                        .sort_rows = random.one_in(3)};
+    choose_reach(random, scene, options);
+    choose_filters(random, scene, options);
+    pairs += expect_exact(scene, options).size();
+  }
+  RecordProperty("pairs", static_cast<int>(pairs));
+}
+
+// A GPU has other kernels for so many particles. Brute force can afford only the first rows.
+TEST(RandomPairs, EnoughToFillAGpu) {
+  constexpr int count = 40'000;
+  constexpr int first_rows = 8;
+  for (int seed = first_seed(); seed < first_seed() + random_cases(12) && !HasFailure(); ++seed) {
+    SCOPED_TRACE(testing::Message() << "seed " << seed);
+    Random random(seed);
+    Scene scene{.is_double = random.one_in(2)};
+    const double height = seed % 4 == 3 ? 2 : 30;
+    const double side = std::sqrt(count / height);
+    scene.cell = Cell::triclinic({side, 0, 0}, {3, side, 0}, {1, -1, height});
+    for (int i = 0; i < count; ++i) {
+      scene.positions.push_back(
+          in_cell(scene.cell, {random.uniform(), random.uniform(), random.uniform()}));
+    }
+    PairOptions options{.half = random.one_in(3), .layout = all_layouts[seed % 3]};
+    if (seed % 2 == 0) {
+      options.cutoff = 2;
+    } else {
+      choose_reach(random, scene, options);
+    }
+
+    std::vector<Found> entries = expect_one_order(scene, options);
+    std::erase_if(entries, [](const Found& pair) { return pair.i >= first_rows; });
+    scene.owned = first_rows;
+    EXPECT_TRUE(same_pairs(sorted(entries), reference_pairs(scene, options)));
+  }
+}
+
+// Rounding decides these pairs, so the filter's margins must hand every one to the exact test.
+TEST(RandomPairs, WithinRoundingOfTheCutoff) {
+  for (int seed = first_seed(); seed < first_seed() + random_cases(40) && !HasFailure(); ++seed) {
+    SCOPED_TRACE(testing::Message() << "seed " << seed);
+    Random random(seed);
+    Scene scene{.cell = random_cell(random, random.pick({3.0, 30.0, 300.0, 3e4}), 3),
+                .is_double = random.one_in(2)};
+    add_particles(random, scene.cell, 60, scene);
+    const double blur = random.pick({0.0, 1e-15, 1e-7, 1e-5});
+    for (int i = 0; i < 180; ++i) {
+      const double z = between(random, -1, 1);
+      const double angle = between(random, 0, 2 * M_PI);
+      const double ring = std::sqrt(1 - z * z);
+      const Triple direction = {ring * std::cos(angle), ring * std::sin(angle), z};
+      const int axis = static_cast<int>(random.below(3));
+      Triple position = scene.positions[i];
+      for (int c = 0; c < 3; ++c) {
+        position[c] += direction[c] * (1 + between(random, -blur, blur));
+        if (scene.cell.periodic[axis] && i % 2 == 0) position[c] += scene.cell.vectors[axis][c];
+      }
+      scene.positions.push_back(position);
+    }
+    expect_exact(scene, {.cutoff = 1});
+  }
+}
+
+}  // namespace
+}  // namespace plesio::test

@@ -1,0 +1,164 @@
+// Lists that outlast motion.
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+#include "pairs/harness/check.hpp"
+#include "pairs/harness/reference.hpp"
+#include "pairs/harness/runner.hpp"
+#include "support/environment.hpp"
+#include "support/runtime.hpp"
+
+namespace plesio::test {
+namespace {
+
+std::vector<Found> fresh_pairs(const Scene& scene, PairOptions options) {
+  options.skin = 0;
+  return reference_pairs(scene, options);
+}
+
+void add(Triple& position, const Triple& step, double scale = 1) {
+  for (int c = 0; c < 3; ++c) position[c] += scale * step[c];
+}
+
+// Each particle flies 0.02 a step through a box that shrinks by 0.1% a step, and is wrapped. After
+// n steps the skin of 0.3 has lost 0.04 n to motion and 0.0018 n to the box: it lasts for 7 steps.
+TEST(Skin, RebuildsEveryEighthStepInAShrinkingBox) {
+  for (const Backend backend : backends()) {
+    for (const int count : {20, 150}) {
+      Random random(count);
+      Scene scene = gas(random, count);
+      scene.is_double = count == 20;
+      const PairOptions options{.cutoff = 1.5, .skin = 0.3, .half = true, .backend = backend};
+      const auto list = make_list(options, scene.is_double);
+      for (int step = 0; step < 60; ++step) {
+        EXPECT_EQ(list->update(scene), step % 8 == 0) << "step " << step;
+        ASSERT_TRUE(same_pairs(list->pairs_in_reach(scene), fresh_pairs(scene, options)));
+
+        const double side = scene.cell.vectors[0][0] * 0.999;
+        scene.cell = Cell::orthorhombic(side, side, side);
+        for (int i = 0; i < count; ++i) {
+          Triple& position = scene.positions[i];
+          for (double& x : position) x *= 0.999;
+          add(position, {0.6 * std::cos(i), 0.6 * std::sin(i), i % 2 == 0 ? 0.8 : -0.8}, 0.02);
+          for (double& x : position) x -= side * std::floor(x / side);
+        }
+      }
+      EXPECT_EQ(list->builds(), 8);
+      EXPECT_EQ(list->stores_shifts(), count == 20);
+    }
+  }
+}
+
+/// Strains the cell and its particles, then moves, resizes and re-wraps each one.
+void disturb(Random& random, Scene& scene, const Cell& strain) {
+  for (Cell::Vector& v : scene.cell.vectors) add(v, in_cell(strain, v));
+  for (Triple& position : scene.positions) {
+    add(position, in_cell(strain, position));
+    for (double& x : position) x += between(random, -0.02, 0.02);
+    const auto axis = random.below(3);
+    if (scene.cell.periodic[axis] && random.one_in(5)) {
+      add(position, scene.cell.vectors[axis], random.pick({-2.0, -1.0, 1.0, 3.0}));
+    }
+  }
+  for (double& radius : scene.radii) radius *= between(random, 0.98, 1.03);
+}
+
+TEST(Skin, MatchesAFreshListAlongRandomTrajectories) {
+  constexpr int steps = 25;
+  for (int seed = first_seed(); seed < first_seed() + random_cases(16); ++seed) {
+    SCOPED_TRACE(testing::Message() << "seed " << seed);
+    Random random(seed);
+    const int count = random.pick({4, 100});
+    Scene scene{.cell = random_cell(random, 1.1 * std::cbrt(count), 3), .is_double = seed % 2 == 0};
+    PairOptions options{.radii = random.pick({Radii::none, Radii::sum, Radii::larger}),
+                        .skin = 0.4,
+                        .half = random.one_in(2),
+                        .layout = random.pick(all_layouts),
+                        .backend = random.pick(backends())};
+    if (options.radii == Radii::none) options.cutoff = 1.2;
+    for (int i = 0; i < count; ++i) {
+      scene.positions.push_back(
+          in_cell(scene.cell, {random.uniform(), random.uniform(), random.uniform()}));
+      if (options.radii != Radii::none) scene.radii.push_back(between(random, 0.1, 0.8));
+    }
+    Cell strain;
+    for (Cell::Vector& row : strain.vectors) {
+      for (double& x : row) x = between(random, -0.004, 0.004);
+    }
+
+    const auto list = make_list(options, scene.is_double);
+    for (int step = 0; step < steps; ++step) {
+      list->update(scene);
+      ASSERT_TRUE(same_pairs(list->pairs_in_reach(scene), fresh_pairs(scene, options)));
+      disturb(random, scene, strain);
+    }
+    EXPECT_LT(list->builds(), steps / 2);
+  }
+}
+
+TEST(Skin, NeedsRebuildSeesEveryKindOfChange) {
+  const Scene built{.positions = {{0, 0, 0}, {1, 0, 0}, {3, 3, 3}},
+                    .cell = Cell::orthorhombic(8, 8, 8),
+                    .radii = {0.5, 0.5, 0.5},
+                    .types = {0, 1, 0}};
+  for (const Backend backend : backends()) {
+    const auto by_radii = make_list({.radii = Radii::sum, .skin = 0.2, .backend = backend});
+    const auto by_types =
+        make_list({.type_cutoffs = {{1, 1}, {1, 1}}, .skin = 0.2, .backend = backend});
+    EXPECT_TRUE(by_radii->needs_rebuild(built));
+    by_radii->build(built);
+    by_types->build(built);
+    const auto stale_after = [&](const std::unique_ptr<AnyList>& list, const auto& change) {
+      Scene scene = built;
+      change(scene);
+      return list->needs_rebuild(scene);
+    };
+
+    EXPECT_FALSE(stale_after(by_radii, [](Scene& s) { s.positions[2][1] += 0.09; }));
+    EXPECT_TRUE(stale_after(by_radii, [](Scene& s) { s.positions[2][1] += 0.11; }));
+    EXPECT_FALSE(stale_after(by_radii, [](Scene& s) { s.positions[2][1] -= 16; }));
+    EXPECT_TRUE(stale_after(by_radii, [](Scene& s) { s.positions[2][1] = NAN; }));
+    EXPECT_FALSE(stale_after(by_radii, [](Scene& s) { s.radii[0] = 0.1; }));
+    EXPECT_FALSE(stale_after(by_radii, [](Scene& s) { s.radii[0] = 0.59; }));
+    EXPECT_TRUE(stale_after(by_radii, [](Scene& s) { s.radii[0] = 0.61; }));
+    EXPECT_FALSE(stale_after(by_radii, [](Scene& s) { s.cell.vectors[0][0] = 7.95; }));
+    EXPECT_TRUE(stale_after(by_radii, [](Scene& s) { s.cell.vectors[0][0] = 6; }));
+    EXPECT_TRUE(stale_after(by_radii, [](Scene& s) { s.cell.periodic[1] = false; }));
+    EXPECT_TRUE(stale_after(by_radii, [](Scene& s) { s.owned = 2; }));
+    EXPECT_TRUE(stale_after(by_types, [](Scene& s) { s.types[1] = 0; }));
+    EXPECT_TRUE(stale_after(by_types, [](Scene& s) {
+      s.positions.pop_back();
+      s.types.pop_back();
+    }));
+    EXPECT_EQ(by_radii->builds(), 1);
+  }
+}
+
+TEST(Skin, WithoutOneAnyMotionCounts) {
+  Scene scene{.positions = {{0, 0, 0}, {1, 0, 0}}};
+  const auto list = make_list({.cutoff = 1});
+  EXPECT_TRUE(list->update(scene));
+  EXPECT_FALSE(list->update(scene));
+  scene.positions[1][0] = std::nextafter(1.0, 2.0);
+  EXPECT_TRUE(list->update(scene));
+  EXPECT_TRUE(list->entries(scene).empty());
+}
+
+TEST(Skin, ABatchOutlastsMotionButNotANewCell) {
+  Scene scene{.positions = {{0, 0, 0}, {1.05, 0, 0}, {0, 0, 0}, {0, 1.05, 0}},
+              .offsets = {0, 2, 4},
+              .cells = {Cell::orthorhombic(2, 2, 2), Cell::orthorhombic(5, 5, 5)}};
+  const PairOptions options{.cutoff = 1, .skin = 0.2};
+  const auto list = make_list(options);
+  list->build(scene);
+  scene.positions[1][0] = 4.97;
+  scene.positions[3][1] = -4.03;
+  EXPECT_FALSE(list->update(scene));
+  EXPECT_TRUE(same_pairs(list->pairs_in_reach(scene), fresh_pairs(scene, options)));
+  scene.cells[1].vectors[0][0] = 5.001;
+  EXPECT_TRUE(list->update(scene));
+}
+
+}  // namespace
+}  // namespace plesio::test
