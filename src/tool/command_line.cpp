@@ -65,6 +65,20 @@ CLI::Option* add_choice(CLI::App& app, const std::string& name, Enum& choice,
   return add_value(app, name, choice, "one of " + words, parse)->type_name(words);
 }
 
+void add_backend(CLI::App& app, Backend& backend) {
+  add_choice(app, "--backend", backend,
+             {{"automatic", Backend::automatic},
+              {"portable", Backend::portable},
+              {"native", Backend::native}})
+      ->description("Kokkos kernels (portable) or CUDA kernels (native)");
+}
+
+void add_precision(CLI::App& app, Precision& precision) {
+  add_choice(app, "--precision", precision,
+             {{"float", Precision::float32}, {"double", Precision::float64}})
+      ->description("Default: that of the files; text is double");
+}
+
 void add_search_options(CLI::App& app, SearchCommand& command) {
   SearchSettings& settings = command.settings;
   add_file(app, "POINTS", command.points)->required()->description("PLY, .npy or columns of text");
@@ -74,19 +88,13 @@ void add_search_options(CLI::App& app, SearchCommand& command) {
       ->description("Write indices to .npy or .csv, padded with -1");
   add_file(app, "--squared-distances", command.squared_distances)
       ->description("Write squared distances to .npy or .csv, padded with inf");
-  add_choice(app, "--backend", settings.backend,
-             {{"automatic", Backend::automatic},
-              {"portable", Backend::portable},
-              {"native", Backend::native}})
-      ->description("Kokkos kernels (portable) or CUDA kernels (native)");
+  add_backend(app, settings.backend);
   add_choice(app, "--method", settings.method,
              {{"automatic", Method::automatic},
               {"brute_force", Method::brute_force},
               {"tree", Method::tree}})
       ->description("Every method gives the same answer");
-  add_choice(app, "--precision", command.precision,
-             {{"float", Precision::float32}, {"double", Precision::float64}})
-      ->description("Default: that of the files; text is double");
+  add_precision(app, command.precision);
   app.add_flag("--verify", command.verify, "Compare a sample with brute force, bit for bit");
 }
 
@@ -108,6 +116,20 @@ void add_ball_options(CLI::App& app, SearchCommand& command) {
       ->type_name("K")
       ->description("Keep the first K, in index order");
   add_search_options(app, command);
+}
+
+void add_pairs_options(CLI::App& app, PairsCommand& command) {
+  add_file(app, "STRUCTURE", command.file)
+      ->required()
+      ->description("Extended XYZ, or any point file as an open system");
+  add_distance(app, "--cutoff", command.cutoff)
+      ->required()
+      ->type_name("R")
+      ->description("Pairs at exactly this distance count");
+  app.add_flag("--half", command.half, "List each pair once instead of both ways");
+  add_file(app, "--output", command.output)->description("Write rows i j Sx Sy Sz to .npy or .csv");
+  add_backend(app, command.backend);
+  add_precision(app, command.precision);
 }
 
 // The subcommand's options fill in a new command, which becomes `chosen` if the user names it.
@@ -133,6 +155,8 @@ std::optional<Command> parse_command_line(int argc, const char* const* argv) {
   add_subcommand(app, chosen, "knn", "Find the k nearest points to each query", add_knn_options);
   add_subcommand(app, chosen, "ball", "Find points within a radius of each query",
                  add_ball_options);
+  add_subcommand(app, chosen, "pairs", "List all pairs within a cutoff, periodic images included",
+                 add_pairs_options);
 
   try {
     app.parse(argc, argv);

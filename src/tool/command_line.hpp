@@ -5,12 +5,13 @@
 #include <variant>
 
 #include "tool/info_command.hpp"
+#include "tool/pairs_command.hpp"
 #include "tool/search_command.hpp"
 
 namespace plesio::tool {
 
 /// Each alternative has a `run` overload.
-using Command = std::variant<InfoCommand, SearchCommand>;
+using Command = std::variant<InfoCommand, SearchCommand, PairsCommand>;
 
 class UsageError : public std::runtime_error {
  public:

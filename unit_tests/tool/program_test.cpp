@@ -88,6 +88,18 @@ TEST_F(Program, RefusesBadFiles) {
 // These start Kokkos, so they need the device that it was built for.
 using ProgramOnDevice = Program;
 
+TEST_F(ProgramOnDevice, ListsPairs) {
+  save("2\nLattice=\"3 0 0 0 9 0 0 0 9\"\nH 0 0 0\nH 4 0 0\n", "two.xyz");
+  EXPECT_THAT(succeed("pairs two.xyz --cutoff 2 --output p.csv"), ContainsRegex("pairs +4"));
+  EXPECT_EQ(text("p.csv"), "0,1,-2,0,0\n0,1,-1,0,0\n1,0,1,0,0\n1,0,2,0,0\n");
+  succeed("pairs four.csv --cutoff 1 --half --precision float --output p.csv");
+  EXPECT_EQ(text("p.csv"), "0,1,0,0,0\n0,3,0,0,0\n");
+
+  save("1\nLattice=\"3 0 0 6 0 0 0 0 9\"\nH 0 0 0\n", "flat.xyz");
+  expect_one_line(1, "pairs flat.xyz --cutoff 2", "flat.xyz: the cell is singular");
+  expect_one_line(2, "pairs two.xyz --cutoff -1", "'-1' is not a distance");
+}
+
 TEST_F(ProgramOnDevice, ShowsTheBuild) {
   EXPECT_THAT(succeed("info"), AllOf(ContainsRegex("kokkos +[0-9]+\\.[0-9]+"),
                                      ContainsRegex("execution space +[A-Z]"),

@@ -15,6 +15,8 @@ add_library(plesio_io STATIC
   text_columns.cpp
   text_fields.cpp
   text_layout.cpp
-  text_sample.cpp)
+  text_sample.cpp
+  xyz.cpp
+  xyz_header.cpp)
 plesio_configure(plesio_io)
 target_include_directories(plesio_io PUBLIC ${PROJECT_SOURCE_DIR}/src)

@@ -11,6 +11,7 @@
 #include "tool/io/ply.hpp"
 #include "tool/io/strings.hpp"
 #include "tool/io/text_columns.hpp"
+#include "tool/io/xyz.hpp"
 
 namespace plesio::io {
 namespace {
@@ -32,16 +33,33 @@ PointTable parse_points(std::string bytes, std::string_view extension) {
   return parse_text_columns(bytes);
 }
 
-}  // namespace
+Structure parse_structure(std::string bytes, std::string_view extension) {
+  if (!is_npy(bytes)) {
+    const std::string text = to_utf8(bytes);
+    if (!is_ply(text) && is_xyz(text)) return parse_xyz(text);
+  }
+  return {parse_points(std::move(bytes), extension)};
+}
 
-PointTable read_points(const std::filesystem::path& path) {
+template <class Parse>
+auto read_with(const std::filesystem::path& path, const Parse& parse) {
   try {
-    return parse_points(read_file(path), lowercase(path.extension().string()));
+    return parse(read_file(path), lowercase(path.extension().string()));
   } catch (const FormatError& error) {
     throw FileError(path, error.what());
   } catch (const std::bad_alloc&) {
     throw FileError(path, "there is not enough memory to read it");
   }
+}
+
+}  // namespace
+
+PointTable read_points(const std::filesystem::path& path) {
+  return read_with(path, parse_points);
+}
+
+Structure read_structure(const std::filesystem::path& path) {
+  return read_with(path, parse_structure);
 }
 
 }  // namespace plesio::io

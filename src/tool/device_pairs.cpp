@@ -1,0 +1,77 @@
+#include "tool/device_pairs.hpp"
+
+#include <Kokkos_Core.hpp>
+
+#include <plesio/neighbor_list.hpp>
+
+#include "core/portable/views.hpp"
+
+namespace plesio::tool {
+namespace {
+
+using Execution = Kokkos::DefaultExecutionSpace;
+
+template <class Data, class Memory = Execution::memory_space>
+using RowMajor = Kokkos::View<Data, Kokkos::LayoutRight, Memory>;
+
+template <class ListView>
+struct WriteTable {
+  KOKKOS_INLINE_FUNCTION void operator()(int i) const {
+    const auto row = list.row(i);
+    for (int k = 0; k < row.size(); ++k) {
+      const auto pair = row.pair(k);
+      std::int32_t* line = &table((offsets(i) + k) * PairsRun::columns);
+      *line++ = pair.i;
+      *line++ = pair.j;
+      *line++ = pair.shift.x;
+      *line++ = pair.shift.y;
+      *line = pair.shift.z;
+    }
+  }
+
+  ListView list;
+  RowMajor<const std::int64_t*> offsets;
+  RowMajor<std::int32_t*> table;
+};
+
+std::vector<std::int32_t> download(const RowMajor<const std::int32_t*>& view) {
+  std::vector<std::int32_t> values(view.size());
+  Kokkos::deep_copy(RowMajor<std::int32_t*, Kokkos::HostSpace>(values.data(), values.size()), view);
+  return values;
+}
+
+}  // namespace
+
+template <class Scalar>
+PairsRun list_pairs(const Device& /*device*/, const Cloud<Scalar>& cloud, const Cell& cell,
+                    const PairOptions& options, bool with_table) {
+  constexpr const char* call = "plesio::pairs";
+  const Execution exec;
+  const auto positions = detail::allocate_view<RowMajor<Scalar**>>(
+      exec, call, "plesio::tool::positions", cloud.size(), cloud.dimensions);
+  Kokkos::deep_copy(positions, RowMajor<const Scalar**, Kokkos::HostSpace>(
+                                   cloud.values.data(), cloud.size(), cloud.dimensions));
+
+  NeighborList<Scalar> list(options);
+  Stopwatch watch;
+  list.build(exec, positions, {.cell = cell});
+  exec.fence();
+  PairsRun done{.build_time = watch.lap()};
+  done.counts = download(list.counts());
+  if (!with_table) return done;
+
+  const auto table = detail::allocate_view<RowMajor<std::int32_t*>>(
+      exec, call, "plesio::tool::pairs", list.pairs() * PairsRun::columns);
+  const auto view = list.view(positions, {.cell = cell});
+  Kokkos::parallel_for("plesio::tool::write_pairs", list.rows(),
+                       WriteTable<decltype(view)>{view, list.offsets(), table});
+  done.table = download(table);
+  return done;
+}
+
+template PairsRun list_pairs(const Device&, const Cloud<float>&, const Cell&, const PairOptions&,
+                             bool);
+template PairsRun list_pairs(const Device&, const Cloud<double>&, const Cell&, const PairOptions&,
+                             bool);
+
+}  // namespace plesio::tool

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string_view>
+
+#include "tool/io/structure_file.hpp"
+
+namespace plesio::io {
+
+/// True for a damaged extended XYZ file too: read as columns, it would silently lose its cell.
+bool is_xyz(std::string_view text);
+
+/// Reads the first frame, with its `Lattice`, `pbc` and `Properties`. Throws `FormatError`.
+Structure parse_xyz(std::string_view text);
+
+}  // namespace plesio::io
