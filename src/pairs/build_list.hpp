@@ -162,6 +162,7 @@ class RowBuilder {
     if (sorted_.splits_rows) {
       count_parts();
     } else {
+      carve_memo();
       count_rows(device_, sorted_, job_);
     }
   }
@@ -178,13 +179,21 @@ class RowBuilder {
                      SumParts<Real, AnyDevice::is_host>{sorted_, job_});
   }
 
-  /// Among very different sizes most candidates are no pairs, so a GPU spends up to the list's own
-  /// size on testing them only once. It does without if that memory is not to be had.
+  /// The words for each task that spare filling a second search. A GPU gains only among very
+  /// different sizes, where most candidates are no pairs. A CPU keeps the indices themselves.
+  int64_t memo_depth(int64_t tasks) const {
+    const int64_t mean = held_entries() / tasks;
+    if (!AnyDevice::is_host) {
+      return sorted_.splits_rows ? smaller<int64_t>(mean, tuning::deepest_memo) : 0;
+    }
+    const bool records = !sorted_.splits_rows && !state_.needs_images && !job_.rows.is_padded();
+    return records ? saturated(mean + mean / 4) : 0;
+  }
+
+  /// It takes about as much memory as the list, and the build does without if there is none.
   void carve_memo() {
-    if (AnyDevice::is_host || !sorted_.splits_rows) return;
-    const int64_t tasks = divide_up(sorted_.tasks, Memo::stride) * Memo::stride;
-    const auto depth =
-        static_cast<int>(smaller<int64_t>(held_entries() / tasks, tuning::deepest_memo));
+    const int64_t tasks = (sorted_.tasks / Memo::stride + 1) * Memo::stride;
+    const auto depth = static_cast<int>(memo_depth(tasks));
     try {
       job_.memo = temporary<uint32_t>(depth * tasks);
       job_.memo_depth = depth;

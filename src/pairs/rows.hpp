@@ -29,7 +29,7 @@ struct RowJob {
   const int32_t* places = nullptr;
   /// The entries that compressed rows have room for.
   int64_t capacity = 0;
-  /// Counting leaves this many words of each task for filling. See Memo.
+  /// Counting leaves this many words of each task for filling. See Memo and Recording.
   uint32_t* memo = nullptr;
   int memo_depth = 0;
 };

@@ -3,6 +3,7 @@
 #include "pairs/portable/rows.hpp"
 
 #include "core/heap.hpp"
+#include "pairs/portable/recording.hpp"
 
 namespace plesio::detail::pairs {
 namespace {
@@ -32,7 +33,7 @@ class DirectWriter : public SingleLane {
   int64_t count_ = 0;
 };
 
-/// For a CPU, which cannot predict the pairs: it stores every candidate, and advances past pairs.
+/// For a CPU, which stores whole batches and so needs room past a row's end.
 class BufferedWriter : public SingleLane {
   using Batch = Candidates<true>;
 
@@ -43,12 +44,7 @@ class BufferedWriter : public SingleLane {
     if (slot_.images != nullptr) {
       for (int k = 0; k < Batch::size; ++k) images_[pending_ + k] = image;
     }
-    size_t next = pending_;
-    for (int k = 0; k < Batch::size; ++k) {
-      indices_[next] = batch.index[k];
-      next += static_cast<uint32_t>(batch.is_pair[k]);
-    }
-    pending_ = next;
+    pending_ += pack(batch, indices_ + pending_);
     if (pending_ > capacity - Batch::size) flush();
   }
 
@@ -81,8 +77,20 @@ class BufferedWriter : public SingleLane {
   Image images_[capacity];
 };
 
+/// A CPU calls a step's `run_team`, and a GPU calls the step itself for each task.
 template <class Real, bool OnHost, bool Plain>
 struct CountRow {
+  PLESIO_INLINE void run_team(int64_t first, int count) const {
+    Recording recording(job, first, count);
+    for (int64_t task = first; task < first + count; ++task) {
+      if (job.memo_depth != 0) {
+        recording.record<Plain>(sorted, task);
+      } else {
+        (*this)(task);
+      }
+    }
+  }
+
   PLESIO_INLINE void operator()(int64_t task) const {
     count_row<PairCounter<OnHost>, OnHost, Plain>(sorted, job, task);
   }
@@ -93,6 +101,13 @@ struct CountRow {
 
 template <class Real, bool OnHost, bool Plain>
 struct FillRow {
+  PLESIO_INLINE void run_team(int64_t first, int count) const {
+    Recording recording(job, first, count);
+    for (int64_t task = first; task < first + count; ++task) {
+      if (job.memo_depth == 0 || !recording.replay(sorted.sites.indices[task])) (*this)(task);
+    }
+  }
+
   PLESIO_INLINE void operator()(int64_t task) const {
     using Writer = std::conditional_t<OnHost, BufferedWriter, DirectWriter>;
     fill_row<Writer, OnHost, Plain>(sorted, job, task);
@@ -118,6 +133,10 @@ PLESIO_INLINE void heap_sort(const Entries& entries, uint32_t size) {
 struct SortRow {
   static constexpr int32_t short_row = 128;
 
+  PLESIO_INLINE void run_team(int64_t first, int count) const {
+    for (int k = 0; k < count; ++k) (*this)(first + k);
+  }
+
   PLESIO_INLINE void operator()(int64_t i) const {
     const RowEntries entries(rows, static_cast<int32_t>(i));
     const int32_t size = rows.counts[i];
@@ -139,9 +158,7 @@ struct TeamOfTasks {
     const int64_t first = int64_t{team.league_rank()} * team_tasks;
     const auto count = static_cast<int>(smaller<int64_t>(team_tasks, tasks - first));
     if constexpr (is_host_space<ExecutionSpace>) {
-      vectorized<true>([&] {
-        for (int k = 0; k < count; ++k) step(first + k);
-      });
+      vectorized<true>([&] { step.run_team(first, count); });
     } else {
       Kokkos::parallel_for(Kokkos::TeamThreadRange(team, count), [&](int k) { step(first + k); });
     }
