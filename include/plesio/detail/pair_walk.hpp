@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <type_traits>
 
 #include <plesio/detail/pair_filter.hpp>
 
@@ -40,9 +41,26 @@ class Walk {
         search_grid(sorted_.grids[first + structure()], filter_.reach_into(level), sink);
       }
     }
+    if constexpr (OnHost) test_queued(sink);
   }
 
  private:
+  struct Run {
+    std::int32_t begin, end;
+    Real x, y, z, band;
+    Image image;
+  };
+
+  /// A CPU first finds many runs and then tests them. It cannot predict where a run ends, and
+  /// would otherwise wait out the whole search for the next one each time.
+  struct RunQueue {
+    static constexpr int capacity = 32;
+    Run runs[capacity];
+    int size = 0;
+  };
+
+  struct NoQueue {};
+
   /// No product that bounds a run may be fused: a Memo needs two kernels to find the same runs.
   PLESIO_INLINE static Real steps(int count, Real length) {
     return product(static_cast<Real>(count), length);
@@ -104,12 +122,24 @@ class Walk {
       const std::int32_t end = sorted_.directory.first_at(key + axis.bin_of(x + half_chord) + 1);
       const Probe<Real> shifted{
           {x, from.y, from.z}, probe.image + image * axis.image_step, probe.band};
-      if constexpr (OnHost || (Plain && Lanes == 1)) {
+      if constexpr (OnHost) {
+        queue_.runs[queue_.size++] = {begin, end, x, from.y, from.z, shifted.band, shifted.image};
+        if (queue_.size == RunQueue::capacity) test_queued(sink);
+      } else if constexpr (Plain && Lanes == 1) {
         test_run(begin, end, shifted, sink);
       } else {
         sift_run(begin, end, shifted, sink);
       }
     }
+  }
+
+  template <class Sink>
+  PLESIO_INLINE void test_queued(Sink& sink) {
+    for (int k = 0; k < queue_.size; ++k) {
+      const Run& run = queue_.runs[k];
+      test_run(run.begin, run.end, {{run.x, run.y, run.z}, run.image, run.band}, sink);
+    }
+    queue_.size = 0;
   }
 
   template <class Sink>
@@ -163,6 +193,7 @@ class Walk {
   Task task_;
   PairFilter<Real, OnHost, Plain> filter_;
   Memo memo_;
+  std::conditional_t<OnHost, RunQueue, NoQueue> queue_;
 };
 
 }  // namespace plesio::detail::pairs
