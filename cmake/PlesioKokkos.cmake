@@ -36,3 +36,18 @@ function(plesio_kokkos_cuda_architecture result)
   endif()
   set(${result} "${architecture}" PARENT_SCOPE)
 endfunction()
+
+# Provides Kokkos::kokkoskernels if it can: the parent project's, or the one that KokkosKernels_ROOT
+# names, or the one installed beside Kokkos. Any other was built for another Kokkos.
+macro(plesio_find_kokkos_kernels)
+  if(NOT TARGET Kokkos::kokkoskernels)
+    find_package(KokkosKernels QUIET CONFIG NO_DEFAULT_PATH
+                 PATHS ${KokkosKernels_ROOT} $ENV{KokkosKernels_ROOT} "${Kokkos_DIR}/.." ${ARGN})
+  endif()
+  # Debian's 3.4 defines no such target.
+  if(KokkosKernels_FOUND AND NOT TARGET Kokkos::kokkoskernels)
+    add_library(Kokkos::kokkoskernels INTERFACE IMPORTED)
+    set_target_properties(Kokkos::kokkoskernels PROPERTIES INTERFACE_LINK_LIBRARIES
+                                                           "${KokkosKernels_LIBRARIES}")
+  endif()
+endmacro()

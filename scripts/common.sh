@@ -39,7 +39,8 @@ install_missing() {
 # What the library needs, and any further packages.
 install_build_tools() {
   local packages=(g++ cmake ninja-build "$@")
-  [[ -n ${Kokkos_ROOT:-} ]] || packages+=(libtrilinos-kokkos-dev)
+  [[ -n ${Kokkos_ROOT:-} ]] || packages+=(libtrilinos-kokkos-dev libtrilinos-kokkos-kernels-dev
+    libblas-dev liblapack-dev)
   install_missing "${packages[@]}"
 }
 

@@ -24,6 +24,7 @@ if(PLESIO_ENABLE_NATIVE)
 endif()
 
 add_subdirectory(core)
+add_subdirectory(vectors)
 add_subdirectory(points)
 if(PLESIO_BUILD_TOOL OR PLESIO_BUILD_TESTS OR PLESIO_BUILD_PERF_TESTS OR PLESIO_BUILD_EXAMPLES)
   add_subdirectory(tool)

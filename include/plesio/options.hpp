@@ -21,7 +21,7 @@ enum class Method {
   automatic,
   brute_force,  ///< Any number of dimensions.
   tree,         ///< Up to 3 dimensions.
-  gemm,         ///< Reserved for a matrix-product filter; point searches refuse it.
+  gemm,         ///< A matrix product rules out most pairs. For the nearest, in many dimensions.
 };
 
 /// How the work is spread over the device. On a CPU, a "warp" is one thread's vector lanes.
@@ -109,7 +109,7 @@ struct RadiusSearchOptions {
 /// For building a PointIndex. Either back end can search an index that the other built.
 struct PointIndexOptions {
   Backend backend = Backend::automatic;
-  /// `automatic` builds a tree in up to 3 dimensions; `brute_force` builds none.
+  /// `automatic` builds a tree in up to 3 dimensions; `brute_force` and `gemm` build none.
   Method method = Method::automatic;
   Workspace* workspace = nullptr;
 };

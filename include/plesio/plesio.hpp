@@ -4,6 +4,9 @@
 #include <plesio/capabilities.hpp>
 #include <plesio/cell.hpp>
 #include <plesio/error.hpp>
+#include <plesio/flat_index.hpp>
+#include <plesio/gemv.hpp>
+#include <plesio/half.hpp>
 #include <plesio/neighbors.hpp>
 #include <plesio/options.hpp>
 #include <plesio/point_index.hpp>

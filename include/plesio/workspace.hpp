@@ -40,6 +40,10 @@ class Workspace {
   /// The memory held now.
   std::size_t bytes() const;
 
+  /// Vector search, and `knn` by Method::gemm, work in tiles that take at most this many bytes.
+  std::size_t cap() const { return cap_; }
+  void set_cap(std::size_t bytes) { cap_ = bytes; }
+
  private:
   friend class detail::Scratch;
 
@@ -51,6 +55,7 @@ class Workspace {
   Allocator allocator_;
   std::vector<Block> blocks_;
   std::string memory_space_;
+  std::size_t cap_ = std::size_t{1} << 30;
 };
 
 }  // namespace plesio

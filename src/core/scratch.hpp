@@ -58,8 +58,14 @@ class Scratch {
     return layout(carver);
   }
 
+  /// Gives up all that was carved, so that a step can run again in the same blocks.
+  void rewind() { blocks_used_ = 0; }
+
   /// Only a call that was given no workspace may wait for the device without need.
   bool may_wait() const { return workspace_ == &own_; }
+
+  /// The most that a carve may take so that its block, grown, stays within the workspace's cap.
+  std::size_t budget() const { return workspace_->cap() / 17 * 16; }
 
  private:
   void* next_block(std::size_t bytes);

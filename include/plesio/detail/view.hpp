@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include <plesio/detail/array.hpp>
+#include <plesio/half.hpp>
 
 namespace plesio::detail {
 
@@ -13,9 +14,11 @@ constexpr Element element_of() {
     return Element::float32;
   } else if constexpr (std::is_same_v<T, double>) {
     return Element::float64;
+  } else if constexpr (std::is_same_v<T, Half> || std::is_same_v<T, Kokkos::Experimental::half_t>) {
+    return Element::float16;
   } else {
     static_assert(std::is_integral_v<T> && (sizeof(T) == 4 || sizeof(T) == 8),
-                  "plesio: a View must hold float, double, or 32- or 64-bit integers");
+                  "plesio: a View must hold float, double, Half, or 32- or 64-bit integers");
     return sizeof(T) == 4 ? Element::int32 : Element::int64;
   }
 }

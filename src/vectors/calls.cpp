@@ -1,0 +1,137 @@
+// The entry points of FlatIndex and gemv: they pick the back end and own the Views of results.
+#include <plesio/detail/flat_calls.hpp>
+#include <plesio/gemv.hpp>
+
+#include "core/access.hpp"
+#include "core/dispatch.hpp"
+#include "core/portable/views.hpp"
+#include "vectors/flat.hpp"
+#include "vectors/gemv.hpp"
+
+namespace plesio::detail {
+namespace {
+
+using vectors::VectorSearch;
+
+template <class AnyDevice>
+void find_nearest(const AnyDevice& device, const VectorSearch& search,
+                  const VectorSearchOptions& options) {
+  Scratch scratch(device, options.workspace);
+  vectors::report_plan(device.traits(),
+                       vectors::search_vectors(device, scratch, scratch.budget(), search), options);
+}
+
+constexpr const char* search_call = "plesio::FlatIndex::search";
+
+}  // namespace
+
+template <class ExecutionSpace>
+void FlatCalls<ExecutionSpace>::add(const ExecutionSpace& exec, FlatStore& store,
+                                    const Array& added, const Array& ids,
+                                    const UpdateOptions& options) {
+  dispatch(exec, "plesio::FlatIndex::add", options.backend, [&](const auto& device) {
+    vectors::add_vectors(device, store, added, ids, options.workspace);
+  });
+}
+
+template <class ExecutionSpace>
+int64_t FlatCalls<ExecutionSpace>::remove(const ExecutionSpace& exec, FlatStore& store,
+                                          const Array& ids, const UpdateOptions& options) {
+  int64_t removed = 0;
+  dispatch(exec, "plesio::FlatIndex::remove", options.backend, [&](const auto& device) {
+    removed = vectors::remove_vectors(device, store, ids, options.workspace);
+  });
+  return removed;
+}
+
+template <class ExecutionSpace>
+auto FlatCalls<ExecutionSpace>::reconstruct(const ExecutionSpace& exec, const FlatStore& store,
+                                            const Array& ids, const UpdateOptions& options)
+    -> Vectors {
+  constexpr const char* call = "plesio::FlatIndex::reconstruct";
+  Vectors found;
+  const auto allocate = [&](int64_t count) {
+    found = allocate_view<Vectors>(exec, call, "plesio::vectors", count, store.dimensions);
+    return found.data();
+  };
+  dispatch(exec, call, options.backend, [&](const auto& device) {
+    vectors::reconstruct_vectors(device, store, ids, options.workspace, allocate);
+  });
+  return found;
+}
+
+template <class ExecutionSpace>
+void FlatCalls<ExecutionSpace>::search(const ExecutionSpace& exec, const FlatStore& store,
+                                       const Array& queries, int64_t k, const VectorViews& results,
+                                       const VectorSearchOptions& options) {
+  dispatch(exec, search_call, options.backend, [&](const auto& device) {
+    VectorSearch search = vectors::nearest_search(device.traits(), store, queries, k, options);
+    search.results = results;
+    vectors::check_results(device.traits(), store, search);
+    find_nearest(device, search, options);
+  });
+}
+
+template <class ExecutionSpace>
+void FlatCalls<ExecutionSpace>::search(const ExecutionSpace& exec, const FlatStore& store,
+                                       const Array& queries, int64_t k,
+                                       VectorNeighbors<Memory>& results,
+                                       const VectorSearchOptions& options) {
+  dispatch(exec, search_call, options.backend, [&](const auto& device) {
+    VectorSearch search = vectors::nearest_search(device.traits(), store, queries, k, options);
+    const int64_t count = queries.extent[0];
+    VectorNeighbors<Memory> found;
+    auto& storage = Access::storage(found) = Access::storage(results);
+    (store.options.metric == Metric::squared_l2 ? found.squared_distances : found.scores) =
+        reuse_rows(exec, search_call, "plesio::values", storage.values, count, k);
+    found.ids = reuse_rows(exec, search_call, "plesio::ids", storage.ids, count, k);
+    found.counts = reuse_rows(exec, search_call, "plesio::counts", storage.counts, count);
+    search.results = {found.ids, found.squared_distances, found.scores, found.counts};
+    find_nearest(device, search, options);
+    results = found;
+  });
+}
+
+template <class ExecutionSpace>
+auto FlatCalls<ExecutionSpace>::range_search(const ExecutionSpace& exec, const FlatStore& store,
+                                             const Array& queries, double bound,
+                                             const VectorSearchOptions& options)
+    -> VectorMatches<Memory> {
+  constexpr const char* call = "plesio::FlatIndex::range_search";
+  using Integers64 = Kokkos::View<int64_t*, Memory>;
+  VectorMatches<Memory> found;
+  const auto allocate = [&](int64_t count) {
+    auto& values =
+        store.options.metric == Metric::squared_l2 ? found.squared_distances : found.scores;
+    found.offsets = allocate_view<Integers64>(exec, call, "plesio::offsets", queries.extent[0] + 1);
+    found.ids = allocate_view<Integers64>(exec, call, "plesio::ids", count);
+    values = allocate_view<Kokkos::View<float*, Memory>>(exec, call, "plesio::values", count);
+    return vectors::MatchArrays{found.offsets.data(), found.ids.data(), values.data()};
+  };
+  dispatch(exec, call, options.backend, [&](const auto& device) {
+    const VectorSearch search =
+        vectors::range_search(device.traits(), store, queries, bound, options);
+    Scratch scratch(device, options.workspace);
+    vectors::report_plan(device.traits(), vectors::search_range(device, scratch, search, allocate),
+                         options);
+  });
+  return found;
+}
+
+template <class ExecutionSpace>
+void gemv(const ExecutionSpace& exec, double alpha, const Array& a, const Array& x, double beta,
+          const Array& y, const GemvOptions& options) {
+  const vectors::GemvCall call{alpha, a, x, beta, y, options.kernel};
+  dispatch(exec, "plesio::gemv", options.backend, [&](const auto& device) {
+    vectors::check_gemv(device.traits(), call);
+    vectors::gemv(device, call);
+  });
+}
+
+#define PLESIO_INSTANTIATE(Space)                                                            \
+  template struct FlatCalls<Space>;                                                          \
+  template void gemv(const Space&, double, const Array&, const Array&, double, const Array&, \
+                     const GemvOptions&);
+PLESIO_FOR_EACH_SPACE(PLESIO_INSTANTIATE)
+
+}  // namespace plesio::detail

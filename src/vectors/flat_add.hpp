@@ -1,0 +1,203 @@
+// Adding vectors, for any device. They are written past the index's end, and count only once all of
+// them have passed.
+#pragma once
+
+#include <tuple>
+#include <vector>
+
+#include "core/errors.hpp"
+#include "vectors/flat.hpp"
+#include "vectors/frame.hpp"
+#include "vectors/pager.hpp"
+
+namespace plesio::detail::vectors {
+
+/// What is learned on the device about new vectors. Each `first` is the first such new row.
+struct Findings {
+  static constexpr int64_t none = largest<int64_t>;
+
+  int64_t first_not_finite = none;
+  int64_t first_too_large = none;
+  int64_t first_negative_id = none;
+  int64_t largest_id = -1;
+};
+
+template <class Value, class Atomics>
+struct StoreRows {
+  template <class Lanes>
+  PLESIO_INLINE void operator()(const Lanes& lanes, int64_t i) const {
+    const int64_t row = given.span.begin + i;
+    const float* from = given[row];
+    Value* to = values + row * dimensions;
+    // Each lane reads back only what it wrote.
+    lanes.each(dimensions, [&](int64_t c) { to[c] = Value(from[c]); });
+    if (norms != nullptr) {
+      const float norm = norm_of(lanes, to, dimensions);
+      if (lanes.leads()) norms[row] = norm;
+    }
+    if (all_finite(lanes, to, dimensions)) return;
+    const bool was_finite = all_finite(lanes, from, dimensions);
+    Atomics::min(was_finite ? &findings->first_too_large : &findings->first_not_finite, row);
+  }
+
+  Rows<float> given;
+  int dimensions;
+  Value* values;
+  float* norms;
+  Findings* findings;
+};
+
+struct CountIds {
+  PLESIO_INLINE void operator()(int64_t i) const { ids[i] = first + i; }
+
+  int64_t* ids;
+  int64_t first;
+};
+
+struct WidenIds {
+  PLESIO_INLINE void operator()(int64_t i) const { ids[i] = given[i]; }
+
+  Integers given;
+  int64_t* ids;
+};
+
+template <class Atomics>
+struct InspectIds {
+  PLESIO_INLINE void operator()(int64_t run) const {
+    int64_t most = -1;
+    for (int64_t i = run; i < count; i += runs) {
+      most = larger(most, ids[i]);
+      if (ids[i] < 0) Atomics::min(&findings->first_negative_id, i);
+    }
+    Atomics::max(&findings->largest_id, most);
+  }
+
+  const int64_t* ids;
+  int64_t count;
+  int64_t runs;
+  Findings* findings;
+};
+
+/// Copies ids from the host or the device to `to`, as 64-bit integers.
+template <class AnyDevice>
+void copy_ids(const AnyDevice& device, const Array& ids, int64_t* to) {
+  const Integers given(ids);
+  const int64_t count = ids.extent[0];
+  if (device.traits().is_host || ids.device_accessible) {
+    return device.for_each("plesio::copy_ids", count, WidenIds{given, to});
+  }
+  device.wait();
+  std::vector<int64_t> packed(smaller<int64_t>(count, tuning::upload_chunk_bytes / 8));
+  for (int64_t done = 0; done < count; done += std::ssize(packed)) {
+    const int64_t size = smaller<int64_t>(std::ssize(packed), count - done);
+    for (int64_t i = 0; i < size; ++i) packed[i] = given[done + i];
+    device.upload(to + done, packed.data(), size * sizeof(int64_t));
+  }
+}
+
+/// Brings the sketch up to date, if the arrays have one and the back end can use it.
+template <class AnyDevice>
+void update_sketch(const AnyDevice& device, const FlatStore& store, FlatContents& contents,
+                   double* spreads) {
+  const FlatArrays& arrays = contents.arrays;
+  if constexpr (std::is_same_v<AnyDevice, CudaDevice>) {
+    if (arrays.sketch == nullptr || contents.size == 0) return;
+    const Matrix table(stored_rows(store, arrays, contents.size));
+    if (contents.sketched == 0) {
+      fit_frame(device, FrameSample<float>{table, arrays.norms, arrays.frame, spreads});
+    }
+    const Span fresh{static_cast<int32_t>(contents.sketched), static_cast<int32_t>(contents.size)};
+    for_each_row(
+        device, "plesio::sketch_rows", fresh.size(),
+        SketchRows<float, Half>{{arrays.frame, store.dimensions, store.options.metric},
+                                {&table.at<float>(fresh.begin, 0), store.dimensions, fresh},
+                                arrays.norms,
+                                stored_sketches(store, arrays).from(fresh.begin)});
+    contents.sketched = contents.size;
+  }
+}
+
+inline void throw_findings(const char* call, const Findings& found) {
+  if (found.first_not_finite < found.first_too_large) {
+    fail(call, "vector ", found.first_not_finite,
+         " has a NaN or infinite component; all must be finite");
+  }
+  if (found.first_too_large != Findings::none) {
+    fail(call, "vector ", found.first_too_large,
+         " has a component beyond 65504, the largest half; scale the vectors or store float32");
+  }
+  if (found.first_negative_id != Findings::none) {
+    fail(call, "the id of vector ", found.first_negative_id, " is negative; ids must be 0 or more");
+  }
+}
+
+template <class Value, class AnyDevice>
+void store_rows(const AnyDevice& device, const FlatStore& store, const FlatArrays& arrays,
+                Pager<float>& pager, Span given, int64_t page_rows, Findings* findings) {
+  const int64_t first = store.contents.size;
+  for (int64_t done = 0; done < given.size(); done += page_rows) {
+    const Rows<float> page = pager.fetch(device, given.slice(done, page_rows));
+    for_each_row(
+        device, "plesio::store_rows", page.span.size(),
+        StoreRows<Value, typename AnyDevice::Atomics>{
+            page, store.dimensions, static_cast<Value*>(arrays.values) + first * store.dimensions,
+            arrays.norms != nullptr ? arrays.norms + first : nullptr, findings});
+  }
+}
+
+template <class AnyDevice>
+void add_vectors(const AnyDevice& device, FlatStore& store, const Array& vectors, const Array& ids,
+                 Workspace* workspace) {
+  const DeviceTraits& traits = device.traits();
+  check_addition(traits, store, vectors, ids);
+  const int64_t count = vectors.extent[0];
+  if (count == 0) return;
+
+  Scratch scratch(device, workspace);
+  const auto layout = [&](Carver& carver, int64_t page_rows) {
+    return std::tuple{Pager<float>(carver, traits, vectors, page_rows), carver.take<Findings>(1),
+                      carver.take<double>(frame_samples)};
+  };
+  const int64_t page_rows =
+      fit_shape(
+          traits,
+          {.queries = Pager<float>::page_rows(traits, vectors), .dimensions = store.dimensions},
+          scratch.budget(),
+          [&](const TileShape& tried) {
+            return measure([&](Carver& carver) { return layout(carver, tried.queries); });
+          })
+          .queries;
+  auto [pager, findings, spreads] =
+      scratch.carve([&](Carver& carver) { return layout(carver, page_rows); });
+  FlatContents contents = with_room_for(device, store, store.contents.size + count);
+
+  Findings found;
+  device.upload(findings, &found, sizeof found);
+  const Span given{0, static_cast<int32_t>(count)};
+  if (store.options.storage == Storage::float16) {
+    store_rows<Half>(device, store, contents.arrays, pager, given, page_rows, findings);
+  } else {
+    store_rows<float>(device, store, contents.arrays, pager, given, page_rows, findings);
+  }
+  int64_t* new_ids = contents.arrays.ids + contents.size;
+  if (ids.given()) {
+    copy_ids(device, ids, new_ids);
+    const int64_t runs = traits.is_host ? 1 : divide_up(count, 64);
+    device.for_each("plesio::inspect_ids", runs,
+                    InspectIds<typename AnyDevice::Atomics>{new_ids, count, runs, findings});
+  } else {
+    device.for_each("plesio::count_ids", count, CountIds{new_ids, contents.largest_id + 1});
+  }
+  found = device.read(findings);
+  throw_findings(traits.call, found);
+
+  contents.ids_are_rows &= !ids.given() && contents.largest_id + 1 == contents.size;
+  contents.largest_id =
+      ids.given() ? larger(contents.largest_id, found.largest_id) : contents.largest_id + count;
+  contents.size += count;
+  update_sketch(device, store, contents, spreads);
+  device.wait();
+  store.contents = std::move(contents);
+}
+
+}  // namespace plesio::detail::vectors
