@@ -159,9 +159,6 @@ CloudShape check_points(const DeviceTraits& device, const PointSet& set, const c
 }
 
 void check_method(const DeviceTraits& device, Method method, const CloudShape& points) {
-  if (method == Method::gemm) {
-    fail(device.call, "method gemm is not available; choose automatic, brute_force or tree");
-  }
   if (method == Method::tree && points.dimensions > 3) {
     fail(device.call, "method tree needs at most 3 coordinates but points have ", points.dimensions,
          "; choose automatic or brute_force");

@@ -1,6 +1,7 @@
 // Defines Pipeline. One file per back end includes it.
 #pragma once
 
+#include "points/gemm_route.hpp"
 #include "points/pipeline.hpp"
 #include "points/searcher.hpp"
 
@@ -54,6 +55,10 @@ void Pipeline<Device, Scalar>::find_neighbors(const Device& device,
   searcher.read_inputs(static_cast<int32_t*>(results.status.data));
 
   const int64_t queries = problem.queries.rows;
+  if (searcher.uses_gemm() && queries != 0 && problem.kept != 0) {
+    search_by_gemm(device, scratch, searcher.search(), problem.request.k, results);
+    return searcher.report();
+  }
   const auto padding = static_cast<int32_t>(problem.request.k - problem.kept);
   device.for_each("plesio::pad_rows", queries * padding,
                   PadRows<Scalar>{rows, problem.kept, padding});
@@ -108,7 +113,8 @@ void Pipeline<Device, Scalar>::store(const Device& device, const PointSet& point
   check_method(device.traits(), options.method, shape);
 
   StoredPoints<Scalar> next = stored ? *stored : StoredPoints<Scalar>{};
-  next.has_tree = options.method != Method::brute_force && shape.dimensions <= 3;
+  next.has_tree = options.method != Method::brute_force && options.method != Method::gemm &&
+                  shape.dimensions <= 3;
   Input<Scalar> input;
   const auto layout = [&](Carver& carver) {
     input = {carver, points, shape, true};

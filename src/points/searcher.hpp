@@ -26,12 +26,14 @@ class Searcher {
     scratch.carve([&](Carver& carver) {
       if (index_ == nullptr) points_ = {carver, searched.points, problem.points, false};
       if (!problem.is_self_search) queries_ = {carver, request().queries, problem.queries, false};
+      if (uses_gemm()) return;
       uses_tree() ? carve_for_tree(carver) : carve_for_scan(carver);
       carve_spill(carver);
     });
   }
 
   Search<Scalar>& search() { return job_.search; }
+  bool uses_gemm() const { return choice_.plan.method == Method::gemm; }
 
   void read_inputs(int32_t* status) {
     using Atomics = typename Device::Atomics;

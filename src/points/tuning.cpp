@@ -30,6 +30,10 @@ struct Thresholds {
   // A scan is split until each processor has this many workers, each of this many queries.
   int32_t scan_workers;
   int32_t queries_per_scan_worker;
+
+  // Method::gemm pays from this many dimensions, and pairs times dimensions in one of its launches.
+  int32_t gemm_dimensions;
+  double gemm_values;
 };
 
 constexpr Thresholds native_gpu{.pairs_to_start_building = 3.5e8,
@@ -43,7 +47,9 @@ constexpr Thresholds native_gpu{.pairs_to_start_building = 3.5e8,
                                 .most_kept_in_packets = most_kept_in_registers,
                                 .sorted_queries = 1024,
                                 .scan_workers = 4,
-                                .queries_per_scan_worker = 8};
+                                .queries_per_scan_worker = 8,
+                                .gemm_dimensions = 8,
+                                .gemm_values = 3e7};
 
 constexpr Thresholds portable_gpu{.pairs_to_start_building = 3e8,
                                   .pairs_per_built_point = 300,
@@ -56,7 +62,9 @@ constexpr Thresholds portable_gpu{.pairs_to_start_building = 3e8,
                                   .most_kept_in_packets = 1024,
                                   .sorted_queries = 1024,
                                   .scan_workers = 8,
-                                  .queries_per_scan_worker = packet_size};
+                                  .queries_per_scan_worker = packet_size,
+                                  .gemm_dimensions = 32,
+                                  .gemm_values = 3e8};
 
 constexpr Thresholds cpu{.pairs_to_start_building = 2e4,
                          .pairs_per_built_point = 300,
@@ -69,7 +77,9 @@ constexpr Thresholds cpu{.pairs_to_start_building = 2e4,
                          .most_kept_in_packets = 1024,
                          .sorted_queries = 1024,
                          .scan_workers = 1,
-                         .queries_per_scan_worker = packet_size};
+                         .queries_per_scan_worker = packet_size,
+                         .gemm_dimensions = 32,
+                         .gemm_values = 1e6};
 
 constexpr int32_t most_slices = 1024;
 constexpr int32_t smallest_slice = 1024;
@@ -88,6 +98,11 @@ class Chooser {
   Choice choose() const {
     Choice choice;
     choice.plan = {device_.backend, method(), options_.launch};
+    if (choice.plan.method == Method::gemm) {
+      check_gemm();
+      choice.plan.launch = Launch::warp_per_query;
+      return choice;
+    }
     if (choice.plan.launch == Launch::automatic) {
       choice.plan.launch = choice.plan.method == Method::tree ? tree_launch() : scan_launch();
     }
@@ -125,8 +140,31 @@ class Chooser {
     return has_packets() && problem_.kept <= table_.most_kept_in_packets;
   }
 
+  bool has_gemm() const {
+    return !makes_lists() && !by_index() && options_.launch == Launch::automatic;
+  }
+
+  bool prefers_gemm() const {
+    const CloudShape& points = problem_.points;
+    const int32_t queries_per_cloud = problem_.queries.rows / std::max(points.count, 1);
+    // The portable path multiplies cloud by cloud, and on a device cannot see where packed ones
+    // end.
+    if (!is_native() && !device_.is_host && points.packed) return false;
+    const double queries = is_native() ? problem_.queries.rows : queries_per_cloud;
+    return points.dimensions >= table_.gemm_dimensions && queries_per_cloud >= 16 &&
+           points.likely_size >= int64_t{8} * problem_.kept &&
+           queries * points.likely_size * points.dimensions >= table_.gemm_values;
+  }
+
+  void check_gemm() const {
+    if (has_gemm()) return;
+    fail(device_.call, "method gemm is only for knn and ball_query with Keep::nearest, and with ",
+         "launch automatic");
+  }
+
   Method method() const {
     if (options_.method != Method::automatic) return options_.method;
+    if (has_gemm() && prefers_gemm()) return Method::gemm;
     if (problem_.points.dimensions > 3 || (problem_.is_index && !problem_.has_tree) ||
         options_.launch == Launch::split_points) {
       return Method::brute_force;

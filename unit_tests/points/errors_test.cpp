@@ -93,7 +93,7 @@ TEST_F(Errors, UnavailableChoices) {
   const Points wide("wide", 10, 4);
   EXPECT_ERROR(knn(exec_, wide, self, 1, {.method = Method::tree}), "tree", "4", "3");
   EXPECT_ERROR(PointIndex(exec_, wide, {.method = Method::tree}), "plesio::PointIndex", "tree");
-  EXPECT_ERROR(knn(exec_, wide, self, 1, {.method = Method::gemm}), "gemm");
+  EXPECT_ERROR(ball_query(exec_, wide, self, 1, 1, {.method = Method::gemm}), "gemm", "nearest");
   EXPECT_ERROR(radius_search(exec_, wide, self, 1, {.launch = Launch::split_points}),
                "split_points");
   EXPECT_ERROR(PointIndex<float>().knn(exec_, queries_, 1), "plesio::PointIndex::knn", "rebuild");

@@ -11,7 +11,11 @@ bool is_available(const Path& path, const Problem& problem, const Question& ques
   const bool is_capped = question.kind != Kind::radius_search;
   const bool can_have_tree =
       is_spatial && !(path.index && path.index->method == Method::brute_force);
-  if (path.method == Method::gemm) return false;
+  if (path.method == Method::gemm) {
+    const bool wants_nearest =
+        question.kind == Kind::knn || (is_capped && question.keep == Keep::nearest);
+    return wants_nearest && path.launch == Launch::automatic;
+  }
   if (path.method == Method::tree && !can_have_tree) return false;
   if (path.launch == Launch::split_points) return path.method != Method::tree && is_capped;
   if (path.backend == Backend::native && path.launch == Launch::thread_per_query) {
@@ -28,6 +32,7 @@ std::vector<Path> direct_paths() {
     paths.push_back({backend, Method::brute_force, Launch::split_points});
     paths.push_back({backend, Method::tree, Launch::thread_per_query});
     paths.push_back({backend, Method::tree, Launch::warp_per_query});
+    paths.push_back({backend, Method::gemm});
     paths.push_back({backend});
   }
   return paths;
