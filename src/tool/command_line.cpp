@@ -67,7 +67,9 @@ CLI::Option* add_choice(CLI::App& app, const std::string& name, Enum& choice,
 
 void add_search_options(CLI::App& app, SearchCommand& command) {
   SearchSettings& settings = command.settings;
-  add_file(app, "POINTS", command.points)->required()->description("PLY, .npy or columns of text");
+  add_file(app, "POINTS", command.points)
+      ->required()
+      ->description("PLY, .npy, .fvecs or columns of text");
   add_file(app, "--queries", command.queries)->description("Default: the points query themselves");
   app.add_flag("--exclude-self", settings.exclude_self, "Query i never gets point i");
   add_file(app, "--indices", command.indices)
@@ -82,7 +84,8 @@ void add_search_options(CLI::App& app, SearchCommand& command) {
   add_choice(app, "--method", settings.method,
              {{"automatic", Method::automatic},
               {"brute_force", Method::brute_force},
-              {"tree", Method::tree}})
+              {"tree", Method::tree},
+              {"gemm", Method::gemm}})
       ->description("Every method gives the same answer");
   add_choice(app, "--precision", command.precision,
              {{"float", Precision::float32}, {"double", Precision::float64}})

@@ -4,6 +4,7 @@ add_library(plesio_io STATIC
   column_names.cpp
   encoding.cpp
   file.cpp
+  fvecs.cpp
   npy.cpp
   npy_header.cpp
   numbers.cpp

@@ -7,6 +7,7 @@
 #include "tool/io/encoding.hpp"
 #include "tool/io/error.hpp"
 #include "tool/io/file.hpp"
+#include "tool/io/fvecs.hpp"
 #include "tool/io/npy.hpp"
 #include "tool/io/ply.hpp"
 #include "tool/io/strings.hpp"
@@ -18,6 +19,7 @@ namespace {
 PointTable parse_points(std::string bytes, std::string_view extension) {
   if (bytes.empty()) throw FormatError("the file is empty");
   if (is_npy(bytes)) return parse_npy(bytes);
+  if (extension == ".fvecs") return parse_fvecs(bytes);
   if (bytes.starts_with("\x1f\x8b")) throw FormatError("this is a gzip archive; unpack it first");
   if (bytes.starts_with("PK\x03\x04")) {
     throw FormatError("this is a zip archive, such as .npz or .xlsx; save it as .npy or .csv");
