@@ -8,6 +8,7 @@ function(plesio_add_benchmark target)
 endfunction()
 
 add_subdirectory(points)
+add_subdirectory(vectors)
 if(PLESIO_ENABLE_NATIVE)
   add_subdirectory(brute_force_steps)
 endif()

@@ -26,6 +26,7 @@ endfunction()
 
 add_subdirectory(core)
 add_subdirectory(points)
+add_subdirectory(vectors)
 if(PLESIO_BUILD_TOOL)
   add_subdirectory(tool)
 endif()

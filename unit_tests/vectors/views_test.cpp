@@ -1,0 +1,72 @@
+// What FlatIndex does with the caller's own Views.
+#include <plesio/flat_index.hpp>
+
+#include "reference.hpp"
+#include "support/errors.hpp"
+#include "support/runtime.hpp"
+#include "support/views.hpp"
+
+namespace plesio::test {
+namespace {
+
+class FlatViews : public testing::Test {
+ protected:
+  FlatViews() { index_.add(exec_, to_view<float**>(std::vector{1, 0, 0, 2, 3, 3}, 3, 2)); }
+
+  Space exec_;
+  FlatIndex<Memory> index_{exec_, 2, {.metric = Metric::inner_product}};
+  RowMajor<float* [2]> queries_ = to_view<float* [2]>(std::vector{1, 0, 0, 1}, 2);
+  Kokkos::View<int**, Kokkos::LayoutLeft, Memory> ids_{"ids", 2, 2};
+  RowMajor<float**> scores_{"scores", 2, 2};
+};
+
+TEST_F(FlatViews, AreFilledInAnyLayout) {
+  const RowMajor<std::int64_t*> counts("counts", 2);
+  for (const Backend backend : backends()) {
+    assign(ids_, std::vector(4, 9));
+    index_.search(exec_, queries_, 2, VectorViews{.ids = ids_, .scores = scores_, .counts = counts},
+                  {.backend = backend});
+    EXPECT_EQ(to_vector(ids_), (std::vector{2, 2, 0, 1}));
+    EXPECT_EQ(to_vector(scores_), (std::vector<float>{3, 1, 3, 2}));
+    EXPECT_EQ(to_vector(counts), (Ids{2, 2}));
+  }
+}
+
+TEST_F(FlatViews, MustFitTheSearch) {
+  const auto refuses = [&](int k, const VectorViews& views, const char* cause) {
+    return fails_with([&] { index_.search(exec_, queries_, k, views); }, {cause});
+  };
+  EXPECT_TRUE(refuses(3, {.ids = ids_}, "ids is 2 x 2 but must be 2 x 3"));
+  EXPECT_TRUE(refuses(2, {.ids = scores_}, "ids must hold"));
+  EXPECT_TRUE(refuses(2, {.ids = ids_, .squared_distances = scores_}, "gives scores"));
+  index_.add(exec_, queries_, to_view<std::int64_t*>(Ids{5, std::int64_t{1} << 31}, 2));
+  EXPECT_TRUE(refuses(2, {.ids = ids_}, "ids up to 2147483648"));
+}
+
+TEST_F(FlatViews, TakeNarrowIdsAndWideWords) {
+  index_.add(exec_, queries_, to_view<int*>(std::vector{63, 100}, 2));
+  const auto allowed = to_view<std::uint64_t*>(std::vector{1ULL << 63, 1ULL << 36}, 2);
+  EXPECT_EQ(to_vector(index_.search(exec_, queries_, 1, {.allowed = allowed}).ids), (Ids{63, 100}));
+}
+
+TEST_F(FlatViews, AreReusedWithoutAllocating) {
+  Workspace workspace;
+  VectorNeighbors<Memory> best;
+  const auto search = [&] {
+    index_.search(exec_, queries_, 2, best, {.method = Method::gemm, .workspace = &workspace});
+  };
+  search();
+  EXPECT_EQ(allocations_in(search), 0);
+  EXPECT_EQ(to_vector(best.ids), (Ids{2, 0, 2, 1}));
+}
+
+TEST_F(FlatViews, FollowAnIndexThatMoves) {
+  FlatIndex other(exec_, 5);
+  other = std::move(index_);
+  EXPECT_EQ(to_vector(other.search(exec_, queries_, 1).ids), (Ids{2, 2}));
+  const FlatIndex<Memory> last(std::move(other));
+  EXPECT_EQ(last.size(), 3);
+}
+
+}  // namespace
+}  // namespace plesio::test
