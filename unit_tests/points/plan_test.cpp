@@ -67,6 +67,16 @@ TEST_P(Choices, MethodFollowsTheShape) {
   EXPECT_EQ(method_for(make.problem(8, 10'000)), Method::brute_force);
 }
 
+TEST_P(Choices, ManyDimensionsTakeTheMatrixProduct) {
+  Generator make(Shape::non_finite, GetParam(), 96);
+  const Problem problem = make.problem(make.batch({900, 0, 30, 800}, Packing::lengths));
+  const Question question{.k = 5, .exclude_self = true};
+  EXPECT_TRUE(is_exact(problem, {question}, {Path{}}));
+  const auto runner = make_runner(problem);
+  runner->answer(question, {});
+  EXPECT_EQ(runner->plan().method, Method::gemm);
+}
+
 TEST_P(Choices, RepeatedBatchSearchAllocatesNothing) {
   for (const Packing packing : {Packing::lengths, Packing::offsets}) {
     Generator make(Shape::uniform, GetParam());

@@ -5,6 +5,7 @@
 #include "points/harness/check.hpp"
 #include "points/harness/clouds.hpp"
 #include "points/harness/results.hpp"
+#include "support/graphs.hpp"
 #include "support/runtime.hpp"
 
 namespace plesio::test {
@@ -99,37 +100,6 @@ TYPED_TEST(Concurrency, EachThreadRebuildsItsOwnIndex) {
 }
 
 #if defined(KOKKOS_ENABLE_CUDA)
-
-/// Does not wait for the default stream, so that work sent there by mistake is out of order.
-class Stream {
- public:
-  Stream() { EXPECT_EQ(cudaStreamCreateWithFlags(&handle_, cudaStreamNonBlocking), cudaSuccess); }
-  Stream(const Stream&) = delete;
-  Stream& operator=(const Stream&) = delete;
-  ~Stream() { cudaStreamDestroy(handle_); }
-
-  operator cudaStream_t() const { return handle_; }
-
- private:
-  cudaStream_t handle_ = nullptr;
-};
-
-using Graph = std::shared_ptr<CUgraphExec_st>;
-
-/// Null if `work` allocates, waits, or uses another stream.
-template <class Work>
-Graph capture(cudaStream_t stream, const Work& work) {
-  EXPECT_EQ(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), cudaSuccess);
-  EXPECT_NO_THROW(work());
-  cudaGraph_t graph = nullptr;
-  cudaGraphExec_t runnable = nullptr;
-  if (cudaStreamEndCapture(stream, &graph) == cudaSuccess) {
-    cudaGraphInstantiateWithFlags(&runnable, graph, 0);
-    cudaGraphDestroy(graph);
-  }
-  EXPECT_EQ(cudaGetLastError(), cudaSuccess);
-  return runnable == nullptr ? nullptr : Graph(runnable, cudaGraphExecDestroy);
-}
 
 template <class Scalar, class Points>
 testing::AssertionResult replays(const Graph& graph, cudaStream_t stream, const Points& points,

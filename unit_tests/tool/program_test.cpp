@@ -1,6 +1,7 @@
 // Runs the built program through a shell, as a user does.
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <span>
 
@@ -160,6 +161,23 @@ TEST_F(ProgramOnDevice, VerifiesARealScan) {
                                   path("bunny.ply"));
   EXPECT_THAT(succeed("knn bunny.ply -k 8 --verify"),
               AllOf(HasSubstr("35947 x 3 float"), HasSubstr("1000 of 35947 queries match")));
+}
+
+TEST_F(ProgramOnDevice, ReproducesThePublishedSiftNeighbors) {
+  const char* const folder = std::getenv("PLESIO_DATA_DIR");
+  if (folder == nullptr) GTEST_SKIP() << "PLESIO_DATA_DIR is not set";
+  std::filesystem::create_symlink(std::filesystem::absolute(folder) / "vectors", path("sift"));
+  std::string published = text("sift/sift_queries_top20.tsv");
+  std::replace(published.begin(), published.end(), '\t', ',');
+  for (const std::string_view options :
+       {"", "--method gemm", "--method gemm --precision float --backend portable"}) {
+    succeed(concat("knn sift/sift_5k.tsv --queries sift/sift_queries.tsv -k 20 --indices i.csv ",
+                   options));
+    EXPECT_EQ(text("i.csv"), published) << options;
+  }
+  EXPECT_THAT(succeed("knn sift/sift_5k.tsv --queries sift/siftsmall_query.fvecs -k 20 --verify "
+                      "--precision float --method gemm"),
+              AllOf(HasSubstr("100 x 128 float"), HasSubstr("100 of 100 queries match")));
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 
 #include "reference.hpp"
 #include "support/errors.hpp"
+#include "support/graphs.hpp"
 #include "support/runtime.hpp"
 #include "support/views.hpp"
 
@@ -67,6 +68,49 @@ TEST_F(FlatViews, FollowAnIndexThatMoves) {
   const FlatIndex<Memory> last(std::move(other));
   EXPECT_EQ(last.size(), 3);
 }
+
+#if defined(KOKKOS_ENABLE_CUDA)
+
+// The graph must hold the steps for any queries: among these, one is NaN, and one so far away that
+// it is scanned directly.
+TEST(FlatGraph, ReplaysOnNewQueries) {
+  constexpr int dimensions = 70;
+  constexpr int count = 20;
+  Random random(1);
+  const Vectors vectors = Vectors::uniform(random, 3000, dimensions);
+  const Vectors first = Vectors::uniform(random, count, dimensions);
+  Vectors second = Vectors::uniform(random, count, dimensions);
+  second[3][69] = not_a_float;
+  second[7][0] = 1e9;
+  Reference reference;
+  reference.add(vectors);
+
+  const Stream stream;
+  const Kokkos::Cuda exec(static_cast<cudaStream_t>(stream));
+  FlatIndex index(exec, dimensions);
+  index.add(exec, to_view<float**>(vectors.values, vectors.count(), dimensions));
+  for (const Backend backend : backends()) {
+    for (const Method method : {Method::brute_force, Method::gemm}) {
+      const auto queries = to_view<float**>(first.values, count, dimensions);
+      Workspace workspace;
+      VectorNeighbors<Memory> best;
+      const auto search = [&] {
+        index.search(exec, queries, 5, best, {{}, backend, method, &workspace});
+      };
+      search();
+      const Graph graph = capture(stream, search);
+      ASSERT_TRUE(graph != nullptr) << to_string(backend) << ", " << to_string(method);
+      assign(queries, second.values);
+      ASSERT_EQ(cudaGraphLaunch(graph.get(), stream), cudaSuccess);
+      const Answer found{to_vector(best.ids), to_vector(best.squared_distances),
+                         to_vector_of<std::int64_t>(best.counts)};
+      EXPECT_TRUE(same(found, reference.search(second, 5)))
+          << to_string(backend) << ", " << to_string(method);
+    }
+  }
+}
+
+#endif
 
 }  // namespace
 }  // namespace plesio::test
