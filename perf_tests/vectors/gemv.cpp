@@ -81,7 +81,7 @@ Measurement measure_gemv(int rows, int columns, bool column_major, GemvKernel ke
   const auto wanted = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), expected);
   for (int r = 0; r < rows; ++r) require(std::abs(found(r) - wanted(r)) < 1e-2F, "the check");
   const double bytes = sizeof(float) * static_cast<double>(values.size());
-  return {milliseconds, {}, {{"us", 1e3 * milliseconds}, {"TB/s", bytes / milliseconds / 1e9}}};
+  return {milliseconds, {}, {{"ns", 1e6 * milliseconds}, {"GB/s", bytes / milliseconds / 1e6}}};
 }
 
 void add_shape(int rows, int columns, bool column_major) {

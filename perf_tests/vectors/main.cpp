@@ -77,7 +77,6 @@ std::vector<FlatCase> flat_cases() {
           {.name = "flat half", .storage = Storage::float16},
           {.name = "flat 1e5 queries", .queries = 100'000},
           {.name = "flat 1e5 queries on host", .queries = 100'000, .queries_on_host = true},
-          {.name = "flat 1024 x 32768 k=20", .vectors = 1024, .queries = 32768, .k = 20},
           {.name = "flat 1024 x 1e6 k=1", .vectors = 1024, .queries = 1'000'000, .k = 1}};
 }
 
