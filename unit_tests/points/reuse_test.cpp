@@ -142,7 +142,7 @@ TYPED_TEST(Reuse, WarmCallsAllocateNothingWhateverTheData) {
     const auto step = [&] {
       knn(exec, input, queries, 8, nearest, on(path, KnnOptions{}, &workspace));
       index.rebuild(exec, input, {.backend = path.backend, .workspace = &workspace});
-      index.ball_query(exec, self, 0.5, 4, inside, on(path, BallQueryOptions{}, &workspace));
+      index.ball_query(exec, self, 0.5, 4, inside, first_on(path, &workspace));
     };
     assign(input, warm_up.points.values);
     ASSERT_GT(allocations_in(step), 0) << path;

@@ -25,7 +25,7 @@ class Searcher {
   void search(const Space& exec, const PointIndex<Scalar>& index, const Path& path) {
     index.knn(exec, queries_, nearest_question.k, nearest_, on(path, KnnOptions{}, &workspace_));
     index.ball_query(exec, queries_, ball_question.radius, ball_question.k, inside_,
-                     on(path, BallQueryOptions{}, &workspace_));
+                     first_on(path, &workspace_));
   }
 
   /// Rebuilds and searches the index, then repeats the ball query without it.
@@ -34,7 +34,7 @@ class Searcher {
     index.rebuild(exec, points, {.backend = path.backend, .workspace = &workspace_});
     search(exec, index, path);
     ball_query(exec, points, queries_, ball_question.radius, ball_question.k, direct_,
-               on(path, BallQueryOptions{}, &workspace_));
+               first_on(path, &workspace_));
   }
 
   void replace_queries(const Problem& problem) { assign(queries_, problem.queries->values); }

@@ -41,6 +41,12 @@ Options on(const Path& path, Options options, Workspace* workspace = nullptr) {
   return options;
 }
 
+/// The same for a ball query that keeps the first neighbors, which Method::gemm cannot answer.
+inline BallQueryOptions first_on(Path path, Workspace* workspace) {
+  if (path.method == Method::gemm) path.method = Method::automatic;
+  return on(path, BallQueryOptions{}, workspace);
+}
+
 std::ostream& operator<<(std::ostream& out, const Path& path);
 
 }  // namespace plesio::test
