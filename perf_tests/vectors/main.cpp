@@ -80,11 +80,37 @@ std::vector<FlatCase> flat_cases() {
           {.name = "flat 1024 x 1e6 k=1", .vectors = 1024, .queries = 1'000'000, .k = 1}};
 }
 
-/// 32 clouds of 1,024 points search themselves for 20 neighbors.
-Measurement measure_features(int dimensions, Backend backend, Method method) {
+/// Clouds that search themselves for 20 neighbors.
+struct FeatureCase {
+  std::string name() const {
+    return "features " + std::to_string(clouds) + " x " + std::to_string(points) +
+           " d=" + std::to_string(dimensions);
+  }
+
+  int clouds;
+  int points;
+  int dimensions;
+};
+
+/// These lie on both sides of the dimension and the size from which `knn` takes Method::gemm.
+std::vector<FeatureCase> feature_cases() {
+  std::vector<FeatureCase> cases;
+  for (const int dimensions : {4, 8, 16, 32, 64, 128}) {
+    cases.push_back({on_host ? 2 : 32, 1024, dimensions});
+  }
+  for (const int dimensions : {4, 8, 16, 32}) {
+    cases.push_back({1, on_host ? 8192 : 32768, dimensions});
+  }
+  for (const int points : {256, 1024, 2048, 4096}) {
+    for (const int dimensions : {16, 64}) cases.push_back({1, points, dimensions});
+  }
+  return cases;
+}
+
+Measurement measure_features(const FeatureCase& c, Backend backend, Method method) {
   const Space exec;
-  const Vectors values = draw_normals(3, 32 * 1024, dimensions, 1);
-  const Clouds<float> clouds(values.data(), 32, 1024, dimensions);
+  const Vectors values = draw_normals(3, std::int64_t{c.clouds} * c.points, c.dimensions, 1);
+  const Clouds<float> clouds(values.data(), c.clouds, c.points, c.dimensions);
   Workspace workspace;
   Plan plan;
   BatchedNeighbors<float> nearest;
@@ -122,13 +148,12 @@ void add_vector_benchmarks() {
 #endif
   }
 
-  for (const int dimensions : {4, 8, 16, 32, 64, 128}) {
-    for (const Backend backend : {Backend::native, Backend::portable}) {
-      if (backend == Backend::native && !available.native) continue;
+  for (const Backend backend : {Backend::native, Backend::portable}) {
+    if (backend == Backend::native && !available.native) continue;
+    for (const FeatureCase& c : feature_cases()) {
       for (const Method method : {Method::brute_force, Method::gemm, Method::automatic}) {
-        add_benchmark("features d=" + std::to_string(dimensions) + " " + to_string(backend) + "/" +
-                          to_string(method),
-                      [=] { return measure_features(dimensions, backend, method); });
+        add_benchmark(c.name() + " " + to_string(backend) + "/" + to_string(method),
+                      [=] { return measure_features(c, backend, method); });
       }
     }
   }
