@@ -8,4 +8,5 @@ function(plesio_add_example name source)
 endfunction()
 
 add_subdirectory(points)
+add_subdirectory(vectors)
 plesio_add_example(outside outside_project/main.cpp)

@@ -1,0 +1,1 @@
+plesio_add_example(flat_search flat_search.cpp)
