@@ -20,9 +20,14 @@ inline constexpr std::int64_t host_tile_rows = 512;
 inline constexpr std::int64_t device_tile_queries = 4096;
 inline constexpr std::int64_t device_tile_rows = 16384;
 
-// The native GEMV of a row-major matrix: loads in flight per thread, and threads per block.
-inline constexpr int gemv_loads = 4;
+// The native GEMV of a row-major matrix: elements in flight per thread, and threads per block. From
+// a size on, half as many threads take two rounds each.
+inline constexpr int gemv_round = 8;
 inline constexpr int gemv_threads = 256;
+inline constexpr std::int64_t gemv_elements_for_two_rounds = 3 << 20;
+
+// Of a column-major matrix, a block reads whole cache lines unless that leaves fewer blocks.
+inline constexpr int gemv_fewest_strips = 32;
 
 // A range search starts with room for this many matches, and runs again if there are more.
 inline constexpr std::int64_t guessed_matches_per_query = 256;

@@ -13,8 +13,9 @@ int bits_within(int64_t value, int low, int high) {
 
 template <int Width, class T>
 void multiply_rows(const CudaDevice& device, const Gemv<T>& g) {
-  constexpr int loads = tuning::gemv_loads;
-  const int lane_bits = bits_within(g.columns / (Width * loads), 0, g.rows < 512 ? 9 : 8);
+  constexpr int loads = tuning::gemv_round / Width;
+  const int rounds = g.rows * g.columns < tuning::gemv_elements_for_two_rounds ? 1 : 2;
+  const int lane_bits = bits_within(g.columns / (tuning::gemv_round * rounds), 0, 9);
   const int threads = larger(tuning::gemv_threads, 1 << lane_bits);
   launch_gemv(device, gemv_rows_kernel<T, Width, loads>, g, divide_up(g.rows, threads >> lane_bits),
               threads, lane_bits);
@@ -24,7 +25,11 @@ template <int Width, class T>
 void multiply_columns(const CudaDevice& device, const Gemv<T>& g) {
   // Narrower strips give more blocks, down to one 32-byte sector of each column.
   const int sector_bits = bits_within(32 / (Width * sizeof(T)), 0, 5);
-  const int lane_bits = bits_within(g.rows / Width / device.traits().processors, sector_bits, 5);
+  const int line_bits = bits_within(128 / (Width * sizeof(T)), 0, 5);
+  const int64_t loads = g.rows / Width;
+  const int lane_bits =
+      larger(bits_within(loads / tuning::gemv_fewest_strips, sector_bits, line_bits),
+             bits_within(loads / device.traits().processors, 0, 5));
   const int thread_bits = bits_within((g.columns << lane_bits) / 4, 7, 9);
   launch_gemv(device, gemv_columns_kernel<T, Width, 8>, g, divide_up(g.rows, Width << lane_bits),
               1 << thread_bits, lane_bits);
