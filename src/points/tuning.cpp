@@ -63,8 +63,8 @@ constexpr Thresholds portable_gpu{.pairs_to_start_building = 3e8,
                                   .sorted_queries = 1024,
                                   .scan_workers = 8,
                                   .queries_per_scan_worker = packet_size,
-                                  .gemm_dimensions = 32,
-                                  .gemm_values = 3e8};
+                                  .gemm_dimensions = 8,
+                                  .gemm_values = 1e7};
 
 constexpr Thresholds cpu{.pairs_to_start_building = 2e4,
                          .pairs_per_built_point = 300,
@@ -78,8 +78,8 @@ constexpr Thresholds cpu{.pairs_to_start_building = 2e4,
                          .sorted_queries = 1024,
                          .scan_workers = 1,
                          .queries_per_scan_worker = packet_size,
-                         .gemm_dimensions = 32,
-                         .gemm_values = 1e6};
+                         .gemm_dimensions = 16,
+                         .gemm_values = 1e7};
 
 constexpr int32_t most_slices = 1024;
 constexpr int32_t smallest_slice = 1024;
@@ -148,10 +148,14 @@ class Chooser {
   bool prefers_gemm() const {
     const CloudShape& points = problem_.points;
     const int32_t queries_per_cloud = problem_.queries.rows / std::max(points.count, 1);
-    // The portable path multiplies cloud by cloud, and on a device cannot see where packed ones
-    // end.
-    if (!is_native() && !device_.is_host && points.packed) return false;
-    const double queries = is_native() ? problem_.queries.rows : queries_per_cloud;
+    double queries = is_native() ? problem_.queries.rows : queries_per_cloud;
+    if (!is_native() && !device_.is_host) {
+      // The products go cloud by cloud, so the host must know where each ends. A scan takes all
+      // clouds at once, and gains from that until they fill the device.
+      constexpr int32_t filling_clouds = 32;
+      if (points.packed) return false;
+      queries /= std::clamp(points.count, 1, filling_clouds);
+    }
     return points.dimensions >= table_.gemm_dimensions && queries_per_cloud >= 16 &&
            points.likely_size >= int64_t{8} * problem_.kept &&
            queries * points.likely_size * points.dimensions >= table_.gemm_values;
