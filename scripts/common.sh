@@ -40,7 +40,7 @@ install_missing() {
 install_build_tools() {
   local packages=(g++ cmake ninja-build "$@")
   [[ -n ${Kokkos_ROOT:-} ]] || packages+=(libtrilinos-kokkos-dev libtrilinos-kokkos-kernels-dev
-    libblas-dev liblapack-dev)
+    libblas-dev liblapack-dev libopenblas-dev)
   install_missing "${packages[@]}"
 }
 
