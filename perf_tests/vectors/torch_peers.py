@@ -37,7 +37,8 @@ def nearest(clouds: Any) -> Any:
 def main() -> None:
     for dimensions in (64, 128):
         clouds = torch.randn(32, 1024, dimensions, device="cuda")
-        print(f"features d={dimensions}: {milliseconds(partial(nearest, clouds), 5):.3f} ms")
+        time = milliseconds(partial(nearest, clouds), 5)
+        print(f"features d={dimensions}: {time:.3f} ms")
     print("torch.mv in microseconds, by rows and columns", *SIZES)
     for rows in SIZES:
         times = []
