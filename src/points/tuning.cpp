@@ -140,10 +140,7 @@ class Chooser {
     return has_packets() && problem_.kept <= table_.most_kept_in_packets;
   }
 
-  bool has_gemm() const {
-    return !makes_lists() && !by_index() && !problem_.is_periodic &&
-           options_.launch == Launch::automatic;
-  }
+  bool has_gemm() const { return !makes_lists() && !by_index() && !problem_.is_periodic; }
 
   bool prefers_gemm() const {
     const CloudShape& points = problem_.points;
@@ -162,14 +159,19 @@ class Chooser {
   }
 
   void check_gemm() const {
-    if (has_gemm()) return;
-    fail(device_.call, "method gemm is only for knn and ball_query with Keep::nearest, in open ",
-         "space and with launch automatic");
+    if (!has_gemm()) {
+      fail(device_.call,
+           "method gemm is only for knn and ball_query with Keep::nearest, in open space");
+    }
+    if (options_.launch != Launch::automatic && options_.launch != Launch::warp_per_query) {
+      fail(device_.call, "method gemm has no launch ", to_string(options_.launch),
+           "; choose automatic or warp_per_query");
+    }
   }
 
   Method method() const {
     if (options_.method != Method::automatic) return options_.method;
-    if (has_gemm() && prefers_gemm()) return Method::gemm;
+    if (options_.launch == Launch::automatic && has_gemm() && prefers_gemm()) return Method::gemm;
     if (problem_.points.dimensions > 3 || (problem_.is_index && !problem_.has_tree) ||
         options_.launch == Launch::split_points) {
       return Method::brute_force;

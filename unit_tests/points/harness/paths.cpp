@@ -15,7 +15,8 @@ bool is_available(const Path& path, const Problem& problem, const Question& ques
   if (path.method == Method::gemm) {
     const bool wants_nearest =
         question.kind == Kind::knn || (is_capped && question.keep == Keep::nearest);
-    return wants_nearest && !problem.cell.is_periodic() && path.launch == Launch::automatic;
+    return wants_nearest && !problem.cell.is_periodic() &&
+           (path.launch == Launch::automatic || path.launch == Launch::warp_per_query);
   }
   if (path.method == Method::tree && !can_have_tree) return false;
   if (path.launch == Launch::split_points) return path.method != Method::tree && is_capped;
@@ -33,7 +34,7 @@ std::vector<Path> direct_paths() {
     paths.push_back({backend, Method::brute_force, Launch::split_points});
     paths.push_back({backend, Method::tree, Launch::thread_per_query});
     paths.push_back({backend, Method::tree, Launch::warp_per_query});
-    paths.push_back({backend, Method::gemm});
+    paths.push_back({backend, Method::gemm, Launch::warp_per_query});
     paths.push_back({backend});
   }
   return paths;
