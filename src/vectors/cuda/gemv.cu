@@ -23,7 +23,7 @@ void multiply_rows(const CudaDevice& device, const Gemv<T>& g) {
 
 template <int Width, class T>
 void multiply_columns(const CudaDevice& device, const Gemv<T>& g) {
-  // Narrower strips give more blocks, down to one 32-byte sector of each column.
+  // Narrower strips give more blocks, but below a cache line of each column they load more slowly.
   const int sector_bits = bits_within(32 / (Width * sizeof(T)), 0, 5);
   const int line_bits = bits_within(128 / (Width * sizeof(T)), 0, 5);
   const int64_t loads = g.rows / Width;
