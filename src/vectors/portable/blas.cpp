@@ -39,6 +39,8 @@ struct MultiplyBlocks {
     for (int i = 0; i < height; ++i) a[i] = p.a + smaller(row + i, p.rows - 1) * p.depth;
     float sums[height][width] = {};
     for (int64_t c = 0; c < p.depth; ++c) {
+      // Keeps GCC from vectorizing along the depth, which is ten times slower than along a row.
+      if constexpr (IsHost) asm volatile("");
       const float* b = p.b + c * p.stride + column;
       add_multiple(sums[0], a[0][c], b);
       add_multiple(sums[1], a[1][c], b);
