@@ -9,4 +9,5 @@ endfunction()
 
 add_subdirectory(points)
 add_subdirectory(pairs)
+add_subdirectory(vectors)
 plesio_add_example(outside outside_project/main.cpp)

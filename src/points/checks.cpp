@@ -159,9 +159,6 @@ CloudShape check_points(const DeviceTraits& device, const PointSet& set, const c
 }
 
 void check_method(const DeviceTraits& device, Method method, const CloudShape& points) {
-  if (method == Method::gemm) {
-    fail(device.call, "method gemm is not available; choose automatic, brute_force or tree");
-  }
   if (method == Method::tree && points.dimensions > 3) {
     fail(device.call, "method tree needs at most 3 coordinates but points have ", points.dimensions,
          "; choose automatic or brute_force");
@@ -175,7 +172,7 @@ CellGeometry check_index_cell(const DeviceTraits& device, const Cell& cell, Elem
     fail(device.call, "a periodic cell needs at most 3 coordinates but points have ",
          points.dimensions);
   }
-  if (method == Method::brute_force) {
+  if (method == Method::brute_force || method == Method::gemm) {
     fail(device.call, "a periodic cell needs a tree; choose method automatic or tree");
   }
   return check_cell(device.call, cell, scalar, points.dimensions == 0 ? 3 : points.dimensions);

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "points/gemm_route.hpp"
 #include "points/periodic/image_pass.hpp"
 #include "points/pipeline.hpp"
 #include "points/searcher.hpp"
@@ -63,6 +64,11 @@ void Pipeline<Device, Scalar>::find_neighbors(const Device& device,
   searcher.read_inputs(status);
 
   const int64_t queries = problem.queries.rows;
+  clear_shifts(device, results.shifts, queries, problem.request.k);
+  if (searcher.uses_gemm() && queries != 0 && problem.kept != 0) {
+    search_by_gemm(device, scratch, searcher.search(), problem.request.k, results);
+    return searcher.report();
+  }
   const auto padding = static_cast<int32_t>(problem.request.k - problem.kept);
   device.for_each("plesio::pad_rows", queries * padding,
                   PadRows<Scalar>{rows, problem.kept, padding});
@@ -129,7 +135,8 @@ void Pipeline<Device, Scalar>::store(const Device& device, const PointSet& point
   StoredPoints<Scalar> next = stored ? *stored : StoredPoints<Scalar>{};
   next.cell = cell;
   next.periodicity = cell.is_periodic() ? Periodicity<Scalar>(geometry) : Periodicity<Scalar>();
-  next.has_tree = options.method != Method::brute_force && shape.dimensions <= 3;
+  next.has_tree = options.method != Method::brute_force && options.method != Method::gemm &&
+                  shape.dimensions <= 3;
   Input<Scalar> input;
   const auto layout = [&](Carver& carver) {
     input = {carver, points, shape, true};

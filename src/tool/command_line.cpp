@@ -81,7 +81,9 @@ void add_precision(CLI::App& app, Precision& precision) {
 
 void add_search_options(CLI::App& app, SearchCommand& command) {
   SearchSettings& settings = command.settings;
-  add_file(app, "POINTS", command.points)->required()->description("PLY, .npy or columns of text");
+  add_file(app, "POINTS", command.points)
+      ->required()
+      ->description("PLY, .npy, .fvecs or columns of text");
   add_file(app, "--queries", command.queries)->description("Default: the points query themselves");
   app.add_flag("--exclude-self", settings.exclude_self, "Query i never gets point i");
   add_file(app, "--indices", command.indices)
@@ -92,7 +94,8 @@ void add_search_options(CLI::App& app, SearchCommand& command) {
   add_choice(app, "--method", settings.method,
              {{"automatic", Method::automatic},
               {"brute_force", Method::brute_force},
-              {"tree", Method::tree}})
+              {"tree", Method::tree},
+              {"gemm", Method::gemm}})
       ->description("Every method gives the same answer");
   add_precision(app, command.precision);
   app.add_flag("--verify", command.verify, "Compare a sample with brute force, bit for bit");
