@@ -9,6 +9,7 @@ endfunction()
 
 add_subdirectory(points)
 add_subdirectory(vectors)
+add_subdirectory(ivf)
 if(PLESIO_ENABLE_NATIVE)
   add_subdirectory(brute_force_steps)
 endif()

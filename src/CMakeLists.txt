@@ -25,6 +25,8 @@ endif()
 
 add_subdirectory(core)
 add_subdirectory(vectors)
+add_subdirectory(vectors/files)
+add_subdirectory(vectors/ivf)
 add_subdirectory(points)
 if(PLESIO_BUILD_TOOL OR PLESIO_BUILD_TESTS OR PLESIO_BUILD_PERF_TESTS OR PLESIO_BUILD_EXAMPLES)
   add_subdirectory(tool)

@@ -3,8 +3,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 
+#include <plesio/detail/file_calls.hpp>
 #include <plesio/detail/flat_calls.hpp>
+#include <plesio/index_files.hpp>
 #include <plesio/vector_neighbors.hpp>
 #include <plesio/vector_options.hpp>
 
@@ -95,7 +98,25 @@ class FlatIndex {
   /// Removes everything and frees the memory. Ids start from 0 again.
   void reset() { store_.contents = {}; }
 
+  /// Replaces the file at `path` in one step, or leaves it as it was. It waits.
+  template <class ExecutionSpace>
+  void save(const ExecutionSpace& exec, const std::filesystem::path& path,
+            FileFormat format = FileFormat::plesio) const {
+    calls(exec);
+    detail::FileCalls<ExecutionSpace>::save(exec, store_, path, format);
+  }
+
+  /// Reads a file of either format. It waits.
+  template <class ExecutionSpace>
+  [[nodiscard]] static FlatIndex load(const ExecutionSpace& exec, const std::filesystem::path& path,
+                                      const LoadOptions& options = {}) {
+    calls(exec);
+    return FlatIndex(detail::FileCalls<ExecutionSpace>::load_flat(exec, path, options));
+  }
+
  private:
+  explicit FlatIndex(detail::FlatStore store) : store_(std::move(store)) {}
+
   template <class ExecutionSpace>
   static detail::FlatCalls<ExecutionSpace> calls(const ExecutionSpace& /*exec*/) {
     static_assert(std::is_same_v<typename ExecutionSpace::memory_space, MemorySpace>,

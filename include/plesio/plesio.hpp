@@ -7,6 +7,9 @@
 #include <plesio/flat_index.hpp>
 #include <plesio/gemv.hpp>
 #include <plesio/half.hpp>
+#include <plesio/index_files.hpp>
+#include <plesio/ivf_pq_index.hpp>
+#include <plesio/kmeans.hpp>
 #include <plesio/neighbors.hpp>
 #include <plesio/options.hpp>
 #include <plesio/point_index.hpp>

@@ -1,0 +1,213 @@
+#include <algorithm>
+#include <cctype>
+
+#include "vectors/files/faiss_format.hpp"
+
+namespace plesio::detail::files {
+namespace {
+
+using namespace faiss;
+
+constexpr const char* in_header = "a header";
+
+bool is_flat(uint32_t index_tag) {
+  return index_tag == flat_l2_tag || index_tag == flat_inner_product_tag;
+}
+
+bool is_id_map(uint32_t index_tag) {
+  return index_tag == id_map_tag || index_tag == reversible_id_map_tag;
+}
+
+/// With '?' for what is neither a letter nor a digit.
+std::string letters_of(uint32_t some_tag) {
+  std::string letters;
+  for (int i = 0; i < 4; ++i, some_tag >>= 8) {
+    const auto byte = static_cast<unsigned char>(some_tag);
+    letters += byte < 0x80 && std::isalnum(byte) != 0 ? static_cast<char>(byte) : '?';
+  }
+  return letters;
+}
+
+IndexKind kind_of(uint32_t index_tag) {
+  if (is_flat(index_tag)) return IndexKind::flat;
+  if (index_tag == ivf_pq_tag) return IndexKind::ivf_pq;
+  const std::string letters = letters_of(index_tag);
+  if (letters[0] != 'I' || letters.find('?') != std::string::npos) {
+    refuse("it is not an index file of Plesio or Faiss");
+  }
+  refuse("it holds a Faiss index of type ", letters,
+         "; Plesio reads IndexFlatL2, IndexFlatIP and IndexIVFPQ, bare or in an IndexIDMap");
+}
+
+void require_equal(int64_t found, int64_t expected, const char* what) {
+  if (found != expected) refuse("it is inconsistent: ", what, " is ", found, ", not ", expected);
+}
+
+void read_expected(Reader& file, int64_t expected, const char* what) {
+  require_equal(file.value<int64_t>(what), expected, what);
+}
+
+Header read_header(Reader& file) {
+  Header header{file.value<int32_t>(in_header), file.value<int64_t>(in_header)};
+  file.skip(2, sizeof(int64_t), in_header);
+  header.is_trained = file.value<std::uint8_t>(in_header) != 0;
+  const auto metric = file.value<int32_t>(in_header);
+  if (metric != l2_metric && metric != inner_product_metric) {
+    refuse("it uses Faiss's metric ", metric, "; Plesio reads only L2 and inner product");
+  }
+  header.metric = metric == l2_metric ? Metric::squared_l2 : Metric::inner_product;
+  check_size(header.dimensions, header.size);
+  return header;
+}
+
+FlatImage read_flat(Reader& file) {
+  const Header header = read_header(file);
+  FlatImage image{.dimensions = header.dimensions,
+                  .metric = header.metric,
+                  .size = header.size,
+                  .largest_id = header.size - 1};
+  read_expected(file, header.size * header.dimensions, "the number of components");
+  file.append(image.floats, header.size, header.dimensions, "the vectors");
+  return image;
+}
+
+std::vector<float> read_centroids(Reader& file, const Header& header, int64_t lists) {
+  const auto index_tag = file.value<uint32_t>(in_header);
+  if (!is_flat(index_tag)) {
+    refuse("its coarse quantizer has type ", letters_of(index_tag), "; Plesio reads only flat ones");
+  }
+  FlatImage centroids = read_flat(file);
+  if (centroids.metric != header.metric) {
+    refuse("its coarse quantizer has another metric than the index; Plesio needs the same in both");
+  }
+  require_equal(centroids.dimensions, header.dimensions, "the dimension of the centroids");
+  if (header.is_trained) require_equal(centroids.size, lists, "the number of centroids");
+  return std::move(centroids.floats);
+}
+
+/// Faiss's map from ids to places, which Plesio does without.
+void skip_direct_map(Reader& file) {
+  constexpr const char* what = "the direct map";
+  constexpr int hash_table = 2;
+  const int type = file.value<std::uint8_t>(what);
+  file.skip(file.value<uint64_t>(what), sizeof(int64_t), what);
+  if (type == hash_table) file.skip(file.value<uint64_t>(what), 2 * sizeof(int64_t), what);
+}
+
+/// `tables.list_sizes` has an entry for each list, or none if the index is untrained.
+void read_list_sizes(Reader& file, int64_t total, ivf::Tables& tables) {
+  constexpr const char* what = "the sizes of the lists";
+  const auto sizes_tag = file.value<uint32_t>(what);
+  const bool is_sparse = sizes_tag == sparse_sizes_tag;
+  if (!is_sparse && sizes_tag != all_sizes_tag) {
+    refuse(what, " have the unknown form ", letters_of(sizes_tag));
+  }
+  std::vector<int64_t> numbers;
+  file.append(numbers, file.value<uint64_t>(what), 1, what);
+  const int step = is_sparse ? 2 : 1;
+  int64_t sum = 0;
+  for (int64_t i = 0; i + step <= std::ssize(numbers); i += step) {
+    const int64_t list = is_sparse ? numbers[i] : i;
+    const int64_t size = numbers[i + step - 1];
+    if (size == 0) continue;
+    if (list < 0 || list >= std::ssize(tables.list_sizes) || tables.list_sizes[list] != 0 ||
+        size < 0 || size > total - sum) {
+      refuse("it is inconsistent: list ", list, " cannot hold ", size, " of ", total, " vectors");
+    }
+    tables.list_sizes[list] = static_cast<int32_t>(size);
+    sum += size;
+  }
+  require_equal(sum, total, "the number of vectors in the lists");
+}
+
+void read_lists(Reader& file, const IvfShape& shape, int64_t total, ivf::Tables& tables) {
+  if (const auto lists_tag = file.value<uint32_t>("the lists"); lists_tag != array_lists_tag) {
+    refuse("its lists have type ", letters_of(lists_tag),
+           "; Plesio reads only those that Faiss keeps in the same file");
+  }
+  read_expected(file, shape.lists, "the number of lists");
+  read_expected(file, shape.code_bytes(), "the size of a code");
+  read_list_sizes(file, total, tables);
+  file.require(total, shape.code_bytes() + sizeof(int64_t), "the lists");
+  tables.codes.reserve(total * shape.code_bytes());
+  tables.ids.reserve(total);
+  for (const int32_t size : tables.list_sizes) {
+    file.append(tables.codes, size, shape.code_bytes(), "the codes");
+    file.append(tables.ids, size, 1, "the ids");
+  }
+}
+
+int64_t largest_of(const std::vector<int64_t>& ids) {
+  return ids.empty() ? -1 : larger<int64_t>(-1, std::ranges::max(ids));
+}
+
+IvfImage read_ivf(Reader& file) {
+  const Header header = read_header(file);
+  const auto lists = file.value<int64_t>(in_header);
+  file.skip(1, sizeof(int64_t), in_header);  // The default number of probes.
+  IvfImage image;
+  ivf::Tables& tables = image.tables;
+  tables.centroids = read_centroids(file, header, lists);
+  skip_direct_map(file);
+  if (file.value<std::uint8_t>(in_header) == 0) {
+    refuse("it encodes whole vectors (by_residual is false); Plesio encodes only residuals");
+  }
+
+  const auto code_bytes = file.value<int64_t>(in_header);
+  read_expected(file, header.dimensions, "the dimension of the product quantizer");
+  const auto subquantizers = file.value<int64_t>(in_header);
+  const auto bits = file.value<int64_t>(in_header);
+  const IvfShape& shape = image.shape =
+      checked_shape(header.dimensions, lists, subquantizers, bits, header.metric);
+  require_equal(code_bytes, shape.code_bytes(), "the size of a code");
+  read_expected(file, header.dimensions * shape.codewords(), "the size of the codebooks");
+  file.append(tables.codebooks, shape.codewords(), shape.dimensions, "the codebooks");
+
+  if (header.is_trained) {
+    tables.list_sizes.resize(lists);
+  } else {
+    tables = {};
+  }
+  read_lists(file, shape, header.size, tables);
+  tables.largest_id = largest_of(tables.ids);
+  return image;
+}
+
+Image read_bare(Reader& file, uint32_t index_tag) {
+  return kind_of(index_tag) == IndexKind::flat ? Image(read_flat(file)) : Image(read_ivf(file));
+}
+
+void apply_map(FlatImage& image, std::vector<int64_t> ids) {
+  require_equal(std::ssize(ids), image.size, "the size of the id map");
+  image.ids = std::move(ids);
+  image.largest_id = largest_of(image.ids);
+}
+
+void apply_map(IvfImage& image, const std::vector<int64_t>& ids) {
+  for (int64_t& id : image.tables.ids) {
+    if (id < 0 || id >= std::ssize(ids)) refuse("it is inconsistent: the id map lacks ", id);
+    id = ids[id];
+  }
+  image.tables.largest_id = largest_of(image.tables.ids);
+}
+
+}  // namespace
+
+IndexKind read_faiss_kind(Reader& file, uint32_t first_tag) {
+  if (!is_id_map(first_tag)) return kind_of(first_tag);
+  read_header(file);
+  return kind_of(file.value<uint32_t>(in_header));
+}
+
+Image read_faiss(Reader& file, uint32_t first_tag) {
+  if (!is_id_map(first_tag)) return read_bare(file, first_tag);
+  const Header header = read_header(file);
+  Image image = read_bare(file, file.value<uint32_t>(in_header));
+  read_expected(file, header.size, "the size of the id map");
+  std::vector<int64_t> ids;
+  file.append(ids, header.size, 1, "the id map");
+  std::visit([&](auto& index) { apply_map(index, std::move(ids)); }, image);
+  return image;
+}
+
+}  // namespace plesio::detail::files

@@ -1,0 +1,179 @@
+#include "vectors/ivf/cuda/scan.hpp"
+
+#include <bit>
+
+#include "vectors/cuda/warp_selection.cuh"
+
+namespace plesio::detail::ivf {
+namespace {
+
+constexpr int most_warps = 8;
+constexpr int merge_warps = 4;
+constexpr uint32_t most_shared_entries = 512;
+
+extern __shared__ __align__(16) std::byte shared_memory[];
+
+/// The buffers of the block's warps, one after another.
+__device__ Neighbor* selections_of(const ScanBuffers& buffers, int warps) {
+  return buffers.selections != nullptr
+             ? buffers.selections + int64_t{blockIdx.x} * warps * buffers.capacity
+             : reinterpret_cast<Neighbor*>(shared_memory);
+}
+
+__host__ __device__ size_t selection_bytes(uint32_t capacity, int warps) {
+  return capacity > most_shared_entries ? 0 : warps * capacity * sizeof(Neighbor);
+}
+
+size_t table_bytes(const IvfShape& shape) {
+  return sizeof(float) * shape.subquantizers << shape.bits;
+}
+
+__device__ bool is_skipped(const Survivors& redo, int64_t query) {
+  return redo.counts != nullptr && !redo.overflowed(query);
+}
+
+/// Warps take the blocks of codes in turn, a code for each lane, and each keeps its own best.
+template <int Bits, bool SharesTable>
+__global__ void __launch_bounds__(most_warps* warp_size, 3)
+    scan_lists_kernel(const __grid_constant__ Scan scan, const ScanBuffers buffers,
+                      const Survivors redo, Neighbor* lists) {
+  const int64_t query = blockIdx.x / scan.parts;
+  if (is_skipped(redo, query)) return;
+  const int warps = buffers.warps;
+  float* table =
+      SharesTable
+          ? reinterpret_cast<float*>(shared_memory + selection_bytes(buffers.capacity, warps))
+          : buffers.tables + int64_t{blockIdx.x} * (scan.shape.subquantizers << Bits);
+  Neighbor* selections = selections_of(buffers, warps);
+  Neighbor* own = selections + int64_t{warp_id()} * buffers.capacity;
+  WarpSelection<float> selection(own, buffers.capacity, scan.k, Neighbor::padding());
+
+  bool has_table = false;
+  int32_t turn = warp_id();
+  scan.for_each_stretch(query, blockIdx.x % scan.parts, [&](const Probe& probe, Span stretch) {
+    if (!has_table) {
+      __syncthreads();
+      for (int piece = threadIdx.x; piece < scan.table_pieces(); piece += blockDim.x) {
+        scan.fill_piece<false>(table, query, probe.list, piece);
+      }
+      __syncthreads();
+      has_table = !scan.has_table_per_probe();
+    }
+    int32_t b = stretch.begin + turn;
+    for (; b < stretch.end; b += warps) {
+      const int32_t block = scan.directory[probe.first_entry + b];
+      const float key = scan.key<false, Bits>(table, probe, block, lane_id());
+      const bool counts = key <= selection.worst_key() && lane_id() < probe.size - b * block_slots;
+      if (!any_lane(counts)) continue;
+      selection.offer(counts ? scan.entry(key, block, lane_id()) : Neighbor::padding());
+    }
+    turn = b - stretch.end;
+  });
+
+  selection.store(own);
+  __syncthreads();
+  if (warp_id() != 0) return;
+  // The heads of all lists come first, since they soon give a tight bound.
+  selection.offer_all((warps - 1) * scan.k, [&](uint32_t e) {
+    return selections[int64_t{1 + e % (warps - 1)} * buffers.capacity + e / (warps - 1)];
+  });
+  selection.store(lists + int64_t{blockIdx.x} * scan.k);
+}
+
+/// A warp for each query. With `counts`, it adds that many entries to the best so far.
+struct Merge {
+  const Neighbor* from;  // [query][stride]
+  int64_t stride;
+  const int32_t* counts;
+  Survivors redo;
+  int64_t queries;
+  int32_t k;
+  Neighbor* best;
+};
+
+__global__ void __launch_bounds__(merge_warps* warp_size)
+    merge_kernel(const Merge merge, const ScanBuffers buffers) {
+  const int64_t query = int64_t{blockIdx.x} * merge_warps + warp_id();
+  if (query >= merge.queries || is_skipped(merge.redo, query)) return;
+  const bool resumes = merge.counts != nullptr;
+  const int64_t count = resumes ? merge.counts[query] : merge.stride;
+  if (resumes && (count == 0 || count > merge.stride)) return;
+
+  Neighbor* best = merge.best + query * merge.k;
+  WarpSelection<float> selection(
+      selections_of(buffers, merge_warps) + int64_t{warp_id()} * buffers.capacity, buffers.capacity,
+      merge.k, resumes ? best[merge.k - 1] : Neighbor::padding());
+  if (resumes) selection.resume(best);
+  const Neighbor* entries = merge.from + query * merge.stride;
+  selection.offer_all(static_cast<uint32_t>(count), [&](uint32_t e) { return entries[e]; });
+  selection.store(best);
+}
+
+void launch_merge(const CudaDevice& device, const Merge& merge, const ScanBuffers& buffers) {
+  device.launch("plesio::merge_lists", merge_kernel, divide_up(merge.queries, merge_warps),
+                merge_warps * warp_size, selection_bytes(buffers.capacity, merge_warps), merge,
+                buffers);
+}
+
+}  // namespace
+
+ScanBuffers::ScanBuffers(Carver& carver, const CudaDevice& device, const IvfShape& shape,
+                         const SearchPlan& plan, int64_t queries) {
+  int ordinal = 0;
+  device.check(cudaGetDevice(&ordinal), "plesio::scan_lists");
+  device.check(
+      cudaDeviceGetAttribute(&shared_limit, cudaDevAttrMaxSharedMemoryPerBlockOptin, ordinal),
+      "plesio::scan_lists");
+  const int64_t k = plan.k;
+  const uint64_t roomy = std::bit_ceil(static_cast<uint64_t>(k + k / 2 + warp_size));
+  capacity = static_cast<uint32_t>(smaller<uint64_t>(roomy, k + (1 << 20)));
+  // Every warp sorts a list of its own, so long lists are better shared among fewer.
+  warps = capacity > 128 ? most_warps / 2 : most_warps;
+
+  const int64_t tasks = queries * plan.parts;
+  const size_t selected = selection_bytes(capacity, warps);
+  const bool shares_table = selected + table_bytes(shape) <= static_cast<size_t>(shared_limit);
+  selections = carver.take<Neighbor>(selected == 0 ? tasks * warps * capacity : 0);
+  tables = carver.take<float>(shares_table ? 0 : tasks * (shape.subquantizers << shape.bits));
+  part_lists = carver.take<Neighbor>(plan.parts > 1 ? tasks * k : 0);
+}
+
+void scan_lists(const CudaDevice& device, const Scan& scan, const ScanBuffers& buffers,
+                const Survivors& redo, Neighbor* best) {
+  constexpr const char* label = "plesio::scan_lists";
+  constexpr size_t usual_shared_limit = 48 << 10;
+  const bool shares_table = buffers.tables == nullptr;
+  const size_t bytes = selection_bytes(buffers.capacity, buffers.warps) +
+                       (shares_table ? table_bytes(scan.shape) : 0);
+  const int64_t queries = scan.queries.span.size();
+  with_bits(scan.shape.bits, [&](auto bits) {
+    const auto kernel = shares_table ? scan_lists_kernel<decltype(bits)::value, true>
+                                     : scan_lists_kernel<decltype(bits)::value, false>;
+    if (bytes > usual_shared_limit) {
+      device.check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                        buffers.shared_limit),
+                   label);
+    }
+    device.launch(label, kernel, queries * scan.parts, buffers.warps * warp_size, bytes, scan,
+                  buffers, redo, scan.parts > 1 ? buffers.part_lists : best);
+  });
+  if (scan.parts == 1) return;
+  launch_merge(
+      device,
+      {buffers.part_lists, int64_t{scan.parts} * scan.k, nullptr, redo, queries, scan.k, best},
+      buffers);
+}
+
+void select_best(const CudaDevice& device, const Neighbor* from, int64_t count, int64_t queries,
+                 int32_t k, const ScanBuffers& buffers, Neighbor* best) {
+  launch_merge(device, {from, count, nullptr, {}, queries, k, best}, buffers);
+}
+
+void merge_survivors(const CudaDevice& device, const Survivors& survivors, int64_t queries,
+                     int32_t k, const ScanBuffers& buffers, Neighbor* best) {
+  launch_merge(device,
+               {survivors.entries, survivors.capacity, survivors.counts, {}, queries, k, best},
+               buffers);
+}
+
+}  // namespace plesio::detail::ivf

@@ -1,0 +1,71 @@
+#include "vectors/portable/support.hpp"
+
+#include "vectors/ivf/portable/scan.hpp"
+#include "vectors/ivf/search_steps.hpp"
+
+// Flat search is compiled in a file of its own.
+#define PLESIO_DECLARE(Space)                                           \
+  extern template plesio::Method plesio::detail::vectors::search_vectors( \
+      const PortableDevice<Space>&, Scratch&, size_t, const VectorSearch&);
+PLESIO_FOR_EACH_SPACE(PLESIO_DECLARE)
+
+namespace plesio::detail::ivf {
+
+template <class Space>
+class Scanner<PortableDevice<Space>> {
+  using Portable = PortableDevice<Space>;
+
+  static constexpr size_t most_scratch_table_bytes = 32 << 10;
+
+ public:
+  Scanner(Carver& carver, const Portable& device, const Search& search, const SearchPlan& plan,
+          int64_t queries)
+      : table_size_(search.store.shape.subquantizers << search.store.shape.bits) {
+    const int64_t tasks = queries * plan.parts;
+    int64_t tables = table_size_ * sizeof(float) > most_scratch_table_bytes ? tasks : 0;
+    if (Portable::is_host) tables = smaller<int64_t>(tasks, device.traits().processors);
+    tables_ = carver.take<float>(tables * table_size_);
+    part_lists_ = carver.take<Neighbor>(plan.parts > 1 ? tasks * plan.k : 0);
+  }
+
+  void run(const Portable& device, const Scan& scan, Neighbor* best) const {
+    const int64_t queries = scan.queries.span.size();
+    with_bits(scan.shape.bits, [&](auto bits) {
+      this->template scan_parts<decltype(bits)::value>(device, scan, queries * scan.parts,
+                                                       scan.parts > 1 ? part_lists_ : best);
+    });
+    if (scan.parts == 1) return;
+    select(device, part_lists_, int64_t{scan.parts} * scan.k, queries, scan.k, best);
+  }
+
+  void select(const Portable& device, const Neighbor* from, int64_t count, int64_t queries,
+              int32_t k, Neighbor* to) const {
+    device.for_each("plesio::select_by_heap", queries, SelectByHeap{from, count, k, to});
+  }
+
+ private:
+  template <int Bits>
+  void scan_parts(const Portable& device, const Scan& scan, int64_t tasks, Neighbor* lists) const {
+    if constexpr (Portable::is_host) {
+      const int64_t workers = smaller<int64_t>(tasks, device.traits().processors);
+      device.for_each("plesio::scan_lists", workers,
+                      ScanOnHost<Bits>{scan, tasks, workers, tables_, lists});
+    } else {
+      const size_t table_bytes = tables_ == nullptr ? table_size_ * sizeof(float) : 0;
+      typename Portable::Teams teams(device.exec(), static_cast<int>(tasks), scan_team_size);
+      teams.set_scratch_size(0, Kokkos::PerTeam(pending_bytes + table_bytes));
+      device.launch("plesio::scan_lists", teams,
+                    ScanInTeams<Bits, typename Portable::Team>{scan, tables_, lists});
+    }
+  }
+
+  int64_t table_size_;
+  float* tables_;
+  Neighbor* part_lists_;
+};
+
+#define PLESIO_INSTANTIATE(Space) \
+  template void search_lists(const PortableDevice<Space>&, const Search&);
+PLESIO_FOR_EACH_SPACE(PLESIO_INSTANTIATE)
+
+}  // namespace plesio::detail::ivf

@@ -1,0 +1,167 @@
+#include "vectors/ivf/store.hpp"
+
+#include <cmath>
+#include <tuple>
+#include <utility>
+
+#include "core/arrays.hpp"
+#include "vectors/ivf/codes.hpp"
+
+namespace plesio::detail {
+
+IvfStore::IvfStore(int64_t dimensions, int64_t lists, int64_t subquantizers, IvfPqOptions options)
+    : shape{static_cast<int>(dimensions), static_cast<int>(lists), static_cast<int>(subquantizers),
+            options.bits, options.metric},
+      options(std::move(options)) {
+  ivf::check_shape("plesio::IvfPqIndex", dimensions, lists, subquantizers, this->options);
+}
+
+IvfStore::IvfStore(IvfStore&& other) noexcept
+    : shape(other.shape),
+      options(std::move(other.options)),
+      quantizers(std::exchange(other.quantizers, {})),
+      contents(std::exchange(other.contents, {})) {}
+
+IvfStore& IvfStore::operator=(IvfStore&& other) noexcept {
+  shape = other.shape;
+  quantizers = std::exchange(other.quantizers, {});
+  contents = std::exchange(other.contents, {});
+  std::swap(options, other.options);
+  return *this;
+}
+
+bool IvfStore::has_terms() const {
+  if (shape.metric != Metric::squared_l2) return false;
+  if (options.precomputed_terms == PrecomputedTerms::automatic) return shape.code_bytes() >= 8;
+  return options.precomputed_terms == PrecomputedTerms::always;
+}
+
+size_t IvfStore::bytes() const {
+  return quantizers.allocation.bytes + contents.blocks.bytes + contents.index.bytes;
+}
+
+}  // namespace plesio::detail
+
+namespace plesio::detail::ivf {
+namespace {
+
+constexpr const char* label = "plesio::ivf_pq_index";
+
+/// An index takes at most this much besides a code for each vector, and half a byte for the
+/// directory. What a slot leaves of it is the room to grow.
+constexpr double most_extra_bytes = 15.5;
+
+int32_t entries_for(int32_t size) {
+  return blocks_for(size) + blocks_for(size) / 2;
+}
+
+/// Sets entries aside for the lists that have outgrown theirs, or for all in a new directory. Half
+/// of a new one is free, so each entry is moved a bounded number of times on average.
+void place_lists(const Device& device, const IvfStore& store, IvfContents& contents) {
+  int64_t for_all = 0;
+  int64_t for_outgrown = 0;
+  for (const IvfList& list : contents.lists) {
+    for_all += entries_for(list.size);
+    if (blocks_for(list.size) > list.entries) for_outgrown += entries_for(list.size);
+  }
+  const bool is_full = for_outgrown > contents.entries - contents.entries_used;
+  if (is_full) {
+    contents.entries = static_cast<int32_t>(2 * for_all);
+    contents.entries_used = 0;
+    std::tie(contents.device_lists, contents.directory) =
+        allocate_layout(device, store.options.allocator, label, contents.index, [&](Carver& carver) {
+          return std::tuple{carver.take<IvfList>(store.shape.lists),
+                            carver.take<int32_t>(contents.entries)};
+        });
+  }
+  for (IvfList& list : contents.lists) {
+    if (!is_full && blocks_for(list.size) <= list.entries) continue;
+    list.first_entry = contents.entries_used;
+    list.entries = entries_for(list.size);
+    contents.entries_used += list.entries;
+  }
+}
+
+}  // namespace
+
+IvfQuantizers allocate_quantizers(const Device& device, const IvfStore& store) {
+  const int64_t dimensions = store.shape.dimensions;
+  IvfQuantizers made;
+  allocate_layout(device, store.options.allocator, label, made.allocation, [&](Carver& carver) {
+    made.centroids = carver.take<float>(dimensions * store.shape.lists);
+    made.codebooks = carver.take<float>(dimensions * store.shape.codewords());
+    made.table_codebooks = carver.take<float>(dimensions * store.shape.codewords());
+    made.center = carver.take<float>(dimensions);
+  });
+  return made;
+}
+
+float longest_residual(const IvfShape& shape, std::span<const float> codebooks) {
+  const Codebooks books(shape, codebooks.data());
+  double total = 0;
+  for (int m = 0; m < shape.subquantizers; ++m) {
+    double longest = 0;
+    for (int symbol = 0; symbol < shape.codewords(); ++symbol) {
+      double length = 0;
+      for (int c = 0; c < books.width; ++c) length += square<double>(books.codeword(m, symbol)[c]);
+      longest = larger(longest, length);
+    }
+    total += longest;
+  }
+  const double length = smaller<double>(std::sqrt(total), largest<float>);
+  return std::nextafter(static_cast<float>(length), infinity<float>);
+}
+
+IvfContents with_blocks_for(const Device& device, const IvfStore& store, IvfContents contents,
+                            int64_t size) {
+  if (size <= contents.capacity) return contents;
+  const size_t block_bytes = Blocks(store, contents, true).block_bytes();
+  const double growth = (store.shape.code_bytes() + most_extra_bytes) * block_slots /
+                        static_cast<double>(block_bytes);
+  contents.capacity =
+      clamp(static_cast<int64_t>(growth * static_cast<double>(contents.size)), size, max_rows);
+
+  // Only the last block of a list can have free slots.
+  const int64_t blocks =
+      contents.capacity / block_slots + smaller<int64_t>(contents.capacity, store.shape.lists);
+  const Allocation old = contents.blocks;
+  std::byte* memory =
+      allocate_layout(device, store.options.allocator, label, contents.blocks, [&](Carver& carver) {
+        return carver.take<std::byte>(blocks * static_cast<int64_t>(block_bytes));
+      });
+  const size_t used = contents.blocks_used * block_bytes;
+  device.copy(memory, old.memory.get(), used);
+  device.clear(memory + used, contents.blocks.bytes - used);  // Scans read whole blocks.
+  return contents;
+}
+
+std::vector<Growth> grow_lists(const Device& device, const IvfStore& store, IvfContents& contents,
+                               std::span<const int32_t> starts) {
+  contents.lists.resize(store.shape.lists);
+  std::vector<Growth> growth(contents.lists.size());
+  for (size_t i = 0; i < growth.size(); ++i) {
+    IvfList& list = contents.lists[i];
+    growth[i] = {list, {}, contents.blocks_used, starts[i]};
+    list.size += starts[i + 1] - starts[i];
+    contents.blocks_used += blocks_for(list.size) - blocks_for(growth[i].before.size);
+    contents.longest_list = larger(contents.longest_list, list.size);
+  }
+  contents.size += starts.back();
+  place_lists(device, store, contents);
+  for (size_t i = 0; i < growth.size(); ++i) growth[i].after = contents.lists[i];
+  return growth;
+}
+
+void commit(const Device& device, IvfStore& store, IvfContents contents) {
+  const size_t bytes = contents.size == 0 ? 0 : contents.lists.size() * sizeof(IvfList);
+  device.upload(contents.device_lists, contents.lists.data(), bytes);
+  store.contents = std::move(contents);
+}
+
+std::vector<int32_t> list_offsets(const IvfContents& contents) {
+  std::vector<int32_t> offsets{0};
+  for (const IvfList& list : contents.lists) offsets.push_back(offsets.back() + list.size);
+  return offsets;
+}
+
+}  // namespace plesio::detail::ivf

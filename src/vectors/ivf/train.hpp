@@ -1,0 +1,167 @@
+// Training, for any device: k-means for the coarse centroids, and then, on the residuals, k-means in
+// all subspaces at once.
+#pragma once
+
+#include "vectors/ivf/hypercube.hpp"
+#include "vectors/ivf/kmeans.hpp"
+#include "vectors/ivf/residuals.hpp"
+#include "vectors/ivf/scan.hpp"
+
+namespace plesio::detail::ivf {
+
+/// A shared book takes its codewords from all subspaces in turn.
+struct StartAtSamples {
+  PLESIO_INLINE void operator()(int64_t item) const {
+    const int64_t book = item / shape.width / shape.k;
+    const int64_t symbol = item / shape.width % shape.k;
+    const int64_t subspace = shape.books == shape.subspaces ? book : symbol % shape.subspaces;
+    const Picks picks{count, shape.k, random_bits(seed, book)};
+    codebooks[item] = residuals.at(picks[symbol], subspace * shape.width + item % shape.width);
+  }
+
+  ClusterShape shape;
+  Points residuals;
+  int64_t count;
+  uint64_t seed;
+  float* codebooks;
+};
+
+struct RepeatBook {
+  PLESIO_INLINE void operator()(int64_t i) const { codebooks[size + i] = codebooks[i % size]; }
+
+  float* codebooks;
+  int64_t size;
+};
+
+template <class AnyDevice>
+void start_codebooks(const AnyDevice& device, const IvfShape& shape, const TrainOptions& options,
+                     const StartAtSamples& samples) {
+  const CodebookStart start = options.codebook_start;
+  if (start == CodebookStart::given) {
+    copy_rows(device, options.codebooks, samples.shape.clusters(), 0, samples.codebooks);
+  } else if (start == CodebookStart::hypercube || start == CodebookStart::pca_hypercube) {
+    start_at_hypercubes(device, shape, samples.residuals, samples.count,
+                        start == CodebookStart::pca_hypercube, samples.seed, samples.codebooks);
+  } else {
+    device.for_each("plesio::start_at_samples", samples.shape.clusters() * shape.width(), samples);
+  }
+}
+
+template <class AnyDevice>
+void fit_codebooks(const AnyDevice& device, const IvfShape& shape, const Array& vectors,
+                   const TrainOptions& options, const IvfQuantizers& quantizers) {
+  const int dimensions = shape.dimensions;
+  const int64_t count =
+      smaller(smaller(vectors.extent[0], max_rows / shape.subquantizers),
+              options.samples_per_centroid * shape.codewords());
+  const Span all{0, static_cast<int32_t>(count)};
+  const bool shared = options.codebook_start == CodebookStart::shared;
+  const ClusterShape clusters(count, shape.subquantizers, shared, shape.codewords(), shape.width());
+
+  struct Buffers {
+    float* sample;
+    Residuals residuals;
+    Assignments assigned;
+  };
+  Allocation memory;
+  const Buffers buffers = allocate_layout(device, {}, "plesio::residuals", memory, [&](Carver& c) {
+    return Buffers{c.take<float>(count * dimensions), Residuals(c, count, dimensions),
+                   Assignments(c, device, clusters, count)};
+  });
+  const Assignments& assigned = buffers.assigned;
+  const Points residuals = buffers.residuals.points();
+
+  copy_rows(device, vectors, count, random_bits(options.seed, 2), buffers.sample);
+  label_vectors(device, array_of(buffers.sample, count, dimensions, dimensions),
+                centroids_of(shape, quantizers), options.workspace, assigned.labels);
+  run_items(device, "plesio::make_residuals",
+            MakeResiduals{{buffers.sample, dimensions, all},
+                          assigned.labels,
+                          quantizers.centroids,
+                          buffers.residuals});
+  start_codebooks(device, shape, options,
+                  {clusters, residuals, count, random_bits(options.seed, 3), quantizers.codebooks});
+
+  Lloyd lloyd(device, clusters, quantizers.codebooks);
+  iterate("codebooks", options.codebook_iterations, options.progress, [&] {
+    run_items(device, "plesio::find_codewords",
+              FindCodewords<AnyDevice::is_host>{buffers.residuals, count, shape.subquantizers,
+                                                Codebooks(shape, quantizers.codebooks), shared,
+                                                nullptr, assigned.labels, assigned.distances});
+    lloyd.tally(residuals, all, assigned);
+    return lloyd.update();
+  });
+  const int64_t book_size = int64_t{shape.codewords()} * shape.width();
+  device.for_each("plesio::repeat_book", shared ? book_size * (shape.subquantizers - 1) : 0,
+                  RepeatBook{quantizers.codebooks, book_size});
+  device.wait();
+}
+
+struct FindCenter {
+  template <class Lanes>
+  PLESIO_INLINE void operator()(const Lanes& lanes, int64_t c) const {
+    const double sum = lanes.sum(centroids.count, [&](int64_t list) {
+      return double{centroids.values[list * centroids.dimensions + c]};
+    });
+    if (!lanes.leads()) return;
+    center[c] = centroids.metric == Metric::squared_l2 ? static_cast<float>(sum / centroids.count) : 0;
+  }
+
+  Centroids centroids;
+  float* center;
+};
+
+template <bool IsHost>
+struct OrderForTables {
+  PLESIO_INLINE void operator()(int64_t item) const {
+    const int width = shape.width();
+    const auto codeword = static_cast<int>(item / width);
+    ordered[TableOrder<IsHost>(shape).value(codeword >> shape.bits, codeword % shape.codewords(),
+                                            static_cast<int>(item % width))] = codebooks[item];
+  }
+
+  IvfShape shape;
+  const float* codebooks;
+  float* ordered;
+};
+
+/// Derives the rest from the centroids and codebooks, and waits.
+template <class AnyDevice>
+void finish_quantizers(const AnyDevice& device, const IvfShape& shape, IvfQuantizers& quantizers) {
+  std::vector<float> codebooks(int64_t{shape.dimensions} * shape.codewords());
+  for_each_row(device, "plesio::find_center", shape.dimensions,
+               FindCenter{centroids_of(shape, quantizers), quantizers.center});
+  device.for_each(
+      "plesio::order_for_tables", std::ssize(codebooks),
+      OrderForTables<AnyDevice::is_host>{shape, quantizers.codebooks, quantizers.table_codebooks});
+  device.download(codebooks.data(), quantizers.codebooks, codebooks.size() * sizeof(float));
+  quantizers.longest_residual = longest_residual(shape, codebooks);
+}
+
+template <class AnyDevice>
+void Updates<AnyDevice>::train(const AnyDevice& device, IvfStore& store, const Array& vectors,
+                               const TrainOptions& options) {
+  const IvfShape& shape = store.shape;
+  inspect(device, vectors, "vector");
+  inspect(device, options.centroids, "centroid");
+  inspect(device, options.codebooks, "codeword");
+
+  IvfQuantizers quantizers = allocate_quantizers(device, store);
+  if (options.centroids.given()) {
+    copy_rows(device, options.centroids, shape.lists, 0, quantizers.centroids);
+  } else {
+    // By inner product, a long centroid would win nearly every vector.
+    const KMeansOptions coarse{.iterations = options.centroid_iterations,
+                               .samples_per_centroid = options.samples_per_centroid,
+                               .seed = options.seed,
+                               .spherical = shape.metric == Metric::inner_product,
+                               .progress = options.progress,
+                               .workspace = options.workspace};
+    fit_centroids(device, vectors, shape.lists, coarse, quantizers.centroids);
+  }
+  fit_codebooks(device, shape, vectors, options, quantizers);
+  finish_quantizers(device, shape, quantizers);
+  store.quantizers = std::move(quantizers);
+}
+
+}  // namespace plesio::detail::ivf

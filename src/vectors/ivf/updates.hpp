@@ -1,0 +1,8 @@
+// The definitions of all of Updates. Include the back end's `for_each_row` first.
+#pragma once
+
+#include "vectors/ivf/add.hpp"
+#include "vectors/ivf/kmeans.hpp"
+#include "vectors/ivf/lookup.hpp"
+#include "vectors/ivf/train.hpp"
+#include "vectors/ivf/transfer.hpp"

@@ -1,0 +1,232 @@
+#include "indexes.hpp"
+
+#include <plesio/flat_index.hpp>
+#include <plesio/ivf_pq_index.hpp>
+#include <plesio/kmeans.hpp>
+
+#include "support/runtime.hpp"
+#include "support/views.hpp"
+
+namespace plesio::test {
+namespace {
+
+template <class MemorySpace>
+struct Arguments {
+  Arguments(const Vectors& vectors, const Ids& given, bool column_major)
+      : ids(to_view<std::int64_t*, MemorySpace>(given, given.size())) {
+    const int height = vectors.count();
+    const int width = vectors.dimensions;
+    const Vectors ordered =
+        column_major ? Vectors::of(width, height, [&](int c, int i) { return vectors[i][c]; })
+                     : vectors;
+    values = to_view<float*, MemorySpace>(ordered.values, ordered.values.size());
+    rows = decltype(rows)(values.data(), column_major ? Kokkos::LayoutStride(height, 1, width, height)
+                                                      : Kokkos::LayoutStride(height, width, width, 1));
+  }
+
+  RowMajor<std::int64_t*, MemorySpace> ids;
+  RowMajor<float*, MemorySpace> values;
+  Kokkos::View<const float**, Kokkos::LayoutStride, MemorySpace> rows;
+};
+
+template <class Body>
+auto with_arguments(const Vectors& vectors, const Ids& ids, Placement where, const Body& body) {
+  if (where.on_host) return body(Arguments<Kokkos::HostSpace>(vectors, ids, where.column_major));
+  return body(Arguments<Memory>(vectors, ids, where.column_major));
+}
+
+template <class View>
+Vectors to_vectors(const View& view) {
+  return {static_cast<int>(view.extent(View::rank - 1)), to_vector(view)};
+}
+
+Answer answer_of(const VectorNeighbors<Memory>& found, Metric metric) {
+  return {to_vector(found.ids),
+          to_vector(metric == Metric::squared_l2 ? found.squared_distances : found.scores),
+          to_vector_of<std::int64_t>(found.counts)};
+}
+
+bool can_filter(const IvfFacts& index) {
+  const int padded_width = (index.dimensions / index.subquantizers + 3) / 4 * 4;
+  return (index.has_terms || index.metric == Metric::inner_product) &&
+         index.subquantizers * padded_width <= 256;
+}
+
+}  // namespace
+
+Placed::Placed(const Vectors& vectors, Placement placement) {
+  with_arguments(vectors, {}, placement, [&](const auto& given) {
+    memory = std::make_shared<std::decay_t<decltype(given)>>(given);
+    array = given.rows;
+  });
+}
+
+Placed::Placed(const Vectors& codewords, int books, Placement placement)
+    : Placed(codewords, placement) {
+  const detail::Array rows = array;
+  array.rank = 3;
+  for (int axis = 0; axis < 2; ++axis) {
+    array.extent[axis + 1] = rows.extent[axis];
+    array.stride[axis + 1] = rows.stride[axis];
+  }
+  array.extent[0] = books;
+  array.extent[1] /= books;
+  array.stride[0] *= array.extent[1];
+}
+
+Placed::Placed(const std::vector<bool>& bits) {
+  std::vector<std::uint64_t> words(bits.size() / 64 + 1);
+  for (std::size_t i = 0; i < bits.size(); ++i) words[i / 64] |= std::uint64_t{bits[i]} << i % 64;
+  const auto view = to_view<std::uint64_t*>(words, words.size());
+  memory = std::make_shared<RowMajor<std::uint64_t*>>(view);
+  array = view;
+}
+
+FoundClusters run_kmeans(const Vectors& vectors, std::int64_t k, const KMeansOptions& options,
+                         Placement placement) {
+  return with_arguments(vectors, {}, placement, [&](const auto& given) {
+    const auto found = kmeans(Space(), given.rows, k, options);
+    return FoundClusters{to_vectors(found.centroids), to_vector_of<std::int64_t>(found.labels)};
+  });
+}
+
+struct TestIvf::Index : IvfPqIndex<Memory> {};
+
+TestIvf::TestIvf(std::int64_t dimensions, std::int64_t lists, std::int64_t subquantizers,
+                 const IvfPqOptions& options)
+    : index_(new Index{IvfPqIndex<Memory>(Space(), dimensions, lists, subquantizers, options)}) {}
+
+TestIvf TestIvf::load(const Path& path, const LoadOptions& options) {
+  TestIvf loaded;
+  loaded.index_.reset(new Index{IvfPqIndex<Memory>::load(Space(), path, options)});
+  return loaded;
+}
+
+IvfFacts TestIvf::facts() const {
+  const Index& i = *index_;
+  return {i.size(),   i.dimensions(), i.lists(), i.subquantizers(), i.bits(),
+          i.metric(), i.is_trained(), i.has_precomputed_terms(), i.list_sizes()};
+}
+
+std::size_t TestIvf::bytes() const {
+  return index_->bytes();
+}
+
+Vectors TestIvf::centroids() const {
+  return to_vectors(index_->centroids(Space()));
+}
+
+Vectors TestIvf::codewords() const {
+  return to_vectors(index_->codebooks(Space()));
+}
+
+void TestIvf::train(const Vectors& vectors, const TrainOptions& options, Placement placement) {
+  with_arguments(vectors, {}, placement,
+                 [&](const auto& given) { index_->train(Space(), given.rows, options); });
+}
+
+void TestIvf::add(const Vectors& vectors, const Ids& ids, const AddOptions& options,
+                  Placement placement) {
+  with_arguments(vectors, ids, placement, [&](const auto& given) {
+    ids.empty() ? index_->add(Space(), given.rows, options)
+                : index_->add(Space(), given.rows, given.ids, options);
+  });
+}
+
+std::int64_t TestIvf::remove(const Ids& ids, const UpdateOptions& options, Placement placement) {
+  return with_arguments({1, {}}, ids, {placement.on_host}, [&](const auto& given) {
+    return index_->remove(Space(), given.ids, options);
+  });
+}
+
+void TestIvf::reset() {
+  index_->reset();
+}
+
+Vectors TestIvf::reconstruct(const Ids& ids, const UpdateOptions& options) const {
+  return to_vectors(index_->reconstruct(Space(), to_view<std::int64_t*>(ids, ids.size()), options));
+}
+
+Answer TestIvf::search(const Vectors& queries, std::int64_t k, std::int64_t probes,
+                       const IvfPqSearchOptions& options, Placement placement) const {
+  return with_arguments(queries, {}, placement, [&](const auto& given) {
+    return answer_of(index_->search(Space(), given.rows, k, probes, options), index_->metric());
+  });
+}
+
+void TestIvf::save(const Path& path, FileFormat format) const {
+  index_->save(Space(), path, format);
+}
+
+testing::AssertionResult TestIvf::always_finds(const Answer& expected, const Vectors& queries,
+                                               int k, int probes, IvfPqSearchOptions options,
+                                               Placement placement) const {
+  for (const Backend backend : backends()) {
+    options.backend = backend;
+    for (const Method method : {Method::brute_force, Method::gemm}) {
+      if (method == Method::gemm && !(backend == Backend::native && can_filter(facts()))) continue;
+      options.method = method;
+      auto result = same(search(queries, k, probes, options, placement), expected);
+      if (!result) return result << " on " << to_string(backend) << " by " << to_string(method);
+    }
+  }
+  return testing::AssertionSuccess();
+}
+
+void build_serially(const Vectors& vectors, int lists, int subquantizers,
+                    const IvfPqOptions& options, const TrainOptions& training, const Path& path) {
+#if defined(KOKKOS_ENABLE_SERIAL)
+  const Kokkos::Serial exec;
+#else
+  const HostSpace exec;
+#endif
+  const Arguments<Kokkos::HostSpace> given(vectors, {}, false);
+  IvfPqIndex index(exec, vectors.dimensions, lists, subquantizers, options);
+  index.train(exec, given.rows, training);
+  index.add(exec, given.rows);
+  index.save(exec, path);
+}
+
+struct TestFlat::Index : FlatIndex<Memory> {};
+
+TestFlat::TestFlat(std::int64_t dimensions, const FlatIndexOptions& options)
+    : index_(new Index{FlatIndex<Memory>(Space(), dimensions, options)}) {}
+
+TestFlat TestFlat::load(const Path& path, const LoadOptions& options) {
+  TestFlat loaded;
+  loaded.index_.reset(new Index{FlatIndex<Memory>::load(Space(), path, options)});
+  return loaded;
+}
+
+FlatIndexOptions TestFlat::options() const {
+  return {index_->metric(), index_->storage()};
+}
+
+void TestFlat::add(const Vectors& vectors, const Ids& ids) {
+  const Arguments<Memory> given(vectors, ids, false);
+  ids.empty() ? index_->add(Space(), given.rows) : index_->add(Space(), given.rows, given.ids);
+}
+
+void TestFlat::remove(const Ids& ids) {
+  index_->remove(Space(), to_view<std::int64_t*>(ids, ids.size()));
+}
+
+Answer TestFlat::search(const Vectors& queries, std::int64_t k) const {
+  const Arguments<Memory> given(queries, {}, false);
+  return answer_of(index_->search(Space(), given.rows, k), index_->metric());
+}
+
+void TestFlat::save(const Path& path, FileFormat format) const {
+  index_->save(Space(), path, format);
+}
+
+Allocator counted_allocator(int* left) {
+  return [left](std::size_t bytes, const char* label) {
+    if (*left == 0) return std::shared_ptr<void>();
+    --*left;
+    return std::shared_ptr<void>(Kokkos::kokkos_malloc<Memory>(label, bytes),
+                                 Kokkos::kokkos_free<Memory>);
+  };
+}
+
+}  // namespace plesio::test

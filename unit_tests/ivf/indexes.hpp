@@ -1,0 +1,115 @@
+// k-means and the indexes on the default execution space, for tests that include no Kokkos header.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+
+#include <plesio/index_files.hpp>
+#include <plesio/ivf_pq_options.hpp>
+#include "vectors/reference.hpp"
+
+namespace plesio::test {
+
+using Path = std::filesystem::path;
+
+/// Where the caller's arrays are.
+struct Placement {
+  bool on_host = false;
+  bool column_major = false;
+};
+
+/// A View, as options take it.
+struct Placed {
+  Placed(const Vectors& vectors, Placement placement = {});
+  /// Codebooks: the vectors in `books` equal groups.
+  Placed(const Vectors& codewords, int books, Placement placement);
+  /// A bitset.
+  explicit Placed(const std::vector<bool>& bits);
+
+  std::shared_ptr<void> memory;
+  detail::Array array;
+};
+
+struct FoundClusters {
+  Vectors centroids;
+  Ids labels;
+};
+
+FoundClusters run_kmeans(const Vectors& vectors, std::int64_t k, const KMeansOptions& options = {},
+                         Placement placement = {});
+
+struct IvfFacts {
+  bool operator==(const IvfFacts&) const = default;
+
+  std::int64_t size;
+  int dimensions;
+  int lists;
+  int subquantizers;
+  int bits;
+  Metric metric;
+  bool is_trained;
+  bool has_terms;
+  Ids list_sizes;
+};
+
+class TestIvf {
+ public:
+  TestIvf(std::int64_t dimensions, std::int64_t lists, std::int64_t subquantizers,
+          const IvfPqOptions& options = {});
+  static TestIvf load(const Path& path, const LoadOptions& options = {});
+
+  IvfFacts facts() const;
+  std::size_t bytes() const;
+  Vectors centroids() const;
+  Vectors codewords() const;
+
+  void train(const Vectors& vectors, const TrainOptions& options = {}, Placement placement = {});
+  void add(const Vectors& vectors, const Ids& ids = {}, const AddOptions& options = {},
+           Placement placement = {});
+  std::int64_t remove(const Ids& ids, const UpdateOptions& options = {}, Placement placement = {});
+  void reset();
+
+  Vectors reconstruct(const Ids& ids, const UpdateOptions& options = {}) const;
+  Answer search(const Vectors& queries, std::int64_t k, std::int64_t probes,
+                const IvfPqSearchOptions& options = {}, Placement placement = {}) const;
+  void save(const Path& path, FileFormat format = FileFormat::plesio) const;
+
+  /// Whether every back end, and every method that it has for this index, gives `expected`.
+  testing::AssertionResult always_finds(const Answer& expected, const Vectors& queries, int k,
+                                        int probes, IvfPqSearchOptions options = {},
+                                        Placement placement = {}) const;
+
+ private:
+  TestIvf() = default;
+
+  struct Index;
+  std::shared_ptr<Index> index_;
+};
+
+/// Trains, fills and saves an index of TestIvf's arguments on one thread of the host.
+void build_serially(const Vectors& vectors, int lists, int subquantizers,
+                    const IvfPqOptions& options, const TrainOptions& training, const Path& path);
+
+class TestFlat {
+ public:
+  explicit TestFlat(std::int64_t dimensions, const FlatIndexOptions& options = {});
+  static TestFlat load(const Path& path, const LoadOptions& options = {});
+
+  FlatIndexOptions options() const;
+  void add(const Vectors& vectors, const Ids& ids = {});
+  void remove(const Ids& ids);
+  Answer search(const Vectors& queries, std::int64_t k) const;
+  void save(const Path& path, FileFormat format = FileFormat::plesio) const;
+
+ private:
+  TestFlat() = default;
+
+  struct Index;
+  std::shared_ptr<Index> index_;
+};
+
+/// Allocates for the default execution space as often as `*left` says, and counts it down.
+Allocator counted_allocator(int* left);
+
+}  // namespace plesio::test

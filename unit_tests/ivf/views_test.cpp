@@ -1,0 +1,89 @@
+#include <gtest/gtest.h>
+#include <plesio/ivf_pq_index.hpp>
+
+#include "model.hpp"
+#include "support/errors.hpp"
+#include "support/runtime.hpp"
+#include "support/views.hpp"
+
+namespace plesio::test {
+namespace {
+
+class IvfViews : public testing::Test {
+ protected:
+  IvfViews() {
+    index_.train(exec_, vectors_, brief_training());
+    index_.add(exec_, vectors_);
+  }
+
+  Space exec_;
+  RowMajor<float**> vectors_ = to_view<float**>(clustered(900, 16).values, 900, 16);
+  IvfPqIndex<Memory> index_{exec_, 16, 7, 16, {.bits = 4}};
+};
+
+TEST_F(IvfViews, TheCallersOwnResults) {
+  const auto queries = Kokkos::subview(vectors_, Kokkos::pair(10, 30), Kokkos::ALL());
+  const auto expected = index_.search(exec_, queries, 3, 2);
+  const RowMajor<std::int32_t**> ids("ids", 20, 3);
+  const RowMajor<float**> distances("distances", 20, 3);
+  index_.search(exec_, queries, 3, 2, VectorViews{.ids = ids, .squared_distances = distances});
+  EXPECT_EQ(to_vector_of<std::int64_t>(ids), to_vector(expected.ids));
+  EXPECT_EQ(to_vector(distances), to_vector(expected.squared_distances));
+  EXPECT_TRUE(fails_with([&] { index_.search(exec_, queries, 4, 2, VectorViews{.ids = ids}); },
+                         {"ids is 20 x 3 but must be 20 x 4"}));
+}
+
+TEST_F(IvfViews, ARepeatedSearchAllocatesNothing) {
+  for (const Backend backend : backends()) {
+    Workspace workspace;
+    VectorNeighbors<Memory> best;
+    const auto search = [&] {
+      index_.search(exec_, vectors_, 2, 5, best,
+                    {.rerank = {vectors_}, .backend = backend, .workspace = &workspace});
+      exec_.fence();
+    };
+    search();
+    EXPECT_EQ(allocations_in(search), 0);
+  }
+}
+
+TEST_F(IvfViews, MovingLeavesAnUntrainedIndex) {
+  const auto expected = to_vector(index_.search(exec_, vectors_, 1, 2).ids);
+  const IvfPqIndex<Memory> moved = std::move(index_);
+  EXPECT_EQ(to_vector(moved.search(exec_, vectors_, 1, 2).ids), expected);
+  EXPECT_FALSE(index_.is_trained());  // NOLINT(bugprone-use-after-move)
+  EXPECT_EQ(index_.bytes(), 0U);
+}
+
+#if defined(KOKKOS_ENABLE_CUDA)
+TEST_F(IvfViews, AGraphCapturesASearch) {
+  cudaStream_t stream = nullptr;
+  ASSERT_EQ(cudaStreamCreate(&stream), cudaSuccess);
+  for (const Backend backend : backends()) {
+    const Kokkos::Cuda exec(stream);
+    Workspace workspace;
+    VectorNeighbors<Memory> best;
+    const IvfPqSearchOptions options{.backend = backend, .workspace = &workspace};
+    index_.search(exec, vectors_, 3, 5, best, options);
+    exec.fence();
+    const auto expected = to_vector(best.ids);
+    Kokkos::deep_copy(best.ids, 0);
+
+    cudaGraph_t graph = nullptr;
+    cudaGraphExec_t runnable = nullptr;
+    ASSERT_EQ(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), cudaSuccess);
+    index_.search(exec, vectors_, 3, 5, best, options);
+    ASSERT_EQ(cudaStreamEndCapture(stream, &graph), cudaSuccess);
+    ASSERT_EQ(cudaGraphInstantiate(&runnable, graph, nullptr, nullptr, 0), cudaSuccess);
+    ASSERT_EQ(cudaGraphLaunch(runnable, stream), cudaSuccess);
+    exec.fence();
+    EXPECT_EQ(to_vector(best.ids), expected);
+    cudaGraphExecDestroy(runnable);
+    cudaGraphDestroy(graph);
+  }
+  cudaStreamDestroy(stream);
+}
+#endif
+
+}  // namespace
+}  // namespace plesio::test
