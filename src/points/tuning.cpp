@@ -141,7 +141,8 @@ class Chooser {
   }
 
   bool has_gemm() const {
-    return !makes_lists() && !by_index() && options_.launch == Launch::automatic;
+    return !makes_lists() && !by_index() && !problem_.is_periodic &&
+           options_.launch == Launch::automatic;
   }
 
   bool prefers_gemm() const {
@@ -158,8 +159,8 @@ class Chooser {
 
   void check_gemm() const {
     if (has_gemm()) return;
-    fail(device_.call, "method gemm is only for knn and ball_query with Keep::nearest, and with ",
-         "launch automatic");
+    fail(device_.call, "method gemm is only for knn and ball_query with Keep::nearest, in open ",
+         "space and with launch automatic");
   }
 
   Method method() const {

@@ -11,7 +11,8 @@ void check_gemv(const DeviceTraits& device, const GemvCall& call) {
     fail(device.call, "A is ", shape_of(a), ", x is ", shape_of(x), " and y is ", shape_of(y),
          "; x needs one value for each column of A, and y one for each row");
   }
-  if (holds_integers(a) || x.element != a.element || y.element != a.element) {
+  const bool is_real = holds_reals(a) || a.element == Element::float16;
+  if (!is_real || x.element != a.element || y.element != a.element) {
     fail(device.call, "A, x and y must all hold float, all double or all half");
   }
   require_readable(device, a, "A");

@@ -3,6 +3,7 @@
 #include <Kokkos_Core.hpp>
 #include <type_traits>
 
+#include <plesio/cell.hpp>
 #include <plesio/detail/array.hpp>
 #include <plesio/half.hpp>
 
@@ -16,6 +17,8 @@ constexpr Element element_of() {
     return Element::float64;
   } else if constexpr (std::is_same_v<T, Half> || std::is_same_v<T, Kokkos::Experimental::half_t>) {
     return Element::float16;
+  } else if constexpr (std::is_same_v<T, Shift>) {
+    return Element::shift;
   } else {
     static_assert(std::is_integral_v<T> && (sizeof(T) == 4 || sizeof(T) == 8),
                   "plesio: a View must hold float, double, Half, or 32- or 64-bit integers");
