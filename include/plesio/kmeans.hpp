@@ -34,9 +34,9 @@ template <class ExecutionSpace, detail::ViewLike Vectors>
 [[nodiscard]] Clusters<typename ExecutionSpace::memory_space> kmeans(
     const ExecutionSpace& exec, const Vectors& vectors, std::int64_t k,
     const KMeansOptions& options = {}) {
-  static_assert(
-      detail::rank_of<Vectors> == 2 && std::is_same_v<typename Vectors::non_const_value_type, float>,
-      "plesio::kmeans: vectors is a float View [vector][component]");
+  static_assert(detail::rank_of<Vectors> == 2 &&
+                    std::is_same_v<typename Vectors::non_const_value_type, float>,
+                "plesio::kmeans: vectors is a float View [vector][component]");
   return detail::kmeans(exec, detail::Array(vectors), k, options);
 }
 

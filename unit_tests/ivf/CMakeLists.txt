@@ -4,15 +4,10 @@ plesio_add_tests(plesio_ivf_tests PLAIN ${plain} KOKKOS indexes.cpp views_test.c
 target_compile_definitions(plesio_ivf_tests_plain
                            PRIVATE PLESIO_STORED_FILES="${CMAKE_CURRENT_SOURCE_DIR}/stored")
 
-# Debian's Faiss is a static library whose package file does not find what it links to.
-if(NOT Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL")
-  find_package(OpenMP QUIET COMPONENTS CXX)
-  find_package(faiss CONFIG QUIET)
-  if(TARGET faiss AND OpenMP_CXX_FOUND)
-    target_sources(plesio_ivf_tests_plain PRIVATE faiss_test.cpp)
-    target_link_libraries(plesio_ivf_tests_plain PRIVATE faiss)
-    target_link_libraries(plesio_ivf_tests PRIVATE faiss OpenMP::OpenMP_CXX)
-  else()
-    message(STATUS "Faiss is not installed, so the tests against it are left out")
-  endif()
+include(PlesioFaiss)
+plesio_find_faiss()
+if(TARGET plesio_faiss)
+  target_sources(plesio_ivf_tests_plain PRIVATE faiss_test.cpp)
+  target_link_libraries(plesio_ivf_tests_plain PRIVATE plesio_faiss)
+  target_link_libraries(plesio_ivf_tests PRIVATE plesio_faiss)
 endif()

@@ -21,7 +21,8 @@ TEST(IvfCases, IdenticalVectors) {
     index.train(training, brief_training());
     index.add(copies);
     const Vectors query = rows_of(copies, 0, 1);
-    const Answer expected{ids_below(100), std::vector(100, index.search(query, 1, 1).values[0]), {100}};
+    const Answer expected{
+        ids_below(100), std::vector(100, index.search(query, 1, 1).values[0]), {100}};
     Workspace workspace;
     workspace.set_cap(1 << 20);
     EXPECT_TRUE(index.always_finds(expected, query, 100, 8, {.workspace = &workspace}));

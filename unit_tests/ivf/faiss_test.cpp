@@ -142,7 +142,8 @@ TEST_F(Faiss, OtherIndexesAreRefusedByName) {
   whole.by_residual = false;
   EXPECT_TRUE(fails_with(load(graph), {"type IHNf", "IndexIVFPQ"}));
   EXPECT_TRUE(fails_with(load(faiss::IndexIVFFlat(&flat, 8, 2)), {"type IwFl"}));
-  EXPECT_TRUE(fails_with(load(faiss::IndexIVFPQ(&graph, 8, 2, 2, 8)), {"coarse quantizer", "IHNf"}));
+  EXPECT_TRUE(
+      fails_with(load(faiss::IndexIVFPQ(&graph, 8, 2, 2, 8)), {"coarse quantizer", "IHNf"}));
   EXPECT_TRUE(fails_with(load(faiss::IndexIVFPQ(&flat, 8, 2, 2, 10)), {"bits is 10"}));
   EXPECT_TRUE(fails_with(load(faiss::IndexIVFPQ(&flat, 8, 2, 2, 8, faiss::METRIC_INNER_PRODUCT)),
                          {"another metric"}));
@@ -150,7 +151,8 @@ TEST_F(Faiss, OtherIndexesAreRefusedByName) {
 }
 
 /// The last 500 vectors are the queries.
-void expect_equal_recall(const Vectors& all, int lists, int subquantizers, int bits, Metric metric) {
+void expect_equal_recall(const Vectors& all, int lists, int subquantizers, int bits,
+                         Metric metric) {
   constexpr int probes = 8;
   const int seeds = random_cases(3);
   const Vectors vectors = rows_of(all, 0, all.count() - 500);

@@ -54,7 +54,9 @@ TEST_F(IndexFiles, EveryFlatIndexComesBack) {
       TestFlat index(7, {metric, storage});
       const std::function<void()> changes[] = {
           [] {}, [&] { index.add(vectors); }, [&] { index.remove({89}); },
-          [&] { index.add(rows_of(vectors, 0, 3), {5, 1LL << 50, 5}); }};
+          [&] {
+            index.add(rows_of(vectors, 0, 3), {5, 1LL << 50, 5});
+          }};
       for (const auto& change : changes) {
         change();
         if (metric != Metric::cosine) {
@@ -80,16 +82,19 @@ TEST_F(IndexFiles, EveryIvfPqIndexComesBack) {
   for (int bits = 4; bits <= 8; ++bits) {
     TestIvf index(12, 9, bits == 5 ? 3 : 12,
                   {bits, bits == 6 ? Metric::inner_product : Metric::squared_l2});
-    const std::function<void()> changes[] = {
-        [] {}, [&] { index.train(vectors, brief_training()); },
-        [&] { index.add(rows_of(vectors, 0, 2), {1LL << 40, 7}); }, [&] { index.add(vectors); }};
+    const std::function<void()> changes[] = {[] {}, [&] { index.train(vectors, brief_training()); },
+                                             [&] {
+                                               index.add(rows_of(vectors, 0, 2), {1LL << 40, 7});
+                                             },
+                                             [&] { index.add(vectors); }};
     for (const auto& change : changes) {
       change();
       for (const FileFormat format : formats) {
         index.save(path_, format);
         Workspace workspace;
         workspace.set_cap(50'000);
-        const TestIvf loaded = TestIvf::load(path_, {{}, backends()[bits % backends().size()], &workspace});
+        const TestIvf loaded =
+            TestIvf::load(path_, {{}, backends()[bits % backends().size()], &workspace});
         EXPECT_EQ(loaded.facts(), index.facts());
         loaded.save(other_, format);
         EXPECT_TRUE(bytes_of(path_) == bytes_of(other_));
@@ -137,7 +142,8 @@ TEST_F(IndexFiles, EveryTruncationIsRefused) {
 }
 
 TEST_F(IndexFiles, EveryDamagedByteIsRefusedOrHarmless) {
-  for (const std::string name : {"flat_half_v1.plesio", "ivf_pq_v1.plesio", "flat.faiss", "ivf_pq.faiss"}) {
+  for (const std::string name :
+       {"flat_half_v1.plesio", "ivf_pq_v1.plesio", "flat.faiss", "ivf_pq.faiss"}) {
     const std::string bytes = bytes_of(stored(name));
     for (std::size_t i = 0; i < bytes.size(); ++i) {
       std::string damaged = bytes;
@@ -179,7 +185,8 @@ TEST_F(IndexFiles, AFailedSaveLeavesTheOldFile) {
   TestFlat index(2, {.metric = Metric::cosine});
   write_bytes(path_, "old");
   EXPECT_TRUE(fails_with([&] { index.save(path_, FileFormat::faiss); }, {"Faiss has no cosine"}));
-  EXPECT_TRUE(fails_with([&] { index.save(other_ / "index"); }, {"FlatIndex::save", "cannot write"}));
+  EXPECT_TRUE(
+      fails_with([&] { index.save(other_ / "index"); }, {"FlatIndex::save", "cannot write"}));
   EXPECT_EQ(bytes_of(path_), "old");
   EXPECT_EQ(folder_.entries(), 1);
 }

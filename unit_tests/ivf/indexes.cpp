@@ -20,8 +20,9 @@ struct Arguments {
         column_major ? Vectors::of(width, height, [&](int c, int i) { return vectors[i][c]; })
                      : vectors;
     values = to_view<float*, MemorySpace>(ordered.values, ordered.values.size());
-    rows = decltype(rows)(values.data(), column_major ? Kokkos::LayoutStride(height, 1, width, height)
-                                                      : Kokkos::LayoutStride(height, width, width, 1));
+    rows =
+        decltype(rows)(values.data(), column_major ? Kokkos::LayoutStride(height, 1, width, height)
+                                                   : Kokkos::LayoutStride(height, width, width, 1));
   }
 
   RowMajor<std::int64_t*, MemorySpace> ids;
@@ -104,8 +105,9 @@ TestIvf TestIvf::load(const Path& path, const LoadOptions& options) {
 
 IvfFacts TestIvf::facts() const {
   const Index& i = *index_;
-  return {i.size(),   i.dimensions(), i.lists(), i.subquantizers(), i.bits(),
-          i.metric(), i.is_trained(), i.has_precomputed_terms(), i.list_sizes()};
+  return {i.size(),      i.dimensions(), i.lists(),      i.subquantizers(),
+          i.bits(),      i.metric(),     i.is_trained(), i.has_precomputed_terms(),
+          i.list_sizes()};
 }
 
 std::size_t TestIvf::bytes() const {

@@ -9,7 +9,8 @@
 namespace plesio::test {
 namespace {
 
-Ids labels_of(const Vectors& vectors, const Vectors& centroids, Metric metric = Metric::squared_l2) {
+Ids labels_of(const Vectors& vectors, const Vectors& centroids,
+              Metric metric = Metric::squared_l2) {
   Reference nearest{{.metric = metric}};
   nearest.add(centroids);
   return nearest.search(vectors, 1).ids;
@@ -62,7 +63,8 @@ TEST(KMeans, OnlyTheSeedChangesTheResult) {
 TEST(KMeans, IteratesOnASampleFromAllOfTheVectors) {
   // With one centroid, a component is nonzero exactly if its vector was sampled.
   const Vectors units = Vectors::of(200, 200, [](int i, int c) { return i == c; });
-  const std::vector<float> mean = run_kmeans(units, 1, {.samples_per_centroid = 8}).centroids.values;
+  const std::vector<float> mean =
+      run_kmeans(units, 1, {.samples_per_centroid = 8}).centroids.values;
   EXPECT_EQ(std::ranges::count(mean, 0.125F), 8);
   EXPECT_EQ(std::count(mean.begin() + 100, mean.end(), 0.125F), 4);
 }
@@ -107,7 +109,8 @@ TEST(KMeans, Errors) {
   const Placed start(rows_of(vectors, 0, 2));
   EXPECT_TRUE(fails_with([&] { run_kmeans(vectors, 501); }, {"plesio::kmeans", "at least 501"}));
   EXPECT_TRUE(fails_with([&] { run_kmeans(vectors, 0); }, {"k is 0"}));
-  EXPECT_TRUE(fails_with([&] { run_kmeans(vectors, 2, {.iterations = -1}); }, {"iterations is -1"}));
+  EXPECT_TRUE(
+      fails_with([&] { run_kmeans(vectors, 2, {.iterations = -1}); }, {"iterations is -1"}));
   EXPECT_TRUE(fails_with([&] { run_kmeans(vectors, 3, {.start = start.array}); },
                          {"start is 2 x 3 but must be 3 x 3"}));
   vectors[400][2] = vectors[321][0] = not_a_float;

@@ -147,7 +147,8 @@ Vectors Model::reconstruct(const Ids& ids) const {
   return found;
 }
 
-float Model::key(const float* query, const float* centroid, float coarse, const Coded& coded) const {
+float Model::key(const float* query, const float* centroid, float coarse,
+                 const Coded& coded) const {
   const bool is_l2 = facts_.metric == Metric::squared_l2;
   const int width = codewords_.dimensions;
   const auto entry = [&](int m) {
@@ -155,7 +156,9 @@ float Model::key(const float* query, const float* centroid, float coarse, const 
     for (int c = m * width; c < (m + 1) * width; ++c) {
       const float r = coded.residual[c];
       const float left = query[c] - centroid[c] - r;
-      sum += !is_l2 ? -query[c] * r : facts_.has_terms ? -2 * (query[c] - center_[c]) * r : left * left;
+      sum += !is_l2             ? -query[c] * r
+             : facts_.has_terms ? -2 * (query[c] - center_[c]) * r
+                                : left * left;
     }
     return sum;
   };
@@ -176,9 +179,11 @@ Answer Model::search(const Vectors& queries, int k, int probes,
     std::vector<std::pair<float, std::int64_t>> best;
     for (int p = q * probes; p < q * probes + probed.sizes[q]; ++p) {
       for (const Coded& coded : lists_[probed.ids[p]]) {
-        if (allowed != nullptr && !(coded.id < std::ssize(*allowed) && (*allowed)[coded.id])) continue;
+        if (allowed != nullptr && !(coded.id < std::ssize(*allowed) && (*allowed)[coded.id]))
+          continue;
         const float value = key(queries[q], centroids_[probed.ids[p]], probed.values[p], coded);
-        if (std::isfinite(value)) best.emplace_back(is_l2 ? std::max(0.0F, value) : value, coded.id);
+        if (std::isfinite(value))
+          best.emplace_back(is_l2 ? std::max(0.0F, value) : value, coded.id);
       }
     }
     std::ranges::sort(best);

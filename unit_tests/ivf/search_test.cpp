@@ -37,9 +37,10 @@ TEST(IvfSearch, RandomShapesMatchTheModel) {
     const int subquantizers = random.pick({1, 2, 3, 7, 8, 12, 16, 20, 31, 32, 33, 48, 64, 70});
     const int dimensions = subquantizers * random.pick({1, 1, 2, 3, 4, 5});
     const int lists = random.pick({1, 2, 7, 40});
-    const IvfPqOptions options{.bits = 4 + seed % 5,
-                               .metric = random.one_in(3) ? Metric::inner_product : Metric::squared_l2,
-                               .precomputed_terms = random.one_in(3) ? PrecomputedTerms::never : always};
+    const IvfPqOptions options{
+        .bits = 4 + seed % 5,
+        .metric = random.one_in(3) ? Metric::inner_product : Metric::squared_l2,
+        .precomputed_terms = random.one_in(3) ? PrecomputedTerms::never : always};
     const int count = 256 + static_cast<int>(random.below(options.bits > 6 ? 300 : 2500));
     const Pair pair(clustered(count, dimensions, seed), lists, subquantizers, options);
     ASSERT_EQ(pair.index.facts().list_sizes, pair.model.list_sizes());
@@ -62,7 +63,8 @@ TEST(IvfSearch, RandomShapesMatchTheModel) {
 TEST(IvfSearch, LargeBatchesGiveTheBitsOfSmallOnes) {
   for (const int dimensions : {64, 200}) {
     const Vectors queries = clustered(1500, dimensions, 2);
-    const TestIvf index = filled_index(clustered(12000, dimensions), 200, dimensions / 8, {.bits = 4});
+    const TestIvf index =
+        filled_index(clustered(12000, dimensions), 200, dimensions / 8, {.bits = 4});
     const Answer all = index.search(queries, 3, 12, {.method = Method::brute_force});
     EXPECT_TRUE(index.always_finds(all, queries, 3, 12));
     for (const int q : {0, 777, 1499}) {
@@ -109,7 +111,8 @@ TEST(IvfSearch, HardDataForTheFilter) {
   for (const auto& change : changes) {
     SCOPED_TRACE(&change - changes);
     const Vectors plain = clustered(1240, 16);
-    const Vectors all = Vectors::of(1240, 16, [&](int i, int c) { return change(plain[i][c], i, c); });
+    const Vectors all =
+        Vectors::of(1240, 16, [&](int i, int c) { return change(plain[i][c], i, c); });
     for (const Metric metric : {Metric::squared_l2, Metric::inner_product}) {
       const Pair pair(rows_of(all, 0, 1200), 9, 4, {5, metric, always});
       EXPECT_TRUE(pair.agree(rows_of(all, 1190, 1240), 4, 9));
@@ -167,7 +170,8 @@ TEST(IvfSearch, RerankingIsAnExactSearchAmongTheCandidates) {
       }
       for (const Placement where : {Placement{false, true}, {true, false}}) {
         const Placed rows(vectors, where);
-        EXPECT_TRUE(index.always_finds(expected, queries, 7, 3, {.rerank = {rows.array, candidates}}));
+        EXPECT_TRUE(
+            index.always_finds(expected, queries, 7, 3, {.rerank = {rows.array, candidates}}));
       }
     }
     const Placed rows(vectors);

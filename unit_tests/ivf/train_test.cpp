@@ -71,7 +71,8 @@ TEST(IvfTrain, EveryStartLeadsToGoodCodebooks) {
     index.train(vectors, {.codebook_start = shared});
     EXPECT_LT(coding_error(index, vectors), 1.6 * usual);
     const Vectors words = index.codewords();
-    EXPECT_EQ(rows_of(words, 0, 32).values, rows_of(words, words.count() - 32, words.count()).values);
+    EXPECT_EQ(rows_of(words, 0, 32).values,
+              rows_of(words, words.count() - 32, words.count()).values);
   }
 }
 
@@ -100,8 +101,8 @@ TEST(IvfTrain, HypercubesFollowTheirAxes) {
   const auto box = [](double scale) {
     return Vectors::of(16, 6, [=](int i, int c) {
       const auto side = [&](int bit) { return (i >> bit & 1) != 0 ? 4.0 - bit : bit - 4.0; };
-      const double corner[] = {(side(0) + side(2)) / M_SQRT2, (side(0) - side(2)) / M_SQRT2,
-                               side(3), 0, 0, side(1)};
+      const double corner[] = {
+          (side(0) + side(2)) / M_SQRT2, (side(0) - side(2)) / M_SQRT2, side(3), 0, 0, side(1)};
       return 5 + scale * corner[c];
     });
   };
@@ -163,7 +164,8 @@ TEST(IvfTrain, Errors) {
   EXPECT_TRUE(fails_with(train({.codebook_start = given}), {"go together"}));
   EXPECT_TRUE(fails_with(train({{}, given, books.array}), {"must be 2 x 256 x 4"}));
   EXPECT_TRUE(fails_with(train({.samples_per_centroid = 0}), {"samples_per_centroid is 0"}));
-  EXPECT_TRUE(fails_with([&] { filled_index(vectors, 2, 2).train(vectors); }, {"call reset first"}));
+  EXPECT_TRUE(
+      fails_with([&] { filled_index(vectors, 2, 2).train(vectors); }, {"call reset first"}));
 
   Vectors centroids = rows_of(vectors, 0, 4);
   centroids[2][0] = infinite;

@@ -3,6 +3,7 @@
 
 #include "model.hpp"
 #include "support/errors.hpp"
+#include "support/graphs.hpp"
 #include "support/runtime.hpp"
 #include "support/views.hpp"
 
@@ -57,8 +58,7 @@ TEST_F(IvfViews, MovingLeavesAnUntrainedIndex) {
 
 #if defined(KOKKOS_ENABLE_CUDA)
 TEST_F(IvfViews, AGraphCapturesASearch) {
-  cudaStream_t stream = nullptr;
-  ASSERT_EQ(cudaStreamCreate(&stream), cudaSuccess);
+  const Stream stream;
   for (const Backend backend : backends()) {
     const Kokkos::Cuda exec(stream);
     Workspace workspace;
@@ -69,19 +69,13 @@ TEST_F(IvfViews, AGraphCapturesASearch) {
     const auto expected = to_vector(best.ids);
     Kokkos::deep_copy(best.ids, 0);
 
-    cudaGraph_t graph = nullptr;
-    cudaGraphExec_t runnable = nullptr;
-    ASSERT_EQ(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), cudaSuccess);
-    index_.search(exec, vectors_, 3, 5, best, options);
-    ASSERT_EQ(cudaStreamEndCapture(stream, &graph), cudaSuccess);
-    ASSERT_EQ(cudaGraphInstantiate(&runnable, graph, nullptr, nullptr, 0), cudaSuccess);
-    ASSERT_EQ(cudaGraphLaunch(runnable, stream), cudaSuccess);
+    const Graph graph =
+        capture(stream, [&] { index_.search(exec, vectors_, 3, 5, best, options); });
+    ASSERT_NE(graph, nullptr);
+    ASSERT_EQ(cudaGraphLaunch(graph.get(), stream), cudaSuccess);
     exec.fence();
     EXPECT_EQ(to_vector(best.ids), expected);
-    cudaGraphExecDestroy(runnable);
-    cudaGraphDestroy(graph);
   }
-  cudaStreamDestroy(stream);
 }
 #endif
 

@@ -53,7 +53,8 @@ FlatImage download_flat(const Device& device, const FlatStore& store) {
 }
 
 template <class AnyDevice>
-void upload_flat(const AnyDevice& device, FlatStore& store, FlatImage& image, Workspace* workspace) {
+void upload_flat(const AnyDevice& device, FlatStore& store, FlatImage& image,
+                 Workspace* workspace) {
   if (image.storage == Storage::float16) image.floats = files::widened(image.halves);
   const Kokkos::View<float**, Kokkos::LayoutRight, Kokkos::HostSpace> rows(
       image.floats.data(), image.size, image.dimensions);

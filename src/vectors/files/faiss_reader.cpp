@@ -74,7 +74,8 @@ FlatImage read_flat(Reader& file) {
 std::vector<float> read_centroids(Reader& file, const Header& header, int64_t lists) {
   const auto index_tag = file.value<uint32_t>(in_header);
   if (!is_flat(index_tag)) {
-    refuse("its coarse quantizer has type ", letters_of(index_tag), "; Plesio reads only flat ones");
+    refuse("its coarse quantizer has type ", letters_of(index_tag),
+           "; Plesio reads only flat ones");
   }
   FlatImage centroids = read_flat(file);
   if (centroids.metric != header.metric) {

@@ -30,8 +30,9 @@ void write_rows(Writer& file, const std::vector<float>& rows, int64_t dimensions
 
 void write(Writer& file, const FlatImage& image) {
   if (image.metric == Metric::cosine) {
-    refuse("Faiss has no cosine metric; save in Plesio's format, or index normalized vectors by "
-           "inner_product");
+    refuse(
+        "Faiss has no cosine metric; save in Plesio's format, or index normalized vectors by "
+        "inner_product");
   }
   const bool needs_map = !image.ids.empty();
   if (needs_map) write_header(file, id_map_tag, {image.dimensions, image.size, true, image.metric});
@@ -70,7 +71,8 @@ void write(Writer& file, const IvfImage& image) {
   const IvfShape& shape = image.shape;
   const ivf::Tables& tables = image.tables;
   const bool is_trained = !tables.centroids.empty();
-  write_header(file, ivf_pq_tag, {shape.dimensions, std::ssize(tables.ids), is_trained, shape.metric});
+  write_header(file, ivf_pq_tag,
+               {shape.dimensions, std::ssize(tables.ids), is_trained, shape.metric});
   file.value<int64_t>(shape.lists);
   file.value<int64_t>(/*default probes*/ 1);
   write_rows(file, tables.centroids, shape.dimensions, shape.metric);

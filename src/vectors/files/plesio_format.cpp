@@ -39,7 +39,8 @@ struct Common {
 };
 
 void write_header(Writer& file, IndexKind kind, const Common& common) {
-  for (const uint32_t word : {plesio_tag, rest_of_magic, format_version}) file.value<uint32_t>(word);
+  for (const uint32_t word : {plesio_tag, rest_of_magic, format_version})
+    file.value<uint32_t>(word);
   write_choice(file, kinds, kind);
   write_choice(file, metrics, common.metric);
   file.value<uint32_t>(static_cast<uint32_t>(common.dimensions));
@@ -63,7 +64,8 @@ FlatImage read_flat(Reader& file, const Common& common) {
 }
 
 void write(Writer& file, const FlatImage& image) {
-  write_header(file, IndexKind::flat, {image.metric, image.dimensions, image.size, image.largest_id});
+  write_header(file, IndexKind::flat,
+               {image.metric, image.dimensions, image.size, image.largest_id});
   write_choice(file, storages, image.storage);
   write_choice(file, flags, !image.ids.empty());
   file.values(image.ids);

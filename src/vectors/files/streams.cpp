@@ -43,7 +43,8 @@ Reader::Reader(const Path& path) {
   if (exists(path, error) && !is_regular_file(path, error)) refuse("it is not a regular file");
   file_.reset(std::fopen(path.c_str(), "rb"));
   struct stat status {};
-  if (!file_ || ::fstat(::fileno(file_.get()), &status) != 0) fail_with_errno<Refusal>(path, "open");
+  if (!file_ || ::fstat(::fileno(file_.get()), &status) != 0)
+    fail_with_errno<Refusal>(path, "open");
   size_ = static_cast<std::uint64_t>(status.st_size);
 }
 

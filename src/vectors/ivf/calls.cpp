@@ -140,8 +140,8 @@ void IvfCalls<ExecutionSpace>::search(const ExecutionSpace& exec, const IvfStore
   });
 }
 
-#define PLESIO_INSTANTIATE(Space)                                                     \
-  template struct IvfCalls<Space>;                                                    \
+#define PLESIO_INSTANTIATE(Space)                                                    \
+  template struct IvfCalls<Space>;                                                   \
   template Clusters<Space::memory_space> kmeans(const Space&, const Array&, int64_t, \
                                                 const KMeansOptions&);
 PLESIO_FOR_EACH_SPACE(PLESIO_INSTANTIATE)

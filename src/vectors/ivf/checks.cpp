@@ -102,8 +102,9 @@ void check_training(const DeviceTraits& device, const IvfStore& store, const Arr
   const int64_t count = vectors.extent[0];
   const int needed = larger(shape.codewords(), options.centroids.given() ? 0 : shape.lists);
   if (count < needed && needed == shape.codewords()) {
-    fail(call, count, " vectors cannot train ", needed, " centroids per subquantizer; give at least ",
-         needed, shape.bits > 4 ? " or lower bits" : "");
+    fail(call, count, " vectors cannot train ", needed,
+         " centroids per subquantizer; give at least ", needed,
+         shape.bits > 4 ? " or lower bits" : "");
   }
   if (count < needed) {
     fail(call, count, " vectors cannot train ", needed, " lists; give at least ", needed,

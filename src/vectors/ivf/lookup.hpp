@@ -97,7 +97,8 @@ int64_t Updates<AnyDevice>::remove(const AnyDevice& device, IvfStore& store, con
   copy_ids(device, ids, wanted.ids);
   const SortedIds dropped = wanted.sort(device);
   const Stored stored(device, store, offsets);
-  device.reduce("plesio::count_matches", size, CountMatches{stored, dropped}, matches, wanted.spare);
+  device.reduce("plesio::count_matches", size, CountMatches{stored, dropped}, matches,
+                wanted.spare);
   const int64_t removed = device.read(matches);
   if (removed == 0) return 0;
 
@@ -105,7 +106,8 @@ int64_t Updates<AnyDevice>::remove(const AnyDevice& device, IvfStore& store, con
   kept.largest_id = store.contents.largest_id;
   for (int64_t first = 0; kept.size < size - removed; first += tiles.rows()) {
     const int64_t count = smaller(tiles.rows(), size - first);
-    device.for_each("plesio::fetch_codes", count, FetchCodes{stored, first, dropped, appender.batch});
+    device.for_each("plesio::fetch_codes", count,
+                    FetchCodes{stored, first, dropped, appender.batch});
     appender.append(device, store, kept, count);
   }
   commit(device, store, std::move(kept));
@@ -167,7 +169,8 @@ void Updates<AnyDevice>::reconstruct(const AnyDevice& device, const IvfStore& st
   copy_ids(device, ids, wanted.ids);
   const SortedIds sorted = wanted.sort(device);
   const Stored stored(device, store, offsets);
-  device.for_each("plesio::find_stored", stored.size, FindStored<Atomics>{stored, sorted, from_end});
+  device.for_each("plesio::find_stored", stored.size,
+                  FindStored<Atomics>{stored, sorted, from_end});
   for_each_row(device, "plesio::decode_stored", count,
                DecodeStored<Atomics>{stored, wanted.ids, sorted, from_end,
                                      Codebooks(store.shape, store.quantizers.codebooks),

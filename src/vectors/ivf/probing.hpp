@@ -97,7 +97,8 @@ class Prober {
                      const Rows<float>& queries) const {
     const Centroids centroids = centroids_of(store_.shape, store_.quantizers);
     const bool are_scores = centroids.metric != Metric::squared_l2;
-    const ProbeWriter writer{store_.contents.device_lists, are_scores || store_.has_terms(), probes_};
+    const ProbeWriter writer{store_.contents.device_lists, are_scores || store_.has_terms(),
+                             probes_};
     const int64_t count = queries.span.size();
     if (best_ != nullptr) {
       tiles.find_best(centroids, queries, count_, best_, values_);

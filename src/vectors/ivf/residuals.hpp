@@ -42,8 +42,9 @@ struct MakeResiduals {
     const bool is_real = i < vectors.span.size() && lists[i] >= 0;
     for (int c = first; c < smaller(first + run, dimensions); ++c) {
       const_cast<float&>(residuals.points().at(i, c)) =
-          is_real ? vectors[vectors.span.begin + i][c] - centroids[int64_t{lists[i]} * dimensions + c]
-                  : 0;
+          is_real
+              ? vectors[vectors.span.begin + i][c] - centroids[int64_t{lists[i]} * dimensions + c]
+              : 0;
     }
   }
 

@@ -1,5 +1,5 @@
-// What a code's key is, for every kernel. For a query q, a list's centroid c and the residual r that
-// a code stands for, the key is
+// What a code's key is, for every kernel. For a query q, a list's centroid c and the residual r
+// that a code stands for, the key is
 //
 //     inner product:   -q·c                               + sum of (-q)·r
 //     L2 with terms:   |q - c|² + r·(r + 2(c - center))   + sum of -2(q - center)·r
@@ -84,7 +84,8 @@ struct Scan {
   /// One component of what codewords are compared with.
   PLESIO_INLINE float target(int64_t query, int32_t list, int component) const {
     const float value = queries.data[query * queries.stride + component];
-    if (has_table_per_probe()) return value - centroids[int64_t{list} * shape.dimensions + component];
+    if (has_table_per_probe())
+      return value - centroids[int64_t{list} * shape.dimensions + component];
     return product(shape.metric == Metric::squared_l2 ? -2.0F : -1.0F, value - center[component]);
   }
 
@@ -118,7 +119,7 @@ struct Scan {
     const uint32_t* code = blocks.row(block, 0) + slot;
     float sum = 0;
     for (int left = shape.subquantizers; left > 0; left -= run) {
-      uint32_t words[Bits];
+      uint32_t words[Bits] = {};
       const auto look_up = [&](int j) {
         const uint32_t symbol = unpack<32>([&](int w) { return words[w]; }, j, Bits);
         return table[order.entry(j ^ swizzle, static_cast<int>(symbol))];

@@ -19,7 +19,8 @@ struct MeasureCandidates {
     const float key = exact_key(lanes, metric, static_cast<int>(vectors.columns),
                                 queries.data + i / per_query * queries.stride,
                                 [&](int64_t c) { return vectors.at<const float>(id, c); });
-    if (lanes.leads()) measured[i] = key < infinity<float> ? Neighbor{key, id} : Neighbor::padding();
+    if (lanes.leads())
+      measured[i] = key < infinity<float> ? Neighbor{key, id} : Neighbor::padding();
   }
 
   Metric metric;
@@ -59,8 +60,14 @@ class ListSearch {
     const bool are_scores = search_.store.shape.metric != Metric::squared_l2;
     const Array& values = are_scores ? results.scores : results.squared_distances;
     device_.for_each("plesio::write_results", int64_t{span.size()} * larger(search_.k, 1),
-                     WriteResults<float>{best_, kept, search_.k, span.begin, {results.ids, true},
-                                         {values, true}, {results.counts, false}, are_scores});
+                     WriteResults<float>{best_,
+                                         kept,
+                                         search_.k,
+                                         span.begin,
+                                         {results.ids, true},
+                                         {values, true},
+                                         {results.counts, false},
+                                         are_scores});
   }
 
  private:

@@ -68,8 +68,8 @@ void place_lists(const Device& device, const IvfStore& store, IvfContents& conte
   if (is_full) {
     contents.entries = static_cast<int32_t>(2 * for_all);
     contents.entries_used = 0;
-    std::tie(contents.device_lists, contents.directory) =
-        allocate_layout(device, store.options.allocator, label, contents.index, [&](Carver& carver) {
+    std::tie(contents.device_lists, contents.directory) = allocate_layout(
+        device, store.options.allocator, label, contents.index, [&](Carver& carver) {
           return std::tuple{carver.take<IvfList>(store.shape.lists),
                             carver.take<int32_t>(contents.entries)};
         });

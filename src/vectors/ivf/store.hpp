@@ -9,7 +9,8 @@
 
 namespace plesio::detail::ivf {
 
-/// Runs `layout(Carver&)` on new memory, which `owner` keeps. An empty allocator means the device's.
+/// Runs `layout(Carver&)` on new memory, which `owner` keeps. An empty allocator means the
+/// device's.
 template <class Layout>
 auto allocate_layout(const Device& device, const Allocator& allocator, const char* label,
                      Allocation& owner, const Layout& layout) {

@@ -23,7 +23,8 @@ Array array_of(const T* data, int64_t rows, int64_t columns, int64_t stride) {
 }
 
 inline int64_t page_rows(const DeviceTraits& device, int64_t rows) {
-  return clamp<int64_t>(rows, 1, device.is_host ? limits::host_page_rows : limits::device_page_rows);
+  return clamp<int64_t>(rows, 1,
+                        device.is_host ? limits::host_page_rows : limits::device_page_rows);
 }
 
 inline int64_t page_rows(const DeviceTraits& device, const Array& vectors) {
@@ -54,9 +55,10 @@ class Tiles {
   template <class Layout>
   auto carve(int64_t most_rows, const Layout& layout) {
     shape_.queries = most_rows;
-    shape_ = fit_shape(device_.traits(), shape_, scratch_.budget() / 2, [&](const TileShape& tried) {
-      return measure([&](Carver& carver) { return layout(carver, tried.queries); });
-    });
+    shape_ =
+        fit_shape(device_.traits(), shape_, scratch_.budget() / 2, [&](const TileShape& tried) {
+          return measure([&](Carver& carver) { return layout(carver, tried.queries); });
+        });
     return scratch_.carve([&](Carver& carver) { return layout(carver, rows()); });
   }
 
@@ -67,11 +69,10 @@ class Tiles {
                  float* values) {
     const int dimensions = centroids.dimensions;
     const int64_t count = rows.span.size();
-    VectorSearch search{
-        .rows = array_of(centroids.values, centroids.count, dimensions, dimensions),
-        .queries = array_of(rows.data, count, dimensions, rows.stride),
-        .metric = centroids.metric,
-        .k = k};
+    VectorSearch search{.rows = array_of(centroids.values, centroids.count, dimensions, dimensions),
+                        .queries = array_of(rows.data, count, dimensions, rows.stride),
+                        .metric = centroids.metric,
+                        .k = k};
     search.results.ids = array_of(best, count, k, k);
     search.results.squared_distances = search.results.scores = array_of(values, count, k, k);
 

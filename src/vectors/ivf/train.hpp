@@ -1,5 +1,5 @@
-// Training, for any device: k-means for the coarse centroids, and then, on the residuals, k-means in
-// all subspaces at once.
+// Training, for any device: k-means for the coarse centroids, and then, on the residuals, k-means
+// in all subspaces at once.
 #pragma once
 
 #include "vectors/ivf/hypercube.hpp"
@@ -51,9 +51,8 @@ template <class AnyDevice>
 void fit_codebooks(const AnyDevice& device, const IvfShape& shape, const Array& vectors,
                    const TrainOptions& options, const IvfQuantizers& quantizers) {
   const int dimensions = shape.dimensions;
-  const int64_t count =
-      smaller(smaller(vectors.extent[0], max_rows / shape.subquantizers),
-              options.samples_per_centroid * shape.codewords());
+  const int64_t count = smaller(smaller(vectors.extent[0], max_rows / shape.subquantizers),
+                                options.samples_per_centroid * shape.codewords());
   const Span all{0, static_cast<int32_t>(count)};
   const bool shared = options.codebook_start == CodebookStart::shared;
   const ClusterShape clusters(count, shape.subquantizers, shared, shape.codewords(), shape.width());
@@ -104,7 +103,8 @@ struct FindCenter {
       return double{centroids.values[list * centroids.dimensions + c]};
     });
     if (!lanes.leads()) return;
-    center[c] = centroids.metric == Metric::squared_l2 ? static_cast<float>(sum / centroids.count) : 0;
+    center[c] =
+        centroids.metric == Metric::squared_l2 ? static_cast<float>(sum / centroids.count) : 0;
   }
 
   Centroids centroids;

@@ -25,11 +25,10 @@ Tables Updates<AnyDevice>::download(const AnyDevice& device, const IvfStore& sto
   tables.ids.resize(size);
   tables.codes.resize(size * shape.code_bytes());
   Tiles tiles(device, nullptr, shape.dimensions);
-  const auto [batch, offsets] =
-      tiles.carve(page_rows(device.traits(), size), [&](Carver& carver, int64_t rows) {
-        return std::pair{Batch(carver, shape, shape.bits, rows),
-                         carver.take<int32_t>(shape.lists + 1)};
-      });
+  const auto [batch, offsets] = tiles.carve(page_rows(device.traits(), size), [&](Carver& carver,
+                                                                                  int64_t rows) {
+    return std::pair{Batch(carver, shape, shape.bits, rows), carver.take<int32_t>(shape.lists + 1)};
+  });
   const Stored stored(device, store, offsets);
   for (int64_t first = 0; first < size; first += tiles.rows()) {
     const int64_t count = smaller(tiles.rows(), size - first);

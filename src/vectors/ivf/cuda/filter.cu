@@ -177,10 +177,11 @@ Survivors ListFilter::run(const CudaDevice& device, const Scan& scan, const Neig
   for_each_row(device, "plesio::cut_tiles", shape.lists,
                CutTiles{store_.contents.device_lists, grouper_.starts(), tiles_, tile_count_});
 
-  device.launch(
-      "plesio::filter_lists", quads_ == 32 ? filter_lists_kernel<32> : filter_lists_kernel<64>,
-      most_tiles_, filter_threads, 0,
-      FilterPass{scan, probes, groups, tiles_, tile_count_, codebooks_, queries_, tests_, survivors_});
+  device.launch("plesio::filter_lists",
+                quads_ == 32 ? filter_lists_kernel<32> : filter_lists_kernel<64>, most_tiles_,
+                filter_threads, 0,
+                FilterPass{scan, probes, groups, tiles_, tile_count_, codebooks_, queries_, tests_,
+                           survivors_});
   for_each_row(device, "plesio::measure_survivors", queries * MeasureSurvivors::warps_per_query,
                MeasureSurvivors{scan, books, survivors_});
   return survivors_;

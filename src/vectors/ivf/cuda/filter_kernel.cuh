@@ -148,7 +148,9 @@ class DecodedBlock {
   }
 
  private:
-  __device__ static int slot(int i) { return lane_id() / 4 + 8 * i; }
+  __device__ static int slot(int i) {
+    return lane_id() / 4 + 8 * i;
+  }
 
   /// Until it is measured, a survivor holds its probe's base and its place in the blocks.
   __device__ __forceinline__ void keep(const FilterPass& pass, int64_t query, float base,

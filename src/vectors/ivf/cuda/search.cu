@@ -8,7 +8,8 @@
 #include "vectors/ivf/search_steps.hpp"
 
 // Flat search is compiled in a file of its own.
-extern template plesio::Method plesio::detail::vectors::search_vectors(const CudaDevice&, Scratch&, size_t, const VectorSearch&);
+extern template plesio::Method plesio::detail::vectors::search_vectors(const CudaDevice&, Scratch&,
+                                                                       size_t, const VectorSearch&);
 
 namespace plesio::detail::ivf {
 

@@ -1,0 +1,15 @@
+# Makes the target plesio_faiss, for tests and benchmarks on a host, if Faiss is installed. Debian's
+# is a static library whose package file does not find what it links to.
+function(plesio_find_faiss)
+  if(TARGET plesio_faiss OR Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL")
+    return()
+  endif()
+  find_package(OpenMP QUIET COMPONENTS CXX)
+  find_package(faiss CONFIG QUIET)
+  if(TARGET faiss AND OpenMP_CXX_FOUND)
+    add_library(plesio_faiss INTERFACE IMPORTED)
+    target_link_libraries(plesio_faiss INTERFACE faiss OpenMP::OpenMP_CXX)
+  else()
+    message(STATUS "Faiss is not installed, so the comparisons with it are left out")
+  endif()
+endfunction()
