@@ -20,7 +20,7 @@ inline constexpr std::int64_t fewest_part_codes = 1024;
 inline constexpr std::int64_t most_part_codes = 1 << 16;
 
 // The native filter decodes each list once, which pays from this many queries for each list on.
-inline constexpr std::int64_t filter_queries_per_list = 32;
+inline constexpr std::int64_t filter_queries_per_list = 12;
 // Its thresholds come from a scan of this many codes for each neighbor.
 inline constexpr std::int64_t seed_codes_per_neighbor = 16;
 

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "vectors/cuda/warp_selection.cuh"
+#include "vectors/ivf/cuda/selection.cuh"
 
 namespace plesio::detail::ivf {
 namespace {
@@ -34,7 +34,7 @@ __device__ bool is_skipped(const Survivors& redo, int64_t query) {
 
 /// Warps take the blocks of codes in turn, a code for each lane, and each keeps its own best.
 template <int Bits, bool SharesTable>
-__global__ void __launch_bounds__(most_warps* warp_size, 3)
+__global__ void __launch_bounds__(most_warps* warp_size, 4)
     scan_lists_kernel(const __grid_constant__ Scan scan, const ScanBuffers buffers,
                       const Survivors redo, Neighbor* lists) {
   const int64_t query = blockIdx.x / scan.parts;
@@ -46,7 +46,7 @@ __global__ void __launch_bounds__(most_warps* warp_size, 3)
           : buffers.tables + int64_t{blockIdx.x} * (scan.shape.subquantizers << Bits);
   Neighbor* selections = selections_of(buffers, warps);
   Neighbor* own = selections + int64_t{warp_id()} * buffers.capacity;
-  WarpSelection<float> selection(own, buffers.capacity, scan.k, Neighbor::padding());
+  Selection selection(own, buffers.capacity, scan.k, Neighbor::padding());
 
   bool has_table = false;
   int32_t turn = warp_id();
@@ -60,8 +60,10 @@ __global__ void __launch_bounds__(most_warps* warp_size, 3)
       has_table = !scan.has_table_per_probe();
     }
     int32_t b = stretch.begin + turn;
-    for (; b < stretch.end; b += warps) {
-      const int32_t block = scan.directory[probe.first_entry + b];
+    const int32_t* directory = scan.directory + probe.first_entry;
+    for (int32_t next = directory[smaller(b, stretch.end - 1)]; b < stretch.end; b += warps) {
+      const int32_t block = next;
+      next = directory[smaller(b + warps, stretch.end - 1)];
       const float key = scan.key<false, Bits>(table, probe, block, lane_id());
       const bool counts = key <= selection.worst_key() && lane_id() < probe.size - b * block_slots;
       if (!any_lane(counts)) continue;
@@ -100,9 +102,8 @@ __global__ void __launch_bounds__(merge_warps* warp_size)
   if (resumes && (count == 0 || count > merge.stride)) return;
 
   Neighbor* best = merge.best + query * merge.k;
-  WarpSelection<float> selection(
-      selections_of(buffers, merge_warps) + int64_t{warp_id()} * buffers.capacity, buffers.capacity,
-      merge.k, resumes ? best[merge.k - 1] : Neighbor::padding());
+  Selection selection(selections_of(buffers, merge_warps) + int64_t{warp_id()} * buffers.capacity,
+                      buffers.capacity, merge.k, resumes ? best[merge.k - 1] : Neighbor::padding());
   if (resumes) selection.resume(best);
   const Neighbor* entries = merge.from + query * merge.stride;
   selection.offer_all(static_cast<uint32_t>(count), [&](uint32_t e) { return entries[e]; });
@@ -126,7 +127,8 @@ ScanBuffers::ScanBuffers(Carver& carver, const CudaDevice& device, const IvfShap
       "plesio::scan_lists");
   const int64_t k = plan.k;
   const uint64_t roomy = std::bit_ceil(static_cast<uint64_t>(k + k / 2 + warp_size));
-  capacity = static_cast<uint32_t>(smaller<uint64_t>(roomy, k + (1 << 20)));
+  capacity =
+      static_cast<uint32_t>(k <= warp_size ? warp_size : smaller<uint64_t>(roomy, k + (1 << 20)));
   // Every warp sorts a list of its own, so long lists are better shared among fewer.
   warps = capacity > 128 ? most_warps / 2 : most_warps;
 
