@@ -59,11 +59,12 @@ TEST(IvfAdd, SmallAdditionsSeldomReallocateAndKeepTheMemoryBound) {
     TestIvf index(16, lists, subquantizers, {.bits = 4, .allocator = counted_allocator(&left)});
     index.train(vectors, brief_training());
     const std::size_t slot = subquantizers / 2 + 16;
-    const std::size_t fixed = index.bytes() + lists * (32 * slot + 32) + 512;
+    const std::size_t fixed = index.bytes() + 1024;
     Workspace workspace;
     for (int call = 1; call <= 400; ++call) {
       index.add(vectors, {}, {.workspace = &workspace});
-      ASSERT_LE(index.bytes(), fixed + slot * 200 * call);
+      const std::size_t partly_filled = call < 20 ? slot * 32 * lists : 0;
+      ASSERT_LE(index.bytes(), fixed + partly_filled + slot * 200 * call);
     }
     EXPECT_LT(plenty - left, 60);
 

@@ -144,7 +144,7 @@ TEST_F(Faiss, OtherIndexesAreRefusedByName) {
   EXPECT_TRUE(fails_with(load(faiss::IndexIVFFlat(&flat, 8, 2)), {"type IwFl"}));
   EXPECT_TRUE(
       fails_with(load(faiss::IndexIVFPQ(&graph, 8, 2, 2, 8)), {"coarse quantizer", "IHNf"}));
-  EXPECT_TRUE(fails_with(load(faiss::IndexIVFPQ(&flat, 8, 2, 2, 10)), {"bits is 10"}));
+  EXPECT_TRUE(fails_with(load(faiss::IndexIVFPQ(&flat, 8, 2, 2, 3)), {"bits is 3"}));
   EXPECT_TRUE(fails_with(load(faiss::IndexIVFPQ(&flat, 8, 2, 2, 8, faiss::METRIC_INNER_PRODUCT)),
                          {"another metric"}));
   EXPECT_TRUE(fails_with(load(whole), {"by_residual"}));

@@ -92,7 +92,7 @@ TEST_F(IndexFiles, EveryIvfPqIndexComesBack) {
       for (const FileFormat format : formats) {
         index.save(path_, format);
         Workspace workspace;
-        workspace.set_cap(50'000);
+        workspace.set_cap(on_device() ? 200'000 : 50'000);
         const TestIvf loaded =
             TestIvf::load(path_, {{}, backends()[bits % backends().size()], &workspace});
         EXPECT_EQ(loaded.facts(), index.facts());
@@ -173,7 +173,8 @@ TEST_F(IndexFiles, RefusalsNameTheCause) {
   EXPECT_TRUE(fails_with(changed(ivf, 360, 1), {"3 vectors but its lists hold 2"}));
   EXPECT_TRUE(fails_with(changed("flat_v1.plesio", 80, infinite), {"vector 1 has a NaN"}));
 
-  EXPECT_TRUE(fails_with([&] { load(bytes_of(stored(ivf)).replace(100, 1, "x")); }, {"checksum"}));
+  EXPECT_TRUE(
+      fails_with([&] { load(bytes_of(stored(ivf)).replace(100, 1, 1, 'x')); }, {"checksum"}));
   EXPECT_TRUE(fails_with([&] { load("x,y,z\n1,2,3\n"); }, {"not an index file"}));
   EXPECT_TRUE(fails_with([&] { TestFlat::load(stored(ivf)); }, {"use IvfPqIndex::load"}));
   EXPECT_TRUE(fails_with([&] { TestIvf::load(stored("flat.faiss")); }, {"use FlatIndex::load"}));

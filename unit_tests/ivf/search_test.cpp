@@ -63,8 +63,8 @@ TEST(IvfSearch, RandomShapesMatchTheModel) {
 TEST(IvfSearch, LargeBatchesGiveTheBitsOfSmallOnes) {
   for (const int dimensions : {64, 200}) {
     const Vectors queries = clustered(1500, dimensions, 2);
-    const TestIvf index =
-        filled_index(clustered(12000, dimensions), 200, dimensions / 8, {.bits = 4});
+    const TestIvf index = filled_index(clustered(12000, dimensions), 200, dimensions / 8,
+                                       {4, Metric::squared_l2, always});
     const Answer all = index.search(queries, 3, 12, {.method = Method::brute_force});
     EXPECT_TRUE(index.always_finds(all, queries, 3, 12));
     for (const int q : {0, 777, 1499}) {

@@ -1,6 +1,7 @@
 // Checking and sampling the caller's vectors, on the device or the host, wherever they are.
 #pragma once
 
+#include <new>
 #include <vector>
 
 #include "vectors/flat_add.hpp"
@@ -107,9 +108,15 @@ struct CopyPicks {
   float* to;
 };
 
-inline std::vector<float> pick_on_host(const Array& array, const Picks& picks) {
+inline std::vector<float> pick_on_host(const char* call, const Array& array, const Picks& picks) {
   const Matrix from(array);
-  std::vector<float> picked(picks.count * from.columns);
+  std::vector<float> picked;
+  try {
+    picked.resize(picks.count * from.columns);
+  } catch (const std::bad_alloc&) {
+    fail(call, "out of memory: the host cannot hold a sample of ", picks.count,
+         " vectors; lower samples_per_centroid");
+  }
   const CopyPicks step{from, picks, picked.data()};
   for (int64_t i = 0; i < picks.count; ++i) step(OneLane{}, i);
   return picked;
@@ -121,7 +128,7 @@ void copy_rows(const AnyDevice& device, const Array& array, int64_t count, uint6
                float* to) {
   const Picks picks{Matrix(array).rows, count, seed};
   if (is_host_only(device.traits(), array)) {
-    const std::vector<float> picked = pick_on_host(array, picks);
+    const std::vector<float> picked = pick_on_host(device.traits().call, array, picks);
     device.upload(to, picked.data(), picked.size() * sizeof(float));
   } else {
     for_each_row(device, "plesio::copy_rows", count, CopyPicks{Matrix(array), picks, to});
@@ -137,7 +144,7 @@ class Sample {
     if (vectors.extent[0] <= most) return;
     const int64_t columns = vectors.extent[1];
     if (is_host_only(device.traits(), vectors)) {
-      on_host_ = pick_on_host(vectors, {vectors.extent[0], most, seed});
+      on_host_ = pick_on_host(device.traits().call, vectors, {vectors.extent[0], most, seed});
       array_ = array_of(on_host_.data(), most, columns, columns);
       array_.host_accessible = true;
       array_.device_accessible = false;

@@ -118,8 +118,10 @@ IvfContents with_blocks_for(const Device& device, const IvfStore& store, IvfCont
   const size_t block_bytes = Blocks(store, contents, true).block_bytes();
   const double growth = (store.shape.code_bytes() + most_extra_bytes) * block_slots /
                         static_cast<double>(block_bytes);
-  contents.capacity =
-      clamp(static_cast<int64_t>(growth * static_cast<double>(contents.size)), size, max_rows);
+  // The lists' partly filled blocks use up room, but a quarter stays so that growth is geometric.
+  const auto room = static_cast<int64_t>((growth - 1) * static_cast<double>(contents.size));
+  const int64_t spare = larger(room - int64_t{block_slots} * store.shape.lists, room / 4);
+  contents.capacity = clamp(contents.size + spare, size, max_rows);
 
   // Only the last block of a list can have free slots.
   const int64_t blocks =
