@@ -123,6 +123,54 @@ void add_subcommand(CLI::App& app, std::optional<Command>& chosen, const std::st
   subcommand.callback([&chosen, command] { chosen = *command; });
 }
 
+void add_index_build_options(CLI::App& app, IndexBuildCommand& command) {
+  add_file(app, "VECTORS", command.vectors)
+      ->required()
+      ->description(".npy, .fvecs or columns of text");
+  add_file(app, "INDEX", command.index)
+      ->required()
+      ->description("A name ending in .faiss gets Faiss's format");
+  add_count(app, "--lists", command.lists)
+      ->required()
+      ->type_name("N")
+      ->description("Clusters; try the square root of the number of vectors");
+  add_count(app, "--subquantizers", command.subquantizers)
+      ->required()
+      ->type_name("M")
+      ->description("Symbols per code; it must divide the dimension");
+  add_count(app, "--bits", command.bits)
+      ->type_name("B")
+      ->description("Per symbol: 4 to 8 (default)");
+}
+
+void add_index_search_options(CLI::App& app, IndexSearchCommand& command) {
+  add_file(app, "INDEX", command.index)
+      ->required()
+      ->description("IVF-PQ or flat, from Plesio or Faiss");
+  add_file(app, "QUERIES", command.queries)
+      ->required()
+      ->description(".npy, .fvecs or columns of text");
+  add_count(app, "-k", command.k)->required()->type_name("K")->description("Neighbors per query");
+  add_count(app, "--probes", command.probes)
+      ->type_name("P")
+      ->description("Lists to search per query; required for IVF-PQ");
+  add_file(app, "--indices", command.indices)
+      ->description("Write ids to .npy or .csv, padded with -1");
+  add_file(app, "--squared-distances", command.squared_distances)
+      ->description("Write squared distances to .npy or .csv, padded with inf");
+  add_file(app, "--scores", command.scores)
+      ->description("The same for inner product or cosine, padded with -inf");
+}
+
+void add_index_subcommands(CLI::App& app, std::optional<Command>& chosen) {
+  CLI::App& index = *app.add_subcommand("index", "Build or search an index file of vectors");
+  index.require_subcommand(1);
+  add_subcommand(index, chosen, "build", "Train an IVF-PQ index, fill it and save it",
+                 add_index_build_options);
+  add_subcommand(index, chosen, "search", "Find the k best vectors for each query",
+                 add_index_search_options);
+}
+
 }  // namespace
 
 std::optional<Command> parse_command_line(int argc, const char* const* argv) {
@@ -137,14 +185,18 @@ std::optional<Command> parse_command_line(int argc, const char* const* argv) {
   add_subcommand(app, chosen, "ball", "Find points within a radius of each query",
                  add_ball_options);
 
+  add_index_subcommands(app, chosen);
+
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
     app.exit(request);
     return std::nullopt;
   } catch (const CLI::ParseError& error) {
-    const auto named = app.get_subcommands();
-    const std::string scope = named.empty() ? "" : named.front()->get_name() + ' ';
+    std::string scope;
+    for (auto named = app.get_subcommands(); !named.empty(); named = named[0]->get_subcommands()) {
+      scope += named[0]->get_name() + ' ';
+    }
     throw UsageError(io::concat(error.what(), "; see 'plesio ", scope, "--help'"));
   }
   if (!chosen) throw UsageError("a subcommand is required; see 'plesio --help'");

@@ -4,13 +4,14 @@
 #include <stdexcept>
 #include <variant>
 
+#include "tool/index_command.hpp"
 #include "tool/info_command.hpp"
 #include "tool/search_command.hpp"
 
 namespace plesio::tool {
 
 /// Each alternative has a `run` overload.
-using Command = std::variant<InfoCommand, SearchCommand>;
+using Command = std::variant<InfoCommand, SearchCommand, IndexBuildCommand, IndexSearchCommand>;
 
 class UsageError : public std::runtime_error {
  public:

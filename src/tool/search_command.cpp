@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <stdexcept>
 #include <string>
 
@@ -23,14 +22,6 @@ struct Inputs {
   std::optional<io::PointTable> queries;
   Milliseconds read_time{};
 };
-
-std::vector<Path> given(std::initializer_list<std::optional<Path>> paths) {
-  std::vector<Path> present;
-  for (const auto& path : paths) {
-    if (path) present.push_back(*path);
-  }
-  return present;
-}
 
 Inputs read_inputs(const SearchCommand& command) {
   Stopwatch watch;
@@ -102,11 +93,7 @@ void report_settings(const SearchSettings& settings) {
 }
 
 void report_counts(const std::vector<std::int32_t>& counts, const SearchSettings& settings) {
-  if (counts.empty()) return report("neighbors", 0);
-  const auto [fewest, most] = std::ranges::minmax(counts);
-  report("neighbors", std::accumulate(counts.begin(), counts.end(), std::int64_t{0}), ", from ",
-         fewest, " to ", most, " per query");
-
+  report_neighbors(counts);
   const auto full = std::ranges::count(counts, static_cast<std::int32_t>(settings.k));
   if (settings.radius && full > 0) {
     report("", full, " of ", counts.size(), " queries reached --max-neighbors, and may have more");
@@ -125,12 +112,7 @@ void write_outputs(const SearchCommand& command, const Answer<Scalar>& answer) {
     tables.push_back(
         {*command.squared_distances, rows, columns, std::span(answer.squared_distances)});
   }
-  if (tables.empty()) return;
-
-  Stopwatch watch;
-  io::write_tables(tables);
-  report_time("write", watch.lap());
-  for (const io::TableFile& table : tables) report("wrote", table.path.string());
+  write_and_report(tables);
 }
 
 template <class Scalar>
@@ -167,8 +149,8 @@ void run_in_precision(const SearchCommand& command, Inputs& inputs) {
 }  // namespace
 
 void run(const SearchCommand& command) {
-  io::check_outputs(given({command.indices, command.squared_distances}),
-                    given({command.points, command.queries}));
+  io::check_outputs(io::given({command.indices, command.squared_distances}),
+                    io::given({command.points, command.queries}));
   Inputs inputs = read_inputs(command);
   if (needs_double(command.precision, inputs)) {
     run_in_precision<double>(command, inputs);

@@ -1,5 +1,7 @@
 // Runs the built program through a shell, as a user does.
+#include <fcntl.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -26,9 +28,10 @@ class Program : public FileTest {
 
   Program() { save("x,y,z\n0,0,0\n1,0,0\n0,2,0\n0,0,-1\n", "four.csv"); }
 
+  /// Redirections among the arguments win.
   Outcome run(std::string_view arguments) const {
     const std::string command =
-        concat("cd '", path("").string(), "' && '" PLESIO_PROGRAM "' ", arguments, " >out 2>err");
+        concat("cd '", path("").string(), "' && '" PLESIO_PROGRAM "' >out 2>err ", arguments);
     const int status = std::system(command.c_str());
     return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, text("out"), text("err")};
   }
@@ -84,6 +87,14 @@ TEST_F(Program, RefusesBadFiles) {
   expect_one_line(1, "knn bad.txt -k 1 --indices i.txt", "i.txt: the name of an output must");
   expect_one_line(1, "knn four.csv -k 1 --indices ./four.csv", "also an input");
   EXPECT_EQ(text("kept.csv"), "old");
+}
+
+TEST_F(Program, RefusesBadIndexCommands) {
+  expect_one_line(2, "index", "see 'plesio index --help'");
+  expect_one_line(2, "index build four.csv i --lists 2", "see 'plesio index build --help'");
+  expect_one_line(1, "index build four.csv four.csv --lists 1 --subquantizers 1", "also an input");
+  expect_one_line(1, "index build four.csv no/i --lists 1 --subquantizers 1", "cannot write");
+  expect_one_line(1, "index search four.csv four.csv -k 1 --probes 1", "not an index file");
 }
 
 // These start Kokkos, so they need the device that it was built for.
@@ -143,6 +154,57 @@ TEST_F(ProgramOnDevice, SearchesManyDimensionsButNotWithATree) {
   EXPECT_EQ(refused.status, 1);
   EXPECT_THAT(refused.errors, HasSubstr("plesio::knn: "));
   EXPECT_FALSE(std::filesystem::exists(path("i.npy")));
+}
+
+TEST_F(ProgramOnDevice, BuildsAndSearchesAnIndexInEitherFormat) {
+  // With as many codewords as values, codes lose nothing.
+  std::string vectors;
+  for (int i = 0; i < 16; ++i) vectors += concat(i, ' ', 2 * i, '\n');
+  save(vectors, "vectors.txt");
+  save("3.25 6\nnan 0\n", "queries.txt");
+  for (const std::string_view name : {"index.plesio", "index.faiss"}) {
+    EXPECT_THAT(
+        succeed(concat("index build vectors.txt ", name, " --lists 1 --subquantizers 2 --bits 4")),
+        HasSubstr("IVF-PQ, 16 x 2"));
+    EXPECT_EQ(text("err"), "");
+    EXPECT_EQ(text(name).starts_with("IwPQ"), name.ends_with(".faiss"));
+    std::filesystem::rename(path(name), path("index"));
+    succeed(
+        "index search index queries.txt -k 2 --probes 9 --indices i.csv --squared-distances d.csv");
+    EXPECT_EQ(text("i.csv"), "3,4\n-1,-1\n");
+    EXPECT_EQ(text("d.csv"), "0.0625,4.5625\ninf,inf\n");
+  }
+  expect_one_line(2, "index search index queries.txt -k 1", "needs --probes");
+  expect_one_line(1, "index search index four.csv -k 1 --probes 1", "queries have 3 components");
+  expect_one_line(1, "index search index queries.txt -k 1 --probes 1 --scores s.csv",
+                  "not --scores");
+  const std::string before = text("index");
+  expect_one_line(1, "index build vectors.txt index --lists 1 --subquantizers 2", "at least 256");
+  EXPECT_EQ(text("index"), before);
+}
+
+TEST_F(ProgramOnDevice, SearchesAFlatIndexOfFaissByInnerProduct) {
+  constexpr auto little = std::endian::little;
+  const std::string header = pack(little, 1, 2LL, 0LL, 0LL, true, 0);
+  save("IxMp" + header + "IxFI" + header + pack(little, 2LL, 3.0F, 5.0F, 2LL, 7LL, 1LL << 40),
+       "flat");
+  save("2\n", "query.txt");
+  succeed("index search flat query.txt -k 3 --indices i.npy --scores s.csv");
+  EXPECT_THAT(read_points(path("i.npy")), holds(3, {0x1p40, 7, -1}));
+  EXPECT_EQ(text("s.csv"), "10,6,-inf\n");
+}
+
+TEST_F(ProgramOnDevice, ShowsProgressOnATerminal) {
+  const int terminal = ::posix_openpt(O_RDWR | O_NOCTTY | O_NONBLOCK);
+  if (terminal < 0 || ::unlockpt(terminal) != 0) GTEST_SKIP() << "there are no pseudoterminals";
+  save_random("vectors.npy", 20, 2);
+  succeed(concat("index build vectors.npy i --lists 1 --subquantizers 1 --bits 4 2>",
+                 ::ptsname(terminal)));
+  std::string shown(4096, ' ');
+  shown.resize(std::max<std::ptrdiff_t>(::read(terminal, shown.data(), shown.size()), 0));
+  ::close(terminal);
+  EXPECT_THAT(shown,
+              AllOf(ContainsRegex("centroids +.#+ +. 10%"), ContainsRegex("adding +.#+. 100%")));
 }
 
 TEST_F(ProgramOnDevice, TreatsEmptyInputAsOrdinary) {

@@ -48,18 +48,32 @@ void write_csv(StagedFile& file, const TableFile& table, std::span<const Number>
 
 }  // namespace
 
+std::vector<std::filesystem::path> given(
+    std::initializer_list<std::optional<std::filesystem::path>> paths) {
+  std::vector<std::filesystem::path> present;
+  for (const auto& path : paths) {
+    if (path) present.push_back(*path);
+  }
+  return present;
+}
+
+void check_writable(const std::filesystem::path& output,
+                    const std::vector<std::filesystem::path>& inputs) {
+  for (const auto& input : inputs) {
+    if (same_file(output, input)) throw FileError(output, "this output is also an input");
+  }
+  const StagedFile trial(output);
+}
+
 void check_outputs(const std::vector<std::filesystem::path>& outputs,
                    const std::vector<std::filesystem::path>& inputs) {
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     const auto& output = outputs[i];
     format_of(output);
-    for (const auto& input : inputs) {
-      if (same_file(output, input)) throw FileError(output, "this output is also an input");
-    }
+    check_writable(output, inputs);
     for (const auto& earlier : std::span(outputs).first(i)) {
       if (same_file(output, earlier)) throw FileError(output, "two outputs name this file");
     }
-    const StagedFile trial(output);
   }
 }
 

@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <initializer_list>
+#include <optional>
 #include <span>
 #include <variant>
 #include <vector>
@@ -14,9 +16,18 @@ struct TableFile {
   std::filesystem::path path;
   std::size_t rows = 0;
   std::size_t columns = 0;
-  std::variant<std::span<const std::int32_t>, std::span<const float>, std::span<const double>>
+  std::variant<std::span<const std::int32_t>, std::span<const std::int64_t>, std::span<const float>,
+               std::span<const double>>
       values;
 };
+
+/// The paths that are present.
+std::vector<std::filesystem::path> given(
+    std::initializer_list<std::optional<std::filesystem::path>> paths);
+
+/// Throws `FileError` unless `output` can be written and is none of the inputs.
+void check_writable(const std::filesystem::path& output,
+                    const std::vector<std::filesystem::path>& inputs);
 
 /// Throws `FileError` for an output that has an unknown extension, cannot be written, or is the
 /// same file as an input or another output. Leaves nothing behind; call it before long work.

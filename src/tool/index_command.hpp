@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+
+namespace plesio::tool {
+
+/// `plesio index build`.
+struct IndexBuildCommand {
+  std::filesystem::path vectors;
+  std::filesystem::path index;
+  std::size_t lists = 0;
+  std::size_t subquantizers = 0;
+  std::size_t bits = 8;
+};
+
+/// `plesio index search`.
+struct IndexSearchCommand {
+  std::filesystem::path index;
+  std::filesystem::path queries;
+  std::size_t k = 0;
+  std::size_t probes = 0;  ///< A flat index needs none.
+  std::optional<std::filesystem::path> indices;
+  std::optional<std::filesystem::path> squared_distances;
+  std::optional<std::filesystem::path> scores;
+};
+
+void run(const IndexBuildCommand& command);
+void run(const IndexSearchCommand& command);
+
+}  // namespace plesio::tool
