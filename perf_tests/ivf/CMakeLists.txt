@@ -1,0 +1,10 @@
+plesio_add_benchmark(plesio_ivf_benchmarks main.cpp)
+target_link_libraries(plesio_ivf_benchmarks PRIVATE plesio_harness Plesio::plesio)
+
+include(PlesioFaiss)
+plesio_find_faiss()
+if(TARGET plesio_faiss)
+  target_sources(plesio_ivf_benchmarks PRIVATE faiss_peer.cpp)
+  target_link_libraries(plesio_ivf_benchmarks PRIVATE plesio_faiss)
+  target_compile_definitions(plesio_ivf_benchmarks PRIVATE PLESIO_HAVE_FAISS)
+endif()
