@@ -154,7 +154,9 @@ TEST_F(Faiss, OtherIndexesAreRefusedByName) {
 void expect_equal_recall(const Vectors& all, int lists, int subquantizers, int bits,
                          Metric metric) {
   constexpr int probes = 8;
-  const int seeds = random_cases(3);
+  constexpr int iterations = 10;
+  // By inner product a few long vectors win most queries, so recall varies more between seeds.
+  const int seeds = random_cases(metric == Metric::inner_product ? 10 : 3);
   const Vectors vectors = rows_of(all, 0, all.count() - 500);
   const Vectors queries = rows_of(all, vectors.count(), all.count());
   TestFlat exact(all.dimensions, {metric});
@@ -165,12 +167,14 @@ void expect_equal_recall(const Vectors& all, int lists, int subquantizers, int b
   double their_recall = 0;
   for (int seed = 1; seed <= seeds; ++seed) {
     TestIvf ours(all.dimensions, lists, subquantizers, {bits, metric});
-    ours.train(vectors, {.seed = static_cast<std::uint64_t>(seed)});
+    ours.train(vectors,
+               {.codebook_iterations = iterations, .seed = static_cast<std::uint64_t>(seed)});
     ours.add(vectors);
     our_recall += recall(ours.search(queries, 10, probes).ids, truth, 10) / seeds;
 
     FaissIvf theirs(all.dimensions, lists, subquantizers, bits, metric);
     theirs.index.cp.seed = theirs.index.pq.cp.seed = 100 * seed;
+    theirs.index.pq.cp.niter = iterations;
     theirs.index.nprobe = probes;
     theirs.index.train(vectors.count(), vectors[0]);
     theirs.index.add(vectors.count(), vectors[0]);

@@ -216,6 +216,7 @@ std::string bytes_of(const Path& path) {
 }
 
 void write_bytes(const Path& path, const std::string& bytes) {
+  std::filesystem::remove(path);  // Truncating it instead would wait for the disk.
   std::ofstream(path, std::ios::binary) << bytes;
 }
 
