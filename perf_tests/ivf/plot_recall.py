@@ -40,7 +40,9 @@ def main() -> None:
         recalls, speeds, _ = zip(*points, strict=True)
         axes.plot(recalls, speeds, marker="o", markersize=4, label=name)
         for recall, speed, probes in points:
-            axes.annotate(probes, (recall, speed), (5, 1), textcoords="offset points", size=7)
+            axes.annotate(
+                probes, (recall, speed), (5, 1), textcoords="offset points", size=7
+            )
     axes.set_title("IVF-PQ, with the number of probes beside each point")
     axes.set_xlabel("Recall, 10 at 10")
     axes.set_ylabel("Millions of queries per second")
