@@ -31,6 +31,15 @@ struct ListLimits {
   Scalar* limits;
 };
 
+struct ClearShifts {
+  PLESIO_INLINE void operator()(int64_t item) const {
+    shifts.set(static_cast<int32_t>(item / k), static_cast<int32_t>(item % k), Shift{});
+  }
+
+  Table<Shift, Shift> shifts;
+  int64_t k;
+};
+
 template <class Scalar>
 Array as_array(const Clouds<Scalar>& clouds) {
   Array array;
@@ -66,6 +75,9 @@ void search_by_gemm(const Device& device, Scratch& scratch, const Search<Scalar>
   if (limits != nullptr) {
     device.for_each("plesio::list_limits", queries.rows,
                     ListLimits<Scalar>{search.radii, search.strict, limits});
+  }
+  if (search.rows.shifts.given()) {
+    device.for_each("plesio::clear_shifts", queries.rows * k, ClearShifts{search.rows.shifts, k});
   }
   vectors::search_vectors(device, scratch, budget,
                           {.rows = as_array(points),

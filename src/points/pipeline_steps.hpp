@@ -64,7 +64,6 @@ void Pipeline<Device, Scalar>::find_neighbors(const Device& device,
   searcher.read_inputs(status);
 
   const int64_t queries = problem.queries.rows;
-  clear_shifts(device, results.shifts, queries, problem.request.k);
   if (searcher.uses_gemm() && queries != 0 && problem.kept != 0) {
     search_by_gemm(device, scratch, searcher.search(), problem.request.k, results);
     return searcher.report();

@@ -4,6 +4,7 @@
 #include <stdexcept>
 #include <variant>
 
+#include "tool/index_command.hpp"
 #include "tool/info_command.hpp"
 #include "tool/pairs_command.hpp"
 #include "tool/search_command.hpp"
@@ -11,7 +12,8 @@
 namespace plesio::tool {
 
 /// Each alternative has a `run` overload.
-using Command = std::variant<InfoCommand, SearchCommand, PairsCommand>;
+using Command =
+    std::variant<InfoCommand, SearchCommand, PairsCommand, IndexBuildCommand, IndexSearchCommand>;
 
 class UsageError : public std::runtime_error {
  public:
