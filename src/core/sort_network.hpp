@@ -1,11 +1,12 @@
 #pragma once
 
+#include <iterator>
+
 #include "core/numeric.hpp"
 
 namespace plesio::detail {
 
-/// Sorts `count` places with the lanes of a warp or team; `order(i, j)` puts the lesser of two at
-/// i.
+/// Sorts `count` places with the lanes of a warp or team; `order(i, j)` puts the lesser at i.
 ///
 /// It is a bitonic network whose comparisons all point one way, so that the places past `count` act
 /// as infinities and need no storage.
@@ -23,8 +24,9 @@ PLESIO_INLINE void sort_with_lanes(const Lanes& lanes, uint32_t count, const Ord
   }
 }
 
-template <class Lanes, class T>
-PLESIO_INLINE void sort_values(const Lanes& lanes, T* values, uint32_t count) {
+template <class Lanes, class Values>
+PLESIO_INLINE void sort_values(const Lanes& lanes, Values values, uint32_t count) {
+  using T = std::iter_value_t<Values>;
   sort_with_lanes(lanes, count, [&](uint32_t low, uint32_t high) {
     const T a = values[low];
     const T b = values[high];

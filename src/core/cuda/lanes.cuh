@@ -5,6 +5,7 @@
 
 #include "core/cuda/device.hpp"
 #include "core/cuda/warp.cuh"
+#include "core/sort_network.hpp"
 
 namespace plesio::detail {
 
@@ -38,6 +39,13 @@ struct WarpLanes {
     return shared;
   }
 };
+
+/// Sorts `count` values in shared or global memory.
+template <class Values>
+__device__ void warp_sort(Values values, uint32_t count) {
+  __syncwarp();
+  sort_values(WarpLanes{}, values, count);
+}
 
 template <class Kernel>
 __global__ void __launch_bounds__(warp_size) lanes_kernel(const __grid_constant__ Kernel kernel) {

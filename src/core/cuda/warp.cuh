@@ -1,8 +1,6 @@
 // Warp-wide building blocks. Every lane of a full warp must call them together.
 #pragma once
 
-#include <iterator>
-
 #include "core/numeric.hpp"
 
 namespace plesio::detail {
@@ -69,33 +67,6 @@ __device__ __forceinline__ T warp_max(T value) {
     return ~warp_min(static_cast<T>(~value));
   } else {
     return -warp_min(-value);
-  }
-}
-
-/// Sorts `count` values in shared or global memory: a bitonic network whose comparisons all point
-/// one way, so that the places past `count` act as infinities and need no storage.
-template <class Values>
-__device__ void warp_sort(Values values, uint32_t count) {
-  using T = std::iter_value_t<Values>;
-  __syncwarp();
-  if (count < 2) return;
-  const int stages = bit_width(count - 1);
-  const uint32_t pairs = 1U << (stages - 1);
-  for (int stage = 0; stage < stages; ++stage) {
-    for (uint32_t half = 1U << stage, flip = 2 * half - 1; half > 0; flip = half /= 2) {
-      for (uint32_t pair = lane_id(); pair < pairs; pair += warp_size) {
-        const uint32_t low = 2 * pair - (pair & (half - 1));
-        const uint32_t high = low ^ flip;
-        if (high >= count) continue;
-        const T a = values[low];
-        const T b = values[high];
-        if (b < a) {
-          values[low] = b;
-          values[high] = a;
-        }
-      }
-      __syncwarp();
-    }
   }
 }
 

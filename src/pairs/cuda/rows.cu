@@ -1,5 +1,6 @@
 // As a rule one thread walks each task. A warp's tasks lie side by side in a pencil, so its loads
 // fall on a few cache lines and its loops have nearly one length.
+#include "core/cuda/lanes.cuh"
 #include "core/cuda/warp.cuh"
 #include "pairs/cuda/lane_groups.cuh"
 #include "pairs/cuda/rows.hpp"

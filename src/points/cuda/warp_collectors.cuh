@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/cuda/device.hpp"
+#include "core/cuda/lanes.cuh"
 #include "core/cuda/warp.cuh"
 #include "points/job.hpp"
 

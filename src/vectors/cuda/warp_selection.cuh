@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/cuda/lanes.cuh"
 #include "core/cuda/warp.cuh"
 #include "vectors/pairs.hpp"
 
