@@ -78,7 +78,7 @@ int main(int argc, char** argv) {
     const bool rebuilt = list.update(exec, x, system);
     error = estimate(list.view(x, system), support, next_support);
     Kokkos::deep_copy(exec, support, next_support);
-    std::cout << "round " << round << (rebuilt ? " (new list)" : "") << ": " << list.pairs()
+    std::cout << "round " << round << (rebuilt ? " (new list)" : "") << ": " << list.stored_pairs()
               << " pairs, largest density error " << 100 * error << "%\n";
   }
   return error < 0.05 ? 0 : 1;

@@ -46,7 +46,7 @@ class FlatIndex {
   }
 
   /// The same with the caller's ids, which must not be negative. They need not be distinct.
-  template <class ExecutionSpace, detail::ViewLike Vectors, detail::ViewLike Ids>
+  template <class ExecutionSpace, detail::ViewLike Vectors, detail::IdView Ids>
   void add(const ExecutionSpace& exec, const Vectors& vectors, const Ids& ids,
            const UpdateOptions& options = {}) {
     calls(exec).add(exec, store_, describe(vectors), ids, options);
@@ -82,14 +82,14 @@ class FlatIndex {
 
   /// The stored vector of each id, as a row-major View; of several with one id, the first added.
   /// An id that is not in the index is an error. It waits.
-  template <class ExecutionSpace, detail::ViewLike Ids>
+  template <class ExecutionSpace, detail::IdView Ids>
   [[nodiscard]] auto reconstruct(const ExecutionSpace& exec, const Ids& ids,
                                  const UpdateOptions& options = {}) const {
     return calls(exec).reconstruct(exec, store_, ids, options);
   }
 
   /// Removes every vector that has one of `ids`, and returns how many there were. It waits.
-  template <class ExecutionSpace, detail::ViewLike Ids>
+  template <class ExecutionSpace, detail::IdView Ids>
   std::int64_t remove(const ExecutionSpace& exec, const Ids& ids,
                       const UpdateOptions& options = {}) {
     return calls(exec).remove(exec, store_, ids, options);

@@ -79,7 +79,7 @@ class IvfPqIndex {
   }
 
   /// The same with the caller's ids, which must not be negative. They need not be distinct.
-  template <class ExecutionSpace, detail::ViewLike Vectors, detail::ViewLike Ids>
+  template <class ExecutionSpace, detail::ViewLike Vectors, detail::IdView Ids>
   void add(const ExecutionSpace& exec, const Vectors& vectors, const Ids& ids,
            const AddOptions& options = {}) {
     calls(exec).add(exec, store_, vectors, ids, options);
@@ -108,14 +108,14 @@ class IvfPqIndex {
 
   /// The vector that each id's code stands for, as a row-major View; of several with one id, the
   /// first in the lowest list. An id that is not in the index is an error.
-  template <class ExecutionSpace, detail::ViewLike Ids>
+  template <class ExecutionSpace, detail::IdView Ids>
   [[nodiscard]] auto reconstruct(const ExecutionSpace& exec, const Ids& ids,
                                  const UpdateOptions& options = {}) const {
     return calls(exec).reconstruct(exec, store_, ids, options);
   }
 
   /// Removes every vector that has one of `ids`, and returns how many there were.
-  template <class ExecutionSpace, detail::ViewLike Ids>
+  template <class ExecutionSpace, detail::IdView Ids>
   std::int64_t remove(const ExecutionSpace& exec, const Ids& ids,
                       const UpdateOptions& options = {}) {
     return calls(exec).remove(exec, store_, ids, options);

@@ -21,8 +21,9 @@ namespace plesio {
 /// `plesio::points`. Positions may lie outside the cell, and a reach may exceed it. Give every call
 /// the positions and the system as they are now.
 ///
-/// `build`, `needs_rebuild` and `update` wait for the device, and only one of them may run on a
-/// list at a time. After a failure the list is the previous one, or else `is_built()` is false.
+/// `build`, `needs_rebuild` and `update` may wait for the device, but the rows are ordered on
+/// `exec`. Only one of them may run on a list at a time. After a failure the list is the previous
+/// one, or else `is_built()` is false.
 template <class Scalar, class MemorySpace = DefaultMemorySpace>
 class NeighborList {
   template <class Data, class Layout = Kokkos::LayoutRight>
@@ -96,7 +97,7 @@ class NeighborList {
   bool is_built() const { return summary().is_built; }
   std::int32_t rows() const { return summary().rows.count; }
   /// The stored entries, those of the skin included.
-  std::int64_t pairs() const { return summary().pairs; }
+  std::int64_t stored_pairs() const { return summary().pairs; }
   /// How often it has been built.
   std::int64_t builds() const { return summary().builds; }
   /// The memory that it holds, temporaries included.

@@ -25,7 +25,7 @@ class NeighborListView {
 
     KOKKOS_INLINE_FUNCTION Pair<Scalar> pair(std::int32_t k) const {
       const std::int32_t j = index(k);
-      const Vector<Scalar> to = view_.position(j);
+      const Vector3<Scalar> to = view_.position(j);
       if (!view_.is_periodic())
         return detail::pairs::pair_of(i_, j, Shift{}, detail::minus(to, from_));
 
@@ -64,7 +64,7 @@ class NeighborListView {
     }
 
     /// Stored images join wrapped positions, and the caller may have wrapped a particle since.
-    KOKKOS_INLINE_FUNCTION Shift wraps(std::int32_t particle, const Vector<Scalar>& now) const {
+    KOKKOS_INLINE_FUNCTION Shift wraps(std::int32_t particle, const Vector3<Scalar>& now) const {
       const detail::pairs::Snapshot& then = view_.list_.snapshot;
       const auto moved = then.cells_moved(structure_, particle, detail::vector_cast<double>(now),
                                           view_.cell(structure_));
@@ -77,7 +77,7 @@ class NeighborListView {
     std::int32_t size_;
     int structure_;
     Scalar own_size_;
-    Vector<Scalar> from_;
+    Vector3<Scalar> from_;
     detail::Lattice<Scalar> lattice_;
     Shift wraps_;
   };
@@ -88,7 +88,8 @@ class NeighborListView {
   KOKKOS_INLINE_FUNCTION std::int32_t rows() const { return list_.rows.count; }
 
   /// It refers to this view.
-  KOKKOS_INLINE_FUNCTION Row row(std::int32_t i) const { return Row(*this, i); }
+  KOKKOS_INLINE_FUNCTION Row row(std::int32_t i) const& { return Row(*this, i); }
+  Row row(std::int32_t i) const&& = delete;
 
   /// Calls `body(pair, more...)` for each pair of row i that is in reach, in the stored order.
   template <class Body, class... More>
@@ -109,7 +110,7 @@ class NeighborListView {
     return list_.snapshot.lattices[structure];
   }
 
-  KOKKOS_INLINE_FUNCTION Vector<Scalar> position(std::int32_t i) const {
+  KOKKOS_INLINE_FUNCTION Vector3<Scalar> position(std::int32_t i) const {
     return {positions_(i, 0), list_.dimensions > 1 ? positions_(i, 1) : Scalar{0},
             list_.dimensions > 2 ? positions_(i, 2) : Scalar{0}};
   }

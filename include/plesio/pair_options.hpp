@@ -92,7 +92,7 @@ struct Pair {
   std::int32_t j = 0;
   Shift shift;
   /// From i to that image. See Shift.
-  Vector<Scalar> displacement;
+  Vector3<Scalar> displacement;
   Scalar squared_distance = 0;
 };
 

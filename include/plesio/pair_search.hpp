@@ -1,5 +1,6 @@
 // Pair searches that store no list. `positions` is a View [particle][coordinate] with up to three
-// coordinates, or anything from `plesio::points`. Each call waits for the device.
+// coordinates, or anything from `plesio::points`. Each call may wait for the device, but its
+// results are ordered on `exec`: fence that before reading them elsewhere.
 #pragma once
 
 #include <Kokkos_Core.hpp>

@@ -68,7 +68,7 @@ struct CompareRow {
     }
   }
 
-  KOKKOS_INLINE_FUNCTION Vector<Scalar> position(std::int64_t p) const {
+  KOKKOS_INLINE_FUNCTION Vector3<Scalar> position(std::int64_t p) const {
     return {drawn.positions(p, 0), drawn.positions(p, 1), drawn.positions(p, 2)};
   }
 
@@ -90,7 +90,7 @@ void check_rows(const PairCase& c, const Drawn<Scalar>& drawn, const View& list)
     detail::Lattice<Scalar> cell;
     for (int k = 0; k < 3; ++k) {
       const Cell::Vector v = c.particles.cell(i / size).vectors[k];
-      cell.vectors[k] = detail::vector_cast<Scalar>(Vector<double>{v[0], v[1], v[2]});
+      cell.vectors[k] = detail::vector_cast<Scalar>(Vector3<double>{v[0], v[1], v[2]});
     }
     const CompareRow<Scalar, View> compare{
         drawn, list, cell, static_cast<Scalar>(c.particles.cutoff()), i, is_batch ? 3 : c.periodic,
@@ -157,7 +157,7 @@ Measurement measure(const PairCase& c, Backend backend) {
   const double milliseconds = time_call(exec, call);
   check_rows(c, drawn, list.view(x, system));
   return {.milliseconds = milliseconds,
-          .counters = {{"pairs each", static_cast<double>(list.pairs()) / particles.count}}};
+          .counters = {{"pairs each", static_cast<double>(list.stored_pairs()) / particles.count}}};
 }
 
 }  // namespace plesio::perf

@@ -9,7 +9,7 @@
 namespace plesio::detail {
 namespace {
 
-constexpr Vector<double> unit_vectors[3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+constexpr Vector3<double> unit_vectors[3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
 
 std::string describe(const Cell& cell, int axis) {
   const Cell::Vector& v = cell.vectors[axis];
@@ -19,13 +19,13 @@ std::string describe(const Cell& cell, int axis) {
   return text.str();
 }
 
-Vector<double> divided(const Vector<double>& v, double by) {
+Vector3<double> divided(const Vector3<double>& v, double by) {
   return {v.x / by, v.y / by, v.z / by};
 }
 
 /// What is left of `v` without its parts along the first `count` directions. The second round
 /// removes what rounding left in the first.
-Vector<double> orthogonal_part(Vector<double> v, const Vector<double>* frame, int count) {
+Vector3<double> orthogonal_part(Vector3<double> v, const Vector3<double>* frame, int count) {
   for (int round = 0; round < 2; ++round) {
     for (int k = 0; k < count; ++k) v = minus(v, times(dot(v, frame[k]), frame[k]));
   }
@@ -35,9 +35,9 @@ Vector<double> orthogonal_part(Vector<double> v, const Vector<double>* frame, in
 /// Takes the coordinate axes that are most nearly orthogonal to the frame so far.
 void complete_frame(CellGeometry& geometry) {
   for (int k = geometry.periodic_axes; k < 3; ++k) {
-    Vector<double> best;
-    for (const Vector<double>& unit : unit_vectors) {
-      const Vector<double> part = orthogonal_part(unit, geometry.frame, k);
+    Vector3<double> best;
+    for (const Vector3<double>& unit : unit_vectors) {
+      const Vector3<double> part = orthogonal_part(unit, geometry.frame, k);
       if (squared_norm(part) > squared_norm(best)) best = part;
     }
     geometry.frame[k] = divided(best, length(best));
@@ -45,9 +45,9 @@ void complete_frame(CellGeometry& geometry) {
 }
 
 void invert(CellGeometry& geometry) {
-  Vector<double>* inverse = geometry.lattice.inverse;
+  Vector3<double>* inverse = geometry.lattice.inverse;
   for (int k = geometry.periodic_axes - 1; k >= 0; --k) {
-    Vector<double> column = geometry.frame[k];
+    Vector3<double> column = geometry.frame[k];
     for (int later = k + 1; later < geometry.periodic_axes; ++later) {
       column = minus(column, times(geometry.triangle[later][k], inverse[geometry.axes[later]]));
     }
@@ -82,13 +82,13 @@ CellGeometry check_cell(const char* call, const Cell& cell, Element precision, i
              " coordinates; the cell must lie in their space");
       }
     }
-    Vector<double> v{given[0], given[1], given[2]};
+    Vector3<double> v{given[0], given[1], given[2]};
     if (is_float) v = vector_cast<double>(vector_cast<float>(v));
 
     const int k = geometry.periodic_axes++;
     // A triangular cell is its own frame. The general formulas give the same values, but slowly.
     is_triangular = is_triangular && v[k] > 1e-150 && (k > 0 || v.y == 0) && (k > 1 || v.z == 0);
-    const Vector<double> part = is_triangular ? v : orthogonal_part(v, geometry.frame, k);
+    const Vector3<double> part = is_triangular ? v : orthogonal_part(v, geometry.frame, k);
     const double height = is_triangular ? v[k] : length(part);
     if (!(height > 4 * epsilon * length(v))) {
       fail(call, name, " is singular: ", describe(cell, axis),

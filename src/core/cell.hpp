@@ -26,7 +26,7 @@ struct CellGeometry {
   /// The cell's axes, periodic ones first.
   int axes[3] = {};
   /// Orthonormal directions, of which the first k + 1 span the first k + 1 periodic vectors.
-  Vector<double> frame[3];
+  Vector3<double> frame[3];
   /// Periodic vector `axes[k]` in that frame: lower triangular, with a positive diagonal.
   double triangle[3][3] = {};
 };
@@ -36,7 +36,7 @@ struct CellGeometry {
 CellGeometry check_cell(const char* call, const Cell& cell, Element precision, int dimensions,
                         const char* name = "the cell");
 
-PLESIO_INLINE double length(const Vector<double>& v) {
+PLESIO_INLINE double length(const Vector3<double>& v) {
   return std::sqrt(squared_norm(v));
 }
 

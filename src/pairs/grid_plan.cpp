@@ -11,7 +11,7 @@ namespace {
 
 using namespace tuning;
 
-Vector<double> absolute(const Vector<double>& v) {
+Vector3<double> absolute(const Vector3<double>& v) {
   return {std::abs(v.x), std::abs(v.y), std::abs(v.z)};
 }
 
@@ -49,8 +49,8 @@ class Planner {
  public:
   Planner(const PairProblem& problem, const Survey& survey)
       : problem_(problem), survey_(survey), span_(minus(survey.upper, survey.lower)) {
-    const Vector<double> low = absolute(survey.lower);
-    const Vector<double> high = absolute(survey.upper);
+    const Vector3<double> low = absolute(survey.lower);
+    const Vector3<double> high = absolute(survey.upper);
     magnitude_ = {std::max(low.x, high.x), std::max(low.y, high.y), std::max(low.z, high.z)};
   }
 
@@ -75,7 +75,7 @@ class Planner {
     double shifted = plan_.largest_reach;
     double placed = 0;
     for (int k = 0; k < 3; ++k) {
-      const Vector<double> direction = absolute(cell.frame[k]);
+      const Vector3<double> direction = absolute(cell.frame[k]);
       if (direction.x + direction.y + direction.z != 1 || squared_norm(direction) != 1) {
         placed += dot(direction, magnitude_);
       }
@@ -105,7 +105,7 @@ class Planner {
 
   /// Bounds a pair's shift along one periodic axis.
   double periods_between(const CellGeometry& cell, int axis) const {
-    const Vector<double> rate = absolute(cell.lattice.inverse[axis]);
+    const Vector3<double> rate = absolute(cell.lattice.inverse[axis]);
     double periods = plan_.largest_reach / cell.widths[axis];
     for (int c = 0; c < 3; ++c) periods += rate[c] != 0 ? rate[c] * span_[c] : 0;
     return periods;
@@ -253,8 +253,8 @@ class Planner {
 
   const PairProblem& problem_;
   const Survey& survey_;
-  Vector<double> span_;
-  Vector<double> magnitude_;
+  Vector3<double> span_;
+  Vector3<double> magnitude_;
   double most_cells_apart_ = 0;
   double most_periods_ = 0;
   double narrowest_ = 0;

@@ -49,8 +49,8 @@ struct Census {
 
 /// What planning needs to know of the particles.
 struct Survey {
-  Vector<double> lower;
-  Vector<double> upper;
+  Vector3<double> lower;
+  Vector3<double> upper;
   SizeClasses classes;
   Census census = {};
 };
@@ -58,14 +58,14 @@ struct Survey {
 /// Takes a structure's positions into the brick that its grids cover.
 struct Frame {
   struct Placed {
-    Vector<double> position;
+    Vector3<double> position;
     Shift wraps;
   };
 
   static constexpr int open = -1;
   static constexpr int folded = -2;
 
-  PLESIO_INLINE Placed place(const Vector<double>& position) const {
+  PLESIO_INLINE Placed place(const Vector3<double>& position) const {
     double u[3] = {dot(position, axes[0]), dot(position, axes[1]), dot(position, axes[2])};
     Shift wraps;
     PLESIO_UNROLL
@@ -88,7 +88,7 @@ struct Frame {
     return {{u[0], u[1], u[2]}, wraps};
   }
 
-  Vector<double> axes[3];
+  Vector3<double> axes[3];
   double origin[3] = {};
   /// The period, unless the axis is open.
   double extent[3] = {};

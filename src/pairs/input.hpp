@@ -17,7 +17,7 @@ inline Array column_of(Array array, int c) {
 }
 
 struct ParticleInput {
-  PLESIO_INLINE Vector<double> position(int64_t i) const {
+  PLESIO_INLINE Vector3<double> position(int64_t i) const {
     return {axes[0][i], dimensions > 1 ? axes[1][i] : 0, dimensions > 2 ? axes[2][i] : 0};
   }
 
@@ -27,7 +27,7 @@ struct ParticleInput {
     return types.data != nullptr ? static_cast<double>(types[i]) : 0;
   }
 
-  PLESIO_INLINE static bool is_valid(const Vector<double>& p) {
+  PLESIO_INLINE static bool is_valid(const Vector3<double>& p) {
     return is_finite(p.x) && is_finite(p.y) && is_finite(p.z);
   }
 

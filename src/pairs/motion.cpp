@@ -8,9 +8,9 @@ namespace {
 /// A lower bound on the least singular value of F, by Gershgorin's circles. It is exact for a
 /// stretch along the coordinate axes, and for a rotation.
 double least_stretch(const Lattice<double>& then, const Lattice<double>& now) {
-  Vector<double> images[3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
-  for (Vector<double>& image : images) {
-    const Vector<double> fractions = then.fractional(image);
+  Vector3<double> images[3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+  for (Vector3<double>& image : images) {
+    const Vector3<double> fractions = then.fractional(image);
     image = plus(image, minus(now.cartesian(fractions), then.cartesian(fractions)));
   }
   double least = 1;

@@ -23,7 +23,7 @@ struct MeasureMotion {
 
   PLESIO_INLINE Value operator()(int64_t particle) const {
     const auto i = static_cast<int32_t>(particle);
-    const Vector<double> position = input.position(i);
+    const Vector3<double> position = input.position(i);
     const double size = input.size(i);
     const double growth = size - snapshot.size<double>(i);
     const bool has_new_type = input.types.data != nullptr && growth != 0;
@@ -32,19 +32,19 @@ struct MeasureMotion {
     return distance_moved(i, position) + (has_skin ? larger(growth, 0.0) : std::abs(growth));
   }
 
-  PLESIO_INLINE double distance_moved(int32_t i, const Vector<double>& position) const {
-    const Vector<double> moved = minus(position, snapshot.positions[i]);
+  PLESIO_INLINE double distance_moved(int32_t i, const Vector3<double>& position) const {
+    const Vector3<double> moved = minus(position, snapshot.positions[i]);
     if (snapshot.wraps == nullptr) return length(moved);
 
     const int structure = snapshot.structure_of(i);
     const Lattice<double> then = snapshot.lattices[structure];
     const Lattice<double> now = snapshot.structures == 1 ? lattice : then;
-    const Vector<double> cells = snapshot.cells_moved(structure, i, position, now);
+    const Vector3<double> cells = snapshot.cells_moved(structure, i, position, now);
     if (!(length(cells) < longest_jump)) return infinity<double>;
     const Shift jump = nearest_shift(cells);
 
-    const Vector<double> fractions = then.fractional(snapshot.positions[i]);
-    const Vector<double> carried = minus(now.cartesian(fractions), then.cartesian(fractions));
+    const Vector3<double> fractions = then.fractional(snapshot.positions[i]);
+    const Vector3<double> carried = minus(now.cartesian(fractions), then.cartesian(fractions));
     double jumped = 0;
     if (jump.x != 0) jumped += std::abs(jump.x) * length(now.vectors[0]);
     if (jump.y != 0) jumped += std::abs(jump.y) * length(now.vectors[1]);

@@ -50,7 +50,7 @@ PairRules make_rules(const PairProblem& problem, const Tables<Real>& tables, Scr
                   .is_double = problem.is_double()};
   const bool is_periodic = problem.is_periodic();
   kept.carve([&](Carver& carver) {
-    rules.snapshot.positions = carver.take<Vector<double>>(problem.count);
+    rules.snapshot.positions = carver.take<Vector3<double>>(problem.count);
     rules.snapshot.wraps = carver.take<Shift>(is_periodic ? problem.count : 0);
     rules.snapshot.sizes = carver.take<double>(problem.has_sizes() ? problem.count : 0);
     rules.ids = carver.take<int64_t>(problem.ids.given() ? problem.count : 0);

@@ -15,12 +15,12 @@ struct Locator {
     uint64_t key;
   };
 
-  PLESIO_INLINE Location operator()(int32_t i, const Vector<double>& position, double size) const {
+  PLESIO_INLINE Location operator()(int32_t i, const Vector3<double>& position, double size) const {
     const int structure = snapshot.structure_of(i);
     const int64_t level = has_levels ? classes.level_of(classes.of_size(size)) : 0;
     const Grid<Real>& grid = grids[level * snapshot.structures + structure];
     const Frame::Placed placed = frames[structure].place(position);
-    const Vector<Real> p = vector_cast<Real>(placed.position);
+    const Vector3<Real> p = vector_cast<Real>(placed.position);
     const uint64_t pencil = grid.pencil_key(grid.y.bin_of(p.y), grid.z.bin_of(p.z));
     return {{p.x, p.y, p.z, i}, placed.wraps, pencil + grid.x.bin_of(p.x)};
   }
@@ -47,7 +47,7 @@ struct Locator {
 template <class Real>
 struct TakeSnapshot {
   PLESIO_INLINE void operator()(int64_t i) const {
-    const Vector<double> position = input.position(i);
+    const Vector3<double> position = input.position(i);
     const double size = input.size(i);
     const auto location = locate(static_cast<int32_t>(i), position, size);
     items[i] = locate.item(location.key, location.site.index);

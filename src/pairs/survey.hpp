@@ -14,8 +14,8 @@ inline constexpr int32_t nobody = largest<int32_t>;
 
 struct BoundParticles {
   struct Value {
-    Vector<double> lower;
-    Vector<double> upper;
+    Vector3<double> lower;
+    Vector3<double> upper;
     double largest_size;
     int32_t first_bad_position;
     int32_t first_bad_size;
@@ -37,7 +37,7 @@ struct BoundParticles {
   }
 
   PLESIO_INLINE Value operator()(int64_t i) const {
-    const Vector<double> position = input.position(i);
+    const Vector3<double> position = input.position(i);
     const double size = input.size(i);
     const auto self = static_cast<int32_t>(i);
     return {position, position, size, input.is_valid(position) ? nobody : self,

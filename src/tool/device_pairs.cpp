@@ -61,7 +61,7 @@ PairsRun list_pairs(const Device& /*device*/, const Cloud<Scalar>& cloud, const 
   if (!with_table) return done;
 
   const auto table = detail::allocate_view<RowMajor<std::int32_t*>>(
-      exec, call, "plesio::tool::pairs", list.pairs() * PairsRun::columns);
+      exec, call, "plesio::tool::pairs", list.stored_pairs() * PairsRun::columns);
   const auto view = list.view(positions, {.cell = cell});
   Kokkos::parallel_for("plesio::tool::write_pairs", list.rows(),
                        WriteTable<decltype(view)>{view, list.offsets(), table});

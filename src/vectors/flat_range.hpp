@@ -75,8 +75,11 @@ Method search_range(const AnyDevice& device, Scratch& scratch, const VectorSearc
   };
 
   // A guess usually saves the second pass.
-  MatchBuffers buffers =
-      collect(smaller(tuning::guessed_matches_per_query * queries, tuning::most_guessed_matches));
+  constexpr int64_t bytes_per_match = 28;
+  const int64_t rows = search.rows.extent[0];
+  const int64_t guess = queries * smaller<int64_t>(tuning::guessed_matches_per_query, rows);
+  const auto affordable = static_cast<int64_t>(scratch.budget() / bytes_per_match);
+  MatchBuffers buffers = collect(smaller(guess, smaller(affordable, tuning::most_guessed_matches)));
   const int64_t count = device.read(buffers.matched.count);
   if (count > max_rows) {
     fail(device.traits().call, "there are ", count, " matches but one call can return ", max_rows,

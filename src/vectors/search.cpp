@@ -49,9 +49,10 @@ TileShape fit_shape(const DeviceTraits& device, TileShape shape, size_t budget,
     fewer_queries.queries = divide_up(shape.queries, 2);
     if (shape.rows > fewest_rows) fewer_rows.rows = divide_up(shape.rows, 2);
     if (shape.queries <= 1 && shape.rows <= fewest_rows) {
-      fail(device.call, "one query with k = ", shape.k, " in ", shape.dimensions,
-           " dimensions needs ", bytes(shape), " bytes, but the workspace's cap leaves ", budget,
-           "; raise it with Workspace::set_cap");
+      const std::string least =
+          shape.k == 0 ? "one vector" : "one query with k = " + std::to_string(shape.k);
+      fail(device.call, least, " in ", shape.dimensions, " dimensions needs ", bytes(shape),
+           " bytes, but the workspace's cap leaves ", budget, "; raise it with Workspace::set_cap");
     }
     const bool cut_rows = shape.rows > fewest_rows &&
                           (shape.queries <= 1 || bytes(fewer_rows) < bytes(fewer_queries));

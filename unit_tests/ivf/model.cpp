@@ -85,8 +85,10 @@ Model::Model(const TestIvf& index)
       lists_(facts_.lists) {
   coarse_.add(centroids_);
   for (int c = 0; facts_.has_terms && c < facts_.dimensions; ++c) {
-    const auto sum = tree_sum<double>(facts_.lists, [&](int list) { return centroids_[list][c]; });
-    center_[c] = static_cast<float>(sum / facts_.lists);
+    std::vector<float> values;
+    for (int list = 0; list < facts_.lists; ++list) values.push_back(centroids_[list][c]);
+    std::ranges::sort(values);
+    center_[c] = values[(values.size() - 1) / 2];
   }
 }
 

@@ -99,6 +99,17 @@ TEST(IvfSearch, OneListHoldsNearlyEverything) {
   EXPECT_TRUE(pair.agree(rows_of(spread, 0, 1), 700, 3));
 }
 
+TEST(IvfSearch, OneFarVectorDoesNotSpoilPrecomputedTerms) {
+  const Vectors plain = clustered(1000, 32);
+  const Vectors all =
+      Vectors::of(1000, 32, [&](int i, int c) { return i == 500 ? 1e9F : plain[i][c]; });
+  const auto found = [&](PrecomputedTerms terms) {
+    const TestIvf index = filled_index(all, 8, 16, {.bits = 4, .precomputed_terms = terms});
+    return index.search(rows_of(all, 0, 20), 10, 3).ids;
+  };
+  EXPECT_GE(recall(found(always), found(PrecomputedTerms::never), 10), 0.99);
+}
+
 TEST(IvfSearch, HardDataForTheFilter) {
   const std::function<double(double, int, int)> changes[] = {
       [](double x, int, int) { return x + 1e4; },

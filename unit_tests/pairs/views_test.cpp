@@ -69,7 +69,7 @@ TEST(PairViews, ReductionsTakeVariablesViewsAndReducers) {
   const Kokkos::View<std::int64_t, Memory> listed("listed");
   list.reduce_pairs(exec, x, box, CountPairs{}, listed);
   EXPECT_EQ(to_vector(listed)[0], unlisted);
-  EXPECT_GT(list.pairs(), 2 * unlisted);
+  EXPECT_GT(list.stored_pairs(), 2 * unlisted);
 
   float longest = 0;
   list.reduce_pairs(exec, x, box, Longest{}, Kokkos::Max<float>(longest));
@@ -152,7 +152,7 @@ TEST(HugeList, HoldsMoreThan2To31Pairs) {
         if (std::string_view(error.what()).find("out of memory") == std::string_view::npos) throw;
         GTEST_SKIP() << error.what();
       }
-      EXPECT_EQ(list.pairs(), 2'499'950'000);
+      EXPECT_EQ(list.stored_pairs(), 2'499'950'000);
       std::int64_t sum = 0;
       list.reduce_pairs(Space(), x, {}, SumIndices{}, sum);
       EXPECT_EQ(sum, (coincident - 1) * (coincident - 1) * coincident / 2);

@@ -8,7 +8,7 @@ namespace plesio {
 
 /// A position or a displacement. In 2D, z is zero.
 template <class Scalar>
-struct Vector {
+struct Vector3 {
   PLESIO_INLINE Scalar operator[](int axis) const { return axis == 0 ? x : axis == 1 ? y : z; }
 
   Scalar x = 0;
@@ -19,17 +19,17 @@ struct Vector {
 namespace detail {
 
 template <class To, class From>
-PLESIO_INLINE Vector<To> vector_cast(const Vector<From>& v) {
+PLESIO_INLINE Vector3<To> vector_cast(const Vector3<From>& v) {
   return {static_cast<To>(v.x), static_cast<To>(v.y), static_cast<To>(v.z)};
 }
 
 template <class Scalar>
-PLESIO_INLINE Vector<Scalar> plus(const Vector<Scalar>& u, const Vector<Scalar>& v) {
+PLESIO_INLINE Vector3<Scalar> plus(const Vector3<Scalar>& u, const Vector3<Scalar>& v) {
   return {u.x + v.x, u.y + v.y, u.z + v.z};
 }
 
 template <class Scalar>
-PLESIO_INLINE Vector<Scalar> minus(const Vector<Scalar>& u, const Vector<Scalar>& v) {
+PLESIO_INLINE Vector3<Scalar> minus(const Vector3<Scalar>& u, const Vector3<Scalar>& v) {
   return {u.x - v.x, u.y - v.y, u.z - v.z};
 }
 
@@ -42,17 +42,17 @@ PLESIO_INLINE Shift minus(const Shift& a, const Shift& b) {
 }
 
 template <class Scalar>
-PLESIO_INLINE Vector<Scalar> times(Scalar factor, const Vector<Scalar>& v) {
+PLESIO_INLINE Vector3<Scalar> times(Scalar factor, const Vector3<Scalar>& v) {
   return {product(factor, v.x), product(factor, v.y), product(factor, v.z)};
 }
 
 template <class Scalar>
-PLESIO_INLINE Scalar dot(const Vector<Scalar>& u, const Vector<Scalar>& v) {
+PLESIO_INLINE Scalar dot(const Vector3<Scalar>& u, const Vector3<Scalar>& v) {
   return (product(u.x, v.x) + product(u.y, v.y)) + product(u.z, v.z);
 }
 
 template <class Scalar>
-PLESIO_INLINE Scalar squared_norm(const Vector<Scalar>& v) {
+PLESIO_INLINE Scalar squared_norm(const Vector3<Scalar>& v) {
   return squared_norm(v.x, v.y, v.z);
 }
 
@@ -60,21 +60,21 @@ PLESIO_INLINE Scalar squared_norm(const Vector<Scalar>& v) {
 template <class Scalar>
 struct Lattice {
   /// (f.x*a + f.y*b) + f.z*c
-  PLESIO_INLINE Vector<Scalar> cartesian(const Vector<Scalar>& f) const {
+  PLESIO_INLINE Vector3<Scalar> cartesian(const Vector3<Scalar>& f) const {
     return plus(plus(times(f.x, vectors[0]), times(f.y, vectors[1])), times(f.z, vectors[2]));
   }
 
-  PLESIO_INLINE Vector<Scalar> fractional(const Vector<Scalar>& v) const {
+  PLESIO_INLINE Vector3<Scalar> fractional(const Vector3<Scalar>& v) const {
     return {dot(v, inverse[0]), dot(v, inverse[1]), dot(v, inverse[2])};
   }
 
-  PLESIO_INLINE Vector<Scalar> translation(const Shift& shift) const {
-    return cartesian(vector_cast<Scalar>(Vector<std::int32_t>{shift.x, shift.y, shift.z}));
+  PLESIO_INLINE Vector3<Scalar> translation(const Shift& shift) const {
+    return cartesian(vector_cast<Scalar>(Vector3<std::int32_t>{shift.x, shift.y, shift.z}));
   }
 
   /// The contract's formula, from `from` to the image `shift` of `to`.
-  PLESIO_INLINE Vector<Scalar> displacement(const Vector<Scalar>& from, const Vector<Scalar>& to,
-                                            const Shift& shift) const {
+  PLESIO_INLINE Vector3<Scalar> displacement(const Vector3<Scalar>& from, const Vector3<Scalar>& to,
+                                             const Shift& shift) const {
     return plus(minus(to, from), translation(shift));
   }
 
@@ -85,9 +85,9 @@ struct Lattice {
         {vector_cast<To>(inverse[0]), vector_cast<To>(inverse[1]), vector_cast<To>(inverse[2])}};
   }
 
-  Vector<Scalar> vectors[3];
+  Vector3<Scalar> vectors[3];
   /// The columns of the inverse. They lie in the span of the periodic vectors.
-  Vector<Scalar> inverse[3];
+  Vector3<Scalar> inverse[3];
 };
 
 }  // namespace detail

@@ -12,7 +12,7 @@ namespace plesio::detail::pairs {
 /// The particle as one image of the grid sees it.
 template <class Real>
 struct Probe {
-  Vector<Real> position;
+  Vector3<Real> position;
   Image image;
   /// A pair whose d² - reach² is within this of zero needs the exact test.
   Real band;
@@ -68,7 +68,7 @@ class PairFilter {
     PLESIO_EACH_CANDIDATE
     for (int k = 0; k < Batch::size; ++k) {
       const Site<Real> site = sorted_.sites.template load<OnHost>(place + k);
-      const Vector<Real> d = minus({site.x, site.y, site.z}, probe.position);
+      const Vector3<Real> d = minus({site.x, site.y, site.z}, probe.position);
       excess[k] = d.x * d.x + (d.y * d.y + (d.z * d.z - reach[k] * reach[k]));
       batch.index[k] = site.index;
       batch.is_pair[k] = (k < count) & (excess[k] <= probe.band) & dropped.lacks(site.index);
@@ -205,7 +205,7 @@ class PairFilter {
       for (int k = 0; k < Batch::size; ++k) {
         const Site<Real> site = *sites++;
         const Real reach = next_reach();
-        const Vector<Real> d = minus({site.x, site.y, site.z}, probe.position);
+        const Vector3<Real> d = minus({site.x, site.y, site.z}, probe.position);
         const Real beyond = d.x * d.x + (d.y * d.y + (d.z * d.z - (reach * reach + probe.band)));
         marks.maybe = append_sign(marks.maybe, beyond);
         marks.surely = append_sign(marks.surely, beyond + 2 * probe.band);

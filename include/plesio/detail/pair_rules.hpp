@@ -39,7 +39,7 @@ PLESIO_INLINE Shift shift_of(Image image) {
 }
 
 template <class Scalar>
-PLESIO_INLINE Shift nearest_shift(const Vector<Scalar>& cells) {
+PLESIO_INLINE Shift nearest_shift(const Vector3<Scalar>& cells) {
   return {static_cast<std::int32_t>(std::rint(cells.x)),
           static_cast<std::int32_t>(std::rint(cells.y)),
           static_cast<std::int32_t>(std::rint(cells.z))};
@@ -47,7 +47,7 @@ PLESIO_INLINE Shift nearest_shift(const Vector<Scalar>& cells) {
 
 template <class Scalar>
 PLESIO_INLINE Pair<Scalar> pair_of(std::int32_t i, std::int32_t j, const Shift& shift,
-                                   const Vector<Scalar>& displacement) {
+                                   const Vector3<Scalar>& displacement) {
   return {i, j, shift, displacement, squared_norm(displacement)};
 }
 
@@ -97,12 +97,13 @@ struct Snapshot {
 
   /// By how many cell vectors particle i has been moved since, given where it is `now` in `cell`.
   /// Not yet rounded to integers.
-  PLESIO_INLINE Vector<double> cells_moved(int structure, std::int32_t i, const Vector<double>& now,
-                                           const Lattice<double>& cell) const {
+  PLESIO_INLINE Vector3<double> cells_moved(int structure, std::int32_t i,
+                                            const Vector3<double>& now,
+                                            const Lattice<double>& cell) const {
     return minus(cell.fractional(now), lattices[structure].fractional(positions[i]));
   }
 
-  Vector<double>* positions = nullptr;
+  Vector3<double>* positions = nullptr;
   /// The cell vectors that wrapping took off each position. Null if nothing is periodic.
   Shift* wraps = nullptr;
   /// Null with a single cutoff.
@@ -157,7 +158,7 @@ struct PairRules {
   PLESIO_INLINE bool measure(int structure, std::int32_t i, std::int32_t j, Image image,
                              bool only_forward) const {
     const Pair<Scalar> pair = snapshot.pair<Scalar>(structure, i, j, image);
-    const Vector<Scalar>& d = pair.displacement;
+    const Vector3<Scalar>& d = pair.displacement;
     if (only_forward && (d.x != 0 ? d.x : d.y != 0 ? d.y : d.z) < 0) return false;
     const Scalar bare = reach.between(snapshot.size<Scalar>(i), snapshot.size<Scalar>(j));
     return is_within(pair.squared_distance, bare + static_cast<Scalar>(skin), strict && skin == 0);

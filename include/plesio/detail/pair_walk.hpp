@@ -113,7 +113,7 @@ class Walk {
   template <class Sink>
   PLESIO_INLINE void search_pencil(const Axis<Real>& axis, std::uint64_t key,
                                    const Probe<Real>& probe, Real half_chord, Sink& sink) {
-    const Vector<Real>& from = probe.position;
+    const Vector3<Real>& from = probe.position;
     const int last_image = axis.image_of(from.x + half_chord);
     PLESIO_KEEP_LOOP
     for (int image = axis.image_of(from.x - half_chord); image <= last_image; ++image) {

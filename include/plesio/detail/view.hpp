@@ -29,6 +29,11 @@ constexpr Element element_of() {
 template <class ExecutionSpace, class MemorySpace>
 constexpr bool can_access = Kokkos::SpaceAccessibility<ExecutionSpace, MemorySpace>::accessible;
 
+/// Ids are signed: an unsigned 32-bit one from 2³¹ up would be read as negative.
+template <class View>
+concept IdView =
+    ViewLike<View> && !std::is_same_v<typename View::non_const_value_type, std::uint32_t>;
+
 template <class View>
 constexpr int rank_of = static_cast<int>(View::rank);
 

@@ -6,7 +6,7 @@
 namespace plesio::detail {
 
 template <class Scalar>
-PLESIO_INLINE Vector<Scalar> position_of(const Point<Scalar>& p) {
+PLESIO_INLINE Vector3<Scalar> position_of(const Point<Scalar>& p) {
   return {p.x, p.y, p.z};
 }
 
@@ -19,19 +19,19 @@ template <class Scalar>
 struct ImagePoint {
   /// The contract's displacement. It is monotonic, so it takes the corners of a box to bounds on
   /// the displacements of all that is inside.
-  PLESIO_INLINE Vector<Scalar> towards(const Vector<Scalar>& position) const {
+  PLESIO_INLINE Vector3<Scalar> towards(const Vector3<Scalar>& position) const {
     return plus(minus(position, query), translation);
   }
 
   /// The displacements to what a box holds.
   PLESIO_INLINE Box<Scalar> towards(const Box<Scalar>& box) const {
-    const Vector<Scalar> low = towards(Vector<Scalar>{box.low[0], box.low[1], box.low[2]});
-    const Vector<Scalar> high = towards(Vector<Scalar>{box.high[0], box.high[1], box.high[2]});
+    const Vector3<Scalar> low = towards(Vector3<Scalar>{box.low[0], box.low[1], box.low[2]});
+    const Vector3<Scalar> high = towards(Vector3<Scalar>{box.high[0], box.high[1], box.high[2]});
     return {{low.x, low.y, low.z}, {high.x, high.y, high.z}, box.least_index};
   }
 
-  Vector<Scalar> query;
-  Vector<Scalar> translation;
+  Vector3<Scalar> query;
+  Vector3<Scalar> translation;
 };
 
 template <class Scalar>

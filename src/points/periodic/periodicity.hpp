@@ -84,7 +84,7 @@ struct Periodicity {
   }
 
   Lattice<Scalar> lattice;
-  Vector<double> directions[3];
+  Vector3<double> directions[3];
   double widths[3] = {};
   double cells_per_length[3] = {};
   double lengths[3] = {};
@@ -110,7 +110,7 @@ template <class Scalar>
 struct WrapPoints {
   PLESIO_INLINE void operator()(int64_t row) const {
     const Point<Scalar> p = clouds.point(static_cast<int32_t>(row));
-    Vector<Scalar> position = position_of(p);
+    Vector3<Scalar> position = position_of(p);
     if (p.is_present() && periodicity.wraps()) {
       position = minus(position, periodicity.lattice.translation(periodicity.cell_of(p)));
     }

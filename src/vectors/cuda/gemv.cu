@@ -38,6 +38,7 @@ void multiply_columns(const CudaDevice& device, const Gemv<T>& g) {
 template <class T>
 void multiply(const CudaDevice& device, const Gemv<T>& g, GemvKernel kernel) {
   using Four = Pack<T, 4>;
+  if (g.columns == 0) return multiply_rows<1>(device, g);  // Only scales y.
   const bool by_rows = g.rows == 1 || (g.columns > 1 && g.column_stride <= g.row_stride);
   const bool fits_four =
       by_rows ? g.column_stride == 1 && g.x_stride == 1 && Four::fits(g.x, 0) &&

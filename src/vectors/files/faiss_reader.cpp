@@ -83,6 +83,10 @@ std::vector<float> read_centroids(Reader& file, const Header& header, int64_t li
   }
   require_equal(centroids.dimensions, header.dimensions, "the dimension of the centroids");
   if (header.is_trained) require_equal(centroids.size, lists, "the number of centroids");
+  if (!header.is_trained && centroids.size > 0) {
+    refuse(
+        "it has centroids but is not trained; train it in Faiss, or give its centroids to train");
+  }
   return std::move(centroids.floats);
 }
 

@@ -34,6 +34,14 @@ void check_finite(const std::vector<Value>& values, int64_t columns, const char*
   refuse(noun, " ", (bad - values.begin()) / columns, " has a NaN or infinite component");
 }
 
+void check_lengths(const std::vector<float>& values, int columns, const char* noun) {
+  for (int64_t first = 0; first < std::ssize(values); first += columns) {
+    double length = 0;
+    for (int c = 0; c < columns; ++c) length += square<double>(values[first + c]);
+    if (length > 0x1p124) refuse(noun, " ", first / columns, " is longer than 2^62");
+  }
+}
+
 void check_ids(const std::vector<int64_t>& ids, int64_t largest_id) {
   if (largest_id < -1) refuse("its largest id is given as ", largest_id);
   for (const int64_t id : ids) {
@@ -55,12 +63,9 @@ void check(const IvfImage& image) {
   check_finite(tables.centroids, dimensions, "centroid");
   check_finite(tables.codebooks, image.shape.width(), "codeword");
   check_ids(tables.ids, tables.largest_id);
-  // Every vector that `add` accepts must have a finite distance to some centroid.
-  for (int64_t first = 0; first < std::ssize(tables.centroids); first += dimensions) {
-    double length = 0;
-    for (int c = 0; c < dimensions; ++c) length += square<double>(tables.centroids[first + c]);
-    if (length > 0x1p124) refuse("centroid ", first / dimensions, " is longer than 2^62");
-  }
+  // Every vector that `add` accepts must have a finite distance to some centroid and codeword.
+  check_lengths(tables.centroids, dimensions, "centroid");
+  check_lengths(tables.codebooks, image.shape.width(), "codeword");
 }
 
 }  // namespace

@@ -44,7 +44,7 @@ int64_t candidates_for(const DeviceTraits& device, const IvfStore& store, int64_
   const int64_t rows = rerank.vectors.extent[0];
   require_floats(device, rerank.vectors, "rerank.vectors", {rows, store.shape.dimensions});
   if (rows <= store.contents.largest_id) {
-    fail(device.call, "rerank.vectors has ", rows, " rows but the index has ids up to ",
+    fail(device.call, "rerank.vectors has ", rows, " rows but the index has been given ids up to ",
          store.contents.largest_id, "; row i must be the vector with id i");
   }
   if (rerank.candidates == 0) return smaller(4 * k, max_rows);

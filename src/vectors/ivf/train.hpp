@@ -2,6 +2,9 @@
 // in all subspaces at once.
 #pragma once
 
+#include <algorithm>
+#include <vector>
+
 #include "vectors/ivf/hypercube.hpp"
 #include "vectors/ivf/kmeans.hpp"
 #include "vectors/ivf/residuals.hpp"
@@ -96,20 +99,19 @@ void fit_codebooks(const AnyDevice& device, const IvfShape& shape, const Array& 
   device.wait();
 }
 
-struct FindCenter {
-  template <class Lanes>
-  PLESIO_INLINE void operator()(const Lanes& lanes, int64_t c) const {
-    const double sum = lanes.sum(centroids.count, [&](int64_t list) {
-      return double{centroids.values[list * centroids.dimensions + c]};
-    });
-    if (!lanes.leads()) return;
-    center[c] =
-        centroids.metric == Metric::squared_l2 ? static_cast<float>(sum / centroids.count) : 0;
+/// The median of each component: a mean would follow one far centroid, and all terms would cancel.
+inline std::vector<float> center_of(const IvfShape& shape, const std::vector<float>& centroids) {
+  std::vector<float> center(shape.dimensions);
+  std::vector<float> column(shape.lists);
+  const auto middle = column.begin() + (shape.lists - 1) / 2;
+  for (int c = 0; shape.metric == Metric::squared_l2 && c < shape.dimensions; ++c) {
+    for (int64_t list = 0; list < shape.lists; ++list)
+      column[list] = centroids[list * shape.dimensions + c];
+    std::nth_element(column.begin(), middle, column.end());
+    center[c] = *middle;
   }
-
-  Centroids centroids;
-  float* center;
-};
+  return center;
+}
 
 template <bool IsHost>
 struct OrderForTables {
@@ -129,8 +131,10 @@ struct OrderForTables {
 template <class AnyDevice>
 void finish_quantizers(const AnyDevice& device, const IvfShape& shape, IvfQuantizers& quantizers) {
   std::vector<float> codebooks(int64_t{shape.dimensions} * shape.codewords());
-  for_each_row(device, "plesio::find_center", shape.dimensions,
-               FindCenter{centroids_of(shape, quantizers), quantizers.center});
+  std::vector<float> centroids(int64_t{shape.dimensions} * shape.lists);
+  device.download(centroids.data(), quantizers.centroids, centroids.size() * sizeof(float));
+  const std::vector<float> center = center_of(shape, centroids);
+  device.upload(quantizers.center, center.data(), center.size() * sizeof(float));
   device.for_each(
       "plesio::order_for_tables", std::ssize(codebooks),
       OrderForTables<AnyDevice::is_host>{shape, quantizers.codebooks, quantizers.table_codebooks});

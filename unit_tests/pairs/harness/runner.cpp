@@ -46,7 +46,7 @@ template <class Scalar>
 std::vector<Found> download(const RowMajor<Pair<Scalar>*>& pairs) {
   std::vector<Found> found;
   for (const Pair<Scalar>& p : to_vector(pairs)) {
-    const Vector<Scalar>& d = p.displacement;
+    const Vector3<Scalar>& d = p.displacement;
     found.push_back(
         {p.i, p.j, {p.shift.x, p.shift.y, p.shift.z}, {d.x, d.y, d.z}, p.squared_distance});
   }
@@ -112,7 +112,7 @@ class List final : public AnyList {
     const auto view = list_.view(on.positions, on.system);
     std::vector<std::int64_t> starts = {0};
     for (const int count : to_vector(list_.counts())) starts.push_back(starts.back() + count);
-    EXPECT_EQ(starts.back(), list_.pairs());
+    EXPECT_EQ(starts.back(), list_.stored_pairs());
 
     const RowMajor<Pair<Scalar>*> pairs("pairs", starts.back());
     Kokkos::parallel_for(list_.rows(),
