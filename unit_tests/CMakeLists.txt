@@ -21,7 +21,9 @@ function(plesio_add_tests name)
     target_sources(${name} PRIVATE $<TARGET_OBJECTS:${name}_plain>)
   endif()
   add_test(NAME ${name} COMMAND ${name})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT OMP_PROC_BIND=false)
+  # Tests run side by side, where threads that spin while they wait slow all of them down.
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT
+                       "OMP_PROC_BIND=false;OMP_WAIT_POLICY=passive;OPENBLAS_NUM_THREADS=1")
 endfunction()
 
 add_subdirectory(core)
