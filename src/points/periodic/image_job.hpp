@@ -36,7 +36,9 @@ struct SecondLook {
     uint32_t sides = 0;
     for (int axis = 0; axis < 3; ++axis) {
       if (range.low[axis] < -1 || range.high[axis] > 1) return {row, any_images};
-      sides |= (range.low[axis] < 0 ? 1U : 0U) << axis | (range.high[axis] > 0 ? 8U : 0U) << axis;
+      // Under UBSan, g++ 12 miscompiles these two as one expression with conditionals.
+      if (range.low[axis] < 0) sides |= 1U << axis;
+      if (range.high[axis] > 0) sides |= 8U << axis;
     }
     return {row, sides};
   }
