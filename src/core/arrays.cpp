@@ -6,14 +6,6 @@
 
 namespace plesio::detail {
 
-bool is_packed(const Array& array) {
-  int64_t stride = 1;
-  for (int axis = array.rank - 1; axis >= 0; stride *= array.extent[axis--]) {
-    if (array.stride[axis] != stride) return false;
-  }
-  return true;
-}
-
 std::string shape_of(const Array& array) {
   if (array.rank == 0) return "a single value";
   std::string shape = std::to_string(array.extent[0]);

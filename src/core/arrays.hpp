@@ -32,9 +32,6 @@ inline bool holds_reals(const Array& array) {
   return array.element == Element::float32 || array.element == Element::float64;
 }
 
-/// Whether the elements fill their memory without a gap, with the last axis fastest.
-bool is_packed(const Array& array);
-
 /// Such as "100 x 3".
 std::string shape_of(const Array& array);
 
