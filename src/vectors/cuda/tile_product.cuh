@@ -4,6 +4,7 @@
 // same threads, so only `multiply` differs between them.
 #pragma once
 
+#include "core/cuda/mma.cuh"
 #include "core/cuda/warp.cuh"
 #include "vectors/sketch.hpp"
 
@@ -49,10 +50,6 @@ struct Sums {
 
   float fragments[2][16][4];  // Of 16 queries by 8 rows each.
 };
-
-__device__ __forceinline__ uint32_t shared_address(const void* pointer) {
-  return static_cast<uint32_t>(__cvta_generic_to_shared(pointer));
-}
 
 #if defined(__CUDA_ARCH_FEAT_SM90_ALL)
 
@@ -123,29 +120,9 @@ __device__ __forceinline__ void multiply(const Stage& stage, Sums& sums, Meanwhi
 __device__ __forceinline__ void publish_copies() {}
 
 /// Loads 16 lines by 16 components as four 8 x 8 matrices: down the lines first, then across.
-__device__ __forceinline__ void load_matrices(uint32_t (&to)[4], const Chunk* lines, int first_line,
-                                              int chunk) {
-  const Chunk* from = lines + Stage::place(first_line + lane_id() % 16, chunk + lane_id() / 16);
-  asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
-               : "=r"(to[0]), "=r"(to[1]), "=r"(to[2]), "=r"(to[3])
-               : "r"(shared_address(from))
-               : "memory");
-}
-
-/// 16 queries by 8 rows by 16 components.
-__device__ __forceinline__ void add_product(float (&d)[4], const uint32_t (&a)[4], uint32_t b_low,
-                                            uint32_t b_high) {
-#if __CUDA_ARCH__ >= 800
-  asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
-      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
-#else
-  asm("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 "
-      "{%0, %1, %2, %3}, {%4, %5}, {%8}, {%0, %1, %2, %3};"
-      "mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 "
-      "{%0, %1, %2, %3}, {%6, %7}, {%9}, {%0, %1, %2, %3};"
-#endif
-      : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-      : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b_low), "r"(b_high));
+__device__ __forceinline__ void load_lines(uint32_t (&to)[4], const Chunk* lines, int first_line,
+                                           int chunk) {
+  load_matrices(to, lines + Stage::place(first_line + lane_id() % 16, chunk + lane_id() / 16));
 }
 
 template <class Meanwhile>
@@ -155,12 +132,12 @@ __device__ __forceinline__ void multiply(const Stage& stage, Sums& sums, Meanwhi
   PLESIO_UNROLL
   for (int chunk = 0; chunk < chunks_per_step; chunk += 2) {
     uint32_t a[2][4];
-    load_matrices(a[0], stage.queries, first_query, chunk);
-    load_matrices(a[1], stage.queries, first_query + 64, chunk);
+    load_lines(a[0], stage.queries, first_query, chunk);
+    load_lines(a[1], stage.queries, first_query + 64, chunk);
     PLESIO_UNROLL
     for (int n = 0; n < 16; n += 2) {
       uint32_t b[4];
-      load_matrices(b, stage.rows, n * 8, chunk);
+      load_lines(b, stage.rows, n * 8, chunk);
       PLESIO_UNROLL
       for (int m = 0; m < 2; ++m) {
         add_product(sums.fragments[m][n], a[m], b[0], b[2]);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/cuda/async_copy.cuh"
+#include "core/cuda/mma.cuh"
 #include "core/cuda/warp.cuh"
 #include "vectors/ivf/cuda/filter.hpp"
 
@@ -40,17 +41,7 @@ struct FilterPass {
 /// residuals lane / 4 and lane / 4 + 8 and of the query lane / 4; their order does not matter. It
 /// gets those residuals' sums for the queries 2 * (lane % 4) and the next.
 __device__ __forceinline__ void add_products(float (&sums)[4], Quad upper, Quad lower, Quad query) {
-#if __CUDA_ARCH__ >= 800
-  asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
-      "{%0, %1, %2, %3}, {%4, %6, %5, %7}, {%8, %9}, {%0, %1, %2, %3};"
-#else
-  asm("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 "
-      "{%0, %1, %2, %3}, {%4, %6}, {%8}, {%0, %1, %2, %3};"
-      "mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 "
-      "{%0, %1, %2, %3}, {%5, %7}, {%9}, {%0, %1, %2, %3};"
-#endif
-      : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
-      : "r"(upper.x), "r"(upper.y), "r"(lower.x), "r"(lower.y), "r"(query.x), "r"(query.y));
+  add_product(sums, {upper.x, lower.x, upper.y, lower.y}, query.x, query.y);
 }
 
 /// Some of a list's queries, in shared memory.
