@@ -61,6 +61,7 @@ class RowBuilder {
 
   void build(Scratch& kept) {
     carve(kept);
+    choose_kernels();
     if (options_.layout == RowLayout::compressed) {
       build_compressed();
     } else {
@@ -81,6 +82,27 @@ class RowBuilder {
       rows.counts = carver.take<int32_t>(rows.count);
       rows.offsets = carver.take<int64_t>(is_compressed ? rows.count + int64_t{1} : 0);
     });
+  }
+
+  /// Both arrays are carved whichever kernels run, so that a build that switches allocates nothing.
+  void choose_kernels() {
+    const bool has_warps = device_.traits().backend == Backend::native &&
+                           std::is_same_v<Real, float> && sorted_.is_plain() &&
+                           sorted_.tasks >= tuning::fewest_in_warps;
+    const bool has_columns =
+        options_.layout == RowLayout::column_major && !AnyDevice::is_host && !sorted_.splits_rows;
+    auto* left_behind = temporary<uint32_t>(has_warps ? divide_up(sorted_.tasks, 32) : 0);
+    auto* places = temporary<int32_t>(has_columns ? search_.problem.count : 0);
+    if (has_warps && !was_sparse()) {
+      job_.left_behind = left_behind;
+    } else if (has_columns) {
+      go_by_row(places);
+    }
+  }
+
+  bool was_sparse() const {
+    const int64_t neighbors = state_.pairs * (state_.rules.half ? 2 : 1);
+    return neighbors < int64_t{tuning::fewest_neighbors_in_warps} * state_.rows.count;
   }
 
   template <class T>
@@ -115,9 +137,6 @@ class RowBuilder {
 
   /// One pass is enough while the rows fit the width that the last build left.
   void build_padded() {
-    if (options_.layout == RowLayout::column_major && !AnyDevice::is_host && !sorted_.splits_rows) {
-      go_by_row();
-    }
     if (state_.next_width != 0 && !sorted_.splits_rows &&
         int64_t{state_.next_width} * job_.rows.count <= held_entries()) {
       fill_padded(state_.next_width);
@@ -136,8 +155,7 @@ class RowBuilder {
   }
 
   /// Neighboring threads then write neighboring entries of a column.
-  void go_by_row() {
-    int32_t* places = temporary<int32_t>(search_.problem.count);
+  void go_by_row(int32_t* places) {
     device_.for_each("plesio::pairs::find_places", search_.problem.count,
                      FindPlaces<Real, AnyDevice::is_host>{sorted_.sites, places});
     job_.places = places;

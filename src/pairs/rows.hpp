@@ -8,32 +8,6 @@
 
 namespace plesio::detail::pairs {
 
-struct RowJob {
-  template <int Lanes>
-  PLESIO_INLINE Memo memo_of(int64_t task, bool replays) const {
-    return {memo, Lanes == 1 ? memo_depth : 0, task, replays};
-  }
-
-  /// Compressed rows also put it in the offsets, for a scan that runs one past the rows.
-  PLESIO_INLINE void set_count(int32_t row, int32_t count) const {
-    rows.counts[row] = count;
-    if (rows.is_padded()) return;
-    rows.offsets[row] = count;
-    if (row + 1 == rows.count) rows.offsets[rows.count] = 0;
-  }
-
-  Rows rows;
-  /// Only if rows are split. By task: its count, and later the entries of all earlier tasks.
-  int64_t* parts = nullptr;
-  /// If given, tasks go by row instead of by place, and this is each row's place.
-  const int32_t* places = nullptr;
-  /// The entries that compressed rows have room for.
-  int64_t capacity = 0;
-  /// Counting leaves this many words of each task for filling. See Memo and Recording.
-  uint32_t* memo = nullptr;
-  int memo_depth = 0;
-};
-
 /// A row with this count has overflowed.
 inline constexpr int32_t too_many = largest<int32_t>;
 
@@ -60,6 +34,58 @@ struct Slot {
   int32_t room;
   /// Whether to fill the rest of the room with -1.
   bool pads;
+};
+
+struct RowJob {
+  template <int Lanes>
+  PLESIO_INLINE Memo memo_of(int64_t task, bool replays) const {
+    return {memo, Lanes == 1 ? memo_depth : 0, task, replays};
+  }
+
+  /// Compressed rows also put it in the offsets, for a scan that runs one past the rows.
+  PLESIO_INLINE void set_count(int32_t row, int32_t count) const {
+    rows.counts[row] = count;
+    if (rows.is_padded()) return;
+    rows.offsets[row] = count;
+    if (row + 1 == rows.count) rows.offsets[rows.count] = 0;
+  }
+
+  /// Any `width` consecutive rows of a column-major list make a square. Warps write its rows where
+  /// its columns belong, which is contiguous, and it is then transposed.
+  PLESIO_INLINE bool has_squares() const { return left_behind != nullptr && rows.step != 1; }
+
+  PLESIO_INLINE bool is_in_square(int32_t row) const {
+    return has_squares() && row < rows.count - rows.count % rows.width;
+  }
+
+  /// The part of a row after its first `before` entries.
+  template <bool Plain>
+  PLESIO_INLINE Slot slot(int32_t row, int32_t before = 0, bool is_last = true) const {
+    if (Plain && is_in_square(row)) {
+      const int32_t line = row % rows.width;
+      return {rows.indices + line * rows.step + (row - line), nullptr, 1, rows.width, true};
+    }
+    const int64_t start = rows.start(row) + before * rows.step;
+    return {.indices = rows.indices + start,
+            .images = !Plain && rows.images != nullptr ? rows.images + start : nullptr,
+            .step = rows.step,
+            .room = rows.is_padded() ? rows.width - before
+                                     : saturated(larger<int64_t>(capacity - start, 0)),
+            .pads = rows.is_padded() && is_last};
+  }
+
+  Rows rows;
+  /// Only if rows are split. By task: its count, and later the entries of all earlier tasks.
+  int64_t* parts = nullptr;
+  /// If given, tasks go by row instead of by place, and this is each row's place.
+  const int32_t* places = nullptr;
+  /// The entries that compressed rows have room for.
+  int64_t capacity = 0;
+  /// Counting leaves this many words of each task for filling. See Memo and Recording.
+  uint32_t* memo = nullptr;
+  int memo_depth = 0;
+  /// If given, native warps search together. A bit for each place marks those that they leave out.
+  uint32_t* left_behind = nullptr;
 };
 
 /// A sink whose task is one thread's alone.
@@ -118,14 +144,7 @@ PLESIO_INLINE void fill_row(const SortedParticles<Real>& sorted, const RowJob& j
   const bool is_split = !Plain && job.parts != nullptr;
   const int32_t before =
       is_split ? saturated(job.parts[number] - job.parts[number - task.part]) : 0;
-  const int64_t start = rows.start(walk.row()) + before * rows.step;
-  Writer writer(Slot{.indices = rows.indices + start,
-                     .images = !Plain && rows.images != nullptr ? rows.images + start : nullptr,
-                     .step = rows.step,
-                     .room = rows.is_padded() ? rows.width - before
-                                              : saturated(larger<int64_t>(job.capacity - start, 0)),
-                     .pads = rows.is_padded() && task.part == task.parts() - 1},
-                arguments...);
+  Writer writer(job.slot<Plain>(walk.row(), before, task.part == task.parts() - 1), arguments...);
   walk.run(writer);
   const int64_t count = writer.finish();
   if (rows.is_padded() && !is_split && task.lane == 0) rows.counts[walk.row()] = saturated(count);

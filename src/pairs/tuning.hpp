@@ -24,6 +24,11 @@ inline constexpr double largest_float_margin = 1.0 / 1024;
 /// A GPU sorts structures of up to this many particles by comparing all with all.
 inline constexpr int most_ranked = 512;
 
+/// Native warps search a plain system together if it has this many particles, and its last list had
+/// this many neighbors for each. They find the same order as a thread's walk.
+inline constexpr int fewest_in_warps = 128;
+inline constexpr int fewest_neighbors_in_warps = 24;
+
 /// Up to this many entries, waiting for a list's size costs more than a rare second filling.
 inline constexpr int most_filled_early = 1 << 24;
 

@@ -5,7 +5,9 @@
 
 #include "pairs/harness/check.hpp"
 #include "pairs/harness/reference.hpp"
+#include "pairs/harness/runner.hpp"
 #include "support/environment.hpp"
+#include "support/runtime.hpp"
 
 namespace plesio::test {
 namespace {
@@ -25,6 +27,16 @@ void add_particles(Random& random, const Cell& cell, int count, Scene& scene) {
     for (double& x : position) x = on_lattice ? std::round(2 * x) / 2 : x;
     scene.positions.push_back(position);
   }
+}
+
+/// A point in a random direction, at a distance within `blur` of 1.
+Triple one_away(Random& random, Triple position, double blur) {
+  const double z = between(random, -1, 1);
+  const double angle = between(random, 0, 2 * M_PI);
+  const double ring = std::sqrt(1 - z * z);
+  const Triple direction = {ring * std::cos(angle), ring * std::sin(angle), z};
+  for (int c = 0; c < 3; ++c) position[c] += direction[c] * (1 + between(random, -blur, blur));
+  return position;
 }
 
 Scene random_scene(Random& random) {
@@ -130,6 +142,52 @@ TEST(RandomPairs, EnoughToFillAGpu) {
   }
 }
 
+// Native warps search together where a pencil of the grid holds many particles.
+TEST(RandomPairs, InCrowdedPencils) {
+  for (int seed = first_seed(); seed < first_seed() + random_cases(18) && !HasFailure(); ++seed) {
+    SCOPED_TRACE(testing::Message() << "seed " << seed);
+    Random random(seed);
+    const int dimensions = random.pick({1, 2, 3, 3, 3});
+    Scene scene{.cell = random_cell(random, random.pick({4.0, 6.0}), dimensions),
+                .dimensions = dimensions,
+                .is_double = random.one_in(2)};
+    const double stretch = random.pick({1.0, 1.0, 4.0, 12.0});
+    for (double& x : scene.cell.vectors[0]) x *= stretch;
+    add_particles(random, scene.cell, random.pick({130, 350, 600}), scene);
+    const double blur = random.pick({0.0, 1e-7, 1e-5, 1e-3});
+    for (int i = scene.size() - 1; i > 0; i -= 2) {
+      scene.positions.push_back(one_away(random, scene.positions[i], blur));
+    }
+    if (random.one_in(4)) scene.owned = random.pick({0, 1, 100, scene.size() - 1});
+    expect_exact(scene, {.cutoff = random.one_in(10) ? 0.0 : 1.0,
+                         .half = random.one_in(3),
+                         .strict = random.one_in(4),
+                         .layout = all_layouts[seed % 3]});
+  }
+}
+
+// Each build finds the room, and the choice of kernels, that the one before it left.
+TEST(RandomPairs, WhileTheDensitySwings) {
+  Random random(1);
+  Scene unit = gas(random, 400);
+  unit.cell = {};
+  for (const Backend backend : backends()) {
+    for (const RowLayout layout : all_layouts) {
+      const PairOptions options{.cutoff = 1, .layout = layout, .backend = backend};
+      const auto list = make_list(options, unit.is_double);
+      for (const double scale : {0.45, 0.3, 1.0, 0.4, 0.5}) {
+        Scene scene = unit;
+        for (Triple& position : scene.positions) {
+          for (double& x : position) x *= scale;
+        }
+        list->build(scene);
+        EXPECT_TRUE(same_pairs(sorted(list->entries(scene)), reference_pairs(scene, options)))
+            << to_string(backend) << " at scale " << scale;
+      }
+    }
+  }
+}
+
 // Rounding decides these pairs, so the filter's margins must hand every one to the exact test.
 TEST(RandomPairs, WithinRoundingOfTheCutoff) {
   for (int seed = first_seed(); seed < first_seed() + random_cases(40) && !HasFailure(); ++seed) {
@@ -140,14 +198,9 @@ TEST(RandomPairs, WithinRoundingOfTheCutoff) {
     add_particles(random, scene.cell, 60, scene);
     const double blur = random.pick({0.0, 1e-15, 1e-7, 1e-5});
     for (int i = 0; i < 180; ++i) {
-      const double z = between(random, -1, 1);
-      const double angle = between(random, 0, 2 * M_PI);
-      const double ring = std::sqrt(1 - z * z);
-      const Triple direction = {ring * std::cos(angle), ring * std::sin(angle), z};
       const int axis = static_cast<int>(random.below(3));
-      Triple position = scene.positions[i];
+      Triple position = one_away(random, scene.positions[i], blur);
       for (int c = 0; c < 3; ++c) {
-        position[c] += direction[c] * (1 + between(random, -blur, blur));
         if (scene.cell.periodic[axis] && i % 2 == 0) position[c] += scene.cell.vectors[axis][c];
       }
       scene.positions.push_back(position);

@@ -1,4 +1,4 @@
-// Finds one particle's neighbors. Every back end runs this same walk, so all give the same order:
+// Finds one particle's neighbors. Every kernel runs this walk or keeps to its order:
 // by level, then by image and bin along z, y and x, then by index.
 #pragma once
 
@@ -9,6 +9,12 @@
 #include <plesio/detail/pair_filter.hpp>
 
 namespace plesio::detail::pairs {
+
+/// No product that bounds a run may be fused: a Memo needs two kernels to find the same runs.
+template <class Real>
+PLESIO_INLINE Real steps(int count, Real length) {
+  return product(static_cast<Real>(count), length);
+}
 
 template <class Sink>
 concept AddsCounts = requires(Sink& sink) {
@@ -60,11 +66,6 @@ class Walk {
   };
 
   struct NoQueue {};
-
-  /// No product that bounds a run may be fused: a Memo needs two kernels to find the same runs.
-  PLESIO_INLINE static Real steps(int count, Real length) {
-    return product(static_cast<Real>(count), length);
-  }
 
   /// Calls `body(image, bin, coordinate in that image, gap²)` for this task's share of the bins
   /// within `radius`. The share goes by a bin's own number, which rounding cannot change.

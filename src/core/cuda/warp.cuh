@@ -115,4 +115,14 @@ __device__ __forceinline__ T warp_sum(T value) {
   }
 }
 
+/// The sum over this lane and those before it.
+__device__ __forceinline__ int32_t warp_running_sum(int32_t value) {
+#pragma unroll
+  for (int distance = 1; distance < warp_size; distance *= 2) {
+    const int32_t earlier = __shfl_up_sync(all_lanes, value, distance);
+    value += lane_id() >= distance ? earlier : 0;
+  }
+  return value;
+}
+
 }  // namespace plesio::detail

@@ -1,10 +1,13 @@
-// As a rule one thread walks each task. A warp's tasks lie side by side in a pencil, so its loads
-// fall on a few cache lines and its loops have nearly one length.
+// Walks for the tasks that warp_rows.hpp does not take. As a rule one thread walks each. A warp's
+// tasks lie side by side in a pencil, so its loads fall on a few cache lines and its loops have
+// nearly one length.
 #include "core/cuda/lanes.cuh"
 #include "core/cuda/warp.cuh"
 #include "pairs/cuda/lane_groups.cuh"
 #include "pairs/cuda/rows.hpp"
+#include "pairs/cuda/squares.cuh"
 #include "pairs/cuda/staged_writer.cuh"
+#include "pairs/cuda/warp_rows.hpp"
 
 namespace plesio::detail::pairs {
 namespace {
@@ -29,29 +32,49 @@ bool has_few(const CudaDevice& device, int64_t tasks) {
   return tasks < int64_t{few_tasks} * device.traits().processors;
 }
 
+/// Warps leave little behind in a dense system, so fewer blocks look for it.
+int64_t blocks_for(const CudaDevice& device, const RowJob& job, int64_t walkers) {
+  const int64_t blocks = divide_up(walkers, threads);
+  if (job.left_behind == nullptr) return blocks;
+  return smaller(blocks, int64_t{128} * device.traits().processors);
+}
+
+template <int Lanes, bool Plain, class Body>
+__device__ __forceinline__ void each_walker(const RowJob& job, int64_t tasks, const Body& body) {
+  for (int64_t thread = int64_t{blockIdx.x} * threads + threadIdx.x; thread < tasks * Lanes;
+       thread += int64_t{gridDim.x} * threads) {
+    if constexpr (!Plain) return body(thread);
+    const uint32_t task = thread / Lanes;
+    if (job.left_behind == nullptr ||
+        (job.left_behind[task / warp_size] >> task % warp_size & 1) != 0) {
+      body(thread);
+    }
+  }
+}
+
 template <class Counter, class Real, bool Plain>
 __global__ void __launch_bounds__(threads, counting_blocks<Plain>)
     count_kernel(const __grid_constant__ SortedParticles<Real> sorted,
                  const __grid_constant__ RowJob job) {
-  const int64_t thread = int64_t{blockIdx.x} * threads + threadIdx.x;
-  if (thread < sorted.tasks * Counter::lanes) count_row<Counter, false, Plain>(sorted, job, thread);
+  each_walker<Counter::lanes, Plain>(job, sorted.tasks, [&](int64_t thread) {
+    count_row<Counter, false, Plain>(sorted, job, thread);
+  });
 }
 
 template <class Writer, class Real, bool Plain, class... Arguments>
 __global__ void __launch_bounds__(threads, filling_blocks<Plain>)
     fill_kernel(const __grid_constant__ SortedParticles<Real> sorted,
                 const __grid_constant__ RowJob job, int64_t tasks, Arguments... arguments) {
-  const int64_t thread = int64_t{blockIdx.x} * threads + threadIdx.x;
-  if (thread < tasks * Writer::lanes) {
+  each_walker<Writer::lanes, Plain>(job, tasks, [&](int64_t thread) {
     fill_row<Writer, false, Plain>(sorted, job, thread, arguments...);
-  }
+  });
 }
 
 template <class Counter, bool Plain, class Real>
 void launch_count(const CudaDevice& device, const SortedParticles<Real>& sorted,
                   const RowJob& job) {
   device.launch("plesio::pairs::count_rows", count_kernel<Counter, Real, Plain>,
-                divide_up(sorted.tasks * Counter::lanes, threads), threads, 0, sorted, job);
+                blocks_for(device, job, sorted.tasks * Counter::lanes), threads, 0, sorted, job);
 }
 
 template <class Writer, bool Plain, class Real, class... Arguments>
@@ -59,7 +82,7 @@ void launch_fill(const CudaDevice& device, const SortedParticles<Real>& sorted, 
                  size_t shared_bytes, Arguments... arguments) {
   const int64_t tasks = fill_tasks(sorted, job);
   device.launch("plesio::pairs::fill_rows", fill_kernel<Writer, Real, Plain, Arguments...>,
-                divide_up(tasks * Writer::lanes, threads), threads, shared_bytes, sorted, job,
+                blocks_for(device, job, tasks * Writer::lanes), threads, shared_bytes, sorted, job,
                 tasks, arguments...);
 }
 
@@ -83,6 +106,8 @@ __global__ void __launch_bounds__(sort_warps* warp_size) sort_kernel(const Rows 
 }  // namespace
 
 void count_rows(const CudaDevice& device, const AnySortedParticles& any, const RowJob& job) {
+  if (job.left_behind != nullptr)
+    count_by_warps(device, std::get<SortedParticles<float>>(any), job);
   with_kernel_kind(any, [&](const auto& sorted, auto plain) {
     constexpr bool is_plain = decltype(plain)::value;
     if (has_few(device, sorted.tasks)) {
@@ -94,6 +119,7 @@ void count_rows(const CudaDevice& device, const AnySortedParticles& any, const R
 }
 
 void fill_rows(const CudaDevice& device, const AnySortedParticles& any, const RowJob& job) {
+  if (job.left_behind != nullptr) fill_by_warps(device, std::get<SortedParticles<float>>(any), job);
   using Staged = StagedWriter<threads>;
   const int depth = job.places == nullptr
                         ? contiguous_depth
@@ -106,6 +132,7 @@ void fill_rows(const CudaDevice& device, const AnySortedParticles& any, const Ro
       launch_fill<Staged, is_plain>(device, sorted, job, sizeof(int32_t) * threads * depth, depth);
     }
   });
+  if (job.has_squares()) transpose_squares(device, job.rows);
 }
 
 void sort_rows(const CudaDevice& device, const Rows& rows) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/cuda/async_copy.cuh"
 #include "pairs/rows.hpp"
 
 namespace plesio::detail::pairs {
@@ -45,7 +46,7 @@ class StagedWriter : public SingleLane {
 
   __device__ __forceinline__ static uint32_t first_place() {
     extern __shared__ int32_t tile[];
-    return static_cast<uint32_t>(__cvta_generic_to_shared(tile + threadIdx.x));
+    return shared_address(tile + threadIdx.x);
   }
 
   __device__ __forceinline__ void append(int32_t index) {
