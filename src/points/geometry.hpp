@@ -57,15 +57,18 @@ template <class Scalar>
 PLESIO_INLINE Scalar gap(Scalar low_a, Scalar high_a, Scalar low_b, Scalar high_b) {
 #if defined(__CUDA_ARCH__)
 #if __CUDA_ARCH__ >= 900
-  if constexpr (std::is_same_v<Scalar,
-                               float>) {  // Floats that are not negative order as their bits.
+  // Floats that are not negative order as their bits.
+  if constexpr (std::is_same_v<Scalar, float>) {
     return __int_as_float(
         __vimax_s32_relu(__float_as_int(low_a - high_b), __float_as_int(low_b - high_a)));
   }
 #endif
   return fmax(fmax(low_a - high_b, low_b - high_a), Scalar{0});
 #else
-  return larger(Scalar{0}, larger(low_a - high_b, low_b - high_a));
+  // Comparing floats with zero would become a branch, and keep a loop from being vectorized.
+  using Signed = std::make_signed_t<Bits<Scalar>>;
+  const auto bits = bit_cast<Signed>(larger(low_a - high_b, low_b - high_a));
+  return bit_cast<Scalar>(bits & ~(bits >> (8 * sizeof(Scalar) - 1)));
 #endif
 }
 

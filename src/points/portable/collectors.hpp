@@ -6,10 +6,44 @@
 
 namespace plesio::detail {
 
+/// Puts an entry into a sorted list, whose last one drops out.
+template <class List, class Scalar>
+PLESIO_INLINE void insert_sorted(const List& list, int32_t size, const Entry<Scalar>& entry) {
+  int32_t hole = size - 1;
+  for (; hole > 0 && entry < list[hole - 1]; --hole) list[hole] = list[hole - 1];
+  list[hole] = entry;
+}
+
+#if defined(PLESIO_CHOOSE_AVX2) && !defined(__CUDACC__) && (__GNUC__ >= 12 || __clang__)
+/// A CPU cannot predict where an entry goes, so here each place takes the middle one of its
+/// predecessor, itself and the entry. The bytes of float entries order as integers.
+inline void insert_sorted(Entry<float>* list, int32_t size, const Entry<float>& entry) {
+  using Four = int64_t __attribute__((vector_size(32), aligned(8), may_alias));
+  const Four keys = Four{} + bit_cast<int64_t>(entry);
+  Four previous = keys;
+  int32_t j = 0;
+  for (; j + 4 <= size; j += 4) {
+    Four& place = *reinterpret_cast<Four*>(list + j);
+    const Four own = place;
+    const Four greater = own > keys ? own : keys;
+    const Four before = __builtin_shufflevector(previous, greater, 3, 4, 5, 6);
+    place = own > keys ? before : own;
+    previous = greater;
+  }
+  for (int64_t carried = previous[3]; j < size; ++j) {
+    const auto own = bit_cast<int64_t>(list[j]);
+    list[j] = bit_cast<Entry<float>>(smaller(own, carried));
+    carried = larger(own, carried);
+  }
+}
+#endif
+
 /// The best k of each lane: a sorted list if k is small, else a heap.
 template <class ExecutionSpace, class Scalar>
 class BestOfLanes {
  public:
+  static constexpr bool is_host = Lanes<ExecutionSpace>::is_host;
+
   PLESIO_INLINE BestOfLanes(const Lanes<ExecutionSpace>& lanes, const Job<Scalar>& job,
                             const Packet<Scalar>& packet, int size, std::byte* memory)
       : lanes_(lanes),
@@ -27,9 +61,7 @@ class BestOfLanes {
       sift_down(list, kept_, 0, entry);
       return list[0];
     }
-    int32_t hole = kept_ - 1;
-    for (; hole > 0 && entry < list[hole - 1]; --hole) list[hole] = list[hole - 1];
-    list[hole] = entry;
+    insert_sorted(list, kept_, entry);
     return list[kept_ - 1];
   }
 
@@ -44,7 +76,7 @@ class BestOfLanes {
                                  }));
     });
     // A GPU's lanes share a few columns of a few rows, so that neighbors write neighboring words.
-    const int width = Lanes<ExecutionSpace>::is_host || kept_ < 8 ? 1 : 8;
+    const int width = is_host || kept_ < 8 ? 1 : 8;
     lanes_.each(size_ * width, [&](int i) {
       const int lane = width == 1 ? i : i / 8;
       for (int64_t j = i - lane * width; j < kept_; j += width) {
@@ -54,20 +86,25 @@ class BestOfLanes {
   }
 
  private:
-  /// Lists lie side by side on a CPU, and are interleaved on a GPU.
-  struct List {
+  struct Interleaved {
     PLESIO_INLINE Entry<Scalar>& operator[](int64_t j) const { return first[j * stride]; }
 
     Entry<Scalar>* first;
     int stride;
   };
 
+  /// Lists lie side by side on a CPU.
+  using List = std::conditional_t<is_host, Entry<Scalar>*, Interleaved>;
+
   PLESIO_INLINE List list_of(int lane) const {
-    if constexpr (Lanes<ExecutionSpace>::is_host) return {entries_ + int64_t{lane} * kept_, 1};
-    return {entries_ + lane, size_};
+    if constexpr (is_host) {
+      return entries_ + int64_t{lane} * kept_;
+    } else {
+      return {entries_ + lane, size_};
+    }
   }
 
-  PLESIO_INLINE bool is_heap() const { return kept_ > (Lanes<ExecutionSpace>::is_host ? 48 : 4); }
+  PLESIO_INLINE bool is_heap() const { return kept_ > (is_host ? 48 : 4); }
 
   PLESIO_INLINE void write(int lane, int32_t j, int32_t slice) const {
     const int32_t row = packet_.row[lane];
@@ -92,6 +129,8 @@ class BestOfLanes {
 template <class ExecutionSpace, class Scalar>
 class MatchesOfLanes {
  public:
+  static constexpr bool is_host = Lanes<ExecutionSpace>::is_host;
+
   PLESIO_INLINE MatchesOfLanes(const Lanes<ExecutionSpace>& lanes, const Job<Scalar>& job,
                                const Packet<Scalar>& packet, int size, std::byte* memory)
       : lanes_(lanes),

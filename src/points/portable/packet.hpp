@@ -69,13 +69,22 @@ struct Packet {
                           const Points& tile, uint32_t allowed) {
     const Point<Scalar> query = points[lane];
     const Scalar bound = search.bound(reach(lane));
-    uint32_t candidates = allowed & mask_where([&](int j) {
-                            return distance_in<N>(query, Point<Scalar>(tile[j])) <= bound;
-                          });
-    for (; candidates != 0; candidates &= candidates - 1) {
-      const Point<Scalar> p = tile[lowest_bit(candidates)];
-      offer(search, collector, lane, distance_in<N>(query, p), p.index);
+    const auto measure = [&](int j) { return distance_in<N>(query, Point<Scalar>(tile[j])); };
+    // A GPU would have to keep the distances in memory, and measures again instead.
+    Scalar distances[Collector::is_host ? fanout : 1];
+    for (int j = 0; j < fanout && Collector::is_host; ++j) distances[j] = measure(j);
+    const auto distance = [&](int j) { return Collector::is_host ? distances[j] : measure(j); };
+
+    Entry<Scalar> worst = reach(lane).worst;
+    for (uint32_t rest = allowed & mask_where([&](int j) { return distance(j) <= bound; });
+         rest != 0; rest &= rest - 1) {
+      const int j = lowest_bit(rest);
+      const Entry<Scalar> entry = search.entry(distance(j), tile[j].index);
+      if (entry < worst && !search.excludes(query.index, entry.index)) {
+        worst = collector.insert(lane, entry);
+      }
     }
+    set_worst(lane, worst);
   }
 
   /// Offers a lane only the nearest of 32 points.

@@ -205,15 +205,54 @@ struct TreeSearch {
   template <class Collector>
   PLESIO_INLINE void scan_leaves(Collector& collector, int lane, int32_t base,
                                  uint32_t waiting) const {
+    waiting &=
+        positions_within(base, node_at(packet.first[lane], 0), node_at(packet.last[lane], 0));
+    if constexpr (Lanes<ExecutionSpace>::is_host) {
+      scan_in_key_order(collector, lane, base, waiting);
+    } else {
+      scan_in_exact_order(collector, lane, base, waiting);
+    }
+  }
+
+  /// A CPU measures all boxes once, and picks each next leaf, with its vector lanes.
+  template <class Collector>
+  PLESIO_INLINE void scan_in_key_order(Collector& collector, int lane, int32_t base,
+                                       uint32_t waiting) const {
+    const Search<Scalar>& search = job.search;
+    const Point<Scalar> query = packet.points[lane];
+    Scalar gaps[fanout];
+    uint32_t keys[fanout];
+    for (int child = 0; child < fanout; ++child)
+      gaps[child] = squared_distance(leaf_box(child), query);
+    for (int child = 0; child < fanout; ++child) {
+      keys[child] = search.order_key(gaps[child], storage.lows.index[child], child) |
+                    ((waiting >> child & 1) - 1);
+    }
+    // Keys differ, and those already taken wrap around to the top.
+    for (uint32_t next = 0;;) {
+      const Reach<Scalar> own = packet.reach(lane);
+      const Scalar bound = search.bound(own);
+      uint32_t ahead = ~0U;
+      for (int child = 0; child < fanout; ++child) {
+        ahead = smaller(ahead,
+                        (keys[child] | (static_cast<uint32_t>(gaps[child] <= bound) - 1)) - next);
+      }
+      if (ahead >= ~next) return;
+      const int child = static_cast<int>((next + ahead) % fanout);
+      next += ahead + 1;
+      if (!search.reaches(own, gaps[child], storage.lows.index[child])) continue;
+      const int32_t start = (base + child) * fanout;
+      packet.scan(search, collector, lane, job.tree.points + start,
+                  positions_within(start, packet.first[lane], packet.last[lane]));
+    }
+  }
+
+  template <class Collector>
+  PLESIO_INLINE void scan_in_exact_order(Collector& collector, int lane, int32_t base,
+                                         uint32_t waiting) const {
     const Point<Scalar> query = packet.points[lane];
     const int32_t first = packet.first[lane];
     const int32_t last = packet.last[lane];
-    waiting &= positions_within(base, node_at(first, 0), node_at(last, 0));
-    if constexpr (Lanes<ExecutionSpace>::is_host) {
-      const Scalar bound = job.search.bound(packet.reach(lane));
-      waiting &=
-          mask_where([&](int child) { return squared_distance(leaf_box(child), query) <= bound; });
-    }
     while (true) {
       const Reach<Scalar> own = packet.reach(lane);
       Nearest<Scalar> nearest{own.worst, -1};
@@ -230,7 +269,7 @@ struct TreeSearch {
       waiting &= ~(1U << nearest.child);
       const int32_t start = (base + nearest.child) * fanout;
       const uint32_t allowed = positions_within(start, first, last);
-      if (!Lanes<ExecutionSpace>::is_host && job.search.wants_nearest_only() && allowed == ~0U) {
+      if (job.search.wants_nearest_only() && allowed == ~0U) {
         packet.offer_nearest(job.search, collector, lane, job.tree.points + start);
         continue;
       }
