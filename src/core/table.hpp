@@ -54,6 +54,11 @@ class Table {
     }
   }
 
+  /// Zeroes 16 bytes of a row of Narrow that `takes_fours`.
+  PLESIO_INLINE void clear_part(int32_t row, int32_t part) const {
+    reinterpret_cast<Four<int32_t>*>(static_cast<Narrow*>(data_) + offset(row, 0))[part] = {};
+  }
+
  private:
   template <class T>
   struct alignas(16) Four {

@@ -96,6 +96,7 @@ class LaneSelection {
     if (K >= 4 && skipped % 4 == 0 && fits(rows.indices) && fits(rows.distances) &&
         fits(rows.shifts)) {
       if (query_.has_row()) write_own_row(skipped);
+      if (rows.shifts.given()) clear_shifts();
     } else {
       write_rows_together(skipped);
     }
@@ -120,10 +121,22 @@ class LaneSelection {
       rows.indices.set_four(query_.row, first - skipped, indices);
       if (rows.distances.given()) rows.distances.set_four(query_.row, first - skipped, distances);
     }
-    if (!rows.shifts.given()) return;
-    const Shift zeros[4] = {};
-    for (int first = 0; first < search_.kept; first += 4)
-      rows.shifts.set_four(query_.row, first, zeros);
+  }
+
+  /// Eight lanes share a row, and so write whole sectors.
+  __device__ __forceinline__ void clear_shifts() const {
+    constexpr int sharing = 8;
+    const int parts = search_.kept / 4 * 3;
+#pragma unroll 1
+    for (int first = 0; first < warp_size; first += warp_size / sharing) {
+      const int32_t row = from_lane(query_.row, first + lane_id() / sharing);
+#pragma unroll
+      for (int before = 0; before < K / 4 * 3; before += sharing) {
+        const int part = before + lane_id() % sharing;
+        if ((part < parts) & (row >= 0)) search_.rows.shifts.clear_part(row, part);
+      }
+      __syncwarp();
+    }
   }
 
   /// Rows pass through shared memory, so that neighboring lanes write neighboring words.
