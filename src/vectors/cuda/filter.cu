@@ -79,14 +79,18 @@ struct SetThresholds {
     survivors.counts[slot] = searches && bound.is_wild() ? survivors.capacity + 1 : 0;
   }
 
-  /// A value that `rank` of the groups reach, by bisection on its leading bits; else NaN.
+  /// A value that `rank` of the groups reach, as a rule cut to its leading bits; else NaN.
   __device__ float reached(const uint32_t* values) const {
+    // The first 64 groups stay in registers. Zero stands for one that is missing.
+    const uint32_t first = values[lane_id()];
+    const uint32_t second = groups > warp_size ? values[warp_size + lane_id()] : 0;
+    if (rank == 1 && groups == warp_size) return from_ordered(warp_max(first));
     uint32_t found = 0;
     for (uint32_t bit = 1U << 31; bit >= 1U << 7; bit /= 2) {
-      int count = 0;
-      for (int g = lane_id(); g < groups; g += warp_size) {
-        count += __popc(ballot(values[g] >= (found | bit)));
-      }
+      const auto reaching = [&](uint32_t value) { return __popc(ballot(value >= (found | bit))); };
+      int count = reaching(first) + reaching(second);
+      for (int g = 2 * warp_size + lane_id(); g < groups; g += warp_size)
+        count += reaching(values[g]);
       if (count >= rank) found |= bit;
     }
     return from_ordered(found);

@@ -3,8 +3,8 @@
 #include <bit>
 #include <cmath>
 
+#include "vectors/cuda/selection.cuh"
 #include "vectors/cuda/warp_keys.cuh"
-#include "vectors/cuda/warp_selection.cuh"
 
 namespace plesio::detail::vectors {
 namespace {
@@ -22,16 +22,16 @@ __device__ int64_t grid_warp() {
 
 /// A selection of what improves on the query's best so far. If it `resumes`, it holds those too.
 template <class Value, class Scalar>
-__device__ WarpSelection<Scalar> selection_for(const Pairs<Value>& pairs, int64_t slot,
-                                               const SelectBuffers<Scalar>& buffers, bool resumes) {
+__device__ Selection<Scalar> selection_for(const Pairs<Value>& pairs, int64_t slot,
+                                           const SelectBuffers<Scalar>& buffers, bool resumes) {
   Entry<Scalar>* buffer =
       buffers.spilled != nullptr
           ? buffers.spilled + grid_warp() * buffers.capacity
           : reinterpret_cast<Entry<Scalar>*>(shared_memory) + warp_id() * buffers.capacity;
   const Entry<Scalar>* best = pairs.best + slot * pairs.k;
   const bool has_best = !pairs.collects() && best[0].is_real();
-  WarpSelection<Scalar> selection(buffer, buffers.capacity, pairs.k,
-                                  has_best ? best[pairs.k - 1] : Entry<Scalar>::padding());
+  Selection<Scalar> selection(buffer, buffers.capacity, pairs.k,
+                              has_best ? best[pairs.k - 1] : Entry<Scalar>::padding());
   if (has_best && resumes) selection.resume(best);
   return selection;
 }
@@ -49,7 +49,7 @@ __device__ __forceinline__ void measure_rows(const Pairs<Value>& pairs, int64_t 
   auto selection = selection_for(pairs, slot, buffers, list == pairs.best + slot * pairs.k);
   for (int32_t left = count; left > 0; left -= warp_size) {
     const int32_t row = row_at(count - left + smaller(lane_id(), left - 1));
-    const Scalar key = pairs.key_from(keys.sum_for(row), query, row);
+    const Scalar key = pairs.key_from(keys.sum_for(row, left), query, row);
     const bool counts =
         lane_id() < left && key <= selection.worst_key() && pairs.admits(query, row);
     const Entry<Scalar> entry = counts ? pairs.entry(query, row, key) : Entry<Scalar>::padding();
@@ -62,6 +62,18 @@ __device__ __forceinline__ void measure_rows(const Pairs<Value>& pairs, int64_t 
   if (!pairs.collects()) selection.store(list);
 }
 
+/// With few queries, no other warp has work to do while one waits for memory.
+constexpr int few_queries = 64;
+
+template <class Value>
+__device__ void prefetch_rows(const Pairs<Value>& pairs, const int32_t* rows, int32_t count) {
+  constexpr int line = 128 / sizeof(Value);
+  for (int32_t i = lane_id(); i < count; i += warp_size) {
+    const Value* row = pairs.rows[rows[i]];
+    for (int c = 0; c < pairs.dimensions; c += line) asm("prefetch.global.L2 [%0];" ::"l"(row + c));
+  }
+}
+
 template <class Value>
 __global__ void __launch_bounds__(block_threads, sizeof(Value) == 8 ? 2 : blocks_per_processor)
     rerank_kernel(const __grid_constant__ Pairs<Value> pairs, const Survivors survivors,
@@ -72,6 +84,7 @@ __global__ void __launch_bounds__(block_threads, sizeof(Value) == 8 ? 2 : blocks
       if (lane_id() == 0) buffers.overflowed[1 + atomicAdd(buffers.overflowed, 1)] = slot;
     } else if (count > 0) {
       const int32_t* rows = survivors.rows + slot * survivors.capacity;
+      if (pairs.queries.span.size() <= few_queries) prefetch_rows(pairs, rows, count);
       measure_rows(
           pairs, slot, count, [&](int32_t i) { return rows[i]; }, buffers,
           pairs.best + slot * pairs.k);

@@ -34,14 +34,6 @@ class WarpSelection {
     if (size_ + warp_size > capacity_) cut();
   }
 
-  /// Offers `count` entries, of which `at(i)` returns one.
-  template <class At>
-  __device__ __forceinline__ void offer_all(uint32_t count, const At& at) {
-    for (uint32_t first = 0; first < count; first += warp_size) {
-      offer(first + lane_id() < count ? at(first + lane_id()) : Entry<Scalar>::padding());
-    }
-  }
-
   /// Writes k entries, best first.
   __device__ void store(Entry<Scalar>* list) {
     cut();

@@ -68,23 +68,32 @@ struct FindCodewords {
   PLESIO_INLINE void operator()(int64_t item) const {
     vectorized<IsHost>([&] {
       const int64_t tile = item / tile_threads / subspaces;
-      find(tile * residual_tile + item % tile_threads * (IsHost ? rows : 1),
-           static_cast<int>(item / tile_threads % subspaces));
+      const int64_t first = tile * residual_tile + item % tile_threads * (IsHost ? rows : 1);
+      const auto subspace = static_cast<int>(item / tile_threads % subspaces);
+      // Knowing the width, a GPU keeps the residuals in registers too.
+      if constexpr (!IsHost) {
+        if (books.width == 4) return find<4>(first, subspace);
+      }
+      find<0>(first, subspace);
     });
   }
 
+  template <int KnownWidth>
   PLESIO_INLINE void find(int64_t first, int subspace) const {
-    const float* values = &residuals.points().at(first, int64_t{subspace} * books.width);
+    const int width = KnownWidth != 0 ? KnownWidth : books.width;
+    const float* values = &residuals.points().at(first, int64_t{subspace} * width);
     float least[rows];
     int32_t nearest[rows] = {};
     for (float& distance : least) distance = infinity<float>;
     for (int symbol = 0; symbol < 1 << books.bits; symbol += words) {
       const float* codewords = books.codeword(shares_book ? 0 : subspace, symbol);
-      float sums[words][rows] = {};
-      for (int c = 0; c < books.width; ++c) {
+      float sums[words][rows];
+      PLESIO_UNROLL
+      for (int w = 0; w < words; ++w) add_squares<true>(sums[w], values, codewords[w * width]);
+      for (int c = 1; c < width; ++c) {
         PLESIO_UNROLL
         for (int w = 0; w < words; ++w) {
-          add_squares(sums[w], values + c * residual_tile, codewords[w * books.width + c]);
+          add_squares<false>(sums[w], values + c * residual_tile, codewords[w * width + c]);
         }
       }
       PLESIO_UNROLL
@@ -105,9 +114,13 @@ struct FindCodewords {
     }
   }
 
+  template <bool IsFirst>
   PLESIO_INLINE static void add_squares(float (&sums)[rows], const float* values, float word) {
     PLESIO_UNROLL
-    for (int r = 0; r < rows; ++r) sums[r] += square(values[r * row_step] - word);
+    for (int r = 0; r < rows; ++r) {
+      const float term = square(values[r * row_step] - word);
+      sums[r] = IsFirst ? term : sums[r] + term;
+    }
   }
 
   PLESIO_INLINE static void keep_nearer(float (&least)[rows], int32_t (&nearest)[rows],

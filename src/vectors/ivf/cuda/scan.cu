@@ -2,10 +2,12 @@
 
 #include <bit>
 
-#include "vectors/ivf/cuda/selection.cuh"
+#include "vectors/cuda/selection.cuh"
 
 namespace plesio::detail::ivf {
 namespace {
+
+using Selection = vectors::Selection<float>;
 
 constexpr int most_warps = 8;
 constexpr int merge_warps = 4;

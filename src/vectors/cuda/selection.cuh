@@ -3,12 +3,14 @@
 #pragma once
 
 #include "vectors/cuda/warp_selection.cuh"
-#include "vectors/ivf/scan.hpp"
 
-namespace plesio::detail::ivf {
+namespace plesio::detail::vectors {
 
 /// The 32 best so far, sorted across the lanes.
+template <class Scalar>
 class SortedLanes {
+  using Neighbor = Entry<Scalar>;
+
  public:
   __device__ __forceinline__ Neighbor at(int lane) const { return shuffled(own, lane); }
 
@@ -58,12 +60,15 @@ class SortedLanes {
 };
 
 /// WarpSelection, which needs no buffer if k is at most 32.
+template <class Scalar>
 class Selection {
+  using Neighbor = Entry<Scalar>;
+
  public:
   __device__ Selection(Neighbor* buffer, uint32_t capacity, int32_t k, Neighbor bound)
       : k_(k), bound_(bound), long_list_(buffer, capacity, k, bound) {}
 
-  __device__ float worst_key() const { return is_short() ? bound_.key : long_list_.worst_key(); }
+  __device__ Scalar worst_key() const { return is_short() ? bound_.key : long_list_.worst_key(); }
 
   __device__ void resume(const Neighbor* list) {
     if (!is_short()) return long_list_.resume(list);
@@ -76,7 +81,7 @@ class Selection {
     const uint32_t votes = ballot(takes);
     if (votes == 0) return;
     short_list_.take(votes, takes ? entry : Neighbor::padding());
-    bound_ = short_list_.at(k_ - 1);
+    if (const Neighbor worst = short_list_.at(k_ - 1); worst < bound_) bound_ = worst;
   }
 
   /// Loads each entry while the one before is offered.
@@ -103,8 +108,8 @@ class Selection {
 
   int32_t k_;
   Neighbor bound_;
-  SortedLanes short_list_;
-  WarpSelection<float> long_list_;
+  SortedLanes<Scalar> short_list_;
+  WarpSelection<Scalar> long_list_;
 };
 
-}  // namespace plesio::detail::ivf
+}  // namespace plesio::detail::vectors
