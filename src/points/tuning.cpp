@@ -16,8 +16,9 @@ struct Thresholds {
   double pairs_per_tree_query;
   // A scan by threads is no faster with fewer queries per processor than this.
   double scan_filling_queries;
-  // A scan by warps measures this many times fewer pairs than one by threads.
+  // A scan by warps, or a split one, measures this many times fewer pairs than one by threads.
   double warp_scan_penalty;
+  double split_scan_penalty;
 
   // Queries per processor from which a thread each beats a warp each.
   int32_t scan_packet_queries;
@@ -43,8 +44,9 @@ constexpr Thresholds native_gpu{.pairs_to_start_building = 1.1e8,
                                 .pairs_per_tree_query = 1500,
                                 .scan_filling_queries = 192,
                                 .warp_scan_penalty = 5,
+                                .split_scan_penalty = 5,
                                 .scan_packet_queries = 40,
-                                .tree_packet_queries = 384,
+                                .tree_packet_queries = 192,
                                 .most_points_per_packet_query = 16,
                                 .most_kept_in_packets = most_kept_in_registers,
                                 .sorted_queries = 1024,
@@ -59,15 +61,16 @@ constexpr Thresholds portable_gpu{.pairs_to_start_building = 1e8,
                                   .pairs_per_tree_query = 1500,
                                   .scan_filling_queries = 256,
                                   .warp_scan_penalty = 12,
-                                  .scan_packet_queries = 16,
-                                  .tree_packet_queries = 128,
-                                  .most_points_per_packet_query = 32,
+                                  .split_scan_penalty = 4,
+                                  .scan_packet_queries = 32,
+                                  .tree_packet_queries = 64,
+                                  .most_points_per_packet_query = 40,
                                   .most_kept_in_packets = 1024,
                                   .sorted_queries = 1024,
                                   .scan_workers = 8,
                                   .queries_per_scan_worker = packet_size,
                                   .gemm_dimensions = 6,
-                                  .gemm_values = 1e7};
+                                  .gemm_values = 4e5};
 
 constexpr Thresholds cpu{.pairs_to_start_building = 2e4,
                          .pairs_per_built_point = 300,
@@ -75,6 +78,7 @@ constexpr Thresholds cpu{.pairs_to_start_building = 2e4,
                          .pairs_per_tree_query = 500,
                          .scan_filling_queries = 0,
                          .warp_scan_penalty = 1,
+                         .split_scan_penalty = 1,
                          .scan_packet_queries = 0,
                          .tree_packet_queries = 32,
                          .most_points_per_packet_query = 16,
@@ -159,10 +163,10 @@ class Chooser {
     double queries = is_native() ? problem_.queries.rows : queries_per_cloud;
     if (!is_native() && !device_.is_host) {
       // The products go cloud by cloud, so the host must know where each ends. A scan takes all
-      // clouds at once, and gains from that until they fill the device.
+      // clouds at once, and until they fill the device its time follows their size alone.
       constexpr int32_t filling_clouds = 32;
       if (points.packed) return false;
-      queries /= std::clamp(points.count, 1, filling_clouds);
+      queries /= square(std::clamp<double>(points.count, 1, filling_clouds));
     }
     return points.dimensions >= table_.gemm_dimensions && queries_per_cloud >= 16 &&
            points.likely_size >= int64_t{8} * problem_.kept &&
@@ -189,10 +193,13 @@ class Chooser {
       return Method::brute_force;
     }
     const double queries = problem_.queries.rows;
+    const Launch launch = scan_launch();
+    const double penalty =
+        launch == Launch::split_points ? table_.split_scan_penalty : table_.warp_scan_penalty;
     const double scan_queries =
-        scan_launch() == Launch::thread_per_query
+        launch == Launch::thread_per_query
             ? std::max(queries, table_.scan_filling_queries * device_.processors)
-            : queries * table_.warp_scan_penalty;
+            : queries * penalty;
     const double scan = scan_queries * problem_.points.likely_size;
     double tree = queries * table_.pairs_per_tree_query;
     if (problem_.has_tree) {
