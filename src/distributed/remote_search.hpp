@@ -143,8 +143,7 @@ class RemoteSearch {
   }
 
   int64_t copies_per_wave() const {
-    const double copies = static_cast<double>(request_.options.workspace->cap()) / bytes_per_copy();
-    return static_cast<int64_t>(std::clamp<double>(copies, 1, max_rows / 2.0));
+    return copies_within(request_.options.workspace->cap(), bytes_per_copy());
   }
 
   /// For what has been planned.

@@ -146,7 +146,8 @@ class ShardSearch {
     const int64_t visitors = std::reduce(counts_.begin(), counts_.end()) - count();
     const int64_t copies = visitors + count() * (call_.ranks.size() - 1);
     const double bytes = 4.0 * request_.dimensions + 12.0 * static_cast<double>(request_.k);
-    return std::min(waves_for(copies, bytes, workspace_.cap()), std::ranges::max(counts_));
+    const int64_t waves = divide_up(copies, copies_within(workspace_.cap(), bytes));
+    return std::min(waves, std::ranges::max(counts_));
   }
 
   void run_wave(int64_t wave, int64_t waves, Results& results) {

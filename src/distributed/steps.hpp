@@ -1,9 +1,9 @@
 // Small steps that several distributed calls share.
 #pragma once
 
-#include <cmath>
 #include <vector>
 
+#include "core/arrays.hpp"
 #include "core/scratch.hpp"
 #include "distributed/collective.hpp"
 
@@ -49,11 +49,9 @@ inline void counts_to_offsets(const Device& device, Scratch& scratch, int64_t* v
   device.scan(values, count + 1, carve_spare(device, scratch, count + 1));
 }
 
-/// How many waves it takes to keep so many copies within `cap` bytes; none for no copies.
-inline int64_t waves_for(int64_t copies, double bytes_each, size_t cap) {
-  const double bytes = static_cast<double>(copies) * bytes_each;
-  const double waves = std::ceil(bytes / larger(static_cast<double>(cap), 1.0));
-  return static_cast<int64_t>(smaller(waves, static_cast<double>(copies)));
+/// How many copies a wave can hold within `cap` bytes; at least one.
+inline int64_t copies_within(size_t cap, double bytes_each) {
+  return static_cast<int64_t>(clamp(static_cast<double>(cap) / bytes_each, 1.0, max_rows / 2.0));
 }
 
 /// Sorts as (rank, number) does.
