@@ -1,8 +1,8 @@
 // Orders points whose sort keys are equal.
 //
-// Clusters of very different scale put many points into one cell. Whole leaves
-// that share a key form a run, and each run is merge sorted in Morton order. The host cannot know
-// whether there are runs without waiting, so a GPU finds out for itself how many passes to run.
+// Clusters of very different scale put many points into one cell. Whole leaves that share a key
+// form a run, and each run is merge sorted in Morton order. The host cannot know whether there are
+// runs without waiting, so a GPU finds out for itself how many passes to run.
 #pragma once
 
 #include "core/passes.hpp"

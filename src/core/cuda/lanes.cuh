@@ -20,7 +20,7 @@ struct WarpLanes {
   template <class Body>
   __device__ __forceinline__ void each_in(uint32_t mask, const Body& body) const {
     __syncwarp();
-    if ((mask >> lane_id() & 1) != 0) body(lane_id());
+    if (has_this_lane(mask)) body(lane_id());
     __syncwarp();
   }
 
