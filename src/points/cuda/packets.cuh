@@ -15,7 +15,7 @@ template <class Scalar, int K>
 inline constexpr int resident_blocks = std::is_same_v<Scalar, float> ? (K == 1    ? 20
                                                                         : K == 8  ? 12
                                                                         : K == 16 ? 10
-                                                                        : K == 32 ? 6
+                                                                        : K == 32 ? 8
                                                                                   : 4)
                                                                      : (K == 1    ? 12
                                                                         : K <= 16 ? 6
