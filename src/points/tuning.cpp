@@ -46,7 +46,7 @@ constexpr Thresholds native_gpu{.pairs_to_start_building = 1.1e8,
                                 .warp_scan_penalty = 5,
                                 .split_scan_penalty = 5,
                                 .scan_packet_queries = 40,
-                                .tree_packet_queries = 192,
+                                .tree_packet_queries = 384,
                                 .most_points_per_packet_query = 16,
                                 .most_kept_in_packets = most_kept_in_registers,
                                 .sorted_queries = 1024,
@@ -63,7 +63,7 @@ constexpr Thresholds portable_gpu{.pairs_to_start_building = 1e8,
                                   .warp_scan_penalty = 12,
                                   .split_scan_penalty = 4,
                                   .scan_packet_queries = 32,
-                                  .tree_packet_queries = 64,
+                                  .tree_packet_queries = 128,
                                   .most_points_per_packet_query = 40,
                                   .most_kept_in_packets = 1024,
                                   .sorted_queries = 1024,
@@ -212,9 +212,10 @@ class Chooser {
 
   Launch tree_launch() const {
     const bool share_leaves = points_per_query() <= table_.most_points_per_packet_query;
-    return prefers_packets() && share_leaves && has_queries(table_.tree_packet_queries)
-               ? Launch::thread_per_query
-               : Launch::warp_per_query;
+    // Packets need sorted queries, which a self-search has anyway.
+    const int32_t enough = table_.tree_packet_queries / (problem_.is_self_search ? 2 : 1);
+    return prefers_packets() && share_leaves && has_queries(enough) ? Launch::thread_per_query
+                                                                    : Launch::warp_per_query;
   }
 
   Launch scan_launch() const {

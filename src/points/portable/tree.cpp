@@ -1,6 +1,7 @@
 // The portable tree search. A packet starts at its home leaf and works outward. It takes the nodes
 // above the leaves together, nearest first, and enters one only if some lane's own reach touches
 // it. Among the leaves of a node, each lane goes its own way.
+#include "points/portable/leaf_scan.hpp"
 #include "points/portable/workers.hpp"
 
 namespace plesio::detail {
@@ -25,22 +26,8 @@ struct Extent {
   int32_t last;
 };
 
-/// The child that a single query takes next.
-template <class Scalar>
-struct Nearest {
-  using Value = Nearest;
-
-  PLESIO_INLINE static Nearest identity() { return {Entry<Scalar>::none(), 0}; }
-  PLESIO_INLINE static Nearest join(const Nearest& a, const Nearest& b) {
-    const bool takes_b = b.order < a.order || (!(a.order < b.order) && b.child > a.child);
-    return takes_b ? b : a;
-  }
-
-  Entry<Scalar> order;
-  int32_t child;
-};
-
-template <class ExecutionSpace, class Scalar>
+/// `Together` is for a GPU's packets of one query. In one kernel, it would slow the others.
+template <class ExecutionSpace, class Scalar, bool Together>
 struct TreeSearch {
   /// The children of the open node at one level.
   struct Children {
@@ -50,8 +37,7 @@ struct TreeSearch {
   };
 
   struct Storage {
-    Tile<Scalar> lows;  // The corners of the boxes of 32 leaves, and their least indices.
-    Tile<Scalar> highs;
+    LeafBoxes<Scalar> boxes;
     Children children[max_levels - 1];
   };
 
@@ -180,109 +166,30 @@ struct TreeSearch {
     });
   }
 
-  PLESIO_INLINE Box<Scalar> leaf_box(int child) const {
-    const Point<Scalar> low = storage.lows[child];
-    const Point<Scalar> high = storage.highs[child];
-    return {{low.x, low.y, low.z}, {high.x, high.y, high.z}, low.index};
-  }
-
   /// Copies the leaves' boxes to scratch memory, and returns those within the packet's reach.
   PLESIO_INLINE uint32_t stage_boxes(const Leaves& leaves) const {
     const int32_t base = leaves.parent * fanout;
     const int32_t last = node_at(extent.last, 0);
     lanes.each(fanout, [&](int child) {
-      const Box<Scalar> box = job.tree.box(0, smaller(base + child, last));
-      storage.lows.set(child, {box.low[0], box.low[1], box.low[2], box.least_index});
-      storage.highs.set(child, {box.high[0], box.high[1], box.high[2], 0});
+      storage.boxes.set(child, Box<Scalar>(job.tree.box(0, smaller(base + child, last))));
     });
     return leaves.children & lanes.vote(fanout, [&](int child) {
-      const Box<Scalar> box = leaf_box(child);
+      const Box<Scalar> box = storage.boxes[child];
       return job.search.reaches(reach, squared_distance(box, extent.box), box.least_index);
     });
-  }
-
-  /// One lane scans the waiting leaves that it reaches, nearest first.
-  template <class Collector>
-  PLESIO_INLINE void scan_leaves(Collector& collector, int lane, int32_t base,
-                                 uint32_t waiting) const {
-    waiting &=
-        positions_within(base, node_at(packet.first[lane], 0), node_at(packet.last[lane], 0));
-    if constexpr (Lanes<ExecutionSpace>::is_host) {
-      scan_in_key_order(collector, lane, base, waiting);
-    } else {
-      scan_in_exact_order(collector, lane, base, waiting);
-    }
-  }
-
-  /// A CPU measures all boxes once, and picks each next leaf, with its vector lanes.
-  template <class Collector>
-  PLESIO_INLINE void scan_in_key_order(Collector& collector, int lane, int32_t base,
-                                       uint32_t waiting) const {
-    const Search<Scalar>& search = job.search;
-    const Point<Scalar> query = packet.points[lane];
-    Scalar gaps[fanout];
-    uint32_t keys[fanout];
-    for (int child = 0; child < fanout; ++child)
-      gaps[child] = squared_distance(leaf_box(child), query);
-    for (int child = 0; child < fanout; ++child) {
-      keys[child] = search.order_key(gaps[child], storage.lows.index[child], child) |
-                    ((waiting >> child & 1) - 1);
-    }
-    // Keys differ, and those already taken wrap around to the top.
-    for (uint32_t next = 0;;) {
-      const Reach<Scalar> own = packet.reach(lane);
-      const Scalar bound = search.bound(own);
-      uint32_t ahead = ~0U;
-      for (int child = 0; child < fanout; ++child) {
-        ahead = smaller(ahead,
-                        (keys[child] | (static_cast<uint32_t>(gaps[child] <= bound) - 1)) - next);
-      }
-      if (ahead >= ~next) return;
-      const int child = static_cast<int>((next + ahead) % fanout);
-      next += ahead + 1;
-      if (!search.reaches(own, gaps[child], storage.lows.index[child])) continue;
-      const int32_t start = (base + child) * fanout;
-      packet.scan(search, collector, lane, job.tree.points + start,
-                  positions_within(start, packet.first[lane], packet.last[lane]));
-    }
-  }
-
-  template <class Collector>
-  PLESIO_INLINE void scan_in_exact_order(Collector& collector, int lane, int32_t base,
-                                         uint32_t waiting) const {
-    const Point<Scalar> query = packet.points[lane];
-    const int32_t first = packet.first[lane];
-    const int32_t last = packet.last[lane];
-    while (true) {
-      const Reach<Scalar> own = packet.reach(lane);
-      Nearest<Scalar> nearest{own.worst, -1};
-      for (uint32_t rest = waiting; rest != 0; rest &= rest - 1) {
-        const int child = lowest_bit(rest);
-        const Box<Scalar> box = leaf_box(child);
-        const Scalar distance = squared_distance(box, query);
-        const Entry<Scalar> order = job.search.entry(distance, box.least_index);
-        const bool is_reached = job.search.reaches(own, distance, box.least_index);
-        waiting ^= static_cast<uint32_t>(!is_reached) << child;
-        if (is_reached & (order < nearest.order)) nearest = {order, child};
-      }
-      if (nearest.child < 0) return;
-      waiting &= ~(1U << nearest.child);
-      const int32_t start = (base + nearest.child) * fanout;
-      const uint32_t allowed = positions_within(start, first, last);
-      if (job.search.wants_nearest_only() && allowed == ~0U) {
-        packet.offer_nearest(job.search, collector, lane, job.tree.points + start);
-        continue;
-      }
-      packet.scan(job.search, collector, lane, job.tree.points + start, allowed);
-    }
   }
 
   template <class Collector>
   PLESIO_INLINE void visit(Collector& collector, const Leaves& leaves) {
     const uint32_t waiting = stage_boxes(leaves);
     if (waiting == 0) return;
-    lanes.each_in(leaves.lanes,
-                  [&](int lane) { scan_leaves(collector, lane, leaves.parent * fanout, waiting); });
+    const LeafScan<ExecutionSpace, Scalar> scan{lanes, job, packet, storage.boxes,
+                                                leaves.parent * fanout};
+    if constexpr (Together) {
+      scan.scan_together(collector, waiting);
+    } else {
+      lanes.each_in(leaves.lanes, [&](int lane) { scan.scan_alone(collector, lane, waiting); });
+    }
     steps += steps_per_visit;
     reach = {extent.limit, size == 1 ? packet.reach(0).worst : worst_of_all()};
   }
@@ -325,7 +232,13 @@ struct TreeSearch {
 
 template <class ExecutionSpace, class Scalar>
 void launch_tree(const PortableDevice<ExecutionSpace>& device, const Job<Scalar>& job) {
-  launch_search<TreeSearch<ExecutionSpace, Scalar>>(device, "plesio::search_tree", job);
+  constexpr const char* label = "plesio::search_tree";
+  if constexpr (!is_host_space<ExecutionSpace>) {
+    if (job.launch == Launch::warp_per_query) {
+      return launch_search<TreeSearch<ExecutionSpace, Scalar, true>>(device, label, job);
+    }
+  }
+  launch_search<TreeSearch<ExecutionSpace, Scalar, false>>(device, label, job);
 }
 
 }  // namespace
