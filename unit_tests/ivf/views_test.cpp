@@ -60,6 +60,7 @@ TEST_F(IvfViews, MovingLeavesAnUntrainedIndex) {
 TEST_F(IvfViews, AGraphCapturesASearch) {
   const Stream stream;
   for (const Backend backend : backends()) {
+    if (!can_capture(backend)) continue;
     const Kokkos::Cuda exec(stream);
     Workspace workspace;
     VectorNeighbors<Memory> best;

@@ -94,6 +94,7 @@ TEST_F(SamplingViews, AGraphSamplesNewPoints) {
   const Stream stream;
   const Space on_stream(stream);
   for (const Backend backend : backends()) {
+    if (!can_capture(backend)) continue;
     for (const int size : {200, 20'000, 100'000}) {  // A block, a cluster and a grid.
       const auto points = to_points<float>(make.cloud(size));
       Workspace workspace;

@@ -132,6 +132,7 @@ TYPED_TEST(Concurrency, GraphReplaysOnNewData) {
   const Stream stream;
   const Kokkos::Cuda exec(static_cast<cudaStream_t>(stream));
   for (const Path& path : direct_paths()) {
+    if (!can_capture(path.backend)) continue;
     Searcher<TypeParam> searcher(this->first_);
     assign(this->points_, this->first_.points.values);
     const auto step = [&] { searcher.step(exec, this->points_, this->index_, path); };
@@ -154,6 +155,7 @@ TYPED_TEST(Concurrency, GraphReplaysInAPeriodicCell) {
       Generator(Shape::lattice, precision_of<TypeParam>).problem(point_count, query_count);
   problem.cell = Cell::orthorhombic(1, 3, 2);
   for (const Path& path : automatic_index_paths()) {
+    if (!can_capture(path.backend)) continue;
     Searcher<TypeParam> searcher(this->first_);
     Workspace workspace;
     assign(this->points_, this->first_.points.values);
@@ -177,6 +179,7 @@ TYPED_TEST(Concurrency, GraphReplaysAnEarlyExitScan) {
   const Problem sparse = this->make_.problem(16'000, 4000);
   const Problem dense = Generator(Shape::geometric, precision_of<TypeParam>).problem(16'000, 4000);
   for (const Path& path : automatic_index_paths()) {
+    if (!can_capture(path.backend)) continue;
     Searcher<TypeParam> searcher(sparse);
     const auto points = to_points<TypeParam>(sparse.points);
     const auto step = [&] { searcher.step(exec, points, this->index_, path); };

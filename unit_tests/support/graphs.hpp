@@ -5,6 +5,8 @@
 #include <Kokkos_Core.hpp>
 #include <memory>
 
+#include <plesio/options.hpp>
+
 #if defined(KOKKOS_ENABLE_CUDA)
 
 namespace plesio::test {
@@ -24,6 +26,15 @@ class Stream {
 };
 
 using Graph = std::shared_ptr<CUgraphExec_st>;
+
+/// With its bounds checks on, Kokkos waits after each of its kernels.
+inline bool can_capture([[maybe_unused]] Backend backend) {
+#if defined(KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK)
+  return backend != Backend::portable;
+#else
+  return true;
+#endif
+}
 
 /// Null if `work` allocates, waits, or uses another stream.
 template <class Work>

@@ -104,6 +104,7 @@ TEST(FlatGraph, ReplaysOnNewQueries) {
   FlatIndex index(exec, dimensions);
   index.add(exec, to_view<float**>(vectors.values, vectors.count(), dimensions));
   for (const Backend backend : backends()) {
+    if (!can_capture(backend)) continue;
     for (const Method method : {Method::brute_force, Method::gemm}) {
       const auto queries = to_view<float**>(first.values, count, dimensions);
       Workspace workspace;
