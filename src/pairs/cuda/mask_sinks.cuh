@@ -108,6 +108,11 @@ class MaskWriter {
     return {bits, last * uint32_t{sizeof(int32_t)}};
   }
 
+  /// As `__stcs`, which Clang lacks. The rows should not push the sites out of the cache.
+  __device__ __forceinline__ static void store_past_cache(int32_t* place, int32_t entry) {
+    asm volatile("st.global.cs.s32 [%0], %1;" ::"l"(place), "r"(entry) : "memory");
+  }
+
   __device__ __forceinline__ void flush(bool pads) {
     const int32_t size = (pads ? room_ : smaller(count_, room_)) - written_;
     storage_.words[words_][lane_id()] = word_of(1, most_candidates);
@@ -149,7 +154,7 @@ class MaskWriter {
       }
 #pragma unroll
       for (int k = 0; k < together; ++k) {
-        if (is_wanted[k]) __stcs(places[k], entries[k]);
+        if (is_wanted[k]) store_past_cache(places[k], entries[k]);
       }
     }
   }
