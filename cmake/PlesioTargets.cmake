@@ -49,6 +49,8 @@ function(plesio_configure target)
     ${target}
     PRIVATE
       $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off -Wall -Wextra -Wno-missing-field-initializers>
+      # Tests joined by `&` are meant to stay free of branches.
+      $<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-bitwise-instead-of-logical>
       # CMake 3.25.1 knows no C++20 flag for nvcc.
       $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20 -Xcompiler=-ffp-contract=off
       --Werror=cross-execution-space-call --diag-error=20013>)
