@@ -44,7 +44,7 @@ class BufferedWriter : public SingleLane {
     if (slot_.images != nullptr) {
       for (int k = 0; k < Batch::size; ++k) images_[pending_ + k] = image;
     }
-    pending_ += pack(batch, indices_ + pending_);
+    pending_ += pack(batch, batch.index, indices_ + pending_);
     if (pending_ > capacity - Batch::size) flush();
   }
 
@@ -81,14 +81,10 @@ class BufferedWriter : public SingleLane {
 template <class Real, bool OnHost, bool Plain>
 struct CountRow {
   PLESIO_INLINE void run_team(int64_t first, int count) const {
-    Recording recording(job, first, count);
-    for (int64_t task = first; task < first + count; ++task) {
-      if (job.memo_depth != 0) {
-        recording.record<Plain>(sorted, task);
-      } else {
-        (*this)(task);
-      }
+    if (job.memo_depth != 0) {
+      return Recording(job, first, count).record<Plain>(sorted, first, first + count);
     }
+    for (int64_t task = first; task < first + count; ++task) (*this)(task);
   }
 
   PLESIO_INLINE void operator()(int64_t task) const {
