@@ -93,7 +93,7 @@ struct Search {
 
   /// A packet takes the children of a node in the order of this key, whose lowest bits are the
   /// child. It is coarse, which may cost a packet its budget. Single queries therefore order
-  /// exactly.
+  /// inner nodes exactly.
   PLESIO_INLINE uint32_t order_key(Scalar distance, int32_t least_index, int child) const {
     return ((by_index ? least_index : high_word(distance)) & ~31U) | child;
   }

@@ -1,12 +1,25 @@
 // Warp-wide building blocks. Every lane of a full warp must call them together.
 #pragma once
 
+#include <algorithm>
+
 #include "core/numeric.hpp"
 
 namespace plesio::detail {
 
 inline constexpr int warp_size = 32;
 inline constexpr uint32_t all_lanes = 0xffffffff;
+
+/// For launch bounds, which ptxas ignores with a warning if a multiprocessor cannot hold them.
+constexpr int blocks_that_fit(int blocks, [[maybe_unused]] int warps) {
+#if __CUDA_ARCH__ == 750
+  return std::min({blocks, 16, 32 / warps});
+#elif __CUDA_ARCH__ == 860 || __CUDA_ARCH__ == 870
+  return std::min({blocks, 16, 48 / warps});
+#else
+  return blocks;
+#endif
+}
 
 __device__ __forceinline__ int lane_id() {
   return static_cast<int>(threadIdx.x % warp_size);

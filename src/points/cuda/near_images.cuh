@@ -143,7 +143,8 @@ __device__ __forceinline__ void search_image(const ImageJob<Scalar>& job,
 inline constexpr int near_image_warps = 4;
 
 template <class Scalar>
-__global__ void __launch_bounds__(near_image_warps* warp_size, sizeof(Scalar) == 4 ? 12 : 4)
+__global__ void __launch_bounds__(near_image_warps* warp_size,
+                                  blocks_that_fit(sizeof(Scalar) == 4 ? 12 : 4, near_image_warps))
     search_near_images(const __grid_constant__ ImageJob<Scalar> job) {
   const int32_t looks = job.counts->near_queries;
   const int64_t warps = int64_t{gridDim.x} * near_image_warps;

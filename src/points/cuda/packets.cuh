@@ -50,7 +50,8 @@ __device__ __forceinline__ void leave_behind(const Stragglers& stragglers, int64
 }
 
 template <class Scalar, int K, class Source>
-__global__ void __launch_bounds__(packet_warps* warp_size, resident_blocks<Scalar, K>)
+__global__ void __launch_bounds__(packet_warps* warp_size,
+                                  blocks_that_fit(resident_blocks<Scalar, K>, packet_warps))
     search_packets(const __grid_constant__ Job<Scalar> job) {
   __shared__ typename Source::Storage tiles[packet_warps];
   __shared__ typename LaneSelection<Scalar, K>::Storage queues[packet_warps];
