@@ -11,12 +11,12 @@
 namespace plesio::detail::pairs {
 
 /// The first task of each row takes the row's count from the scanned parts.
-template <class Real, bool OnHost>
+template <class Real>
 struct SumParts {
   PLESIO_INLINE void operator()(int64_t number) const {
     const Task task = sorted.task(number);
     if (task.part != 0) return;
-    const int32_t row = sorted.sites.template load<OnHost>(task.place).index;
+    const int32_t row = sorted.sites.index_at(task.place);
     if (row >= job.rows.count) return;
     job.set_count(row, saturated(job.parts[number + task.parts()] - job.parts[number]));
   }
@@ -25,10 +25,10 @@ struct SumParts {
   RowJob job;
 };
 
-template <class Real, bool OnHost>
+template <class Real>
 struct FindPlaces {
   PLESIO_INLINE void operator()(int64_t place) const {
-    places[sites.template load<OnHost>(place).index] = static_cast<int32_t>(place);
+    places[sites.index_at(place)] = static_cast<int32_t>(place);
   }
 
   Sites<Real> sites;
@@ -67,7 +67,7 @@ class RowBuilder {
     } else {
       build_padded();
     }
-    if (job_.memo == nullptr) carve_memo();  // Now, so that the next build allocates nothing.
+    carve_findings();  // Now, so that the next build allocates nothing.
     if (options_.sort_rows) sort_rows(device_, job_.rows);
     state_.rows = job_.rows;
     state_.pairs = totals_.pairs;
@@ -157,7 +157,7 @@ class RowBuilder {
   /// Neighboring threads then write neighboring entries of a column.
   void go_by_row(int32_t* places) {
     device_.for_each("plesio::pairs::find_places", search_.problem.count,
-                     FindPlaces<Real, AnyDevice::is_host>{sorted_.sites, places});
+                     FindPlaces<Real>{sorted_.sites, places});
     job_.places = places;
   }
 
@@ -180,7 +180,7 @@ class RowBuilder {
     if (sorted_.splits_rows) {
       count_parts();
     } else {
-      carve_memo();
+      carve_findings();
       count_rows(device_, sorted_, job_);
     }
   }
@@ -189,34 +189,33 @@ class RowBuilder {
     const int64_t tasks = sorted_.tasks;
     job_.parts = temporary<int64_t>(tasks + 1);
     const Spare spare(device_, search_.scratch, tasks + 1);
-    carve_memo();
+    carve_findings();
     device_.clear(job_.parts + tasks, sizeof(int64_t));
     count_rows(device_, sorted_, job_);
     device_.scan(job_.parts, tasks + 1, spare.memory);
-    device_.for_each("plesio::pairs::sum_parts", tasks,
-                     SumParts<Real, AnyDevice::is_host>{sorted_, job_});
+    device_.for_each("plesio::pairs::sum_parts", tasks, SumParts<Real>{sorted_, job_});
   }
 
-  /// The words for each task that spare filling a second search. A GPU gains only among very
-  /// different sizes, where most candidates are no pairs. A CPU keeps the indices themselves.
-  int64_t memo_depth(int64_t tasks) const {
+  /// Room for what counting finds, which spares filling a second search. It takes up to 1.5 times
+  /// the memory of the list, and the build does without if there is none.
+  void carve_findings() {
+    if (state_.needs_images || job_.recorded != nullptr || job_.memos.depth != 0) return;
+    const int64_t tasks = larger<int64_t>(sorted_.tasks, 1);
     const int64_t mean = held_entries() / tasks;
-    if (!AnyDevice::is_host) {
-      return sorted_.splits_rows ? smaller<int64_t>(mean, tuning::deepest_memo) : 0;
-    }
-    const bool records = !sorted_.splits_rows && !state_.needs_images && !job_.rows.is_padded();
-    return records ? saturated(mean + mean / 4) : 0;
-  }
-
-  /// It takes about as much memory as the list, and the build does without if there is none.
-  void carve_memo() {
-    const int64_t tasks = (sorted_.tasks / Memo::stride + 1) * Memo::stride;
-    const auto depth = static_cast<int>(memo_depth(tasks));
     try {
-      job_.memo = temporary<uint32_t>(depth * tasks);
-      job_.memo_depth = depth;
+      if (AnyDevice::is_host && !sorted_.splits_rows && !job_.rows.is_padded()) {
+        const int32_t depth = saturated(mean + mean / 4);
+        job_.recorded = temporary<int32_t>(depth * tasks);
+        job_.recorded_depth = depth;
+      } else if (sorted_.splits_rows && sorted_.sites.sized != nullptr) {
+        const auto depth = static_cast<int>(smaller<int64_t>(mean * 3 / 4, tuning::deepest_memo));
+        job_.memos = search_.scratch.carve([&](Carver& carver) {
+          return Memos{carver.take<Sifted>(depth * tasks),
+                       carver.take<int32_t>(depth != 0 ? tasks : 0), depth};
+        });
+      }
     } catch (const Error&) {
-      job_.memo_depth = 0;
+      return;
     }
   }
 

@@ -5,6 +5,7 @@
 #include <plesio/detail/list_state.hpp>
 #include <plesio/detail/pair_walk.hpp>
 #include "core/numeric.hpp"
+#include "pairs/memo.hpp"
 
 namespace plesio::detail::pairs {
 
@@ -37,11 +38,6 @@ struct Slot {
 };
 
 struct RowJob {
-  template <int Lanes>
-  PLESIO_INLINE Memo memo_of(int64_t task, bool replays) const {
-    return {memo, Lanes == 1 ? memo_depth : 0, task, replays};
-  }
-
   /// Compressed rows also put it in the offsets, for a scan that runs one past the rows.
   PLESIO_INLINE void set_count(int32_t row, int32_t count) const {
     rows.counts[row] = count;
@@ -81,9 +77,11 @@ struct RowJob {
   const int32_t* places = nullptr;
   /// The entries that compressed rows have room for.
   int64_t capacity = 0;
-  /// Counting leaves this many words of each task for filling. See Memo and Recording.
-  uint32_t* memo = nullptr;
-  int memo_depth = 0;
+  /// What counting leaves for filling on a GPU.
+  Memos memos;
+  /// The same on a CPU, with room for `recorded_depth` indices for each task. See Recording.
+  int32_t* recorded = nullptr;
+  int recorded_depth = 0;
   /// If given, native warps search together. A bit for each place marks those that they leave out.
   uint32_t* left_behind = nullptr;
 };
@@ -95,6 +93,8 @@ struct SingleLane {
 
 template <bool OnHost>
 struct PairCounter : SingleLane {
+  PLESIO_INLINE explicit PairCounter(const MemoWriter& memo) : memo(memo) {}
+
   PLESIO_INLINE void take(const Candidates<OnHost>& batch, Image /*image*/) {
     int32_t found = 0;
     PLESIO_UNROLL
@@ -102,23 +102,30 @@ struct PairCounter : SingleLane {
     count += found;
   }
 
-  PLESIO_INLINE void add(int found) { count += found; }
-  PLESIO_INLINE int64_t finish() const { return count; }
+  PLESIO_INLINE void add(const Sifted& pairs) {
+    count += pairs.count();
+    memo.add(pairs);
+  }
 
+  PLESIO_INLINE int64_t finish() const {
+    memo.finish();
+    return count;
+  }
+
+  MemoWriter memo;
   int64_t count = 0;
 };
 
-/// A Counter is a walk's sink. Each task has `Counter::lanes` consecutive threads, and `finish()`
-/// returns how many pairs they took together.
+/// A Counter is a walk's sink, made from a MemoWriter. Each task has `Counter::lanes` consecutive
+/// threads, and `finish()` returns how many pairs they took together.
 template <class Counter, bool OnHost, bool Plain, class Real>
 PLESIO_INLINE void count_row(const SortedParticles<Real>& sorted, const RowJob& job,
                              int64_t thread) {
   const int64_t number = thread / Counter::lanes;
   Task task = sorted.task(number);
   task.lane = static_cast<int>(thread % Counter::lanes);
-  Walk<Real, OnHost, Plain, Counter::lanes> walk(sorted, task,
-                                                 job.memo_of<Counter::lanes>(number, false));
-  Counter counter;
+  Walk<Real, OnHost, Plain, Counter::lanes> walk(sorted, task);
+  Counter counter(MemoWriter(job.memos, number));
   if (!walk.is_ghost()) walk.run(counter);
   const int64_t count = counter.finish();
   if (task.lane != 0) return;
@@ -129,6 +136,15 @@ PLESIO_INLINE void count_row(const SortedParticles<Real>& sorted, const RowJob& 
   }
 }
 
+/// Where task `number`, which is a part of `row`, writes.
+template <bool Plain>
+PLESIO_INLINE Slot slot_of(const RowJob& job, int64_t number, const Task& task, int32_t row) {
+  const bool is_split = !Plain && job.parts != nullptr;
+  const int32_t before =
+      is_split ? saturated(job.parts[number] - job.parts[number - task.part]) : 0;
+  return job.slot<Plain>(row, before, task.part == task.parts() - 1);
+}
+
 /// A Writer is like a Counter, and is made from a Slot and `arguments`.
 template <class Writer, bool OnHost, bool Plain, class Real, class... Arguments>
 PLESIO_INLINE void fill_row(const SortedParticles<Real>& sorted, const RowJob& job, int64_t thread,
@@ -136,18 +152,25 @@ PLESIO_INLINE void fill_row(const SortedParticles<Real>& sorted, const RowJob& j
   const int64_t number = thread / Writer::lanes;
   Task task = job.places != nullptr ? Task{job.places[number]} : sorted.task(number);
   task.lane = static_cast<int>(thread % Writer::lanes);
-  Walk<Real, OnHost, Plain, Writer::lanes> walk(sorted, task,
-                                                job.memo_of<Writer::lanes>(number, true));
+  Walk<Real, OnHost, Plain, Writer::lanes> walk(sorted, task);
   if (walk.is_ghost()) return;
 
-  const Rows& rows = job.rows;
-  const bool is_split = !Plain && job.parts != nullptr;
-  const int32_t before =
-      is_split ? saturated(job.parts[number] - job.parts[number - task.part]) : 0;
-  Writer writer(job.slot<Plain>(walk.row(), before, task.part == task.parts() - 1), arguments...);
+  Writer writer(slot_of<Plain>(job, number, task, walk.row()), arguments...);
   walk.run(writer);
   const int64_t count = writer.finish();
-  if (rows.is_padded() && !is_split && task.lane == 0) rows.counts[walk.row()] = saturated(count);
+  const bool is_split = !Plain && job.parts != nullptr;
+  if (job.rows.is_padded() && !is_split && task.lane == 0) {
+    job.rows.counts[walk.row()] = saturated(count);
+  }
+}
+
+/// Where a split row's task writes the sets of its memo. A ghost has no room.
+template <class Real>
+PLESIO_INLINE Slot replayed_slot(const SortedParticles<Real>& sorted, const RowJob& job,
+                                 int64_t number) {
+  const Task task = sorted.task(number);
+  const int32_t row = sorted.sites.indices[task.place];
+  return row < job.rows.count ? slot_of<false>(job, number, task, row) : Slot{};
 }
 
 template <class Real>

@@ -62,12 +62,14 @@ template <class Real>
 Sites<Real> carve_sites(Carver& carver, const PairProblem& problem, bool on_host) {
   const int64_t count = int64_t{problem.count} + Sites<Real>::padding;
   const int64_t apart = on_host ? count : 0;
+  const int64_t sized = problem.has_sizes() ? count : 0;
   return {.whole = carver.take<Site<Real>>(count - apart),
           .x = carver.take<Real>(apart),
           .y = carver.take<Real>(apart),
           .z = carver.take<Real>(apart),
-          .indices = carver.take<int32_t>(apart),
-          .sizes = carver.take<Real>(problem.has_sizes() ? count : 0)};
+          .indices = carver.take<int32_t>(on_host ? count : sized),
+          .sized = carver.take<SizedSite<Real>>(on_host ? 0 : sized),
+          .sizes = carver.take<Real>(on_host ? sized : 0)};
 }
 
 /// Returns the buffer that holds the sorted items.

@@ -106,16 +106,16 @@ struct GatherSites {
       site = location.site;
       items[place] = location.key;
     }
-    if (sites.sizes != nullptr) {
-      sites.sizes[place] = locate.snapshot.template size<Real>(site.index);
-    }
+    const auto size = [&] { return locate.snapshot.template size<Real>(site.index); };
+    if (sites.sized != nullptr) sites.sized[place] = {site.x, site.y, site.z, size()};
+    if (sites.sizes != nullptr) sites.sizes[place] = size();
+    if (sites.indices != nullptr) sites.indices[place] = site.index;
     if (sites.whole != nullptr) {
       sites.whole[place] = site;
     } else {
       sites.x[place] = site.x;
       sites.y[place] = site.y;
       sites.z[place] = site.z;
-      sites.indices[place] = site.index;
     }
   }
 

@@ -14,7 +14,7 @@ inline constexpr int most_levels = 8;
 /// A level's pencils are widened until the mean particle meets no more than this many.
 inline constexpr double most_pencils_per_particle = 32;
 /// A row is split until a task spans no more than this many cubes of a pencil's width.
-inline constexpr double most_cubes_per_task = 128;
+inline constexpr double most_cubes_per_task = 64;
 /// A row has at most 2^this parts along y, and as many along z.
 inline constexpr int most_split_bits = 6;
 
@@ -33,7 +33,7 @@ inline constexpr int fewest_neighbors_in_warps = 24;
 inline constexpr int most_filled_early = 1 << 24;
 
 /// A task records no more Sifted sets than this.
-inline constexpr int deepest_memo = 64;
+inline constexpr int deepest_memo = 48;
 
 /// Padded rows are whole 32-byte sectors.
 inline constexpr int row_alignment = 8;

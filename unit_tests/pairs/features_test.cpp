@@ -23,6 +23,31 @@ TEST(PairFeatures, RadiiAtARatioOf100) {
   }
 }
 
+// A GPU notes where the pairs of such rows are while it counts them. Rows among the large particles
+// have more than it can note.
+TEST(PairFeatures, ManyRadiiOverSeveralOctaves) {
+  constexpr int count = 40'000;
+  constexpr int first_rows = 40;
+  Random random(3);
+  Scene scene{.cell = Cell::orthorhombic(50, 50, 50), .owned = count - 1000};
+  for (int i = 0; i < count; ++i) {
+    scene.positions.push_back(
+        in_cell(scene.cell, {random.uniform(), random.uniform(), random.uniform()}));
+    const double share = (i % first_rows * (count / first_rows) + i / first_rows + 1.0) / count;
+    scene.radii.push_back(std::min(1.1 / std::cbrt(share), 12.0));
+  }
+  for (const RowLayout layout : all_layouts) {
+    scene.is_double = layout == RowLayout::row_major;
+    const PairOptions options{
+        .radii = Radii::sum, .half = layout != RowLayout::compressed, .layout = layout};
+    std::vector<Found> entries = expect_one_order(scene, options);
+    std::erase_if(entries, [](const Found& pair) { return pair.i >= first_rows; });
+    Scene start = scene;
+    start.owned = first_rows;
+    EXPECT_TRUE(same_pairs(sorted(entries), reference_pairs(start, options)));
+  }
+}
+
 TEST(PairFeatures, ColloidsInASolvent) {
   Random random(2);
   Scene scene = gas(random, 1000);

@@ -33,7 +33,7 @@ struct Candidates {
 };
 
 /// A set of nearby places: bit b stands for `last - b`.
-struct Sifted {
+struct alignas(8) Sifted {
   static constexpr int most = 32;
 
   PLESIO_INLINE int count() const {
@@ -62,44 +62,6 @@ struct Sifted {
 
   std::uint32_t bits;
   std::int32_t last;
-};
-
-/// A task's first Sifted sets: one walk records them, so that a second need not sift again. The
-/// words of `stride` consecutive tasks are interleaved.
-class Memo {
- public:
-  static constexpr int stride = 32;
-
-  Memo() = default;
-
-  PLESIO_INLINE Memo(std::uint32_t* all, int depth, std::int64_t task, bool replays)
-      : word_(all + (depth == 0 ? 0 : task / stride * stride * depth + task % stride)),
-        left_(depth),
-        replays_(replays) {
-    if (has_next()) next_ = *word_;
-  }
-
-  PLESIO_INLINE bool has_next() const { return replays_ && left_ > 0; }
-
-  /// Loads one word ahead, to hide its latency.
-  PLESIO_INLINE std::uint32_t next() {
-    const std::uint32_t bits = next_;
-    if (--left_ > 0) next_ = *(word_ += stride);
-    return bits;
-  }
-
-  PLESIO_INLINE void record(std::uint32_t bits) {
-    if (replays_ || left_ == 0) return;
-    *word_ = bits;
-    word_ += stride;
-    --left_;
-  }
-
- private:
-  std::uint32_t* word_ = nullptr;
-  std::uint32_t next_ = 0;
-  int left_ = 0;
-  bool replays_ = false;
 };
 
 /// Shifts in a 1 if `value` is negative: one instruction on a GPU.

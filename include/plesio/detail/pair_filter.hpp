@@ -30,7 +30,7 @@ class PairFilter {
       : sorted_(sorted), self_(sorted.sites.template load<OnHost>(place)), place_(place) {
     if constexpr (!Plain) {
       structure_ = sorted.rules.snapshot.structure_of(self_.index);
-      if (is_sized()) size_ = sorted.sites.sizes[place];
+      if (is_sized()) size_ = size_at(place);
       exclusions_ = sorted.exclusions.of(self_.index);
       if (exclusions_.count != 0) {
         const std::int32_t first = exclusions_.partner(0);
@@ -98,7 +98,7 @@ class PairFilter {
     for (Sifted open{pairs.bits & (checks_all ? ~0U : ~marks.surely), pairs.last};
          open.bits != 0;) {
       const std::int32_t at = open.pop();
-      const std::int32_t j = sorted_.sites.template load<OnHost>(at).index;
+      const std::int32_t j = sorted_.sites.index_at(at);
       const bool is_near = (marks.surely >> (pairs.last - at) & 1) != 0;
       const bool is_settled = is_near && (Plain || !is_special(j));
       if (!dropped.lacks(j) || !(is_settled || accepts(j, probe.image, is_near))) pairs.remove(at);
@@ -113,7 +113,13 @@ class PairFilter {
     std::uint32_t surely = 0;
   };
 
-  PLESIO_INLINE bool is_sized() const { return !Plain && sorted_.sites.sizes != nullptr; }
+  PLESIO_INLINE bool is_sized() const {
+    return !Plain && (OnHost ? sorted_.sites.sizes != nullptr : sorted_.sites.sized != nullptr);
+  }
+
+  PLESIO_INLINE Real size_at(std::int64_t place) const {
+    return OnHost ? sorted_.sites.sizes[place] : sorted_.sites.sized[place].size;
+  }
 
   PLESIO_INLINE const Real* type_reaches() const {
     const int columns = sorted_.rules.reach.types + sorted_.level_count;
@@ -134,12 +140,12 @@ class PairFilter {
     } else if (sorted_.rules.reach.types != 0) {
       PLESIO_EACH_CANDIDATE
       for (int k = 0; k < Batch::size; ++k) {
-        reach[k] = type_reaches()[static_cast<int>(sorted_.sites.sizes[place + k])];
+        reach[k] = type_reaches()[static_cast<int>(size_at(place + k))];
       }
     } else {
       PLESIO_EACH_CANDIDATE
       for (int k = 0; k < Batch::size; ++k) {
-        reach[k] = reach_to_radius(sorted_.sites.sizes[place + k]);
+        reach[k] = reach_to_radius(size_at(place + k));
       }
     }
   }
@@ -180,31 +186,36 @@ class PairFilter {
 
   /// One loop for each kind of reach, so that none of them branches.
   PLESIO_INLINE Marks mark(std::int32_t place, int count, const Probe<Real>& probe) const {
-    if (!is_sized()) return mark(place, count, probe, [&] { return sorted_.cutoff; });
-    const Real* sizes = sorted_.sites.sizes + place;
+    if (!is_sized()) {
+      return mark(sorted_.sites.whole + place, count, probe,
+                  [&](const Site<Real>& /*site*/) { return sorted_.cutoff; });
+    }
+    using Sized = SizedSite<Real>;
+    const Sized* sites = sorted_.sites.sized + place;
     if (sorted_.rules.reach.radii == Radii::sum) {
       const Real least = size_ + sorted_.skin;
-      return mark(place, count, probe, [&] { return *sizes++ + least; });
+      return mark(sites, count, probe, [&](const Sized& site) { return site.size + least; });
     }
     if (sorted_.rules.reach.radii == Radii::larger) {
-      return mark(place, count, probe, [&] { return reach_to_radius(*sizes++); });
+      return mark(sites, count, probe,
+                  [&](const Sized& site) { return reach_to_radius(site.size); });
     }
     const Real* reaches = type_reaches();
-    return mark(place, count, probe, [&] { return reaches[static_cast<int>(*sizes++)]; });
+    return mark(sites, count, probe,
+                [&](const Sized& site) { return reaches[static_cast<int>(site.size)]; });
   }
 
-  template <class NextReach>
-  PLESIO_INLINE Marks mark(std::int32_t place, int count, const Probe<Real>& probe,
-                           const NextReach& next_reach) const {
-    const Site<Real>* sites = sorted_.sites.whole + place;
+  template <class AnySite, class ReachTo>
+  PLESIO_INLINE static Marks mark(const AnySite* sites, int count, const Probe<Real>& probe,
+                                  const ReachTo& reach_to) {
     Marks marks;
     int done = 0;
     PLESIO_KEEP_LOOP
     for (; done < count; done += Batch::size) {
       PLESIO_EACH_CANDIDATE
       for (int k = 0; k < Batch::size; ++k) {
-        const Site<Real> site = *sites++;
-        const Real reach = next_reach();
+        const AnySite site = *sites++;
+        const Real reach = reach_to(site);
         const Vector3<Real> d = minus({site.x, site.y, site.z}, probe.position);
         const Real beyond = d.x * d.x + (d.y * d.y + (d.z * d.z - (reach * reach + probe.band)));
         marks.maybe = append_sign(marks.maybe, beyond);

@@ -77,6 +77,13 @@ struct alignas(16) Site {
   std::int32_t index;
 };
 
+/// A radius or a type in place of the index, so that a GPU needs one load to test a candidate.
+template <class Real>
+struct alignas(16) SizedSite {
+  Real x, y, z;
+  Real size;
+};
+
 /// The sorted particles: one array per member for a CPU's vector lanes, whole Sites for a GPU.
 template <class Real>
 struct Sites {
@@ -92,10 +99,16 @@ struct Sites {
     }
   }
 
+  PLESIO_INLINE std::int32_t index_at(std::int64_t place) const {
+    return indices != nullptr ? indices[place] : whole[place].index;
+  }
+
   Site<Real>* whole;
   Real *x, *y, *z;
+  /// A GPU has these only with `sized`.
   std::int32_t* indices;
-  /// Null with a single cutoff.
+  /// Both are null with a single cutoff.
+  SizedSite<Real>* sized;
   Real* sizes;
 };
 
@@ -135,8 +148,9 @@ struct SortedParticles {
 
   /// One grid, one cutoff, no images and no filter but the distance: the case with its own kernels.
   bool is_plain() const {
-    return rules.snapshot.structures == 1 && sites.sizes == nullptr && !splits_rows && !is_folded &&
-           !needs_images && exclusions.count == 0 && rules.ids == nullptr;
+    return rules.snapshot.structures == 1 && sites.sizes == nullptr && sites.sized == nullptr &&
+           !splits_rows && !is_folded && !needs_images && exclusions.count == 0 &&
+           rules.ids == nullptr;
   }
 
   Sites<Real> sites;

@@ -10,15 +10,15 @@
 
 namespace plesio::detail::pairs {
 
-/// No product that bounds a run may be fused: a Memo needs two kernels to find the same runs.
+/// No product that bounds a run may be fused: counting and filling must find the same runs.
 template <class Real>
 PLESIO_INLINE Real steps(int count, Real length) {
   return product(static_cast<Real>(count), length);
 }
 
 template <class Sink>
-concept AddsCounts = requires(Sink& sink) {
-  sink.add(0);
+concept AddsSets = requires(Sink& sink) {
+  sink.add(Sifted());
 };
 
 /// `Plain` promises `SortedParticles::is_plain()`. `Lanes` threads may walk one task in step: they
@@ -28,15 +28,15 @@ class Walk {
   using Batch = Candidates<OnHost>;
 
  public:
-  PLESIO_INLINE Walk(const SortedParticles<Real>& sorted, const Task& task, const Memo& memo = {})
-      : sorted_(sorted), task_(task), filter_(sorted, task.place), memo_(memo) {}
+  PLESIO_INLINE Walk(const SortedParticles<Real>& sorted, const Task& task)
+      : sorted_(sorted), task_(task), filter_(sorted, task.place) {}
 
   PLESIO_INLINE std::int32_t row() const { return filter_.self().index; }
   PLESIO_INLINE int structure() const { return filter_.structure(); }
   PLESIO_INLINE bool is_ghost() const { return row() >= sorted_.rules.owned; }
 
-  /// Calls `sink.take(candidates, image)` for each batch. A sink with `add(count)` may get only the
-  /// number of pairs instead. With several lanes, each calls `sink.reserve(count)` first.
+  /// Calls `sink.take(candidates, image)` for each batch. A sink with `add(set)` may get Sifted
+  /// sets instead. With several lanes, each calls `sink.reserve(count)` first.
   template <class Sink>
   PLESIO_INLINE void run(Sink& sink) {
     if constexpr (Plain) {
@@ -161,9 +161,9 @@ class Walk {
       const int share = left < Lanes * Sifted::most ? (left + Lanes - 1) / Lanes : Sifted::most;
       const int before = Lanes == 1 ? 0 : task_.lane * share;
       const int own = before < left ? left - before : 0;
-      Sifted pairs = sift(end - own, own < share ? own : share, probe);
-      if constexpr (AddsCounts<Sink>) {
-        sink.add(pairs.count());
+      Sifted pairs = filter_.sift(end - own, own < share ? own : share, probe);
+      if constexpr (AddsSets<Sink>) {
+        sink.add(pairs);
       } else {
         if constexpr (Lanes > 1) sink.reserve(pairs.count());
         PLESIO_KEEP_LOOP
@@ -172,20 +172,13 @@ class Walk {
     }
   }
 
-  PLESIO_INLINE Sifted sift(std::int32_t place, int count, const Probe<Real>& probe) {
-    if (memo_.has_next()) return {memo_.next(), place + count - 1};
-    const Sifted pairs = filter_.sift(place, count, probe);
-    memo_.record(pairs.bits);
-    return pairs;
-  }
-
   PLESIO_INLINE Batch next_batch(Sifted& pairs) const {
     Batch batch;
     PLESIO_EACH_CANDIDATE
     for (int k = 0; k < Batch::size; ++k) {
       batch.is_pair[k] = pairs.bits != 0;
       const std::int32_t place = pairs.pop();
-      batch.index[k] = batch.is_pair[k] ? sorted_.sites.whole[place].index : 0;
+      batch.index[k] = batch.is_pair[k] ? sorted_.sites.index_at(place) : 0;
     }
     return batch;
   }
@@ -193,7 +186,6 @@ class Walk {
   const SortedParticles<Real>& sorted_;
   Task task_;
   PairFilter<Real, OnHost, Plain> filter_;
-  Memo memo_;
   std::conditional_t<OnHost, RunQueue, NoQueue> queue_;
 };
 

@@ -128,6 +128,17 @@ __device__ __forceinline__ T warp_sum(T value) {
   }
 }
 
+__device__ __forceinline__ uint32_t warp_or(uint32_t bits) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_or_sync(all_lanes, bits);
+#else
+  for (int distance = warp_size / 2; distance > 0; distance /= 2) {
+    bits |= __shfl_xor_sync(all_lanes, bits, distance);
+  }
+  return bits;
+#endif
+}
+
 /// The sum over this lane and those before it.
 __device__ __forceinline__ int32_t warp_running_sum(int32_t value) {
 #pragma unroll

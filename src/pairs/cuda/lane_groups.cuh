@@ -18,7 +18,10 @@ struct LaneGroup {
 template <int Lanes>
 class GroupCounter : public LaneGroup<Lanes> {
  public:
-  __device__ __forceinline__ void add(int found) { own_ += found; }
+  /// So few tasks keep no memos.
+  __device__ explicit GroupCounter(const MemoWriter& /*memo*/) {}
+
+  __device__ __forceinline__ void add(const Sifted& pairs) { own_ += pairs.count(); }
 
   __device__ __forceinline__ int64_t finish() const {
     int64_t count = own_;

@@ -4,6 +4,7 @@
 #include "core/cuda/lanes.cuh"
 #include "core/cuda/warp.cuh"
 #include "pairs/cuda/lane_groups.cuh"
+#include "pairs/cuda/replay.cuh"
 #include "pairs/cuda/rows.hpp"
 #include "pairs/cuda/squares.cuh"
 #include "pairs/cuda/staged_writer.cuh"
@@ -66,6 +67,7 @@ __global__ void __launch_bounds__(threads, filling_blocks<Plain>)
     fill_kernel(const __grid_constant__ SortedParticles<Real> sorted,
                 const __grid_constant__ RowJob job, int64_t tasks, Arguments... arguments) {
   each_walker<Writer::lanes, Plain>(job, tasks, [&](int64_t thread) {
+    if (!Plain && Writer::lanes == 1 && job.memos.is_whole(thread)) return;
     fill_row<Writer, false, Plain>(sorted, job, thread, arguments...);
   });
 }
@@ -129,6 +131,7 @@ void fill_rows(const CudaDevice& device, const AnySortedParticles& any, const Ro
     if (has_few(device, fill_tasks(sorted, job))) {
       launch_fill<GroupWriter<group_lanes>, is_plain>(device, sorted, job, 0);
     } else {
+      if (job.memos.depth != 0) replay_rows(device, sorted, job);
       launch_fill<Staged, is_plain>(device, sorted, job, sizeof(int32_t) * threads * depth, depth);
     }
   });

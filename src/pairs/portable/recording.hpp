@@ -1,4 +1,4 @@
-// A CPU finds compressed rows only once: a team keeps the indices in its part of the job's memo
+// A CPU finds compressed rows only once: a team keeps the indices in its part of `job.recorded`
 // while it counts them, and later copies them into place. Rows that did not fit are walked again.
 #pragma once
 
@@ -13,8 +13,8 @@ class Recording {
  public:
   PLESIO_INLINE Recording(const RowJob& job, int64_t first_task, int tasks)
       : job_(job),
-        words_(reinterpret_cast<int32_t*>(job.memo) + first_task * job.memo_depth),
-        limit_(int64_t{tasks} * job.memo_depth - Batch::size) {}
+        words_(job.recorded + first_task * job.recorded_depth),
+        limit_(int64_t{tasks} * job.recorded_depth - Batch::size) {}
 
   template <bool Plain, class Real>
   PLESIO_INLINE void record(const SortedParticles<Real>& sorted, int64_t first, int64_t end) {

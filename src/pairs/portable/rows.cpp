@@ -81,7 +81,7 @@ class BufferedWriter : public SingleLane {
 template <class Real, bool OnHost, bool Plain>
 struct CountRow {
   PLESIO_INLINE void run_team(int64_t first, int count) const {
-    if (job.memo_depth != 0) {
+    if (job.recorded_depth != 0) {
       return Recording(job, first, count).record<Plain>(sorted, first, first + count);
     }
     for (int64_t task = first; task < first + count; ++task) (*this)(task);
@@ -100,13 +100,28 @@ struct FillRow {
   PLESIO_INLINE void run_team(int64_t first, int count) const {
     Recording recording(job, first, count);
     for (int64_t task = first; task < first + count; ++task) {
-      if (job.memo_depth == 0 || !recording.replay(sorted.sites.indices[task])) (*this)(task);
+      if (job.recorded_depth == 0 || !recording.replay(sorted.sites.indices[task])) (*this)(task);
     }
   }
 
   PLESIO_INLINE void operator()(int64_t task) const {
+    if constexpr (!OnHost && !Plain) {
+      if (job.memos.is_whole(task)) return replay(task);
+    }
     using Writer = std::conditional_t<OnHost, BufferedWriter, DirectWriter>;
     fill_row<Writer, OnHost, Plain>(sorted, job, task);
+  }
+
+  PLESIO_INLINE void replay(int64_t task) const {
+    const Sifted* sets = job.memos.sets_of(task);
+    const Slot slot = replayed_slot(sorted, job, task);
+    int64_t count = 0;
+    for (int k = 0, size = job.memos.sizes[task]; k < size; ++k) {
+      for (Sifted pairs = sets[k]; pairs.bits != 0;) {
+        slot.store(count++, sorted.sites.indices[pairs.pop()], home_image);
+      }
+    }
+    slot.pad(count);
   }
 
   SortedParticles<Real> sorted;
