@@ -31,6 +31,11 @@ Scratch::~Scratch() {
   }
 }
 
+void Scratch::trim() {
+  device_.wait();
+  workspace_->blocks_.resize(blocks_used_);
+}
+
 void* Scratch::next_block(std::size_t bytes) {
   if (bytes == 0) return nullptr;
   if (blocks_used_ == workspace_->blocks_.size()) workspace_->blocks_.emplace_back();

@@ -58,8 +58,13 @@ class Scratch {
     return layout(carver);
   }
 
-  /// Gives up all that was carved, so that a step can run again in the same blocks.
-  void rewind() { blocks_used_ = 0; }
+  std::size_t mark() const { return blocks_used_; }
+
+  /// Gives up all that was carved since `mark`, so that a step can run again in the same blocks.
+  void rewind(std::size_t mark = 0) { blocks_used_ = mark; }
+
+  /// Frees the blocks that nothing is carved from.
+  void trim();
 
   /// Only a call that was given no workspace may wait for the device without need.
   bool may_wait() const { return workspace_ == &own_; }

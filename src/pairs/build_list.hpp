@@ -1,6 +1,7 @@
 // Turns sorted particles into the rows of a list.
 #pragma once
 
+#include <optional>
 #include <variant>
 
 #include "core/errors.hpp"
@@ -175,7 +176,7 @@ class RowBuilder {
     // A list that cannot fit fails now, before the time that counting it would take.
     constexpr double worth_asking = 1 << 26;
     if (const double fewest = search_.plan.fewest_pairs; fewest > worth_asking) {
-      allocate_entries(device_, state_, options_.max_bytes, fewest, fewest, false, job_.rows);
+      allocate(fewest, fewest, false);
     }
     if (sorted_.splits_rows) {
       count_parts();
@@ -196,10 +197,12 @@ class RowBuilder {
     device_.for_each("plesio::pairs::sum_parts", tasks, SumParts<Real>{sorted_, job_});
   }
 
-  /// Room for what counting finds, which spares filling a second search. It takes up to 1.5 times
-  /// the memory of the list, and the build does without if there is none.
+  /// Room for what counting finds, which spares filling a second search. It takes about 1.5 times
+  /// the memory of the list at most, and the build does without if there is none.
   void carve_findings() {
-    if (state_.needs_images || job_.recorded != nullptr || job_.memos.depth != 0) return;
+    if (state_.needs_images) return;
+    drop_findings();
+    findings_mark_ = search_.scratch.mark();
     const int64_t tasks = larger<int64_t>(sorted_.tasks, 1);
     const int64_t mean = held_entries() / tasks;
     try {
@@ -219,6 +222,14 @@ class RowBuilder {
     }
   }
 
+  /// They are always the last thing carved.
+  void drop_findings() {
+    if (findings_mark_) search_.scratch.rewind(*findings_mark_);
+    job_.memos = {};
+    job_.recorded = nullptr;
+    job_.recorded_depth = 0;
+  }
+
   void total() {
     totals_ = search_.spare.reduce(device_, "plesio::pairs::total", job_.rows.count,
                                    TotalRows{job_.rows.counts});
@@ -228,9 +239,21 @@ class RowBuilder {
     }
   }
 
-  void allocate(double entries) {
-    allocate_entries(device_, state_, options_.max_bytes, entries,
-                     static_cast<double>(totals_.pairs), true, job_.rows);
+  void allocate(double entries) { allocate(entries, static_cast<double>(totals_.pairs), true); }
+
+  /// The findings give way to the rows, except in a caller's workspace: a graph may rely on that.
+  void allocate(double entries, double pairs, bool is_exact) {
+    const auto attempt = [&] {
+      allocate_entries(device_, state_, options_.max_bytes, entries, pairs, is_exact, job_.rows);
+    };
+    try {
+      return attempt();
+    } catch (const Error&) {
+      if (options_.workspace != nullptr) throw;
+    }
+    drop_findings();
+    search_.scratch.trim();
+    attempt();
   }
 
   const AnyDevice& device_;
@@ -239,6 +262,7 @@ class RowBuilder {
   const PairOptions& options_;
   ListState& state_;
   RowJob job_;
+  std::optional<size_t> findings_mark_;
   TotalRows::Value totals_ = {};
 };
 

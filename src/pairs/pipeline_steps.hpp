@@ -68,11 +68,9 @@ void PairPipeline<AnyDevice>::search(const AnyDevice& device, PairProblem proble
   visit(sort_particles(device, plan_search(device, problem, scratch), scratch));
 }
 
-template <class Real, bool OnHost>
+template <class Real>
 struct WriteOrder {
-  PLESIO_INLINE void operator()(int64_t place) const {
-    order[place] = sites.template load<OnHost>(place).index;
-  }
+  PLESIO_INLINE void operator()(int64_t place) const { order[place] = sites.index_at(place); }
 
   Sites<Real> sites;
   int32_t* order;
@@ -82,7 +80,7 @@ template <class AnyDevice>
 void PairPipeline<AnyDevice>::write_order(const AnyDevice& device, PairProblem problem,
                                           int32_t* order) {
   const auto write = [&](const auto& sorted) {
-    using Step = WriteOrder<decltype(sorted.cutoff), AnyDevice::is_host>;
+    using Step = WriteOrder<decltype(sorted.cutoff)>;
     device.for_each("plesio::pairs::write_order", problem.count, Step{sorted.sites, order});
   };
   search(device, problem, nullptr, [&](const AnySortedParticles& any) { std::visit(write, any); });

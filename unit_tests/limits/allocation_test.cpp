@@ -112,11 +112,12 @@ TEST_P(OutOfMemory, NeighborList) {
       list.build(exec_, few_);
       return list;
     };
-    const auto counts = [](const NeighborList<float>& list) {
-      return list.is_built() ? values_of(list.counts()) : Values();
+    const auto rows = [&](const NeighborList<float>& list) {
+      if (!list.is_built()) return Values();
+      return layout == RowLayout::compressed ? values_of(list.indices()) : values_of(list.counts());
     };
     EXPECT_TRUE(changes_or_throws(
-        make, [&](NeighborList<float>& list) { list.update(exec_, points_, {cell_}); }, counts,
+        make, [&](NeighborList<float>& list) { list.update(exec_, points_, {cell_}); }, rows,
         true));
   }
   EXPECT_TRUE(returns_or_throws([&] { return spatial_order(exec_, points_, 0.2); }));

@@ -123,6 +123,26 @@ TEST(PairViews, RebuildsAllocateNothing) {
   }
 }
 
+TEST(PairViews, ARebuildAfterGrowthAllocatesNothing) {
+  const Space exec;
+  const auto x = to_view<float**>(random_values(3 * count), count, 3);
+  const auto start = Kokkos::subview(x, std::pair(0, count / 2), Kokkos::ALL);
+  std::vector<float> sizes = random_values(count);
+  for (float& size : sizes) size = 0.5F / (size + 0.1F);
+  const auto radii = to_view<float*>(sizes, count);
+  for (const Backend backend : backends()) {
+    NeighborList<float> equal({.cutoff = 1.5, .backend = backend});
+    equal.build(exec, start);
+    equal.build(exec, x);
+    EXPECT_EQ(allocations_in([&] { equal.build(exec, x); }), 0);
+
+    NeighborList<float> sized({.radii = Radii::sum, .backend = backend});
+    sized.build(exec, start, {.radii = Kokkos::subview(radii, std::pair(0, count / 2))});
+    sized.build(exec, x, {.radii = radii});
+    EXPECT_EQ(allocations_in([&] { sized.build(exec, x, {.radii = radii}); }), 0);
+  }
+}
+
 TEST(PairViews, SpatialOrderKeepsStructuresAndLeavesOutGhosts) {
   const auto x = to_view<float**>(std::vector{9, 1, 5, 7, 3, 0, 2}, 7, 1);
   EXPECT_EQ(to_vector(spatial_order(Space(), x, 1)), (std::vector{5, 1, 6, 4, 2, 3, 0}));

@@ -129,6 +129,7 @@ void fill_rows(const CudaDevice& device, const AnySortedParticles& any, const Ro
   with_kernel_kind(any, [&](const auto& sorted, auto plain) {
     constexpr bool is_plain = decltype(plain)::value;
     if (has_few(device, fill_tasks(sorted, job))) {
+      // So few tasks were also counted by groups, which leave the memos unwritten.
       launch_fill<GroupWriter<group_lanes>, is_plain>(device, sorted, job, 0);
     } else {
       if (job.memos.depth != 0) replay_rows(device, sorted, job);
