@@ -33,8 +33,10 @@ struct Thresholds {
   int32_t scan_workers;
   int32_t queries_per_scan_worker;
 
-  // Method::gemm pays from this many dimensions, and pairs times dimensions in one of its launches.
+  // Method::gemm pays from this many dimensions, points per neighbor kept, and pairs times
+  // dimensions in one of its launches.
   int32_t gemm_dimensions;
+  int64_t gemm_points_per_neighbor;
   double gemm_values;
 };
 
@@ -53,6 +55,7 @@ constexpr Thresholds native_gpu{.pairs_to_start_building = 1.1e8,
                                 .scan_workers = 3,
                                 .queries_per_scan_worker = 8,
                                 .gemm_dimensions = 4,
+                                .gemm_points_per_neighbor = 8,
                                 .gemm_values = 3e7};
 
 constexpr Thresholds portable_gpu{.pairs_to_start_building = 1e8,
@@ -70,6 +73,7 @@ constexpr Thresholds portable_gpu{.pairs_to_start_building = 1e8,
                                   .scan_workers = 8,
                                   .queries_per_scan_worker = packet_size,
                                   .gemm_dimensions = 6,
+                                  .gemm_points_per_neighbor = 4,
                                   .gemm_values = 4e5};
 
 constexpr Thresholds cpu{.pairs_to_start_building = 2e4,
@@ -87,6 +91,7 @@ constexpr Thresholds cpu{.pairs_to_start_building = 2e4,
                          .scan_workers = 1,
                          .queries_per_scan_worker = packet_size,
                          .gemm_dimensions = 16,
+                         .gemm_points_per_neighbor = 8,
                          .gemm_values = 1e7};
 
 constexpr int32_t most_slices = 1024;
@@ -169,7 +174,7 @@ class Chooser {
       queries /= square(std::clamp<double>(points.count, 1, filling_clouds));
     }
     return points.dimensions >= table_.gemm_dimensions && queries_per_cloud >= 16 &&
-           points.likely_size >= int64_t{8} * problem_.kept &&
+           points.likely_size >= table_.gemm_points_per_neighbor * problem_.kept &&
            queries * points.likely_size * points.dimensions >= table_.gemm_values;
   }
 
