@@ -9,6 +9,8 @@
 // parts a look-up table holds. The center keeps data far from the origin from cancelling.
 #pragma once
 
+#include <bit>
+
 #include "vectors/ivf/codes.hpp"
 #include "vectors/ivf/ivf.hpp"
 #include "vectors/pairs.hpp"
@@ -121,8 +123,14 @@ struct Scan {
     for (int left = shape.subquantizers; left > 0; left -= run) {
       uint32_t words[Bits] = {};
       const auto look_up = [&](int j) {
-        const uint32_t symbol = unpack<32>([&](int w) { return words[w]; }, j, Bits);
-        return table[order.entry(j ^ swizzle, static_cast<int>(symbol))];
+        uint32_t symbol = unpack<32>([&](int w) { return words[w]; }, j, Bits);
+        if (!IsHost) return table[order.entry(j ^ swizzle, static_cast<int>(symbol))];
+        // A CPU spends less on loading a byte than on shifting it out, and nothing on a row's start
+        // that stays out of the index.
+        if (Bits == 8 && std::endian::native == std::endian::little) {
+          symbol = reinterpret_cast<const unsigned char*>(code + j / 4 * block_slots)[j % 4];
+        }
+        return (table + order.entry(j, 0))[symbol];
       };
       if (left >= run) {
         for (int w = 0; w < Bits; ++w) words[w] = code[w * block_slots];
