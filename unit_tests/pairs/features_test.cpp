@@ -33,7 +33,8 @@ TEST(PairFeatures, ManyRadiiOverSeveralOctaves) {
   for (int i = 0; i < count; ++i) {
     scene.positions.push_back(
         in_cell(scene.cell, {random.uniform(), random.uniform(), random.uniform()}));
-    const double share = (i % first_rows * (count / first_rows) + i / first_rows + 1.0) / count;
+    const int rank = i % first_rows * (count / first_rows) + i / first_rows;
+    const double share = (rank + 1.0) / count;
     scene.radii.push_back(std::min(1.1 / std::cbrt(share), 12.0));
   }
   for (const RowLayout layout : all_layouts) {
