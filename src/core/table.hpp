@@ -54,9 +54,11 @@ class Table {
     }
   }
 
-  /// Zeroes 16 bytes of a row of Narrow that `takes_fours`.
-  PLESIO_INLINE void clear_part(int32_t row, int32_t part) const {
-    reinterpret_cast<Four<int32_t>*>(static_cast<Narrow*>(data_) + offset(row, 0))[part] = {};
+  /// The first entry, if rows of this many columns follow one another without a gap. Else null.
+  void* packed(int64_t columns) const {
+    const bool is_packed =
+        cloud_rows_ == 0 && row_stride_ == columns && (column_stride_ == 1 || columns == 1);
+    return is_packed ? data_ : nullptr;
   }
 
  private:

@@ -80,11 +80,12 @@ class Views : public testing::Test {
   }
 
   template <class Points, class Queries, class Results>
-  void search(const Path& path, const Points& points, const Queries& queries, Results& results) {
+  void search(const Path& path, const Points& points, const Queries& queries, Results& results,
+              int wanted = k) {
     const KnnOptions options = on(path, KnnOptions{}, &workspace_);
-    if (!path.index) return knn(Space(), points, queries, k, results, options);
+    if (!path.index) return knn(Space(), points, queries, wanted, results, options);
     index_.rebuild(Space(), points, {path.index->backend, path.index->method, &workspace_});
-    index_.knn(Space(), queries, k, results, options);
+    index_.knn(Space(), queries, wanted, results, options);
   }
 
   template <bool Batched = false, class Points, class Queries>
@@ -233,6 +234,31 @@ TYPED_TEST(Views, IndicesAloneInAWindowWithPadding) {
     return Answer{.indices = TestFixture::template read<int32_t>(window),
                   .counts = std::vector<int32_t>(m, k - 2)};
   });
+}
+
+// Packed and aligned, packed only, and with gaps between the rows.
+TYPED_TEST(Views, ShiftsOfAnOpenSearchAreZero) {
+  using Window = Kokkos::View<Shift**, Kokkos::LayoutStride, Memory, Kokkos::MemoryUnmanaged>;
+  for (const int wanted : {1, k, 8}) {
+    for (const auto& [start, gap] : {Range(0, 0), Range(1, 0), Range(0, 4)}) {
+      const int stride = wanted + gap;
+      const std::vector<Shift> before(start + m * stride + 2, Shift{7, 7, 7});
+      std::vector<Shift> after = before;
+      for (int i = 0; i < m; ++i) std::fill_n(&after[start + i * stride], wanted, Shift{});
+
+      const RowMajor<int32_t**> indices("indices", m, wanted);
+      const RowMajor<int32_t*> counts("counts", m);
+      this->expect_right(
+          {.k = wanted, .with_distances = false}, [&, first = start](const Path& path) {
+            const auto memory = to_view<Shift*>(before, before.size());
+            const Window shifts(memory.data() + first, Kokkos::LayoutStride(m, stride, wanted, 1));
+            const NeighborViews views{.indices = indices, .counts = counts, .shifts = shifts};
+            this->search(path, this->points_, this->queries_, views, wanted);
+            EXPECT_EQ(to_vector(memory), after) << path;
+            return Answer{.indices = to_vector(indices), .counts = to_vector(counts)};
+          });
+    }
+  }
 }
 
 TYPED_TEST(Views, CallsThatReturnTheirResults) {

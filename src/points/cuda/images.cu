@@ -9,7 +9,7 @@ template <class Device, class Scalar>
 void search_images(const Device& device, const ImageJob<Scalar>& job) {
   if (job.sets_near_apart) {
     const int64_t blocks = smaller<int64_t>(divide_up(job.search.queries.rows, near_image_warps),
-                                            32 * device.traits().processors);
+                                            48 * device.traits().processors);
     device.launch("plesio::search_near_images", search_near_images<Scalar>, blocks,
                   near_image_warps * warp_size, 0, job);
   }

@@ -94,9 +94,8 @@ class LaneSelection {
     const Rows<Scalar>& rows = search_.rows;
     const auto fits = [](const auto& table) { return table.takes_fours() || !table.given(); };
     if (K >= 4 && skipped % 4 == 0 && fits(rows.indices) && fits(rows.distances) &&
-        fits(rows.shifts)) {
+        !rows.shifts.given()) {
       if (query_.has_row()) write_own_row(skipped);
-      if (rows.shifts.given()) clear_shifts();
     } else {
       write_rows_together(skipped);
     }
@@ -120,22 +119,6 @@ class LaneSelection {
       }
       rows.indices.set_four(query_.row, first - skipped, indices);
       if (rows.distances.given()) rows.distances.set_four(query_.row, first - skipped, distances);
-    }
-  }
-
-  /// Eight lanes share a row, and so write whole sectors.
-  __device__ __forceinline__ void clear_shifts() const {
-    constexpr int sharing = 8;
-    const int parts = search_.kept / 4 * 3;
-#pragma unroll 1
-    for (int first = 0; first < warp_size; first += warp_size / sharing) {
-      const int32_t row = from_lane(query_.row, first + lane_id() / sharing);
-#pragma unroll
-      for (int before = 0; before < K / 4 * 3; before += sharing) {
-        const int part = before + lane_id() % sharing;
-        if ((part < parts) & (row >= 0)) search_.rows.shifts.clear_part(row, part);
-      }
-      __syncwarp();
     }
   }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/cuda/device.hpp"
+#include "core/cuda/streaming.cuh"
 #include "points/cuda/packet_sources.cuh"
 #include "points/cuda/packets.hpp"
 
@@ -49,16 +50,50 @@ __device__ __forceinline__ void leave_behind(const Stragglers& stragglers, int64
   __syncwarp();
 }
 
+/// The open search finds only zero shifts. Where they lie packed, packet p clears rows 32p to
+/// 32p + 31, whichever queries it searches, and so writes one stretch of memory.
+class PackedShifts {
+ public:
+  /// Takes the shifts out of `search`, if they are packed and aligned.
+  template <class Scalar>
+  explicit PackedShifts(Search<Scalar>& search)
+      : words_(static_cast<int32_t*>(search.rows.shifts.packed(search.kept))),
+        row_words_(int64_t{3} * search.kept),
+        rows_(search.queries.rows) {
+    if (reinterpret_cast<uintptr_t>(words_) % sizeof(int4) != 0) words_ = nullptr;
+    if (words_ != nullptr) search.rows.shifts = {};
+  }
+
+  __device__ __forceinline__ void clear(int32_t packet) const {
+    if (words_ == nullptr) return;
+    const int64_t first_row = int64_t{packet} * packet_size;
+    int32_t* words = words_ + first_row * row_words_;
+    const auto size =
+        static_cast<int>(clamp<int64_t>(rows_ - first_row, 0, packet_size) * row_words_);
+    for (int i = lane_id(); i < size / 4; i += warp_size) {
+      store_past_cache(reinterpret_cast<int4*>(words) + i, int4{});
+    }
+    if (lane_id() < size % 4) words[size - 1 - lane_id()] = 0;
+    __syncwarp();
+  }
+
+ private:
+  int32_t* words_;
+  int64_t row_words_;
+  int32_t rows_;
+};
+
 template <class Scalar, int K, class Source>
 __global__ void __launch_bounds__(packet_warps* warp_size,
                                   blocks_that_fit(resident_blocks<Scalar, K>, packet_warps))
-    search_packets(const __grid_constant__ Job<Scalar> job) {
+    search_packets(const __grid_constant__ Job<Scalar> job, const PackedShifts shifts) {
   __shared__ typename Source::Storage tiles[packet_warps];
   __shared__ typename LaneSelection<Scalar, K>::Storage queues[packet_warps];
 
   const int warp = uniform(warp_id());
   const auto packet = static_cast<int32_t>(blockIdx.x * packet_warps + warp);
   const int64_t position = int64_t{packet} * packet_size + lane_id();
+  shifts.clear(packet);
   // Each round serves the waiting lanes of one cloud. Lanes whose guess fell short wait on.
   uint32_t waiting = ballot(position < job.search.queries.rows);
   bool may_guess = K > 1;
@@ -90,11 +125,12 @@ __global__ void __launch_bounds__(packet_warps* warp_size,
 }
 
 template <class Scalar>
-void launch_packet_kernel(const CudaDevice& device, const Job<Scalar>& job,
-                          void (*kernel)(Job<Scalar>)) {
+void launch_packet_kernel(const CudaDevice& device, Job<Scalar> job,
+                          void (*kernel)(Job<Scalar>, PackedShifts)) {
+  const PackedShifts shifts(job.search);
   device.launch(job.tree.points != nullptr ? "plesio::search_tree" : "plesio::scan_points", kernel,
                 divide_up(job.search.queries.rows, packet_warps * packet_size),
-                packet_warps * warp_size, 0, job);
+                packet_warps * warp_size, 0, job, shifts);
 }
 
 template <class Scalar, int K>
