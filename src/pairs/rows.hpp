@@ -46,8 +46,8 @@ struct RowJob {
     if (row + 1 == rows.count) rows.offsets[rows.count] = 0;
   }
 
-  /// Any `width` consecutive rows of a column-major list make a square. Warps write its rows where
-  /// its columns belong, which is contiguous, and it is then transposed.
+  /// Each whole group of `width` rows of a column-major list makes a square. Warps write its rows
+  /// where its columns belong, which is contiguous, and it is then transposed and padded.
   PLESIO_INLINE bool has_squares() const { return left_behind != nullptr && rows.step != 1; }
 
   PLESIO_INLINE bool is_in_square(int32_t row) const {
@@ -59,7 +59,7 @@ struct RowJob {
   PLESIO_INLINE Slot slot(int32_t row, int32_t before = 0, bool is_last = true) const {
     if (Plain && is_in_square(row)) {
       const int32_t line = row % rows.width;
-      return {rows.indices + line * rows.step + (row - line), nullptr, 1, rows.width, true};
+      return {rows.indices + line * rows.step + (row - line), nullptr, 1, rows.width, false};
     }
     const int64_t start = rows.start(row) + before * rows.step;
     return {.indices = rows.indices + start,

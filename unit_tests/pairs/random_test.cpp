@@ -166,6 +166,18 @@ TEST(RandomPairs, InCrowdedPencils) {
   }
 }
 
+// Native column-major lists are transposed by squares: whole or in tiles, from aligned rows or not.
+TEST(RandomPairs, InColumnsOfEachWidth) {
+  Random random(1);
+  for (const int count : {600, 601}) {
+    const Scene scene = gas(random, count);
+    for (const double cutoff : {1.9, 2.4, 2.6, 2.8, 3.6}) {
+      SCOPED_TRACE(testing::Message() << count << " particles within " << cutoff);
+      expect_exact(scene, {.cutoff = cutoff, .layout = RowLayout::column_major});
+    }
+  }
+}
+
 // Each build finds the room, and the choice of kernels, that the one before it left.
 TEST(RandomPairs, WhileTheDensitySwings) {
   Random random(1);

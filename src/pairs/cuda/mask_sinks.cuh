@@ -1,7 +1,9 @@
 // The sinks of a WarpSearch. All lanes call every member together.
 #pragma once
 
+#include "core/cuda/streaming.cuh"
 #include "pairs/cuda/tensor_filter.cuh"
+#include "pairs/tuning.hpp"
 
 namespace plesio::detail::pairs {
 
@@ -97,6 +99,12 @@ class MaskWriter {
     if (held_ == most_candidates) flush(false);
   }
 
+  /// Ends the room with the last sector of an aligned row. One written in part is first read.
+  __device__ __forceinline__ void give_up_spare_sectors() {
+    constexpr int32_t sector = tuning::row_alignment;
+    room_ = smaller(room_, (count_ + sector - 1) & -sector);
+  }
+
   /// Returns the length of the row, and fills the rest of its room if it `pads`.
   __device__ __forceinline__ int32_t finish(bool pads) {
     if (any_lane(pads || held_ != 0)) flush(pads);
@@ -106,11 +114,6 @@ class MaskWriter {
  private:
   __device__ __forceinline__ static Word word_of(uint32_t bits, uint32_t last) {
     return {bits, last * uint32_t{sizeof(int32_t)}};
-  }
-
-  /// As `__stcs`, which Clang lacks. The rows should not push the sites out of the cache.
-  __device__ __forceinline__ static void store_past_cache(int32_t* place, int32_t entry) {
-    asm volatile("st.global.cs.s32 [%0], %1;" ::"l"(place), "r"(entry) : "memory");
   }
 
   __device__ __forceinline__ void flush(bool pads) {

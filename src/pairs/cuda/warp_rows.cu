@@ -73,6 +73,7 @@ __global__ void __launch_bounds__(threads, filling_blocks)
   Search search(sorted, own.place, own.site, storage.filter, storage.search, writer);
   const uint32_t left = ballot(own.has_row && !is_contiguous) | search.run(ballot(is_contiguous));
   own.leave_behind(job, left);
+  if (job.has_squares()) writer.give_up_spare_sectors();
   const int32_t count = writer.finish(rows.is_padded() && !has_this_lane(left));
   if (own.has_row && rows.is_padded()) rows.counts[own.site.index] = count;
 }
