@@ -19,9 +19,10 @@ template <class ExecutionSpace>
 void check_status(const ExecutionSpace& exec, const Array& status);
 }
 
-/// A search does not wait to look at lengths, offsets or radii that are on a device. It clamps bad
-/// ones and marks `status`, which starts at zero and stays marked through later searches. This
-/// waits for `exec`; if `status` is marked, it clears the mark and throws Error with the cause.
+/// A search with a workspace does not wait to look at values on a device. A row that bad ones
+/// affect gets index -1, distance NaN and count -1, and `status` is marked. A later call on the
+/// workspace throws the cause. To ask sooner, or after a graph's replay, call this: it waits for
+/// `exec`, and if `status` is marked, clears the mark and throws.
 template <class ExecutionSpace, detail::ViewLike View>
 void check_status(const ExecutionSpace& exec, const View& status) {
   detail::check_status(exec, detail::Array(status));

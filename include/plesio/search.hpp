@@ -5,7 +5,8 @@
 // new results, and one fills `results`, which may be Neighbors, BatchedNeighbors or NeighborViews.
 //
 // A point or query with a NaN or infinite coordinate takes part in no pair, nor does a pair whose
-// squared distance overflows.
+// squared distance overflows. A whole cloud at a scale where squares overflow or underflow is an
+// error.
 #pragma once
 
 #include <cstdint>

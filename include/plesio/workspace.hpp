@@ -9,8 +9,9 @@
 namespace plesio {
 
 namespace detail {
+class Mailbox;
 class Scratch;
-}
+}  // namespace detail
 
 /// Returns `bytes` of memory that the execution space can use, aligned to 16 bytes, with a deleter
 /// that frees it. On failure it throws or returns null.
@@ -21,6 +22,9 @@ using Allocator = std::function<std::shared_ptr<void>(std::size_t bytes, const c
 /// Given a workspace that has served the same call before, and reused results, `knn`, `ball_query`
 /// and `PointIndex::rebuild` allocate nothing and never wait for the device, so a CUDA graph can
 /// capture them. Such a graph is valid until the workspace grows or is destroyed.
+///
+/// Such a call cannot throw for bad values that live on the device. The first call on the same
+/// workspace after the device has met them throws instead, and does nothing else.
 ///
 /// Use one workspace per stream, and destroy it before `Kokkos::finalize`.
 class Workspace {
@@ -54,6 +58,7 @@ class Workspace {
 
   Allocator allocator_;
   std::vector<Block> blocks_;
+  std::shared_ptr<detail::Mailbox> mailbox_;
   std::string memory_space_;
   std::size_t cap_ = std::size_t{1} << 30;
 };

@@ -42,23 +42,4 @@ void require_status(const DeviceTraits& device, const Array& status) {
   require_writable(device, status, "status");
 }
 
-void check_status(const Device& device, const Array& status) {
-  if (status.data == nullptr) return;  // Results that no search has filled.
-  const DeviceTraits& traits = device.traits();
-  require_status(traits, status);
-  const int32_t marks = device.read(static_cast<const int32_t*>(status.data));
-  if (marks == 0) return;
-  device.clear(status.data, sizeof marks);
-
-  std::string causes;
-  const auto add = [&](Status mark, const char* cause) {
-    if ((marks & mark) != 0) causes += (causes.empty() ? "" : "; ") + std::string(cause);
-  };
-  add(bad_lengths, "lengths were clamped: each must be from 0 to the rows of a cloud");
-  add(bad_offsets, "offsets were clamped: they must start at 0, never fall or pass the last row");
-  add(bad_radii, "queries with a negative or NaN radius got no neighbors");
-  add(too_many_images, too_many_images_cause);
-  fail(traits.call, causes.empty() ? "status did not start at zero" : causes);
-}
-
 }  // namespace plesio::detail

@@ -13,13 +13,6 @@ namespace plesio::detail {
 /// The most points or queries that one process can search.
 inline constexpr int64_t max_rows = largest<int32_t>;
 
-/// The bits of a status word: what a device clamped in place of throwing.
-enum Status : int32_t { bad_lengths = 1, bad_offsets = 2, bad_radii = 4, too_many_images = 8 };
-
-inline constexpr const char* too_many_images_cause =
-    "queries got no neighbors because they reach more than 2^24 images of the cell, or they or the "
-    "points lie 2^28 cells from the origin; limit the radius, or move them nearer";
-
 inline bool holds_integers(const Array& array) {
   return array.element == Element::int32 || array.element == Element::int64;
 }
@@ -42,9 +35,6 @@ void require_readable(const DeviceTraits& device, const Array& array, const char
 void require_writable(const DeviceTraits& device, const Array& array, const char* name);
 void require_integers(const DeviceTraits& device, const Array& array, const char* name);
 void require_status(const DeviceTraits& device, const Array& status);
-
-/// Waits for a status word. If it is marked, clears it and throws the cause.
-void check_status(const Device& device, const Array& status);
 
 /// A rank-1 array of Narrow or Wide, read as Wide.
 template <class Narrow, class Wide>

@@ -2,8 +2,8 @@
 #include <plesio/capabilities.hpp>
 #include <plesio/neighbors.hpp>
 
-#include "core/arrays.hpp"
 #include "core/dispatch.hpp"
+#include "core/faults.hpp"
 
 namespace plesio {
 

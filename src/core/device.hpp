@@ -45,6 +45,9 @@ class Device {
   std::shared_ptr<void> allocate(const Allocator& allocator, std::size_t bytes,
                                  const char* label) const;
 
+  /// For host memory that the device reaches directly.
+  virtual Allocator pinned_allocator() const = 0;
+
   virtual void wait() const = 0;
   virtual void clear(void* memory, std::size_t bytes) const = 0;
   virtual void copy(void* to, const void* from, std::size_t bytes) const = 0;

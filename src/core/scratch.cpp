@@ -1,6 +1,7 @@
 #include "core/scratch.hpp"
 
 #include "core/errors.hpp"
+#include "core/faults.hpp"
 
 namespace plesio {
 
@@ -20,6 +21,12 @@ Scratch::Scratch(const Device& device, Workspace* workspace)
          " but this call needs it in ", traits.memory_space, "; give each its own workspace");
   }
   workspace_->memory_space_ = traits.memory_space;
+  if (workspace_->mailbox_) workspace_->mailbox_->deliver(traits.call);
+}
+
+const Mailbox& Scratch::mailbox() {
+  if (!workspace_->mailbox_) workspace_->mailbox_ = std::make_shared<Mailbox>(device_);
+  return *workspace_->mailbox_;
 }
 
 Scratch::~Scratch() {

@@ -45,6 +45,7 @@ std::size_t measure(const Layout& layout) {
 /// leaves them as they were.
 class Scratch {
  public:
+  /// Throws if an earlier call on the workspace has met a fault.
   Scratch(const Device& device, Workspace* workspace);
   Scratch(const Scratch&) = delete;
   Scratch& operator=(const Scratch&) = delete;
@@ -68,6 +69,9 @@ class Scratch {
 
   /// Only a call that was given no workspace may wait for the device without need.
   bool may_wait() const { return workspace_ == &own_; }
+
+  /// The workspace's, which the first use allocates.
+  const Mailbox& mailbox();
 
   /// The most that a carve may take so that its block, grown, stays within the workspace's cap.
   std::size_t budget() const { return workspace_->cap() / 17 * 16; }

@@ -16,7 +16,7 @@ template <class Scalar, class Device>
 Clouds<Scalar> read_points(const Device& device, Scratch& scratch, const PointSet& points,
                            const CloudShape& shape) {
   return scratch.carve([&](Carver& carver) { return Input<Scalar>(carver, points, shape, false); })
-      .read(device, nullptr);
+      .read(device);
 }
 
 }  // namespace plesio::detail::mpi

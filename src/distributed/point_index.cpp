@@ -44,6 +44,7 @@ class IndexSearch {
         has_partners_(call_.ranks.size() > 1) {
     request_.options.workspace = memory_.or_own(request.options.workspace);
     request_.options.padding = Padding::none;
+    request_.waits = true;  // A fault must throw now, so that all ranks do.
     call_.ranks.attempt([&] { check(state); });
     call_.ranks.agree(shared_arguments(request));
   }
@@ -126,14 +127,10 @@ class IndexSearch {
     if (request_.norm != Norm::l2) fail(traits.call, "norm l1 is only for local searches");
   }
 
-  /// A device marks a status where a host throws. Here both must throw, so that all ranks do.
   template <class Results>
   void search_own(Results& results) const {
-    const ExecutionSpace& exec = call_.device.exec();
-    PointCalls<ExecutionSpace, Scalar>::search(exec, memory_.searched(), request_, results);
-    if (remote_.columns().shifts || Access::per_query(request_.radius).given()) {
-      check_status(static_cast<const Device&>(call_.device), results.status);
-    }
+    PointCalls<ExecutionSpace, Scalar>::search(call_.device.exec(), memory_.searched(), request_,
+                                               results);
   }
 
   Router<Scalar> make_router() {
@@ -222,7 +219,7 @@ void IndexCalls<ExecutionSpace, Scalar>::store(const ExecutionSpace& exec, State
   ranks.attempt([&] {
     PointCalls<ExecutionSpace, Scalar>::store(
         exec, points, cell, {options.backend, options.method, memory.or_own(options.workspace)},
-        memory.points);
+        memory.points, /*waits=*/true);
     if (ranks.size() == 1) return;
     Scratch scratch(call.device, &memory.passing);
     boxes = survey(call.device, scratch, memory.points->clouds, geometry);

@@ -210,20 +210,18 @@ class RemoteSearch {
     const int64_t k = request.k;
     Entries<Scalar> padded;
     EntryLists<Scalar> lists;
-    int32_t* status = nullptr;
     passing_.carve([&](Carver& carver) {
       padded = Entries<Scalar>::carve(carver, count * k, columns_);
       lists = {carver.take<int64_t>(count + 1),
                Entries<Scalar>::carve(carver, count * k, columns_)};
-      status = carver.take<int32_t>(columns_.shifts ? 1 : 0);
     });
-    if (status != nullptr) device_.clear(status, sizeof *status);
     PointCalls<ExecutionSpace, Scalar>::search(
         device_.exec(), memory_.searched(), request,
         NeighborViews{array_of(padded.indices, {count, k}, k),
-                      array_of(padded.distances, {count, k}, k), array_of(lists.offsets, {count}),
-                      array_of(status, {}), array_of(padded.shifts, {count, k}, k)});
-    check_status(static_cast<const Device&>(device_), array_of(status, {}));
+                      array_of(padded.distances, {count, k}, k),
+                      array_of(lists.offsets, {count}),
+                      {},
+                      array_of(padded.shifts, {count, k}, k)});
     counts_to_offsets(device_, passing_, lists.offsets, count);
     device_.for_each("plesio::drop_padding", count * k, DropPadding<Scalar>{padded, k, lists});
     return lists;

@@ -9,6 +9,10 @@
 namespace plesio::detail {
 namespace {
 
+Reporting reporting_if(bool waits) {
+  return waits ? Reporting::at_once : Reporting::next_call;
+}
+
 /// Calls `body(device, pipeline, problem)` for a request that has passed its checks.
 template <class ExecutionSpace, class Scalar, class Body>
 void with_problem(const ExecutionSpace& exec, const Searched<Scalar>& searched,
@@ -63,7 +67,8 @@ void search_into(const ExecutionSpace& exec, const Searched<Scalar>& searched,
         const Array shifts = problem.is_periodic ? Array(next.shifts) : Array();
         pipeline.find_neighbors(
             device, searched, problem,
-            {next.indices, next.squared_distances, next.counts, next.status, shifts});
+            {next.indices, next.squared_distances, next.counts, next.status, shifts},
+            reporting_if(request.waits));
         results = next;
       });
 }
@@ -75,11 +80,11 @@ void PointCalls<ExecutionSpace, Scalar>::search(const ExecutionSpace& exec,
                                                 const Searched<Scalar>& searched,
                                                 const PointRequest& request,
                                                 const NeighborViews& results) {
-  with_problem(exec, searched, request,
-               [&](const auto& device, auto pipeline, const Problem& problem) {
-                 check_results(device.traits(), problem, results, element_of<Scalar>());
-                 pipeline.find_neighbors(device, searched, problem, results);
-               });
+  with_problem(
+      exec, searched, request, [&](const auto& device, auto pipeline, const Problem& problem) {
+        check_results(device.traits(), problem, results, element_of<Scalar>());
+        pipeline.find_neighbors(device, searched, problem, results, reporting_if(request.waits));
+      });
 }
 
 template <class ExecutionSpace, class Scalar>
@@ -108,7 +113,7 @@ void PointCalls<ExecutionSpace, Scalar>::search(const ExecutionSpace& exec,
         const char* call = device.traits().call;
         auto next = results;
         provide_status(exec, device, next.status);
-        pipeline.find_matches(device, searched, problem, next.status.data(), [&](int64_t total) {
+        pipeline.find_matches(device, searched, problem, [&](int64_t total) {
           auto& storage = Access::storage(next);
           next.offsets = reuse_rows(exec, call, "plesio::offsets", storage.offsets,
                                     int64_t{problem.queries.rows} + 1);
@@ -129,10 +134,12 @@ void PointCalls<ExecutionSpace, Scalar>::search(const ExecutionSpace& exec,
 template <class ExecutionSpace, class Scalar>
 void PointCalls<ExecutionSpace, Scalar>::store(const ExecutionSpace& exec, const PointSet& points,
                                                const Cell& cell, const PointIndexOptions& options,
-                                               std::shared_ptr<StoredPoints<Scalar>>& stored) {
+                                               std::shared_ptr<StoredPoints<Scalar>>& stored,
+                                               bool waits) {
   dispatch(exec, stored ? "plesio::PointIndex::rebuild" : "plesio::PointIndex", options.backend,
            [&]<class Device>(const Device& device) {
-             Pipeline<Device, Scalar>::store(device, points, cell, options, stored);
+             Pipeline<Device, Scalar>::store(device, points, cell, options, reporting_if(waits),
+                                             stored);
            });
 }
 

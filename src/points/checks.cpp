@@ -4,6 +4,7 @@
 
 #include "core/access.hpp"
 #include "core/errors.hpp"
+#include "core/host_copies.hpp"
 #include "core/table.hpp"
 #include "points/stored_points.hpp"
 
@@ -222,6 +223,24 @@ Problem check_request(const DeviceTraits& device, const Searched<Scalar>& search
 
 template Problem check_request(const DeviceTraits&, const Searched<float>&, const PointRequest&);
 template Problem check_request(const DeviceTraits&, const Searched<double>&, const PointRequest&);
+
+void explain_points(const Device& device, PointSet points) {
+  HostCopies copies(device);
+  copies.fetch(points);
+  check_points(copies.traits(), points, "points");
+}
+
+template <class Scalar>
+void explain_request(const Device& device, Searched<Scalar> searched, PointRequest request) {
+  HostCopies copies(device);
+  copies.fetch(searched.points);
+  copies.fetch(request.queries);
+  copies.fetch(Access::per_query(request.radius));
+  check_request(copies.traits(), searched, request);
+}
+
+template void explain_request(const Device&, Searched<float>, PointRequest);
+template void explain_request(const Device&, Searched<double>, PointRequest);
 
 void check_results(const DeviceTraits& device, const Problem& problem, const NeighborViews& results,
                    Element scalar) {

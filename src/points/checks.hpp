@@ -36,6 +36,11 @@ template <class Scalar>
 Problem check_request(const DeviceTraits& device, const Searched<Scalar>& searched,
                       const PointRequest& request);
 
+/// These two fetch the values that live on a device, and throw as a host would for bad ones.
+void explain_points(const Device& device, PointSet points);
+template <class Scalar>
+void explain_request(const Device& device, Searched<Scalar> searched, PointRequest request);
+
 void check_results(const DeviceTraits& device, const Problem& problem, const NeighborViews& results,
                    Element scalar);
 

@@ -1,31 +1,26 @@
-// Turns the caller's points, lengths, offsets and radii into what kernels can trust.
+// Turns the caller's points, lengths and offsets into what kernels can trust. Bad values are
+// clamped, and noted for an Audit.
 #pragma once
 
 #include <plesio/detail/point_request.hpp>
 #include "core/arrays.hpp"
+#include "core/faults.hpp"
 #include "core/scratch.hpp"
-#include "core/table.hpp"
 #include "points/clouds.hpp"
 
 namespace plesio::detail {
 
-template <class Atomics>
-PLESIO_INLINE void mark(int32_t* status, int32_t marks) {
-  if (status != nullptr && marks != 0) Atomics::bit_or(status, marks);
-}
-
-template <class Atomics>
 struct ClampLengths {
   PLESIO_INLINE void operator()(int64_t c) const {
     const auto size = static_cast<int32_t>(clamp<int64_t>(lengths[c], 0, cloud_rows));
     spans[c] = {static_cast<int32_t>(c * cloud_rows), size};
-    if (size != lengths[c]) mark<Atomics>(status, bad_lengths);
+    faults[c] = size == lengths[c] ? 0 : bad_lengths;
   }
 
   Integers lengths;
   int32_t cloud_rows;
   Span* spans;
-  int32_t* status;
+  int32_t* faults;
 };
 
 /// Takes sound offsets in parallel. If any is not, one thread redoes them all, since each clamped
@@ -38,9 +33,10 @@ struct ClampOffsets {
     const int64_t begin = offsets[c];
     const int64_t end = end_of(c);
     if (begin < 0 || end < begin || end > rows || (c == 0 && begin != 0)) {
-      mark<Atomics>(unsound, 1);
+      Atomics::bit_or(unsound, 1);
     } else {
       spans[c] = {static_cast<int32_t>(begin), static_cast<int32_t>(end - begin)};
+      faults[c] = 0;
     }
   }
 
@@ -49,9 +45,9 @@ struct ClampOffsets {
     for (int64_t c = 0; c < larger<int64_t>(last_offset, 1); ++c) {
       const auto end = static_cast<int32_t>(clamp<int64_t>(end_of(c), begin, rows));
       spans[c] = {begin, end - begin};
+      faults[c] = bad_offsets;
       begin = end;
     }
-    mark<Atomics>(status, bad_offsets);
   }
 
   PLESIO_INLINE void operator()(int64_t c) const {
@@ -67,26 +63,8 @@ struct ClampOffsets {
   int32_t rows;
   Span* spans;
   int32_t* unsound;
-  int32_t* status;
+  int32_t* faults;
   bool is_second_step;
-};
-
-template <class Atomics>
-struct CheckRadii {
-  PLESIO_INLINE void operator()(int64_t row) const {
-    if (!(radii.get(static_cast<int32_t>(row)) >= 0)) mark<Atomics>(status, bad_radii);
-  }
-
-  Table<float, double> radii;
-  int32_t* status;
-};
-
-template <class Atomics>
-struct PassOnStatus {
-  PLESIO_INLINE void operator()(int64_t /*item*/) const { mark<Atomics>(to, *from); }
-
-  const int32_t* from;
-  int32_t* to;
 };
 
 template <class Scalar>
@@ -115,13 +93,19 @@ class Input {
     if (copies || set.packer.pack != nullptr) {
       packed_rows_ = carver.take<Scalar>(int64_t{shape.rows} * shape.dimensions);
     }
-    if (set.lengths.given() || set.offsets.given()) spans_ = carver.take<Span>(shape.count);
+    if (set.lengths.given() || set.offsets.given()) {
+      spans_ = carver.take<Span>(shape.count);
+      faults_ = carver.take<int32_t>(shape.count);
+    }
     if (set.offsets.given()) unsound_ = carver.take<int32_t>(1);
   }
 
+  /// For each cloud, after `read`. Null if there are neither lengths nor offsets.
+  const int32_t* faults() const { return faults_; }
+
   template <class Device>
-  Clouds<Scalar> read(const Device& device, int32_t* status) const {
-    clamp_spans(device, status);
+  Clouds<Scalar> read(const Device& device) const {
+    clamp_spans(device);
     const Array& array = set_->coordinates;
     const Clouds<Scalar> given{shape_,
                                static_cast<const Scalar*>(array.data),
@@ -142,15 +126,14 @@ class Input {
 
  private:
   template <class Device>
-  void clamp_spans(const Device& device, int32_t* status) const {
+  void clamp_spans(const Device& device) const {
     using Atomics = typename Device::Atomics;
     if (set_->lengths.given()) {
-      device.for_each(
-          "plesio::clamp_lengths", shape_.count,
-          ClampLengths<Atomics>{Integers(set_->lengths), shape_.cloud_rows, spans_, status});
+      device.for_each("plesio::clamp_lengths", shape_.count,
+                      ClampLengths{Integers(set_->lengths), shape_.cloud_rows, spans_, faults_});
     } else if (const Array& offsets = set_->offsets; offsets.given()) {
       ClampOffsets<Atomics> step{
-          Integers(offsets), offsets.extent[0] - 1, shape_.rows, spans_, unsound_, status, false};
+          Integers(offsets), offsets.extent[0] - 1, shape_.rows, spans_, unsound_, faults_, false};
       device.clear(unsound_, sizeof(int32_t));
       device.for_each("plesio::take_offsets", shape_.count, step);
       step.is_second_step = true;
@@ -162,6 +145,7 @@ class Input {
   CloudShape shape_;
   Scalar* packed_rows_ = nullptr;
   Span* spans_ = nullptr;
+  int32_t* faults_ = nullptr;
   int32_t* unsound_ = nullptr;
 };
 

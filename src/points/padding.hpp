@@ -25,6 +25,7 @@ struct ReplacePadding {
     if (!is_padding()) return;
 
     const bool copies = repeats_first && rows.indices.get(row) >= 0;
+    if (!copies && keeps_empty_rows) return;
     const auto index = copies ? static_cast<int32_t>(rows.indices.get(row)) : filler.index;
     const Scalar distance = copies && rows.distances.given() ? rows.distances.get(row)
                                                              : static_cast<Scalar>(filler.distance);
@@ -36,6 +37,7 @@ struct ReplacePadding {
   int32_t columns;
   bool repeats_first;
   Filler filler;
+  bool keeps_empty_rows;  // They may be spoiled.
 };
 
 template <class Device, class Scalar>
@@ -43,9 +45,10 @@ void replace_padding(const Device& device, const Rows<Scalar>& rows, int64_t que
                      Padding padding, const Filler& filler) {
   if (padding == Padding::none && filler == Filler{}) return;
   constexpr int lanes = Device::is_host ? 1 : 8;
-  device.for_each("plesio::replace_padding", queries * lanes,
-                  ReplacePadding<Scalar, lanes>{rows, static_cast<int32_t>(k),
-                                                padding == Padding::first, filler});
+  device.for_each(
+      "plesio::replace_padding", queries * lanes,
+      ReplacePadding<Scalar, lanes>{rows, static_cast<int32_t>(k), padding == Padding::first,
+                                    filler, filler == Filler{}});
 }
 
 }  // namespace plesio::detail

@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 
+#include "core/faults.hpp"
 #include "points/checks.hpp"
 #include "points/padding.hpp"
 #include "points/stored_points.hpp"
@@ -25,13 +26,13 @@ struct Pipeline {
 
   static void find_neighbors(const Device& device, const Searched<Scalar>& searched,
                              const Problem& problem, const NeighborViews& results,
-                             const Filler& filler = {});
+                             Reporting reporting, const Filler& filler = {});
 
   static void find_matches(const Device& device, const Searched<Scalar>& searched,
-                           const Problem& problem, int32_t* status, const Reserve& reserve);
+                           const Problem& problem, const Reserve& reserve);
 
   static void store(const Device& device, const PointSet& points, const Cell& cell,
-                    const PointIndexOptions& options,
+                    const PointIndexOptions& options, Reporting reporting,
                     std::shared_ptr<StoredPoints<Scalar>>& stored);
 };
 

@@ -49,19 +49,19 @@ template <class Device, class Scalar>
 void Pipeline<Device, Scalar>::find_neighbors(const Device& device,
                                               const Searched<Scalar>& searched,
                                               const Problem& problem, const NeighborViews& results,
-                                              const Filler& filler) {
+                                              Reporting reporting, const Filler& filler) {
   Scratch scratch(device, problem.request.options.workspace);
-  Searcher<Device, Scalar> searcher(device, scratch, searched, problem);
-  auto* status = static_cast<int32_t*>(results.status.data);
+  Audit audit(device, scratch, reporting, static_cast<int32_t*>(results.status.data));
+  Searcher<Device, Scalar> searcher(device, scratch, searched, problem, audit);
   std::optional<ImagePass<Device, Scalar>> images;
   if (problem.is_periodic && problem.kept != 0)
-    images.emplace(device, scratch, *searched.index, problem, status);
+    images.emplace(device, scratch, *searched.index, problem, audit);
   const Rows<Scalar> rows{{results.indices, true},
                           {results.squared_distances, true},
                           {results.counts, false},
                           {results.shifts, true}};
   searcher.search().rows = rows;
-  searcher.read_inputs(status);
+  searcher.read_inputs();
 
   const int64_t queries = problem.queries.rows;
   const int64_t k = problem.request.k;
@@ -84,26 +84,27 @@ void Pipeline<Device, Scalar>::find_neighbors(const Device& device,
     images->amend_rows();
   }
   replace_padding(device, rows, queries, k, problem.request.options.padding, filler);
+  searcher.audit_results();
   searcher.report();
 }
 
 template <class Device, class Scalar>
 void Pipeline<Device, Scalar>::find_matches(const Device& device, const Searched<Scalar>& searched,
-                                            const Problem& problem, int32_t* status,
-                                            const Reserve& reserve) {
+                                            const Problem& problem, const Reserve& reserve) {
   const int64_t offset_count = int64_t{problem.queries.rows} + 1;
   const size_t offset_bytes = offset_count * sizeof(int64_t);
   Scratch scratch(device, problem.request.options.workspace);
-  Searcher<Device, Scalar> searcher(device, scratch, searched, problem);
+  Audit audit(device, scratch, Reporting::at_once, nullptr);
+  Searcher<Device, Scalar> searcher(device, scratch, searched, problem, audit);
   const auto [offsets, spare] = scratch.carve([&](Carver& carver) {
     return std::pair{carver.take<int64_t>(offset_count),
                      carver.take<std::byte>(device.spare_bytes(offset_count))};
   });
 
   std::optional<ImagePass<Device, Scalar>> images;
-  if (problem.is_periodic) images.emplace(device, scratch, *searched.index, problem, status);
+  if (problem.is_periodic) images.emplace(device, scratch, *searched.index, problem, audit);
 
-  searcher.read_inputs(status);
+  searcher.read_inputs();
   device.clear(offsets, offset_bytes);
   if (problem.queries.rows != 0 && problem.points.rows != 0) {
     searcher.search().lists = {offsets, nullptr};
@@ -127,7 +128,7 @@ void Pipeline<Device, Scalar>::find_matches(const Device& device, const Searched
 
 template <class Device, class Scalar>
 void Pipeline<Device, Scalar>::store(const Device& device, const PointSet& points, const Cell& cell,
-                                     const PointIndexOptions& options,
+                                     const PointIndexOptions& options, Reporting reporting,
                                      std::shared_ptr<StoredPoints<Scalar>>& stored) {
   const CloudShape shape = check_points(device.traits(), points, "points");
   check_method(device.traits(), options.method, shape);
@@ -143,15 +144,22 @@ void Pipeline<Device, Scalar>::store(const Device& device, const PointSet& point
   const auto layout = [&](Carver& carver) {
     input = {carver, points, shape, true};
     next.tree = next.has_tree ? carve_tree<Scalar>(carver, shape) : Tree<Scalar>{};
-    next.status = carver.take<int32_t>(points.lengths.given() || points.offsets.given() ? 1 : 0);
     next.periodicity.window = carver.take<Window>(cell.is_periodic() ? 1 : 0);
   };
 
   Scratch scratch(device, options.workspace);
+  Audit audit(device, scratch, reporting, nullptr);
+  Input<Scalar> in_place;
   const auto [buffers, wrapped] = scratch.carve([&](Carver& carver) {
+    audit.carve(carver);
+    if (audit.waits()) in_place = {carver, points, shape, false};
     return std::pair{SortBuffers<Scalar>(carver, device, next.has_tree ? shape.rows : 0),
                      carver.take<Scalar>(cell.is_periodic() ? int64_t{3} * shape.rows : 0)};
   });
+  if (audit.waits()) {
+    audit.check_clouds(in_place.read(device), in_place.faults(), true, NoResults{}, 0);
+    audit.conclude([&] { explain_points(device, points); });
+  }
   if (const size_t needed = measure(layout); needed > next.bytes) {
     next.bytes = grown(next.bytes, needed);
     next.memory = device.allocate(next.bytes, "plesio::PointIndex");
@@ -160,8 +168,13 @@ void Pipeline<Device, Scalar>::store(const Device& device, const PointSet& point
   Carver carver(next.memory.get());
   layout(carver);
 
-  if (next.status != nullptr) device.clear(next.status, sizeof(int32_t));
-  next.clouds = input.read(device, next.status);
+  next.clouds = input.read(device);
+  next.faults = input.faults();
+  // A mailbox cannot stop the searches that follow, so they look for themselves.
+  next.is_audited = audit.reporting() != Reporting::next_call;
+  if (!audit.waits() && (next.is_audited || next.faults != nullptr)) {
+    audit.check_clouds(next.clouds, next.faults, true, NoResults{}, 0);
+  }
   const Clouds<Scalar> in_cell =
       wrapped == nullptr
           ? next.clouds

@@ -57,6 +57,12 @@ struct Rows {
     if (counts.given()) counts.set(row, 0, count);
   }
 
+  /// Gives a row content that no search could have found.
+  PLESIO_INLINE void spoil(int32_t row, int32_t columns) const {
+    for (int32_t j = 0; j < columns; ++j) set(row, j, {largest<int32_t>, not_a_number<Scalar>});
+    set_count(row, -1);
+  }
+
   Table<int32_t, int64_t> indices;
   Table<Scalar, Scalar> distances;
   Table<int32_t, int64_t> counts;

@@ -7,6 +7,7 @@
 #include "points/head_scan.hpp"
 #include "points/inputs.hpp"
 #include "points/job.hpp"
+#include "points/search_audit.hpp"
 #include "points/stored_points.hpp"
 #include "points/tuning.hpp"
 
@@ -17,13 +18,16 @@ template <class Device, class Scalar>
 class Searcher {
  public:
   Searcher(const Device& device, Scratch& scratch, const Searched<Scalar>& searched,
-           const Problem& problem)
+           const Problem& problem, Audit<Device>& audit)
       : device_(device),
+        audit_(audit),
+        searched_(searched),
         index_(searched.index),
         problem_(problem),
         may_wait_(scratch.may_wait()),
         choice_(choose(device.traits(), problem)) {
     scratch.carve([&](Carver& carver) {
+      audit.carve(carver);
       if (index_ == nullptr) points_ = {carver, searched.points, problem.points, false};
       if (!problem.is_self_search) queries_ = {carver, request().queries, problem.queries, false};
       if (uses_gemm()) return;
@@ -38,12 +42,12 @@ class Searcher {
   /// Null until `sort`, and where sorting the queries does not pay.
   const Point<Scalar>* sorted_queries() const { return job_.sorted_queries; }
 
-  void read_inputs(int32_t* status) {
-    using Atomics = typename Device::Atomics;
+  /// If the call may wait, it throws for bad values here.
+  void read_inputs() {
     const BallQueryOptions& options = request().options;
     Search<Scalar>& search = job_.search;
-    search.points = index_ != nullptr ? index_->clouds : points_.read(device_, status);
-    search.queries = problem_.is_self_search ? search.points : queries_.read(device_, status);
+    search.points = index_ != nullptr ? index_->clouds : points_.read(device_);
+    search.queries = problem_.is_self_search ? search.points : queries_.read(device_);
     search.norm = request().norm;
     search.limit = limit_of<Scalar>(Access::value(request().radius), options.strict, search.norm);
     search.radii = {Access::per_query(request().radius), false};
@@ -52,14 +56,14 @@ class Searcher {
     search.by_index = options.keep == Keep::first;
     search.exclude_self = options.exclude_self;
 
-    if (status == nullptr || Device::is_host) return;
-    if (search.radii.given()) {
-      device_.for_each("plesio::check_radii", search.queries.rows,
-                       CheckRadii<Atomics>{search.radii, status});
-    }
-    if (index_ != nullptr && index_->status != nullptr) {
-      device_.for_each("plesio::pass_on_status", 1, PassOnStatus<Atomics>{index_->status, status});
-    }
+    if (!audit_.waits()) return;
+    audit_inputs();
+    audit_.conclude([&] { explain_request(device_, searched_, request()); });
+  }
+
+  /// The last step of a call that does not wait.
+  void audit_results() {
+    if (!audit_.waits()) audit_inputs();
   }
 
   /// Tries to finish a ball query without the tree. Returns whether it is known to have done so.
@@ -103,6 +107,23 @@ class Searcher {
   const PointRequest& request() const { return problem_.request; }
   bool uses_tree() const { return choice_.plan.method == Method::tree; }
 
+  void audit_inputs() {
+    const Search<Scalar>& search = job_.search;
+    const auto k = static_cast<int32_t>(request().k);
+    const bool has_new_points = index_ == nullptr || !index_->is_audited;
+    if (has_new_points || queries_.faults() != nullptr) {
+      audit_.check_clouds(search.points, index_ != nullptr ? index_->faults : points_.faults(),
+                          has_new_points && search.norm == Norm::l2,
+                          AuditedRows<Scalar>{search.queries, queries_.faults(), search.rows, k},
+                          search.queries.rows);
+    }
+    if (search.radii.given() && !Device::is_host) {
+      device_.for_each("plesio::audit_radii", search.queries.rows,
+                       AuditRadii<Scalar, typename Device::Atomics>{
+                           search.radii, search.rows, k, !audit_.waits(), audit_.reporter()});
+    }
+  }
+
   void carve_for_tree(Carver& carver) {
     const int32_t queries = problem_.queries.rows;
     job_.tree = index_ != nullptr ? index_->tree : carve_tree<Scalar>(carver, problem_.points);
@@ -139,6 +160,8 @@ class Searcher {
   }
 
   const Device& device_;
+  Audit<Device>& audit_;
+  const Searched<Scalar>& searched_;
   const StoredPoints<Scalar>* index_;
   const Problem& problem_;
   bool may_wait_;

@@ -18,7 +18,8 @@ struct StoredPoints {
   Tree<Scalar> tree;
   Cell cell;
   Periodicity<Scalar> periodicity;
-  int32_t* status = nullptr;  // Only if lengths or offsets could have been clamped.
+  const int32_t* faults = nullptr;  // See Input.
+  bool is_audited = false;          // Otherwise each search must look for faults.
 };
 
 }  // namespace plesio::detail

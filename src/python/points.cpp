@@ -66,55 +66,58 @@ Array as_shifts(const Array& flat, const Array& indices) {
   return shifts;
 }
 
-/// Calls `search(status)`, then waits, and throws if the status was marked.
-template <class Search>
-void with_status(const Device& device, const Search& search) {
-  const std::shared_ptr<void> word = device.allocate(sizeof(int32_t), "plesio::status");
-  Array status;
-  status.data = word.get();
-  status.element = Element::int32;
-  status.host_accessible = status.device_accessible = status.writable = true;
-  device.clear(status.data, sizeof(int32_t));
-  search(status);
-  check_status(device, status);
+/// Waiting gives the exception that a CPU gives. A call that has nothing but its points to check,
+/// or that a graph records, asserts on the device instead.
+template <class On>
+Reporting reporting_for([[maybe_unused]] const On& on, [[maybe_unused]] bool wants_to_wait) {
+#if defined(PLESIO_ENABLE_NATIVE)
+  if constexpr (std::is_same_v<DeviceOf<On>, CudaDevice>) {
+    if (!wants_to_wait || on.device.is_capturing()) return Reporting::assertion;
+  }
+#endif
+  return Reporting::at_once;
 }
 
 template <class On, class Scalar>
 void find_neighbors(const On& on, const Searched<Scalar>& searched, const Criteria& criteria,
-                    const Array& queries, const Array& lengths, NeighborViews results) {
+                    const Array& queries, const Array& lengths, const NeighborViews& results,
+                    bool may_wait) {
   const int64_t k = results.indices.extent[results.indices.rank - 1];
   const PointRequest request = criteria.request(queries, lengths, k, on.workspace);
   const Problem problem = check_request(on.traits, searched, request);
   check_results(on.traits, problem, results,
                 std::is_same_v<Scalar, float> ? Element::float32 : Element::float64);
-  const auto search = [&](const Array& status) {
-    results.status = status;
-    Pipeline<DeviceOf<On>, Scalar>::find_neighbors(
-        on.device, searched, problem, results, {criteria.filler_index, criteria.filler_distance});
-  };
-  // Only a periodic search can give up on a query, which must not pass unnoticed.
-  problem.is_periodic ? with_status(on.base, search) : search(Array());
+  const bool has_values = searched.points.lengths.given() || lengths.given() ||
+                          criteria.radii.given() || problem.is_periodic;
+  Pipeline<DeviceOf<On>, Scalar>::find_neighbors(on.device, searched, problem, results,
+                                                 reporting_for(on, may_wait && has_values),
+                                                 {criteria.filler_index, criteria.filler_distance});
 }
 
 void search(const Place& place, const Criteria& criteria, const Borrowed& points,
             const Borrowed& point_lengths, const Borrowed& queries, const Borrowed& query_lengths,
-            const Borrowed& indices, const Borrowed& distances, const Borrowed& counts) {
+            const Borrowed& indices, const Borrowed& distances, const Borrowed& counts,
+            bool may_wait) {
   const char* call = criteria.question == Question::knn ? "plesio.knn" : "plesio.ball_query";
   Call(place, call).run([&](const auto& on) {
     with_precision(is_wide(points), [&](auto zero) {
       const Searched<decltype(zero)> searched{{.coordinates = points, .lengths = point_lengths}};
-      find_neighbors(on, searched, criteria, queries, query_lengths, {indices, distances, counts});
+      find_neighbors(on, searched, criteria, queries, query_lengths, {indices, distances, counts},
+                     may_wait);
     });
   });
 }
 
 void farthest_points(const Place& place, const Borrowed& points, const Borrowed& lengths,
-                     const Borrowed& counts, const Borrowed& starts, const Borrowed& indices) {
+                     const Borrowed& counts, const Borrowed& starts, const Borrowed& indices,
+                     bool may_wait) {
+  const bool has_values = lengths.given() || counts.given() || starts.given();
   Call(place, "plesio.farthest_points").run([&](const auto& on) {
     with_precision(is_wide(points), [&](auto zero) {
       sample_farthest<decltype(zero)>(
           on.device, {.coordinates = points, .lengths = lengths}, indices.extent[indices.rank - 1],
-          {.counts = counts, .starts = starts, .workspace = on.workspace}, {.indices = indices});
+          {.counts = counts, .starts = starts, .workspace = on.workspace}, {.indices = indices},
+          reporting_for(on, may_wait && has_values));
     });
   });
 }
@@ -129,7 +132,8 @@ void rebuild(Index& self, const Place& place, const Borrowed& points, const Borr
       kept = std::get<std::shared_ptr<StoredPoints<Scalar>>>(stored);
       Pipeline<DeviceOf<decltype(on)>, Scalar>::store(
           on.device, {.coordinates = points, .lengths = lengths}, cell,
-          {.method = method, .workspace = on.workspace}, kept);
+          {.method = method, .workspace = on.workspace},
+          reporting_for(on, !kept || lengths.given()), kept);
       stored = next;
     });
   });
@@ -145,7 +149,8 @@ void search_index(const Index& self, const Place& place, const Criteria& criteri
       find_neighbors(on, searched_in<decltype(zero)>(stored), criteria, queries, lengths,
                      {.indices = indices,
                       .squared_distances = distances,
-                      .shifts = as_shifts(shifts, indices)});
+                      .shifts = as_shifts(shifts, indices)},
+                     true);
     });
   });
 }
@@ -166,10 +171,8 @@ void radius_search(const Index& self, const Place& place, const Criteria& criter
             static_cast<int64_t*>(arrays.at(0)), static_cast<int32_t*>(arrays.at(1)),
             static_cast<Scalar*>(arrays.at(2)), static_cast<Shift*>(arrays.at(3))};
       };
-      with_status(on.base, [&](const Array& status) {
-        Pipeline<DeviceOf<decltype(on)>, Scalar>::find_matches(
-            on.device, searched, problem, static_cast<int32_t*>(status.data), reserve_matches);
-      });
+      Pipeline<DeviceOf<decltype(on)>, Scalar>::find_matches(on.device, searched, problem,
+                                                             reserve_matches);
     });
   });
 }

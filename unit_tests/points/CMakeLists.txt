@@ -9,6 +9,7 @@ plesio_add_tests(
         harness/reference.cpp
         batch_test.cpp
         cases_test.cpp
+        faults_test.cpp
         l1_test.cpp
         options_test.cpp
         padding_test.cpp

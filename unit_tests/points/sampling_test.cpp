@@ -18,7 +18,7 @@ testing::AssertionResult samples_exactly(const Problem& problem, const Sampling&
   const Answer right = brute_force(problem, sampling);
   const auto runner = make_runner(problem);
   for (const Backend backend : backends()) {
-    const Answer answer = runner->sample(sampling, backend);
+    const Answer answer = runner->sample(sampling, {backend});
     runner->check_status();
     if (answer == right) continue;
     const auto agreed =
@@ -34,7 +34,7 @@ std::vector<int32_t> picks_on_a_line(Precision precision, const std::vector<doub
                                      const Sampling& sampling) {
   const Problem problem{"line", precision, {1, xs}};
   EXPECT_TRUE(samples_exactly(problem, sampling));
-  return make_runner(problem)->sample(sampling, Backend::automatic).indices;
+  return make_runner(problem)->sample(sampling, {}).indices;
 }
 
 TEST_P(Farthest, TiesGoToTheSmallestIndex) {
@@ -108,33 +108,18 @@ TEST_P(Farthest, MoreThanAGpuHoldsInRegisters) {
       make.problem(make.batch(std::vector<int64_t>(150, 9000), Packing::stacked)), {20}));
 }
 
-TEST_P(Farthest, BadCountsAndStartsThrowOnAHost) {
+TEST_P(Farthest, BadCountsAndStartsThrowWithoutAWorkspace) {
   Generator make(Shape::uniform, GetParam());
   for (const Packing packing : {Packing::lengths, Packing::offsets}) {
-    const auto runner = make_host_runner(make.problem(make.batch({9, 5}, packing)));
+    const auto runner = make_runner(make.problem(make.batch({9, 5}, packing)));
     const auto refuses = [&](const Sampling& sampling, std::string_view cause) {
-      return fails_with([&] { runner->sample(sampling, Backend::automatic); },
+      return fails_with([&] { runner->sample(sampling, {.has_workspace = false}); },
                         {"plesio::farthest_points", cause});
     };
     EXPECT_TRUE(refuses({.count = 4, .counts = {4, 5}}, "counts(1) is 5; it must be from 0 to 4"));
     EXPECT_TRUE(refuses({.count = 4, .counts = {-1, 0}}, "counts(0) is -1"));
     EXPECT_TRUE(refuses({.count = 4, .starts = {8, 5}}, "starts(1) is 5; it must be from 0 to 4"));
     EXPECT_TRUE(refuses({.count = 4, .starts = {0}}, "one value per cloud"));
-  }
-}
-
-TEST_P(Farthest, BadCountsAndStartsAreClampedOnADevice) {
-  if (!on_device()) GTEST_SKIP() << "a host throws instead";
-  Generator make(Shape::uniform, GetParam());
-  const Problem problem = make.problem(make.batch({9, 5}, Packing::lengths));
-  const auto runner = make_runner(problem);
-  for (const Backend backend : backends()) {
-    EXPECT_EQ(runner->sample({.count = 4, .counts = {-1, 5}}, backend),
-              brute_force(problem, Sampling{.count = 4, .counts = {0, 4}}));
-    EXPECT_TRUE(fails_with([&] { runner->check_status(); }, {"clamped"}));
-    EXPECT_EQ(runner->sample({.count = 4, .starts = {-1, int64_t{1} << 40}}, backend),
-              brute_force(problem, Sampling{.count = 4, .starts = {0, 4}}));
-    EXPECT_TRUE(fails_with([&] { runner->check_status(); }, {"clamped"}));
   }
 }
 

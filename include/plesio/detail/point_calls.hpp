@@ -22,9 +22,10 @@ struct PointCalls {
   static void search(const ExecutionSpace& exec, const Searched<Scalar>& searched,
                      const PointRequest& request, Matches<Scalar, Memory>& results);
 
+  /// `waits` is as in PointRequest.
   static void store(const ExecutionSpace& exec, const PointSet& points, const Cell& cell,
-                    const PointIndexOptions& options,
-                    std::shared_ptr<StoredPoints<Scalar>>& stored);
+                    const PointIndexOptions& options, std::shared_ptr<StoredPoints<Scalar>>& stored,
+                    bool waits = false);
 };
 
 struct IndexSize {

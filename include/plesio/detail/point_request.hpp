@@ -56,6 +56,7 @@ struct PointRequest {
   BallQueryOptions options;
   Norm norm = Norm::l2;
   bool with_distances = true;
+  bool waits = false;  // Throws for bad values on a device even if it has a workspace.
 };
 
 inline PointRequest request(const PointSet& queries, std::int64_t k, const KnnOptions& options) {

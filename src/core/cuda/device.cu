@@ -39,6 +39,20 @@ void CudaDevice::check(cudaError_t result, const char* label) const {
   check_call(traits().call, result, label);
 }
 
+bool CudaDevice::is_capturing() const {
+  cudaStreamCaptureStatus status{};
+  check(cudaStreamIsCapturing(stream_, &status), "asking about the stream");
+  return status != cudaStreamCaptureStatusNone;
+}
+
+Allocator CudaDevice::pinned_allocator() const {
+  return [](size_t bytes, const char* /*label*/) -> std::shared_ptr<void> {
+    void* memory = nullptr;
+    if (cudaMallocHost(&memory, bytes) != cudaSuccess) return nullptr;
+    return {memory, cudaFreeHost};
+  };
+}
+
 void CudaDevice::wait() const {
   check(cudaStreamSynchronize(stream_), "waiting for the stream");
 }

@@ -23,6 +23,9 @@ class CudaDevice final : public Device {
 
   cudaStream_t stream() const { return stream_; }
 
+  /// Whether the stream is recording a graph, so that nothing may wait for it.
+  bool is_capturing() const;
+
   /// Throws Error unless `result` is success.
   void check(cudaError_t result, const char* label) const;
 
@@ -50,6 +53,7 @@ class CudaDevice final : public Device {
     check(cudaLaunchKernelEx(&config, kernel, arguments...), label);
   }
 
+  Allocator pinned_allocator() const override;
   void wait() const override;
   void clear(void* memory, size_t bytes) const override;
   void copy(void* to, const void* from, size_t bytes) const override;

@@ -65,6 +65,15 @@ Allocator PortableDevice<ExecutionSpace>::allocator(const ExecutionSpace& exec) 
 }
 
 template <class ExecutionSpace>
+Allocator PortableDevice<ExecutionSpace>::pinned_allocator() const {
+  return [](size_t bytes, const char* label) {
+    const auto block = std::make_shared<Kokkos::View<char*, PinnedSpace>>(
+        Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string(label)), bytes);
+    return std::shared_ptr<void>(block, block->data());
+  };
+}
+
+template <class ExecutionSpace>
 void PortableDevice<ExecutionSpace>::clear(void* memory, size_t bytes) const {
   if (bytes == 0) return;
   if constexpr (is_host) {

@@ -93,6 +93,7 @@ class PortableDevice final : public Device {
     Kokkos::parallel_for(label, teams, kernel);
   }
 
+  Allocator pinned_allocator() const override;
   void wait() const override { fence(exec_); }
   void clear(void* memory, size_t bytes) const override;
   void copy(void* to, const void* from, size_t bytes) const override;

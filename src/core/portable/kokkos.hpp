@@ -35,6 +35,14 @@ namespace plesio::detail {
 template <class ExecutionSpace>
 inline constexpr bool is_host_space = can_access<ExecutionSpace, Kokkos::HostSpace>;
 
+#if defined(KOKKOS_HAS_SHARED_HOST_PINNED_SPACE)
+using PinnedSpace = Kokkos::SharedHostPinnedSpace;
+#elif defined(KOKKOS_ENABLE_CUDA)
+using PinnedSpace = Kokkos::CudaHostPinnedSpace;
+#else
+using PinnedSpace = Kokkos::HostSpace;
+#endif
+
 /// Passes a functor as a kernel argument. Otherwise Kokkos copies large ones to constant memory and
 /// waits for the copy, which a CUDA graph cannot capture.
 using LightWeight = Kokkos::Experimental::WorkItemProperty::HintLightWeight_t;

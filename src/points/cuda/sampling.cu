@@ -66,8 +66,8 @@ class Sampler<CudaDevice, Scalar> {
 };
 
 template void sample_farthest<float>(const CudaDevice&, const PointSet&, int64_t,
-                                     const SamplingOptions&, const SampleViews&);
+                                     const SamplingOptions&, const SampleViews&, Reporting);
 template void sample_farthest<double>(const CudaDevice&, const PointSet&, int64_t,
-                                      const SamplingOptions&, const SampleViews&);
+                                      const SamplingOptions&, const SampleViews&, Reporting);
 
 }  // namespace plesio::detail

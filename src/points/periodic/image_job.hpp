@@ -4,6 +4,7 @@
 
 #include <cstddef>
 
+#include "core/faults.hpp"
 #include "points/job.hpp"
 #include "points/periodic/periodicity.hpp"
 
@@ -104,7 +105,7 @@ struct ImageJob {
   bool sets_near_apart = false;  // The native path has a kernel for looks into touching images.
   SecondLook* looks = nullptr;
   ImageCounts* counts = nullptr;
-  int32_t* status = nullptr;
+  FaultMarks marks;
   Spill spill;
 };
 

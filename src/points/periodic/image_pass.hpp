@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/errors.hpp"
-#include "core/scratch.hpp"
+#include "points/audit.hpp"
 #include "points/periodic/image_job.hpp"
 #include "points/pipeline.hpp"
 #include "points/tuning.hpp"
@@ -13,14 +12,13 @@ template <class Device, class Scalar>
 class ImagePass {
  public:
   ImagePass(const Device& device, Scratch& scratch, const StoredPoints<Scalar>& index,
-            const Problem& problem, int32_t* status)
+            const Problem& problem, const Audit<Device>& audit)
       : device_(device),
-        throws_(Device::is_host || scratch.may_wait() ||
-                problem.request.question == Question::radius_search),
+        throws_(audit.waits()),
         job_{.tree = index.tree,
              .periodicity = index.periodicity,
              .k = static_cast<uint32_t>(problem.request.k),
-             .status = throws_ ? nullptr : status} {
+             .marks = audit.marks()} {
     job_.sets_near_apart = device.traits().backend == Backend::native &&
                            problem.request.question != Question::radius_search &&
                            job_.k <= job_.most_near_columns;
@@ -60,7 +58,7 @@ class ImagePass {
     if (job_.search.queries.rows == 0) return;
     search_images(device_, job_);
     if (throws_ && device_.read(job_.counts).refused != 0) {
-      fail(device_.traits().call, too_many_images_cause);
+      fail(device_.traits().call, cause_of(too_many_images));
     }
   }
 

@@ -1,7 +1,6 @@
 // One query's search through the images of the tree, by the lanes of a warp or team.
 #pragma once
 
-#include "points/inputs.hpp"
 #include "points/periodic/image_collector.hpp"
 
 namespace plesio::detail {
@@ -206,8 +205,11 @@ struct SearchImages {
       ImageSearch<Lanes, Scalar> search(lanes, job, query,
                                         reinterpret_cast<ImageEntry<Scalar>*>(list));
       if (search.run(look)) continue;
-      mark<Atomics>(&job.counts->refused, 1);
-      mark<Atomics>(job.status, too_many_images);
+      lanes.each(1, [&](int) {
+        Atomics::bit_or(&job.counts->refused, 1);
+        job.marks.template add<Atomics>(too_many_images);
+        if (!job.search.makes_lists()) job.search.rows.spoil(look.row, static_cast<int32_t>(job.k));
+      });
     }
   }
 

@@ -216,7 +216,7 @@ class Sampler<PortableDevice<ExecutionSpace>, Scalar> {
 
 #define PLESIO_INSTANTIATE_FOR(Space, Scalar)                                                   \
   template void sample_farthest<Scalar>(const PortableDevice<Space>&, const PointSet&, int64_t, \
-                                        const SamplingOptions&, const SampleViews&);
+                                        const SamplingOptions&, const SampleViews&, Reporting);
 #define PLESIO_INSTANTIATE(Space) \
   PLESIO_INSTANTIATE_FOR(Space, float) PLESIO_INSTANTIATE_FOR(Space, double)
 PLESIO_FOR_EACH_SPACE(PLESIO_INSTANTIATE)

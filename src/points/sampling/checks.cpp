@@ -4,6 +4,7 @@
 
 #include "core/arrays.hpp"
 #include "core/errors.hpp"
+#include "core/host_copies.hpp"
 
 namespace plesio::detail {
 namespace {
@@ -73,6 +74,15 @@ CloudShape check_sampling(const DeviceTraits& device, const PointSet& points, in
   check_per_cloud(device, options.starts, "starts", shape.count, last_point,
                   "the last point of its cloud");
   return shape;
+}
+
+void explain_sampling(const Device& device, PointSet points, int64_t count,
+                      SamplingOptions options) {
+  HostCopies copies(device);
+  copies.fetch(points);
+  copies.fetch(options.counts);
+  copies.fetch(options.starts);
+  check_sampling(copies.traits(), points, count, options);
 }
 
 SampleViews check_samples(const DeviceTraits& device, const CloudShape& points, int64_t count,

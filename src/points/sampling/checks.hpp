@@ -13,4 +13,8 @@ CloudShape check_sampling(const DeviceTraits& device, const PointSet& points, in
 SampleViews check_samples(const DeviceTraits& device, const CloudShape& points, int64_t count,
                           SampleViews results);
 
+/// Fetches the values that live on a device, and throws as a host would for bad ones.
+void explain_sampling(const Device& device, PointSet points, int64_t count,
+                      SamplingOptions options);
+
 }  // namespace plesio::detail

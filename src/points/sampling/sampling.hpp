@@ -5,6 +5,7 @@
 
 #include <plesio/detail/point_request.hpp>
 #include <plesio/sampling_options.hpp>
+#include "core/faults.hpp"
 
 namespace plesio::detail {
 
@@ -14,6 +15,7 @@ inline constexpr const char* sampling_call = "plesio::farthest_points";
 /// for float and double, on CudaDevice and on each PortableDevice.
 template <class Scalar, class Device>
 void sample_farthest(const Device& device, const PointSet& points, std::int64_t count,
-                     const SamplingOptions& options, const SampleViews& results);
+                     const SamplingOptions& options, const SampleViews& results,
+                     Reporting reporting = Reporting::next_call);
 
 }  // namespace plesio::detail

@@ -1,6 +1,7 @@
 // Defines sample_farthest. One file per back end includes it, and specializes Sampler.
 #pragma once
 
+#include "points/audit.hpp"
 #include "points/inputs.hpp"
 #include "points/sampling/checks.hpp"
 #include "points/sampling/job.hpp"
@@ -31,23 +32,26 @@ struct FillColumns {
   PointColumns<Scalar> columns;
 };
 
-template <class Scalar, class Atomics>
-struct CheckCountsAndStarts {
-  PLESIO_INLINE void operator()(int64_t item) const {
-    const auto c = static_cast<int32_t>(item);
-    if ((job.counts.data != nullptr && job.counts[c] != job.wanted(c)) ||
-        (job.starts.data != nullptr && job.starts[c] != job.start(c))) {
-      mark<Atomics>(status, bad_lengths);
-    }
+template <class Scalar>
+struct AuditedSamples {
+  PLESIO_INLINE int32_t faults(int32_t c) const {
+    const bool is_clamped = (job.counts.data != nullptr && job.counts[c] != job.wanted(c)) ||
+                            (job.starts.data != nullptr && job.starts[c] != job.start(c));
+    return is_clamped ? bad_picks : 0;
+  }
+
+  PLESIO_INLINE void spoil(int32_t c, int32_t worker, int32_t workers) const {
+    job.end_row(c, 0, worker, workers);
+    if (worker == 0 && job.found.given()) job.found.set(c, 0, -1);
   }
 
   SamplingJob<Scalar> job;
-  int32_t* status;
 };
 
 template <class Scalar, class Device>
 void sample_farthest(const Device& device, const PointSet& points, int64_t count,
-                     const SamplingOptions& options, const SampleViews& results) {
+                     const SamplingOptions& options, const SampleViews& results,
+                     Reporting reporting) {
   const CloudShape shape = check_sampling(device.traits(), points, count, options);
   const SampleViews views = check_samples(device.traits(), shape, count, results);
   if (shape.count == 0) return;
@@ -60,7 +64,9 @@ void sample_farthest(const Device& device, const PointSet& points, int64_t count
   Sampler<Device, Scalar> sampler(device, shape);
   Input<Scalar> input;
   Scratch scratch(device, options.workspace);
+  Audit audit(device, scratch, reporting, static_cast<int32_t*>(views.status.data));
   scratch.carve([&](Carver& carver) {
+    audit.carve(carver);
     const int64_t rows = sampler.needs_columns() ? shape.rows : 0;
     input = {carver, points, shape, false};
     job.columns = {carver.take<Scalar>(rows * larger(shape.dimensions, 3)),
@@ -68,15 +74,17 @@ void sample_farthest(const Device& device, const PointSet& points, int64_t count
     sampler.carve(carver);
   });
 
-  auto* status = static_cast<int32_t*>(views.status.data);
-  job.points = input.read(device, status);
-  if (!Device::is_host && status != nullptr && (options.counts.given() || options.starts.given())) {
-    device.for_each("plesio::check_counts_and_starts", shape.count,
-                    CheckCountsAndStarts<Scalar, typename Device::Atomics>{job, status});
-  }
+  job.points = input.read(device);
+  const auto check = [&] {
+    audit.check_clouds(job.points, input.faults(), true, AuditedSamples<Scalar>{job},
+                       count * shape.count);
+    audit.conclude([&] { explain_sampling(device, points, count, options); });
+  };
+  if (audit.waits()) check();
   device.for_each("plesio::fill_columns", job.columns.rows,
                   FillColumns<Scalar>{job.points, job.columns});
   sampler.run(job);
+  if (!audit.waits()) check();
 }
 
 }  // namespace plesio::detail

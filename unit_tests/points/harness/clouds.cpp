@@ -40,12 +40,14 @@ std::string name_of(Shape shape) {
   return "unknown";
 }
 
-void Generator::place(double* point, int64_t count) {
+void Generator::place(double* point, int64_t row, int64_t count) {
   const Range range = precision_ == Precision::float32 ? range_of<float> : range_of<double>;
   const std::span coordinates(point, dimensions_);
   const auto fill = [&](double low, double width) {
     for (double& x : coordinates) x = low + width * random_.uniform();
   };
+  // A cloud is refused if most of it is out of range, and lengths may keep only its first rows.
+  const bool is_extreme = row >= 8 && row % 3 == 0;
   fill(0, 1);
   switch (shape_) {
     case Shape::uniform:
@@ -67,11 +69,12 @@ void Generator::place(double* point, int64_t count) {
       point[axis] += random_.pick({-1e12, 0.0, 1e12});
       break;
     }
-    case Shape::geometric: fill(0, std::exp2(-60 * random_.uniform())); break;
+    case Shape::geometric: fill(0, std::exp2(10 - 60 * random_.uniform())); break;
     case Shape::denormal:
-      fill(0, 30 * std::sqrt(range.smallest_normal) * std::sqrt(range.epsilon));
+      if (is_extreme) fill(0, 30 * std::sqrt(range.smallest_normal) * std::sqrt(range.epsilon));
       break;
     case Shape::overflowing:
+      if (!is_extreme) break;
       fill(0, 3 * std::sqrt(range.largest / dimensions_));
       if (random_.one_in(16)) point[0] = random_.pick({-range.largest, range.largest});
       break;
@@ -87,7 +90,7 @@ void Generator::place(double* point, int64_t count) {
 
 Rows Generator::cloud(int64_t count) {
   Rows rows{.dimensions = dimensions_, .values = std::vector<double>(count * dimensions_)};
-  for (int64_t i = 0; i < count; ++i) place(&rows.at(i, 0), count);
+  for (int64_t i = 0; i < count; ++i) place(&rows.at(i, 0), i, count);
   if (count > 0 && (shape_ == Shape::outlier || shape_ == Shape::extreme_outlier)) {
     std::fill_n(&rows.at(random_.below(count), 0), dimensions_,
                 shape_ == Shape::outlier ? 1e9 : 1e30);

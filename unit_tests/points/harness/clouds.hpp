@@ -20,9 +20,9 @@ enum class Shape {
   outlier,           ///< The unit cube, and one point at 1e9.
   extreme_outlier,   ///< The same at 1e30, whose squared distance overflows in float.
   distant_clusters,  ///< Unit cubes 1e12 apart, each on an axis of its own.
-  geometric,         ///< Scales from 1 down to 2^-60.
-  denormal,          ///< Squared distances are denormal or round to zero.
-  overflowing,       ///< Many squared distances overflow, as does the cloud's extent.
+  geometric,         ///< Scales from 2^10 down to 2^-50.
+  denormal,          ///< In a third of the points, squared distances are denormal or zero.
+  overflowing,       ///< In a third, many overflow, as does the cloud's extent.
   far_from_origin,   ///< So far that coordinates have few bits left.
   non_finite,        ///< The unit cube, with NaN or infinity in a fifth of the points.
 };
@@ -60,7 +60,7 @@ class Generator {
   Problem self_problem(int64_t points) { return problem(cloud(points)); }
 
  private:
-  void place(double* point, int64_t count);
+  void place(double* point, int64_t row, int64_t count);
 
   Shape shape_;
   Precision precision_;

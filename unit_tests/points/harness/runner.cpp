@@ -1,6 +1,7 @@
 #include "points/harness/runner.hpp"
 
 #include <map>
+#include <tuple>
 #include <utility>
 
 #include <plesio/plesio.hpp>
@@ -60,7 +61,7 @@ class KokkosRunner final : public Runner {
   Answer answer(const Question& question, const Path& path) override {
     prepare(question);
     const auto search = [&](const auto& queries) {
-      if (path.index) return ask_index(index_for(*path.index), queries, question, path);
+      if (path.index) return ask_index(index_for(path), queries, question, path);
       points_.pass([&](const auto& points) { ask(points, queries, question, path); });
     };
     queries_ ? queries_->pass(search) : search(self);
@@ -71,10 +72,11 @@ class KokkosRunner final : public Runner {
     return answer;
   }
 
-  Answer sample(const Sampling& sampling, Backend backend) override {
+  Answer sample(const Sampling& sampling, const Path& path) override {
     const auto counts = to_view<int32_t*, MemorySpace>(sampling.counts, sampling.counts.size());
     const auto starts = to_view<int64_t*, MemorySpace>(sampling.starts, sampling.starts.size());
-    SamplingOptions options{.backend = backend, .workspace = &workspace_};
+    SamplingOptions options{.backend = path.backend,
+                            .workspace = path.has_workspace ? &workspace_ : nullptr};
     if (!sampling.counts.empty()) options.counts = counts;
     if (!sampling.starts.empty()) options.starts = starts;
 
@@ -139,10 +141,11 @@ class KokkosRunner final : public Runner {
     return view;
   }
 
-  const Index& index_for(PointIndexOptions options) {
-    const std::pair key(options.backend, options.method);
+  const Index& index_for(const Path& path) {
+    PointIndexOptions options = *path.index;
+    const std::tuple key(options.backend, options.method, path.has_workspace);
     if (!indices_.contains(key)) {
-      options.workspace = &workspace_;
+      options.workspace = path.has_workspace ? &workspace_ : nullptr;
       points_.pass(
           [&](const auto& points) { indices_.emplace(key, Index(exec_, points, cell_, options)); });
     }
@@ -211,7 +214,7 @@ class KokkosRunner final : public Runner {
   std::size_t query_count_;
   Cell cell_;
   Workspace workspace_;
-  std::map<std::pair<Backend, Method>, Index> indices_;
+  std::map<std::tuple<Backend, Method, bool>, Index> indices_;
 
   Radius radius_ = 0.0;
   RowMajor<float*, MemorySpace> narrow_radii_;

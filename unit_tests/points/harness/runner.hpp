@@ -18,7 +18,7 @@ class Runner {
   virtual Answer answer(const Question& question, const Path& path) = 0;
 
   /// The same for `farthest_points`.
-  virtual Answer sample(const Sampling& sampling, Backend backend) = 0;
+  virtual Answer sample(const Sampling& sampling, const Path& path) = 0;
 
   /// Calls `plesio::check_status` on the results of all searches so far.
   virtual void check_status() = 0;
