@@ -6,6 +6,9 @@ if(NOT CMAKE_CXX_COMPILER_ID MATCHES Clang)
   message(FATAL_ERROR "libFuzzer comes with Clang: set CMAKE_CXX_COMPILER")
 endif()
 
+find_package(Iconv REQUIRED)
+find_package(ZLIB REQUIRED)
+
 cmake_path(SET root NORMALIZE ${PROJECT_SOURCE_DIR}/../..)
 file(GLOB point_readers CONFIGURE_DEPENDS ${root}/src/tool/io/*.cpp)
 set(index_files files/faiss_reader.cpp files/faiss_writer.cpp files/images.cpp
@@ -26,4 +29,4 @@ add_executable(plesio_fuzz main.cpp readers.cpp ${point_readers} ${index_files})
 target_compile_definitions(plesio_fuzz PRIVATE _GLIBCXX_ASSERTIONS)
 target_compile_options(plesio_fuzz PRIVATE -O1 -g1 ${sanitizers})
 target_link_options(plesio_fuzz PRIVATE ${sanitizers})
-target_link_libraries(plesio_fuzz PRIVATE plesio_unreached)
+target_link_libraries(plesio_fuzz PRIVATE plesio_unreached Iconv::Iconv ZLIB::ZLIB)

@@ -20,4 +20,6 @@ add_library(plesio_io STATIC
   xyz.cpp
   xyz_header.cpp)
 plesio_configure(plesio_io)
+find_package(Iconv REQUIRED)
+target_link_libraries(plesio_io PRIVATE Iconv::Iconv)
 target_include_directories(plesio_io PUBLIC ${PROJECT_SOURCE_DIR}/src)

@@ -1,21 +1,8 @@
 #include "tool/io/binary.hpp"
 
-#include <cmath>
-#include <limits>
+#include <plesio/half.hpp>
 
 namespace plesio::io {
-namespace {
-
-double half_magnitude(std::uint64_t bits) {
-  const auto exponent = static_cast<int>((bits >> 10U) & 0x1fU);
-  const auto fraction = static_cast<double>(bits & 0x3ffU);
-  if (exponent == 0) return std::ldexp(fraction, -24);
-  if (exponent < 31) return std::ldexp(1024 + fraction, exponent - 25);
-  return fraction == 0 ? std::numeric_limits<double>::infinity()
-                       : std::numeric_limits<double>::quiet_NaN();
-}
-
-}  // namespace
 
 double load_number(std::string_view bytes, NumberType type, std::endian order) {
   const std::uint64_t bits = load_bits(bytes.substr(0, type.size), order);
@@ -27,7 +14,7 @@ double load_number(std::string_view bytes, NumberType type, std::endian order) {
   }
   if (type.size == sizeof(double)) return std::bit_cast<double>(bits);
   if (type.size == sizeof(float)) return std::bit_cast<float>(static_cast<std::uint32_t>(bits));
-  return (bits & sign) != 0 ? -half_magnitude(bits) : half_magnitude(bits);
+  return static_cast<float>(std::bit_cast<Half>(static_cast<std::uint16_t>(bits)));
 }
 
 }  // namespace plesio::io

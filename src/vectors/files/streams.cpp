@@ -1,40 +1,13 @@
 #include "vectors/files/streams.hpp"
 
 #include <sys/stat.h>
-
-#include <array>
-#include <cstring>
+#include <zlib.h>
 
 namespace plesio::detail::files {
-namespace {
-
-/// Table i holds what a byte adds when i more follow it, so that eight can be taken at once.
-constexpr auto crc_tables = [] {
-  std::array<std::array<std::uint32_t, 256>, 8> tables{};
-  for (std::uint32_t byte = 0; byte < 256; ++byte) {
-    std::uint32_t crc = byte;
-    for (auto& table : tables) {
-      for (int bit = 0; bit < 8; ++bit) crc = crc >> 1 ^ (crc & 1) * 0xedb88320;
-      table[byte] = crc;
-    }
-  }
-  return tables;
-}();
-
-}  // namespace
 
 std::uint32_t crc32(std::uint32_t crc, const void* data, std::size_t bytes) {
-  const auto* next = static_cast<const unsigned char*>(data);
-  crc = ~crc;
-  for (; bytes >= 8; bytes -= 8, next += 8) {
-    std::uint64_t word = 0;
-    std::memcpy(&word, next, sizeof word);
-    word ^= crc;
-    crc = 0;
-    for (int i = 0; i < 8; ++i) crc ^= crc_tables[7 - i][word >> 8 * i & 0xff];
-  }
-  for (; bytes > 0; --bytes, ++next) crc = crc >> 8 ^ crc_tables[0][(crc ^ *next) & 0xff];
-  return ~crc;
+  if (bytes == 0) return crc;  // zlib starts over at a null pointer, which an empty array may have.
+  return static_cast<std::uint32_t>(::crc32_z(crc, static_cast<const Bytef*>(data), bytes));
 }
 
 Reader::Reader(const Path& path) {
