@@ -2,6 +2,8 @@
 // and writers need not link to the library.
 #pragma once
 
+#include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -38,9 +40,22 @@ inline std::filesystem::path follow_links(const std::filesystem::path& path) {
   return target;
 }
 
-/// A file that is written under a temporary name beside its destination, so that the destination is
-/// always either untouched or complete. Unless committed, it is removed.
-template <class Failure>
+/// Opens a file in `folder` that has no name yet, so that it vanishes however the process ends.
+/// Returns -1 where the system or the file system cannot do that, as on NFS.
+inline int open_unnamed([[maybe_unused]] const std::filesystem::path& folder) {
+#ifdef O_TMPFILE
+  // Without privileges, only /proc can give the file a name later.
+  if (::access("/proc/self/fd", X_OK) == 0) {
+    return ::open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+  }
+#endif
+  return -1;
+}
+
+/// A file that is written beside its destination, so that the destination is always either
+/// untouched or complete. Unless committed, it is removed. It has a temporary name only if
+/// `OpenUnnamed` fails, and for the instant in which it replaces another file.
+template <class Failure, int (*OpenUnnamed)(const std::filesystem::path&) = open_unnamed>
 class StagedFile {
  public:
   explicit StagedFile(std::filesystem::path path)
@@ -57,17 +72,22 @@ class StagedFile {
       if (::access(destination_.c_str(), W_OK) != 0) fail_with_errno<Failure>(path_, "write");
     }
 
-    file_.reset(std::fopen(temporary_.c_str(), "wbx"));
-    if (!file_) fail_with_errno<Failure>(path_, "write in its folder");
-    if (exists(old)) permissions(temporary_, old.permissions(), error);
+    const int unnamed = OpenUnnamed(destination_.parent_path());
+    is_named_ = unnamed < 0;
+    file_.reset(is_named_ ? std::fopen(temporary_.c_str(), "wbx") : ::fdopen(unnamed, "wb"));
+    if (!file_) {
+      if (!is_named_) ::close(unnamed);
+      fail_with_errno<Failure>(path_, "write in its folder");
+    }
+    if (exists(old)) ::fchmod(::fileno(file_.get()), static_cast<mode_t>(old.permissions()));
   }
 
   StagedFile(const StagedFile&) = delete;
   StagedFile& operator=(const StagedFile&) = delete;
 
   ~StagedFile() {
-    std::error_code ignored;
-    if (!temporary_.empty()) std::filesystem::remove(temporary_, ignored);
+    file_.reset();
+    if (is_named_) ::unlink(temporary_.c_str());
   }
 
   void write(std::string_view bytes) {
@@ -78,25 +98,37 @@ class StagedFile {
 
   /// Ends writing. A full disk shows here at the latest.
   void finish() {
-    if (std::fflush(file_.get()) != 0 || ::fsync(::fileno(file_.get())) != 0 ||
-        std::fclose(file_.release()) != 0) {
+    if (std::fflush(file_.get()) != 0 || ::fsync(::fileno(file_.get())) != 0) {
       fail_with_errno<Failure>(path_, "write");
     }
   }
 
   /// Replaces the destination, after `finish`.
   void commit() {
+    if (!is_named_) {
+      // A link never replaces a file; only a rename does.
+      if (link_as(destination_)) return;
+      if (!link_as(temporary_)) fail_with_errno<Failure>(path_, "write in its folder");
+      is_named_ = true;
+    }
+    if (std::fclose(file_.release()) != 0) fail_with_errno<Failure>(path_, "write");
     if (std::rename(temporary_.c_str(), destination_.c_str()) != 0) {
       fail_with_errno<Failure>(path_, "replace");
     }
-    temporary_.clear();
+    is_named_ = false;
   }
 
  private:
+  bool link_as(const std::filesystem::path& name) const {
+    const std::string self = "/proc/self/fd/" + std::to_string(::fileno(file_.get()));
+    return ::linkat(AT_FDCWD, self.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
+  }
+
   std::filesystem::path path_;
   std::filesystem::path destination_;
   std::filesystem::path temporary_;
   std::unique_ptr<std::FILE, CloseFile> file_;
+  bool is_named_ = false;  // Whether `temporary_` exists.
 };
 
 }  // namespace plesio::detail

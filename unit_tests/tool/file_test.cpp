@@ -111,6 +111,47 @@ TEST_F(OutputFile, NoneIsReplacedUnlessAllAreWritten) {
   EXPECT_THAT(names(), UnorderedElementsAre("small.csv", "large.npy"));
 }
 
+TEST_F(OutputFile, AKilledWriterLeavesNothingBehind) {
+  const int unnamed = detail::open_unnamed(path(""));
+  if (unnamed < 0) GTEST_SKIP() << "this file system has no unnamed files";
+  ::close(unnamed);
+
+  save("old", "old.csv");
+  const auto write_until = [&](int signal) {
+    static_cast<void>(std::signal(signal, SIG_DFL));
+    StagedFile replacing(path("old.csv"));
+    StagedFile fresh(path("new.csv"));
+    replacing.write("1,2\n");
+    replacing.finish();
+    fresh.write("3,4\n");
+    static_cast<void>(std::raise(signal));
+  };
+  for (const int signal : {SIGINT, SIGTERM, SIGKILL}) {
+    EXPECT_EXIT(write_until(signal), testing::KilledBySignal(signal), "");
+    EXPECT_THAT(names(), UnorderedElementsAre("old.csv"));
+    EXPECT_EQ(read_file(path("old.csv")), "old");
+  }
+}
+
+int lack_unnamed_files(const fs::path& /*folder*/) {
+  return -1;
+}
+
+TEST_F(OutputFile, TakesATemporaryNameWhereItMust) {
+  save("old", "a.csv");
+  for (const bool commits : {false, true}) {
+    {
+      detail::StagedFile<FileError, lack_unnamed_files> file(path("a.csv"));
+      file.write("new");
+      file.finish();
+      EXPECT_EQ(names().size(), 2U);
+      if (commits) file.commit();
+    }
+    EXPECT_THAT(names(), UnorderedElementsAre("a.csv"));
+    EXPECT_EQ(read_file(path("a.csv")), commits ? "new" : "old");
+  }
+}
+
 TEST_F(OutputFile, KeepsLinksAndPermissions) {
   constexpr auto owner_only = fs::perms::owner_read | fs::perms::owner_write;
   fs::permissions(save("old", "target.csv"), owner_only);
