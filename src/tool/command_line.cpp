@@ -65,6 +65,14 @@ CLI::Option* add_choice(CLI::App& app, const std::string& name, Enum& choice,
   return add_value(app, name, choice, "one of " + words, parse)->type_name(words);
 }
 
+CLI::Option* add_columns(CLI::App& app, io::ColumnChoice& columns,
+                         const std::string& name = "--columns") {
+  return add_value(app, name, columns, "'all', or a list of names or of numbers from 1",
+                   io::parse_column_choice)
+      ->type_name("LIST")
+      ->description("The coordinates of a table: such as 2,3,4 or 2-129 or E,N,H, or all");
+}
+
 void add_backend(CLI::App& app, Backend& backend) {
   add_choice(app, "--backend", backend,
              {{"automatic", Backend::automatic},
@@ -83,8 +91,13 @@ void add_search_options(CLI::App& app, SearchCommand& command) {
   SearchSettings& settings = command.settings;
   add_file(app, "POINTS", command.points)
       ->required()
-      ->description("PLY, .npy, .fvecs or columns of text");
-  add_file(app, "--queries", command.queries)->description("Default: the points query themselves");
+      ->description("PLY, XYZ, .npy, .fvecs or columns of text");
+  add_columns(app, command.columns);
+  CLI::Option* const queries = add_file(app, "--queries", command.queries)
+                                   ->description("Default: the points query themselves");
+  add_columns(app, command.query_columns, "--query-columns")
+      ->needs(queries)
+      ->description("The same for the queries. Default: as --columns");
   app.add_flag("--exclude-self", settings.exclude_self, "Query i never gets point i");
   add_file(app, "--indices", command.indices)
       ->description("Write indices to .npy or .csv, padded with -1");
@@ -125,6 +138,7 @@ void add_pairs_options(CLI::App& app, PairsCommand& command) {
   add_file(app, "STRUCTURE", command.file)
       ->required()
       ->description("Extended XYZ, or any point file as an open system");
+  add_columns(app, command.columns);
   add_distance(app, "--cutoff", command.cutoff)
       ->required()
       ->type_name("R")
@@ -152,6 +166,7 @@ void add_index_build_options(CLI::App& app, IndexBuildCommand& command) {
   add_file(app, "INDEX", command.index)
       ->required()
       ->description("A name ending in .faiss gets Faiss's format");
+  add_columns(app, command.columns);
   add_count(app, "--lists", command.lists)
       ->required()
       ->type_name("N")
@@ -172,6 +187,7 @@ void add_index_search_options(CLI::App& app, IndexSearchCommand& command) {
   add_file(app, "QUERIES", command.queries)
       ->required()
       ->description(".npy, .fvecs or columns of text");
+  add_columns(app, command.columns);
   add_count(app, "-k", command.k)->required()->type_name("K")->description("Neighbors per query");
   add_count(app, "--probes", command.probes)
       ->type_name("P")

@@ -17,9 +17,9 @@ namespace {
 using Path = std::filesystem::path;
 
 struct VectorFile {
-  VectorFile(std::string_view label, const Path& path) {
+  VectorFile(std::string_view label, const Path& path, const io::ColumnChoice& columns) {
     Stopwatch watch;
-    table = io::read_points(path);
+    table = io::read_points(path, columns);
     if (table.is_double()) table.values = table.values_as<float>();
     read_time = watch.lap();
     report(label, table.rows, " x ", table.columns, " float, from ", path.string());
@@ -68,7 +68,7 @@ void check_fit(const IndexSearchCommand& command, const IndexFacts& facts, std::
 
 void run(const IndexBuildCommand& command) {
   io::check_writable(command.index, {command.vectors});
-  const VectorFile vectors("vectors", command.vectors);
+  const VectorFile vectors("vectors", command.vectors, command.columns);
   const Device device;
   report("device", device.info().capabilities.device);
 
@@ -92,7 +92,7 @@ void run(const IndexSearchCommand& command) {
     throw UsageError(
         "an IVF-PQ index needs --probes of 1 or more; see 'plesio index search --help'");
   }
-  const VectorFile queries("queries", command.queries);
+  const VectorFile queries("queries", command.queries, command.columns);
   const Device device;
   report("device", device.info().capabilities.device);
 

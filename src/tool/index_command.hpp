@@ -4,12 +4,15 @@
 #include <filesystem>
 #include <optional>
 
+#include "tool/search_command.hpp"
+
 namespace plesio::tool {
 
 /// `plesio index build`.
 struct IndexBuildCommand {
   std::filesystem::path vectors;
   std::filesystem::path index;
+  io::ColumnChoice columns;
   std::size_t lists = 0;
   std::size_t subquantizers = 0;
   std::size_t bits = 8;
@@ -19,6 +22,7 @@ struct IndexBuildCommand {
 struct IndexSearchCommand {
   std::filesystem::path index;
   std::filesystem::path queries;
+  io::ColumnChoice columns;
   std::size_t k = 0;
   std::size_t probes = 0;  ///< A flat index needs none.
   std::optional<std::filesystem::path> indices;

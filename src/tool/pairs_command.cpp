@@ -63,7 +63,7 @@ void report_counts(const std::vector<std::int32_t>& counts) {
 void run(const PairsCommand& command) {
   if (command.output) io::check_outputs({*command.output}, {command.file});
   Stopwatch watch;
-  const io::Structure structure = io::read_structure(command.file);
+  const io::Structure structure = io::read_structure(command.file, command.columns);
   const Milliseconds read_time = watch.lap();
 
   const bool is_double = command.precision == Precision::of_files

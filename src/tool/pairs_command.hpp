@@ -10,6 +10,7 @@ namespace plesio::tool {
 /// `plesio pairs`.
 struct PairsCommand {
   std::filesystem::path file;
+  io::ColumnChoice columns;
   std::optional<std::filesystem::path> output;
   std::optional<double> cutoff;
   bool half = false;

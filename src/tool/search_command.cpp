@@ -23,18 +23,39 @@ struct Inputs {
   Milliseconds read_time{};
 };
 
+// Refuses queries whose coordinates may not be those of the points.
+io::PointTable read_queries(const SearchCommand& command, const io::PointTable& points) {
+  const bool has_own_columns = command.query_columns.is_given();
+  io::ColumnChoice choice = has_own_columns ? command.query_columns : command.columns;
+  choice.option = "--query-columns";
+  io::PointTable queries = io::read_points(*command.queries, choice);
+
+  const auto refuse = [&](const auto&... cause) {
+    throw io::FileError(*command.queries, io::concat(cause...));
+  };
+  if (queries.columns != points.columns) {
+    refuse("queries have ", io::counted(queries.columns, "coordinate"), ", but the points in ",
+           command.points.string(), " have ", points.columns);
+  }
+  if (has_own_columns) return queries;
+
+  const io::SourceTable& ours = queries.source;
+  const io::SourceTable& theirs = points.source;
+  const bool numbers_differ =
+      choice.has_numbers() && (ours.width != theirs.width || ours.header != theirs.header);
+  const bool order_differs = ours.names_read != theirs.names_read &&
+                             std::ranges::is_permutation(ours.names_read, theirs.names_read);
+  if (numbers_differ || order_differs) {
+    refuse("its columns are not laid out as in ", command.points.string(),
+           "; pick its coordinates with ", choice.option);
+  }
+  return queries;
+}
+
 Inputs read_inputs(const SearchCommand& command) {
   Stopwatch watch;
-  Inputs inputs{.points = io::read_points(command.points)};
-  if (command.queries) {
-    const io::PointTable& queries = inputs.queries.emplace(io::read_points(*command.queries));
-    if (queries.columns != inputs.points.columns) {
-      throw io::FileError(*command.queries,
-                          io::concat("queries have ", io::counted(queries.columns, "coordinate"),
-                                     ", but the points in ", command.points.string(), " have ",
-                                     inputs.points.columns));
-    }
-  }
+  Inputs inputs{.points = io::read_points(command.points, command.columns)};
+  if (command.queries) inputs.queries = read_queries(command, inputs.points);
   inputs.read_time = watch.lap();
   return inputs;
 }

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <optional>
 
+#include "tool/io/column_choice.hpp"
 #include "tool/search.hpp"
 
 namespace plesio::tool {
@@ -16,6 +17,8 @@ struct SearchCommand {
   std::optional<std::filesystem::path> queries;
   std::optional<std::filesystem::path> indices;
   std::optional<std::filesystem::path> squared_distances;
+  io::ColumnChoice columns;
+  io::ColumnChoice query_columns;  ///< Unless given, `columns` holds for the queries too.
   SearchSettings settings;
   Precision precision = Precision::of_files;
   bool verify = false;

@@ -14,6 +14,7 @@
 #include "tool/io/error.hpp"
 #include "tool/io/fvecs.hpp"
 #include "tool/io/npy.hpp"
+#include "tool/io/other_formats.hpp"
 #include "tool/io/ply.hpp"
 #include "tool/io/text_columns.hpp"
 #include "tool/io/xyz.hpp"
@@ -59,7 +60,15 @@ io::PointTable npy(std::string_view bytes) {
 }
 
 io::PointTable text(std::string_view bytes) {
-  return io::parse_text_columns(io::to_utf8(std::string(bytes)));
+  const std::string decoded = io::to_utf8(std::string(bytes));
+  io::refuse_other_format(decoded, "");
+  try {
+    return io::parse_text_columns(decoded, {});
+  } catch (const io::FormatError& error) {
+    // What a user would try next.
+    require_one_line(error.what());
+    return io::parse_text_columns(decoded, {.items = {{.first = 2, .last = 2}, {.name = "x"}}});
+  }
 }
 
 io::PointTable xyz(std::string_view bytes) {

@@ -1,6 +1,7 @@
 find_package(GTest CONFIG REQUIRED)
 
-add_executable(plesio_io_tests file_test.cpp fvecs_test.cpp npy_test.cpp ply_test.cpp
+add_executable(plesio_io_tests columns_test.cpp file_test.cpp fvecs_test.cpp npy_test.cpp
+                               other_formats_test.cpp ply_test.cpp
                                text_columns_test.cpp xyz_test.cpp)
 plesio_configure(plesio_io_tests)
 plesio_join_assertions(plesio_io_tests)

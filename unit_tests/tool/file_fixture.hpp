@@ -34,6 +34,10 @@ class FileTest : public testing::Test {
 
   PointTable read(std::string_view bytes) const { return read_points(save(bytes)); }
 
+  PointTable read(std::string_view bytes, std::string_view columns) const {
+    return read_points(save(bytes), parse_column_choice(columns).value());
+  }
+
   /// The message of the `FileError` that `action` throws, with the folder left out.
   template <class Action>
   std::string error_of(Action action) const {

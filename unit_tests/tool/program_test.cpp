@@ -112,6 +112,42 @@ TEST_F(ProgramOnDevice, ListsPairs) {
   expect_one_line(2, "pairs two.xyz --cutoff -1", "'-1' is not a distance");
 }
 
+TEST_F(ProgramOnDevice, SearchesTheChosenColumns) {
+  // With its intensity, the first point's nearest would be the third.
+  save("0 0 0 0\n1 0 0 90\n5 0 0 0\n", "scan.txt");
+  expect_one_line(1, "knn scan.txt -k 1", "--columns 1,2,3");
+  expect_one_line(1, "pairs scan.txt --cutoff 1", "--columns 1,2,3");
+  expect_one_line(1, "index build scan.txt i --lists 1 --subquantizers 1", "--columns 1,2,3");
+  expect_one_line(2, "knn scan.txt -k 1 --columns 0,1,2", "numbers from 1");
+
+  succeed("knn scan.txt -k 1 --exclude-self --columns 1,2,3 --indices i.csv");
+  EXPECT_EQ(text("i.csv"), "1\n0\n1\n");
+  succeed("knn scan.txt -k 1 --exclude-self --columns all --indices i.csv");
+  EXPECT_EQ(text("i.csv"), "2\n2\n0\n");
+  succeed("pairs scan.txt --cutoff 1 --half --columns 1-3 --output p.csv");
+  EXPECT_EQ(text("p.csv"), "0,1,0,0,0\n");
+}
+
+TEST_F(ProgramOnDevice, GivesQueriesTheSameColumnsOnlyWhereTheyMeanTheSame) {
+  save("E,N,code\n0,0,7\n0,9,8\n", "points.csv");
+  save("E,N,code\n1,8,0\n", "alike.csv");
+  save("code,N,E\n0,1,8\n", "reordered.csv");
+  save("0 1 8 0\n", "bare.txt");
+  const auto nearest = [&](std::string_view arguments) {
+    succeed(concat("knn points.csv -k 1 --indices i.csv ", arguments));
+    return text("i.csv");
+  };
+  EXPECT_EQ(nearest("--columns 1,2 --queries alike.csv"), "1\n");
+  EXPECT_EQ(nearest("--columns E,N --queries reordered.csv"), "0\n");
+  EXPECT_EQ(nearest("--columns E,N --queries bare.txt --query-columns 2,3"), "1\n");
+  for (const std::string_view arguments :
+       {"--queries reordered.csv", "--columns 1,2 --queries reordered.csv", "--queries bare.txt",
+        "--columns 1,2 --queries bare.txt", "--columns E,N --queries bare.txt"}) {
+    expect_one_line(1, concat("knn points.csv -k 1 ", arguments), "--query-columns");
+  }
+  expect_one_line(2, "knn points.csv -k 1 --query-columns 1", "--queries");
+}
+
 TEST_F(ProgramOnDevice, ShowsTheBuild) {
   EXPECT_THAT(succeed("info"), AllOf(ContainsRegex("kokkos +[0-9]+\\.[0-9]+"),
                                      ContainsRegex("execution space +[A-Z]"),

@@ -91,14 +91,12 @@ TEST_F(TextColumns, PicksColumnsByName) {
       "Point,Northing,Easting,Elev (m)\n1,-2,1.5,3\n2,5.25,4,600\n",
       "x,y,z,elevation\n1.5,-2,3,9\n4,5.25,600,9\n",
   });
-  expect_refusals({{"x,y,height\n1,2,3\n", "line 1: 'height' could be a third coordinate"}});
 }
 
-TEST_F(TextColumns, TakesEveryColumnWhenNoAxesAreNamed) {
+TEST_F(TextColumns, TakesEveryColumnOfANarrowTable) {
   EXPECT_THAT(read("1\n2\n"), holds(1, {1, 2}));
   EXPECT_THAT(read("1,5\n2,5\n"), holds(2, {1, 5, 2, 5}));
   EXPECT_THAT(read("0,1,2\n3,4,5\n"), holds(3, {0, 1, 2, 3, 4, 5}));
-  EXPECT_THAT(read("a b c d e\n1 2 3 4 5\n"), holds(5, {1, 2, 3, 4, 5}));
   EXPECT_TRUE(read("1 2\n").is_double());
 }
 
@@ -113,11 +111,12 @@ TEST_F(TextColumns, ReadsUtf16) {
     EXPECT_THAT(table, holds(2, {1, -2}));
     EXPECT_THAT(table.notes, ElementsAre(HasSubstr("'\u00b5\U0001f4cf', 'b'")));
     EXPECT_THAT(refusal(bytes + '1'), HasSubstr("ends inside a UTF-16 character"));
+    EXPECT_THAT(refusal(bytes + pack(order, char16_t{0xdc00})), HasSubstr("no UTF-16 character"));
   }
 }
 
 TEST_F(TextColumns, ReportsWhatItLeftOut) {
-  EXPECT_THAT(read("Title\nx,y,weight\n1,2,3\n,,\n4,5,6\n").notes,
+  EXPECT_THAT(read("Title\nx,y,name\n1,2,a\n,,\n4,5,b\n").notes,
               ElementsAre("read 'x', 'y' from the 3 columns named on line 2",
                           "skipped 1 line of text above line 3", "skipped 1 row of empty fields"));
 }
@@ -163,8 +162,8 @@ TEST_F(TextColumns, RefusesWhatIsAmbiguous) {
       {"x,y\n1,5,2,5\n", "line 2: found 4 fields, but the table has 2 columns"},
       {"1,5 2,5\n3,5 4,5\n", "line 1, column 2: '5 2' is not a number"},
       {"0,1,2\n0.5,1.5,2.5\n", "line 1: 0, 1... could be column names or a point"},
-      {"a b\n0 5 6\n1 7 8\n", "line 1: this could be a title, or names for all but a column"},
-      {"pos_x,pos_y,vel_x\n1,2,3\n", "line 1: columns 'pos_x' and 'vel_x' name the same axis"},
+      {"a b\n0 5 6\n1 7 8\n2 1 1\n3 0 4\n", "line 2: column 1 could number the rows"},
+      {"x,y,X\n1,2,3\n", "line 1: columns 'x' and 'X' name the same axis"},
   });
 }
 

@@ -1,19 +1,23 @@
 # Needs neither Kokkos nor Plesio, so it never goes through nvcc.
 add_library(plesio_io STATIC
   binary.cpp
+  column_choice.cpp
   column_names.cpp
   encoding.cpp
+  false_points.cpp
   file.cpp
   fvecs.cpp
   npy.cpp
   npy_header.cpp
   numbers.cpp
+  other_formats.cpp
   ply.cpp
   ply_header.cpp
   point_file.cpp
   strings.cpp
   table_file.cpp
   text_columns.cpp
+  text_coordinates.cpp
   text_fields.cpp
   text_layout.cpp
   text_sample.cpp

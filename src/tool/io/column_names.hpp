@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -8,16 +10,23 @@
 
 namespace plesio::io {
 
-/// Whether at least two of x, y and z are among the names: in any case, with a unit as in "X (mm)",
-/// or else as the first or last word, as in "pos_x". Easting, northing and elevation stand in for
-/// letters that are missing.
+/// In lower case and without a unit: "X (mm)" is "x".
+std::string bare_name(std::string_view name);
+
+/// For x, y and z, the columns that bear that letter or, failing that, a word that can only mean
+/// it, such as "pos_x" or "easting".
+std::array<std::vector<std::size_t>, 3> axis_claims(const Fields& names);
+
+/// Whether at least two axes are claimed.
 bool names_axes(const Fields& names);
 
-/// The positions of those names, in the order x, y, z. Throws `FormatError`, citing `line`, if two
-/// columns claim one axis, or if one may or may not be z.
-std::vector<std::size_t> axis_columns(const Fields& names, std::size_t line);
+/// Whether this is what pandas and R call their leading column of row numbers.
+bool is_unnamed(std::string_view name);
 
-/// Whether a leading column of this name holds row labels, as the unnamed one from pandas does.
+/// Whether a leading column of this name holds row labels.
 bool names_row_labels(std::string_view name);
+
+/// The first few names, in quotes, for a message.
+std::string list_names(const Fields& names);
 
 }  // namespace plesio::io

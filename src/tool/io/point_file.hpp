@@ -6,7 +6,16 @@
 #include <variant>
 #include <vector>
 
+#include "tool/io/column_choice.hpp"
+
 namespace plesio::io {
+
+/// The table that points were taken from. PLY and XYZ files have none.
+struct SourceTable {
+  std::size_t width = 0;
+  std::vector<std::string> header;      ///< Empty if there is none.
+  std::vector<std::string> names_read;  ///< Those of the coordinates, in order.
+};
 
 /// The points of a file, one per row.
 struct PointTable {
@@ -16,6 +25,7 @@ struct PointTable {
   std::variant<std::vector<float>, std::vector<double>> values;
   /// What the reader chose or passed over, in words for the user.
   std::vector<std::string> notes;
+  SourceTable source;
 
   bool is_double() const { return std::holds_alternative<std::vector<double>>(values); }
 
@@ -29,6 +39,6 @@ struct PointTable {
 
 /// Reads PLY, .npy, XYZ or columns of text, told apart by content, or .fvecs, told by its name.
 /// Throws `FileError`, whose one line names the file, the place and the cause.
-PointTable read_points(const std::filesystem::path& path);
+PointTable read_points(const std::filesystem::path& path, const ColumnChoice& choice = {});
 
 }  // namespace plesio::io

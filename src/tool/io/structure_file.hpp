@@ -16,6 +16,6 @@ struct Structure {
 
 /// Reads the first frame of XYZ or extended XYZ, or any point file as an open system.
 /// Throws `FileError`, whose one line names the file, the place and the cause.
-Structure read_structure(const std::filesystem::path& path);
+Structure read_structure(const std::filesystem::path& path, const ColumnChoice& choice = {});
 
 }  // namespace plesio::io

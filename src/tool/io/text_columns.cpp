@@ -5,9 +5,13 @@
 #include <string>
 #include <utility>
 
+#include "tool/io/column_names.hpp"
 #include "tool/io/error.hpp"
+#include "tool/io/false_points.hpp"
 #include "tool/io/lines.hpp"
 #include "tool/io/numbers.hpp"
+#include "tool/io/other_formats.hpp"
+#include "tool/io/text_coordinates.hpp"
 #include "tool/io/text_layout.hpp"
 
 namespace plesio::io {
@@ -69,75 +73,78 @@ class NumberReader {
   std::optional<Cell> first_comma_;
 };
 
-std::string_view title_hint(std::size_t line, const TextLayout& layout) {
-  return line == layout.first_line && !layout.named_axes
-             ? "; begin a title with #, or pick columns with a header that names x, y and z"
-             : "";
-}
-
 void check_shape(const Fields& fields, std::size_t line, const TextLayout& layout) {
   const std::size_t filled = filled_width(fields);
   const std::size_t present = layout.separator == blanks ? filled : fields.size();
-  if (filled > layout.width || present < layout.width) {
-    fail_at_line(line, "found ", counted(filled, "field"), ", but the table has ",
-                 counted(layout.width, "column"), title_hint(line, layout));
-  }
-  for (const std::size_t column : layout.spacers) {
-    if (fields[column].empty()) continue;
-    fail_at({"", layout.first_line, column}, "the field is empty, but not on line ", line,
-            "; write nan for a missing coordinate");
-  }
-}
-
-// With its label in a column that is not read, a spreadsheet's last row would pass for a point.
-void refuse_total(const Fields& fields, std::size_t line) {
-  for (const std::string_view field : fields) {
-    const std::string label = lowercase(field.substr(0, field.find(':')));
-    if (label == "total" || label == "totals" || label == "grand total" || label == "sum") {
-      fail_at_line(line, "the row marked ", quote(field), " is not a point; remove it");
-    }
-  }
+  if (filled <= layout.width && present >= layout.width) return;
+  const bool may_be_title = line == layout.first_line && layout.header.empty();
+  fail_at_line(line, "found ", counted(filled, "field"), ", but the table has ",
+               counted(layout.width, "column"), may_be_title ? "; begin a title with #" : "");
 }
 
 // A first column of labels such as #ff0000 makes rows look like comments.
-void refuse_labelled_row(const Line& line, const TextLayout& layout, Fields& fields) {
-  if (layout.coordinates.front() == 0 || !split_fields(line.text, layout.separator, fields)) return;
+void refuse_labelled_row(const Line& line, const TextLayout& layout,
+                         const std::vector<std::size_t>& columns, Fields& fields) {
+  if (std::ranges::count(columns, 0U) > 0) return;
+  if (!split_fields(line.text, layout.separator, fields)) return;
   if (filled_width(fields) != layout.width) return;
   const auto holds_number = [&](std::size_t column) {
     return is_number(fields[column], layout.separator);
   };
-  if (!std::ranges::all_of(layout.coordinates, holds_number)) return;
+  if (!std::ranges::all_of(columns, holds_number)) return;
   fail_at_line(line.number, quote(fields.front()),
                " could begin a comment or label a point; "
                "put the label in quotes, or remove the line");
 }
 
-[[noreturn]] void refuse_cell(const Cell& cell, const TextLayout& layout) {
+// `option` is empty unless other columns may be the cure.
+[[noreturn]] void refuse_cell(const Cell& cell, std::string_view option) {
   if (cell.text.empty()) fail_at(cell, "the field is empty; write nan for a missing coordinate");
   const std::string cause = quote(cell.text) + " is not a number";
   if (is_placeholder(cell.text)) fail_at(cell, cause, "; write nan for a missing coordinate");
-  fail_at(cell, cause, title_hint(cell.line, layout));
+  if (option.empty()) fail_at(cell, cause);
+  fail_at(cell, cause, "; pick the coordinates with ", option, ", or begin a title with #");
+}
+
+void describe(const TextLayout& layout, const Fields& names, std::size_t empty_rows,
+              PointTable& table) {
+  table.source = {.width = layout.width,
+                  .header = {layout.header.begin(), layout.header.end()},
+                  .names_read = {names.begin(), names.end()}};
+  if (!names.empty()) {
+    table.notes.push_back(concat("read ", list_names(names), " from the ",
+                                 counted(layout.width, "column"), " named on line ",
+                                 layout.header_line));
+  }
+  if (layout.titles > 0) {
+    table.notes.push_back(concat("skipped ", counted(layout.titles, "line"), " of text above line ",
+                                 layout.first_line));
+  }
+  if (empty_rows > 0) {
+    table.notes.push_back(concat("skipped ", counted(empty_rows, "row"), " of empty fields"));
+  }
 }
 
 }  // namespace
 
-PointTable parse_text_columns(std::string_view text) {
+PointTable parse_text_columns(std::string_view text, const ColumnChoice& choice) {
   if (const std::size_t nul = text.find('\0'); nul != std::string_view::npos) {
-    fail_at_byte(nul, "found binary data, but this is neither a PLY nor a .npy file");
+    fail_at_byte(nul, "found binary data in no known format; ", formats_read);
   }
-  const TextLayout layout = find_text_layout(text);
+  const TextLayout layout = find_text_layout(text, choice);
+  const TextCoordinates coordinates(layout, choice);
 
   NumberReader numbers(layout.separator);
+  FalsePoints false_points(layout, coordinates.columns());
   std::vector<double> values;
   Fields fields;
-  Line last_row;
   std::size_t rows = 0;
   std::size_t empty_rows = 0;
 
   LineReader lines(text);
   while (const auto line = lines.next()) {
     if (comment_text(line->text)) {
-      refuse_labelled_row(*line, layout, fields);
+      refuse_labelled_row(*line, layout, coordinates.columns(), fields);
       continue;
     }
     if (!split_fields(line->text, layout.separator, fields)) {
@@ -150,28 +157,27 @@ PointTable parse_text_columns(std::string_view text) {
     }
 
     check_shape(fields, line->number, layout);
-    for (const std::size_t column : layout.coordinates) {
+    coordinates.check_row(fields, line->number);
+    for (const std::size_t column : coordinates.columns()) {
       const Cell cell{fields[column], line->number, column};
       const auto value = numbers.read(cell);
-      if (!value) refuse_cell(cell, layout);
+      if (!value) refuse_cell(cell, rows == 0 ? choice.option : "");
       values.push_back(*value);
     }
-    last_row = *line;
+    false_points.see(fields, line->number);
     ++rows;
   }
 
   numbers.check_marks();
-  split_fields(last_row.text, layout.separator, fields);
-  refuse_total(fields, last_row.number);
+  false_points.check();
+  coordinates.check_values(values);
   if (layout.declared_rows && *layout.declared_rows != rows) {
     fail_at_line(layout.first_line, "found ", counted(rows, "row"),
                  " from here on, but the number above them is ", *layout.declared_rows);
   }
 
-  PointTable table{rows, layout.coordinates.size(), std::move(values), layout.notes};
-  if (empty_rows > 0) {
-    table.notes.push_back(concat("skipped ", counted(empty_rows, "row"), " of empty fields"));
-  }
+  PointTable table{rows, coordinates.columns().size(), std::move(values)};
+  describe(layout, coordinates.names(), empty_rows, table);
   return table;
 }
 

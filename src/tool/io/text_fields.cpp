@@ -84,6 +84,15 @@ bool is_number(std::string_view field, char separator) {
   return parse_real<double>(field) || (separator != blanks && parse_decimal_comma(field));
 }
 
+bool starts_like_number(std::string_view field) {
+  const std::size_t first = field.find_first_not_of("+-.([{'\"$\u2212");
+  return first != nowhere && is_digit(field[first]);
+}
+
+bool has_fraction(std::string_view field) {
+  return starts_like_number(field) && field.find_first_of(".,") != nowhere;
+}
+
 bool is_placeholder(std::string_view field) {
   constexpr std::array<std::string_view, 6> words = {"na", "n/a", "null", "none", "missing", "?"};
   return starts_with_cell_error(field) || std::ranges::count(words, lowercase(field)) > 0;

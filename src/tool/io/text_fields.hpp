@@ -25,6 +25,12 @@ std::optional<std::string_view> comment_text(std::string_view line);
 /// Whether a field is a number, with a decimal comma too unless the separator is `blanks`.
 bool is_number(std::string_view field, char separator);
 
+/// Whether a field is a number in any spelling, with a unit or a currency too.
+bool starts_like_number(std::string_view field);
+
+/// Whether such a number has a point or a comma.
+bool has_fraction(std::string_view field);
+
 /// Whether a field is a usual stand-in for a missing number, such as NA or #DIV/0!.
 bool is_placeholder(std::string_view field);
 

@@ -6,19 +6,11 @@
 #include "tool/io/column_names.hpp"
 #include "tool/io/error.hpp"
 #include "tool/io/numbers.hpp"
+#include "tool/io/other_formats.hpp"
 #include "tool/io/text_sample.hpp"
 
 namespace plesio::io {
 namespace {
-
-bool starts_like_number(std::string_view field) {
-  const std::size_t first = field.find_first_not_of("+-.([{'\"$");
-  return first != std::string_view::npos && is_digit(field[first]);
-}
-
-bool has_fraction(std::string_view field) {
-  return starts_like_number(field) && field.find_first_of(".,") != std::string_view::npos;
-}
 
 // Errs towards data: a title taken for a row is an error, but a row taken for a title is lost.
 bool could_be_data(const Row& row, std::size_t width) {
@@ -40,17 +32,8 @@ bool counts_from_zero(std::span<const std::string_view> fields) {
 }
 
 bool is_numbered_header(const Row& row, const Row& next) {
-  return row.fields.front().empty() && !next.fields.front().empty() &&
+  return names_row_labels(row.fields.front()) && !next.fields.front().empty() &&
          counts_from_zero(std::span(row.fields).subspan(1));
-}
-
-// Without its index column, such a header differs from a point only in how its numbers are written.
-void refuse_numbered_row(Rows data, char separator) {
-  if (separator == blanks || data.size() < 2 || !counts_from_zero(data[0].fields)) return;
-  if (std::ranges::all_of(data[1].fields, has_fraction)) {
-    fail_at_line(data[0].line, "0, 1... could be column names or a point; ",
-                 "begin the line with # for names, or write 0.0 for a point");
-  }
 }
 
 // Blanks cut "x (mm)" in two.
@@ -74,24 +57,24 @@ std::size_t preamble_size(Rows rows, std::size_t width) {
   return size;
 }
 
-// The last line that names axes, else the last that has a name for each column, else null.
-const Row* find_header(Rows preamble, const Row& first_row, char separator) {
-  const Row* with_axes = nullptr;
+// The last line that names the coordinates, else the last with a name for each column, else null.
+const Row* find_header(Rows preamble, const Row& first_row, char separator,
+                       const ColumnChoice& choice) {
+  const Row* naming = nullptr;
   const Row* fitting = nullptr;
   for (const Row& row : preamble) {
     const Fields names = column_names(row, separator);
     const bool fits = names.size() >= first_row.fields.size() && names.size() <= first_row.slots;
+    const bool names_coordinates = names_axes(names) || choice.names_any(names);
     if (row.is_comment) {
-      if (fits && names_axes(names) && (with_axes == nullptr || with_axes->is_comment)) {
-        with_axes = &row;
-      }
-    } else if (names_axes(names)) {
-      with_axes = &row;
+      if (fits && names_coordinates && (naming == nullptr || naming->is_comment)) naming = &row;
+    } else if (names_coordinates) {
+      naming = &row;
     } else if (fits) {
       fitting = &row;
     }
   }
-  return with_axes != nullptr ? with_axes : fitting;
+  return naming != nullptr ? naming : fitting;
 }
 
 // R, and pandas with blanks, write row numbers but leave no trace of their column in the header.
@@ -102,64 +85,9 @@ bool omits_row_numbers(const Row& header, Rows data, char separator) {
          *first <= 1 && parse_count(data[1].fields.front()) == *first + 1;
 }
 
-std::string list_names(const Fields& names, const std::vector<std::size_t>& columns) {
-  constexpr std::size_t most = 6;
-  std::string list;
-  for (std::size_t i = 0; i < std::min(columns.size(), most); ++i) {
-    list += concat(i > 0 ? ", " : "", quote(names[columns[i]]));
-  }
-  return columns.size() > most ? list + "..." : list;
-}
-
-// Without named axes, every column but row labels and empty ones is a coordinate.
-void choose_all_columns(const Fields& names, const Fields& first_row, TextLayout& layout) {
-  for (std::size_t column = 0; column < layout.width; ++column) {
-    const bool unnamed = names.empty() || names[column].empty();
-    const bool labels =
-        column == 0 && layout.width > 1 && !names.empty() && names_row_labels(names[0]);
-    if (unnamed && column < first_row.size() && first_row[column].empty()) {
-      layout.spacers.push_back(column);
-    } else if (!labels) {
-      layout.coordinates.push_back(column);
-    }
-  }
-}
-
-void choose_named_columns(const Row& header, Rows data, TextLayout& layout) {
-  Fields names = column_names(header, layout.separator);
-  if (omits_row_numbers(header, data, layout.separator)) names.insert(names.begin(), "");
-  layout.width = names.size();
-  layout.named_axes = names_axes(names);
-  if (layout.named_axes) {
-    layout.coordinates = axis_columns(names, header.line);
-  } else {
-    choose_all_columns(names, data.front().fields, layout);
-  }
-  layout.notes.push_back(concat("read ", list_names(names, layout.coordinates), " from the ",
-                                counted(names.size(), "column"), " named on line ", header.line));
-}
-
-void choose_unnamed_columns(Rows preamble, Rows data, TextLayout& layout) {
-  refuse_numbered_row(data, layout.separator);
-  if (!preamble.empty() && layout.width > 2 &&
-      omits_row_numbers(preamble.back(), data, layout.separator)) {
-    fail_at_line(preamble.back().line, "this could be a title, or names for all but a column of ",
-                 "row numbers; begin a title with #, or name that column 'index'");
-  }
-  choose_all_columns({}, data.front().fields, layout);
-}
-
-void note_titles(Rows preamble, const Row* header, TextLayout& layout) {
-  const auto is_title = [&](const Row& row) { return !row.is_comment && &row != header; };
-  const auto titles = static_cast<std::size_t>(std::ranges::count_if(preamble, is_title));
-  if (titles == 0) return;
-  layout.notes.push_back(
-      concat("skipped ", counted(titles, "line"), " of text above line ", layout.first_line));
-}
-
 }  // namespace
 
-TextLayout find_text_layout(std::string_view text) {
+TextLayout find_text_layout(std::string_view text, const ColumnChoice& choice) {
   TextLayout layout;
   layout.separator = find_separator(text);
   const std::vector<Row> sample = sample_rows(text, layout.separator);
@@ -170,7 +98,7 @@ TextLayout find_text_layout(std::string_view text) {
     const auto first = std::ranges::find(rows, false, &Row::is_comment);
     if (first == rows.end()) throw FormatError("the file has only comments and blank lines");
     fail_at_line(first->line, "found no row of numbers from here on, separated by spaces, tabs, ",
-                 "commas or semicolons");
+                 "commas or semicolons; ", formats_read);
   }
 
   std::size_t start = preamble_size(rows, layout.width);
@@ -182,18 +110,19 @@ TextLayout find_text_layout(std::string_view text) {
   const Rows data = rows.subspan(start);
   if (data.empty()) fail_at_line(rows.back().line, "found no row of numbers below the header");
   layout.first_line = data.front().line;
+  layout.first_row = data.front().fields;
 
-  const Row* const header = find_header(preamble, data.front(), layout.separator);
+  const Row* const header = find_header(preamble, data.front(), layout.separator, choice);
   if (header != nullptr) {
-    choose_named_columns(*header, data, layout);
-  } else {
-    choose_unnamed_columns(preamble, data, layout);
+    layout.header_line = header->line;
+    layout.header = column_names(*header, layout.separator);
+    if (omits_row_numbers(*header, data, layout.separator)) {
+      layout.header.insert(layout.header.begin(), "");
+    }
+    layout.width = layout.header.size();
   }
-  if (layout.coordinates.empty()) {
-    fail_at_line(layout.first_line, "the table's ", counted(layout.width, "column"),
-                 " hold nothing here; write nan for a missing coordinate");
-  }
-  note_titles(preamble, header, layout);
+  const auto is_title = [&](const Row& row) { return !row.is_comment && &row != header; };
+  layout.titles = static_cast<std::size_t>(std::ranges::count_if(preamble, is_title));
   return layout;
 }
 

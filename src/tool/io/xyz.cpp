@@ -64,11 +64,12 @@ bool begins_columns(const Line& line, std::size_t width, bool has_symbol) {
 
 }  // namespace
 
-bool is_plain_xyz(std::string_view text) {
+bool begins_as_xyz(std::string_view text) {
   LineReader lines(text);
   const auto atoms = parse_count(trim(next_filled(lines).value_or(Line{}).text));
   const std::optional<Line> comment = lines.next();
   if (!atoms || !comment) return false;
+  if (mentions_xyz_keys(comment->text)) return true;
   Words words;
   split_words(LineReader(lines).next().value_or(Line{}).text, words);
   if (words.size() < 4 || !parse_real<double>(words[1])) return false;
@@ -83,7 +84,7 @@ bool is_xyz(std::string_view text) {
   for (auto line = lines.next(); line && line->number <= lines_searched; line = lines.next()) {
     if (mentions_xyz_keys(line->text)) return true;
   }
-  return is_plain_xyz(text);
+  return begins_as_xyz(text);
 }
 
 Structure parse_xyz(std::string_view text) {

@@ -6,8 +6,9 @@
 
 namespace plesio::io {
 
-/// Whether a count and a comment are followed by atoms that begin with a symbol or atomic number.
-bool is_plain_xyz(std::string_view text);
+/// Whether a count is followed by the keys of extended XYZ, or by a comment and atoms that begin
+/// with a symbol or atomic number.
+bool begins_as_xyz(std::string_view text);
 
 /// True for a damaged extended XYZ file too: read as columns, it would silently lose its cell.
 bool is_xyz(std::string_view text);
