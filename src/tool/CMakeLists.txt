@@ -24,7 +24,7 @@ add_executable(plesio_tool device.cpp device_pairs.cpp $<TARGET_OBJECTS:plesio_c
 plesio_configure(plesio_tool)
 target_link_libraries(plesio_tool PRIVATE plesio_verify plesio_io Plesio::plesio)
 
-target_sources(plesio_commands PRIVATE index_command.cpp)
+target_sources(plesio_commands PRIVATE index_command.cpp rounding.cpp)
 target_sources(plesio_tool PRIVATE device_index.cpp)
 
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})

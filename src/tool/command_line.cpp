@@ -87,6 +87,11 @@ void add_precision(CLI::App& app, Precision& precision) {
       ->description("Default: that of the files; text is double");
 }
 
+void add_index_precision(CLI::App& app, Precision& precision) {
+  add_choice(app, "--precision", precision, {{"float", Precision::float32}})
+      ->description("Round doubles to float even where that changes their neighbors");
+}
+
 void add_search_options(CLI::App& app, SearchCommand& command) {
   SearchSettings& settings = command.settings;
   add_file(app, "POINTS", command.points)
@@ -178,6 +183,7 @@ void add_index_build_options(CLI::App& app, IndexBuildCommand& command) {
   add_count(app, "--bits", command.bits)
       ->type_name("B")
       ->description("Per symbol: 4 to 8 (default)");
+  add_index_precision(app, command.precision);
 }
 
 void add_index_search_options(CLI::App& app, IndexSearchCommand& command) {
@@ -198,6 +204,7 @@ void add_index_search_options(CLI::App& app, IndexSearchCommand& command) {
       ->description("Write squared distances to .npy or .csv, padded with inf");
   add_file(app, "--scores", command.scores)
       ->description("The same for inner product or cosine, padded with -inf");
+  add_index_precision(app, command.precision);
 }
 
 void add_index_subcommands(CLI::App& app, std::optional<Command>& chosen) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <string>
 
+#include <plesio/error.hpp>
+
 #include "tool/command_line.hpp"
 #include "tool/device_index.hpp"
 #include "tool/io/file.hpp"
@@ -10,6 +12,7 @@
 #include "tool/io/table_file.hpp"
 #include "tool/progress_bar.hpp"
 #include "tool/report.hpp"
+#include "tool/rounding.hpp"
 
 namespace plesio::tool {
 namespace {
@@ -20,17 +23,80 @@ struct VectorFile {
   VectorFile(std::string_view label, const Path& path, const io::ColumnChoice& columns) {
     Stopwatch watch;
     table = io::read_points(path, columns);
-    if (table.is_double()) table.values = table.values_as<float>();
+    if (table.is_double()) {
+      unrounded = std::move(std::get<std::vector<double>>(table.values));
+      table.values = std::vector<float>(unrounded.begin(), unrounded.end());
+    }
     read_time = watch.lap();
     report(label, table.rows, " x ", table.columns, " float, from ", path.string());
     for (const std::string& note : table.notes) report("", note);
   }
 
   Cloud<float> rows() const { return {std::get<std::vector<float>>(table.values), table.columns}; }
+  /// Empty if the file stores floats.
+  Cloud<double> doubles() const { return {unrounded, table.columns}; }
 
   io::PointTable table;
+  std::vector<double> unrounded;
   Milliseconds read_time{};
 };
+
+void refuse_overflow(const Path& path, const VectorFile& file) {
+  if (const auto row = find_overflow(file.doubles())) {
+    throw io::FileError(
+        path, io::concat("vector ", *row, " is too large for the floats of an index; ",
+                         "scale the data down, or use 'plesio knn', which keeps doubles"));
+  }
+}
+
+void refuse_loss(const Path& path, const std::optional<Rounding>& loss) {
+  if (!loss) return;
+  throw io::FileError(
+      path, io::concat("an index holds floats, and rounding moves vector ", loss->row, " by ",
+                       std::setprecision(2), loss->error, ", enough to change its neighbors; ",
+                       "use 'plesio knn', which keeps doubles, subtract a common origin, ",
+                       "or accept the loss with --precision float"));
+}
+
+// Queries may be few or far apart, so their scale must come from the index.
+std::optional<Rounding> find_loss_in_queries(const DeviceIndex& index, const VectorFile& queries,
+                                             std::size_t probes) {
+  constexpr std::size_t neighbors = 64;
+  const std::vector<Rounding> sample = sample_roundings(queries.doubles());
+  if (std::ranges::all_of(sample, [](const Rounding& one) { return one.error == 0; })) {
+    return std::nullopt;
+  }
+  std::vector<float> rows;
+  for (const Rounding& one : sample) {
+    const auto row = queries.rows()[one.row];
+    rows.insert(rows.end(), row.begin(), row.end());
+  }
+  const IndexAnswer found = index.search({rows, queries.table.columns}, neighbors, probes);
+  return find_lost_detail(sample, {found.values, neighbors});
+}
+
+// A shell pattern such as *.tsv puts a user's data in the place of INDEX.
+void refuse_to_replace_data(const Path& path) {
+  if (!exists(path) || is_empty(path)) return;
+  try {
+    index_kind(path);
+  } catch (const Error&) {
+    throw io::FileError(path,
+                        "the index would replace a file that is no index of a kind that Plesio "
+                        "reads; name another file, or remove this one first");
+  }
+}
+
+std::vector<io::Output> outputs_of(const IndexSearchCommand& command) {
+  using Kind = io::Output::Kind;
+  std::vector<io::Output> outputs;
+  if (command.indices) outputs.push_back({*command.indices, Kind::ids, command.k});
+  if (command.squared_distances) {
+    outputs.push_back({*command.squared_distances, Kind::distances, command.k});
+  }
+  if (command.scores) outputs.push_back({*command.scores, Kind::scores, command.k});
+  return outputs;
+}
 
 void report_index(const IndexFacts& facts) {
   constexpr const char* metric_names[] = {"squared L2", "inner product", "cosine"};
@@ -68,7 +134,13 @@ void check_fit(const IndexSearchCommand& command, const IndexFacts& facts, std::
 
 void run(const IndexBuildCommand& command) {
   io::check_writable(command.index, {command.vectors});
-  const VectorFile vectors("vectors", command.vectors, command.columns);
+  refuse_to_replace_data(command.index);
+  VectorFile vectors("vectors", command.vectors, command.columns);
+  refuse_overflow(command.vectors, vectors);
+  if (command.precision == Precision::of_files) {
+    refuse_loss(command.vectors, find_lost_detail(vectors.doubles()));
+  }
+  vectors.unrounded = std::vector<double>();  // Training needs the memory.
   const Device device;
   report("device", device.info().capabilities.device);
 
@@ -85,14 +157,14 @@ void run(const IndexBuildCommand& command) {
 }
 
 void run(const IndexSearchCommand& command) {
-  io::check_outputs(io::given({command.indices, command.squared_distances, command.scores}),
-                    {command.index, command.queries});
+  io::check_outputs(outputs_of(command), {command.index, command.queries});
   const IndexKind kind = index_kind(command.index);
   if (kind == IndexKind::ivf_pq && command.probes == 0) {
     throw UsageError(
         "an IVF-PQ index needs --probes of 1 or more; see 'plesio index search --help'");
   }
   const VectorFile queries("queries", command.queries, command.columns);
+  refuse_overflow(command.queries, queries);
   const Device device;
   report("device", device.info().capabilities.device);
 
@@ -111,6 +183,10 @@ void run(const IndexSearchCommand& command) {
 
   const IndexAnswer answer = index.search(queries.rows(), command.k, command.probes);
   const Milliseconds search_time = watch.lap();
+  // Rounding a query changes a product by no more than the float arithmetic does anyway.
+  if (command.precision == Precision::of_files && facts.metric == Metric::squared_l2) {
+    refuse_loss(command.queries, find_loss_in_queries(index, queries, command.probes));
+  }
   report_neighbors(answer.counts);
   report_time("read", queries.read_time);
   report_time("load", load_time);

@@ -16,6 +16,7 @@ struct IndexBuildCommand {
   std::size_t lists = 0;
   std::size_t subquantizers = 0;
   std::size_t bits = 8;
+  Precision precision = Precision::of_files;  ///< `float32` accepts any loss from rounding.
 };
 
 /// `plesio index search`.
@@ -28,6 +29,7 @@ struct IndexSearchCommand {
   std::optional<std::filesystem::path> indices;
   std::optional<std::filesystem::path> squared_distances;
   std::optional<std::filesystem::path> scores;
+  Precision precision = Precision::of_files;  ///< As for building.
 };
 
 void run(const IndexBuildCommand& command);

@@ -61,7 +61,10 @@ void report_counts(const std::vector<std::int32_t>& counts) {
 }  // namespace
 
 void run(const PairsCommand& command) {
-  if (command.output) io::check_outputs({*command.output}, {command.file});
+  if (command.output) {
+    io::check_outputs({{*command.output, io::Output::Kind::pairs, PairsRun::columns}},
+                      {command.file});
+  }
   Stopwatch watch;
   const io::Structure structure = io::read_structure(command.file, command.columns);
   const Milliseconds read_time = watch.lap();

@@ -121,6 +121,19 @@ void report_counts(const std::vector<std::int32_t>& counts, const SearchSettings
   }
 }
 
+std::vector<io::Output> outputs_of(const SearchCommand& command) {
+  using Kind = io::Output::Kind;
+  const SearchSettings& settings = command.settings;
+  std::vector<io::Output> outputs;
+  if (command.indices) outputs.push_back({*command.indices, Kind::indices, settings.k});
+  if (command.squared_distances) {
+    outputs.push_back({*command.squared_distances,
+                       settings.radius ? Kind::ball_distances : Kind::distances, settings.k,
+                       settings.radius.value_or(0)});
+  }
+  return outputs;
+}
+
 template <class Scalar>
 void write_outputs(const SearchCommand& command, const Answer<Scalar>& answer) {
   const std::size_t rows = answer.counts.size();
@@ -170,8 +183,7 @@ void run_in_precision(const SearchCommand& command, Inputs& inputs) {
 }  // namespace
 
 void run(const SearchCommand& command) {
-  io::check_outputs(io::given({command.indices, command.squared_distances}),
-                    io::given({command.points, command.queries}));
+  io::check_outputs(outputs_of(command), io::given({command.points, command.queries}));
   Inputs inputs = read_inputs(command);
   if (needs_double(command.precision, inputs)) {
     run_in_precision<double>(command, inputs);

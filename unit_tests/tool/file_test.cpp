@@ -46,7 +46,9 @@ class OutputFile : public FileTest {
 
   std::string check(const std::vector<fs::path>& outputs,
                     const std::vector<fs::path>& inputs = {}) const {
-    return error_of([&] { check_outputs(outputs, inputs); });
+    std::vector<Output> described;
+    for (const fs::path& output : outputs) described.push_back({output});
+    return error_of([&] { check_outputs(described, inputs); });
   }
 
   std::vector<std::string> names() const {
@@ -164,8 +166,46 @@ TEST_F(OutputFile, KeepsLinksAndPermissions) {
 }
 
 TEST_F(OutputFile, CheckingLeavesNothingBehind) {
-  check_outputs({path("a.npy"), path("a.csv")}, {path("absent.ply")});
+  EXPECT_EQ(check({path("a.npy"), path("a.csv")}, {path("absent.ply")}), "no error");
   EXPECT_THAT(names(), IsEmpty());
+}
+
+TEST_F(OutputFile, ReplacesOnlyAResultOfItsKind) {
+  using Kind = Output::Kind;
+  constexpr double infinity = std::numeric_limits<double>::infinity();
+  const auto replaces = [&]<class Number>(Kind kind, const std::vector<Number>& values,
+                                          std::size_t columns = 9, double radius = 0) {
+    write_tables({table("a.csv", values), table("a.npy", values)});
+    const bool csv = holds_earlier_result({path("a.csv"), kind, columns, radius});
+    EXPECT_EQ(holds_earlier_result({path("a.npy"), kind, columns, radius}), csv);
+    return csv;
+  };
+  const std::vector<double> unsorted = {0.5, 0.25, 0, 1e-30};
+  EXPECT_TRUE(replaces(Kind::indices, std::vector{3, 0, -1, -1}));
+  EXPECT_FALSE(replaces(Kind::indices, std::vector{3, 3}, 2));
+  EXPECT_FALSE(replaces(Kind::indices, std::vector{3, -2}));
+  EXPECT_FALSE(replaces(Kind::indices, unsorted));
+  EXPECT_TRUE(replaces(Kind::ids, std::vector<std::int64_t>{3, 3, INT64_MAX, -1}, 2));
+  EXPECT_FALSE(replaces(Kind::ids, std::vector<std::int64_t>{3, 3}));
+  EXPECT_FALSE(replaces(Kind::pairs, std::vector{0, 1}, 5));
+  EXPECT_TRUE(replaces(Kind::distances, std::vector{0.0F, 1.5F, 1e20F, 1e30F}));
+  EXPECT_TRUE(replaces(Kind::distances, std::vector{0.5, 0.25, 1.0, infinity}));
+  EXPECT_FALSE(replaces(Kind::distances, unsorted, 2));
+  EXPECT_FALSE(replaces(Kind::distances, std::vector{-1.0, 2.0}));
+  EXPECT_TRUE(replaces(Kind::ball_distances, unsorted, 2));
+  EXPECT_TRUE(replaces(Kind::ball_distances, unsorted, 9, 1));
+  EXPECT_FALSE(replaces(Kind::ball_distances, unsorted, 9, 0.1));
+  EXPECT_TRUE(replaces(Kind::scores, std::vector{2.0, -infinity}));
+  EXPECT_FALSE(replaces(Kind::scores, unsorted));
+  // Longer than what is examined.
+  EXPECT_TRUE(replaces(Kind::distances, std::vector(200'000, 1.0 / 3)));
+
+  EXPECT_EQ(check({save("", "empty.csv")}), "no error");
+  for (const std::string_view data :
+       {"x,y\n1,2\n", "1;2\n", "1,2\r\n", "1.50,2.25\n", "\x93NUMPY"}) {
+    EXPECT_THAT(check({save(data, "data.csv")}), HasSubstr("no earlier result")) << data;
+    EXPECT_FALSE(holds_earlier_result({path("data.csv"), Kind::distances})) << data;
+  }
 }
 
 TEST_F(OutputFile, RefusesANameThatCannotBeWritten) {

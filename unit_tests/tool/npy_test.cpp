@@ -48,6 +48,14 @@ TEST_F(Npy, ReadsIntegersAsDouble) {
   EXPECT_TRUE(read(npy("|u1", "(1,)", "a")).is_double());
 }
 
+TEST_F(Npy, NeverRoundsAnInteger) {
+  constexpr std::int64_t odd = (std::int64_t{1} << 53) + 1;
+  EXPECT_THAT(refusal(npy("<i8", "(1,)", pack(little, -odd))), HasSubstr("-9007199254740993"));
+  EXPECT_THAT(refusal(npy("<u8", "(1,)", pack(little, odd))), HasSubstr("no double holds"));
+  EXPECT_THAT(read(npy("<i8", "(3,)", pack(little, odd + 1, odd - odd, INT64_MIN))),
+              holds(1, {0x1p53 + 2, 0, -0x1p63}));
+}
+
 TEST_F(Npy, ReadsHalfAsFloat) {
   const PointTable table =
       read(npy(">f2", "(5,)", pack(big, u'\xbe00', u'\x7bff', u'\x0001', u'\x7c00', u'\x7e00')));

@@ -80,13 +80,13 @@ TEST_F(Program, RefusesBadArguments) {
 TEST_F(Program, RefusesBadFiles) {
   save("1 2\n3 oops\n", "bad.txt");
   save("1 2\n", "flat.txt");
-  save("old", "kept.csv");
+  save("7\n", "kept.csv");
   expect_one_line(1, "knn absent.ply -k 1", "absent.ply: cannot open");
   expect_one_line(1, "knn bad.txt -k 1 --indices kept.csv", "bad.txt: line 2, column 2: 'oops'");
   expect_one_line(1, "knn four.csv -k 1 --queries flat.txt", "flat.txt: queries have 2 coord");
   expect_one_line(1, "knn bad.txt -k 1 --indices i.txt", "i.txt: the name of an output must");
   expect_one_line(1, "knn four.csv -k 1 --indices ./four.csv", "also an input");
-  EXPECT_EQ(text("kept.csv"), "old");
+  EXPECT_EQ(text("kept.csv"), "7\n");
 }
 
 TEST_F(Program, RefusesBadIndexCommands) {
@@ -95,6 +95,23 @@ TEST_F(Program, RefusesBadIndexCommands) {
   expect_one_line(1, "index build four.csv four.csv --lists 1 --subquantizers 1", "also an input");
   expect_one_line(1, "index build four.csv no/i --lists 1 --subquantizers 1", "cannot write");
   expect_one_line(1, "index search four.csv four.csv -k 1 --probes 1", "not an index file");
+}
+
+TEST_F(Program, NeverReplacesData) {
+  const std::string data = "0.5,0.25\n-1,2\n";
+  for (const std::string_view name : {"base.tsv", "queries.tsv", "a.csv"}) save(data, name);
+  expect_one_line(1, "index build *.tsv --lists 1 --subquantizers 1",
+                  "queries.tsv: the index would replace a file that is no index");
+  EXPECT_EQ(text("out"), "");
+  for (const std::string_view arguments :
+       {"knn -k 2 --indices *.csv", "knn -k 2 --squared-distances *.csv",
+        "ball --radius 9 --max-neighbors 2 --squared-distances *.csv",
+        "pairs --cutoff 1 --output *.csv", "index search i -k 2 --indices *.csv",
+        "index search i -k 2 --scores *.csv"}) {
+    expect_one_line(1, arguments, "a.csv: this output would replace");
+  }
+  EXPECT_EQ(text("queries.tsv"), data);
+  EXPECT_EQ(text("a.csv"), data);
 }
 
 // These start Kokkos, so they need the device that it was built for.
@@ -229,6 +246,37 @@ TEST_F(ProgramOnDevice, BuildsAndSearchesAnIndexInEitherFormat) {
   const std::string before = text("index");
   expect_one_line(1, "index build vectors.txt index --lists 1 --subquantizers 2", "at least 256");
   EXPECT_EQ(text("index"), before);
+}
+
+TEST_F(ProgramOnDevice, RoundsToFloatOnlyWhereThatIsHarmless) {
+  std::mt19937 random(1);
+  const auto save_doubles = [&](std::string_view name, std::size_t rows, double origin,
+                                double extent, double outlier = 0) {
+    std::vector<double> values(2 * rows);
+    for (double& x : values) x = origin + std::uniform_real_distribution(0.0, extent)(random);
+    values[0] += outlier;
+    write_tables({{path(name), rows, 2, std::span<const double>(values)}});
+  };
+  const std::string build = "index build v.csv i --lists 4 --subquantizers 2 --bits 4";
+  const std::string search = "index search i q.npy -k 1 --probes 4";
+
+  for (const double extent : {10.0, 2000.0}) {
+    save_doubles("v.csv", 2000, 4e6, extent);
+    expect_one_line(1, build, "use 'plesio knn'");
+    EXPECT_FALSE(std::filesystem::exists(path("i")));
+  }
+  succeed(build + " --precision float");
+  save_doubles("q.npy", 1, 4e6 + 1000, 1, 0.1);
+  expect_one_line(1, search, "q.npy: an index holds floats");
+  succeed(search + " --precision float");
+
+  save_doubles("v.csv", 2000, 10, 1, 1e12);
+  succeed(build);
+  save_doubles("v.csv", 2000, 10, 1);
+  succeed(build);
+  succeed("index search i v.csv -k 1 --probes 4");
+  save_doubles("q.npy", 9, 0, 1, 1e60);
+  expect_one_line(1, search, "vector 0 is too large");
 }
 
 TEST_F(ProgramOnDevice, SearchesAFlatIndexOfFaissByInnerProduct) {

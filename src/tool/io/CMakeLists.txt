@@ -3,6 +3,7 @@ add_library(plesio_io STATIC
   binary.cpp
   column_choice.cpp
   column_names.cpp
+  earlier_result.cpp
   encoding.cpp
   false_points.cpp
   file.cpp

@@ -31,4 +31,7 @@ inline std::uint64_t load_bits(std::string_view bytes, std::endian order) {
 /// The number that `bytes` begins with. Exact, but for integers beyond 2^53.
 double load_number(std::string_view bytes, NumberType type, std::endian order);
 
+/// The same, but throws `FormatError` for an integer that it would round.
+double load_coordinate(std::string_view bytes, NumberType type, std::endian order);
+
 }  // namespace plesio::io

@@ -1,5 +1,6 @@
 #include "tool/io/file.hpp"
 
+#include <algorithm>
 #include <array>
 #include <system_error>
 
@@ -7,18 +8,20 @@ namespace plesio::io {
 
 namespace fs = std::filesystem;
 
-std::string read_file(const fs::path& path) {
+std::string read_file(const fs::path& path, std::size_t most) {
   const std::unique_ptr<std::FILE, detail::CloseFile> file(std::fopen(path.c_str(), "rb"));
   if (!file) detail::fail_with_errno<FileError>(path, "open");
 
   std::string bytes;
   std::error_code size_unknown;
-  if (const auto size = fs::file_size(path, size_unknown); !size_unknown) bytes.reserve(size);
+  if (const auto size = fs::file_size(path, size_unknown); !size_unknown) {
+    bytes.reserve(std::min<std::size_t>(size, most));
+  }
 
   std::array<char, 65536> block{};
   std::size_t count = block.size();
   while (count == block.size()) {
-    count = std::fread(block.data(), 1, block.size(), file.get());
+    count = std::fread(block.data(), 1, std::min(block.size(), most - bytes.size()), file.get());
     bytes.append(block.data(), count);
   }
   if (std::ferror(file.get()) != 0) detail::fail_with_errno<FileError>(path, "read");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <filesystem>
 #include <string>
 
@@ -8,8 +9,8 @@
 
 namespace plesio::io {
 
-/// Every byte of a file or pipe.
-std::string read_file(const std::filesystem::path& path);
+/// The bytes of a file or pipe, up to `most`.
+std::string read_file(const std::filesystem::path& path, std::size_t most = std::string::npos);
 
 using StagedFile = detail::StagedFile<FileError>;
 

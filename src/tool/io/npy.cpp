@@ -32,7 +32,7 @@ std::vector<Scalar> load_values(const NpyHeader& header, const PointTable& table
     for (std::size_t column = 0; column < table.columns; ++column) {
       const std::size_t at = (row * row_stride + column * column_stride) * header.type.size;
       values.push_back(
-          static_cast<Scalar>(load_number(data.substr(at), header.type, header.order)));
+          static_cast<Scalar>(load_coordinate(data.substr(at), header.type, header.order)));
     }
   }
   return values;

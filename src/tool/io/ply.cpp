@@ -120,7 +120,7 @@ class BinaryBody {
         take(static_cast<std::size_t>(length) * property.type.size);
       } else {
         const std::string_view bytes = take(property.type.size);
-        if (property.axis) point[*property.axis] = load_number(bytes, property.type, order_);
+        if (property.axis) point[*property.axis] = load_coordinate(bytes, property.type, order_);
       }
     }
     return point;

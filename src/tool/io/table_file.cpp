@@ -65,14 +65,19 @@ void check_writable(const std::filesystem::path& output,
   const StagedFile trial(output);
 }
 
-void check_outputs(const std::vector<std::filesystem::path>& outputs,
+void check_outputs(const std::vector<Output>& outputs,
                    const std::vector<std::filesystem::path>& inputs) {
   for (std::size_t i = 0; i < outputs.size(); ++i) {
-    const auto& output = outputs[i];
+    const auto& output = outputs[i].path;
     format_of(output);
     check_writable(output, inputs);
     for (const auto& earlier : std::span(outputs).first(i)) {
-      if (same_file(output, earlier)) throw FileError(output, "two outputs name this file");
+      if (same_file(output, earlier.path)) throw FileError(output, "two outputs name this file");
+    }
+    if (exists(output) && !holds_earlier_result(outputs[i])) {
+      throw FileError(output,
+                      "this output would replace a file that is no earlier result of its kind; "
+                      "name another file, or remove this one first");
     }
   }
 }

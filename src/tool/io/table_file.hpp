@@ -9,6 +9,8 @@
 #include <variant>
 #include <vector>
 
+#include "tool/io/earlier_result.hpp"
+
 namespace plesio::io {
 
 /// A row-major table, and the .npy or .csv file that it goes to.
@@ -29,9 +31,10 @@ std::vector<std::filesystem::path> given(
 void check_writable(const std::filesystem::path& output,
                     const std::vector<std::filesystem::path>& inputs);
 
-/// Throws `FileError` for an output that has an unknown extension, cannot be written, or is the
-/// same file as an input or another output. Leaves nothing behind; call it before long work.
-void check_outputs(const std::vector<std::filesystem::path>& outputs,
+/// Throws `FileError` for an output that has an unknown extension, cannot be written, is the same
+/// file as an input or another output, or would replace what is no such result. Leaves nothing
+/// behind; call it before long work.
+void check_outputs(const std::vector<Output>& outputs,
                    const std::vector<std::filesystem::path>& inputs);
 
 /// Writes values so that they read back to the same bits. No file is replaced until all have been
