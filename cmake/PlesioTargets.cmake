@@ -37,7 +37,29 @@ if(PLESIO_USE_CCACHE)
   endif()
 endif()
 
-# C++20, the private headers, warnings, and no fused multiply-add: it would change distances.
+# A parent's fast math must not reach Plesio's own files. plesio_configure overrides most of it, but
+# no later option undoes all of these two. They change only in Plesio's folders.
+function(plesio_without_fast_math result flags)
+  string(REGEX REPLACE "-Ofast($|[^-])" "-O3\\1" flags "${flags}")
+  string(REGEX REPLACE "--?use_fast_math|--?(ftz[= ]true|prec-(div|sqrt)[= ]false)" "" flags "${flags}")
+  set(${result} "${flags}" PARENT_SCOPE)
+endfunction()
+
+foreach(configuration "" ${CMAKE_BUILD_TYPE} ${CMAKE_CONFIGURATION_TYPES})
+  foreach(language CXX CUDA)
+    string(TOUPPER "CMAKE_${language}_FLAGS_${configuration}" variable)
+    string(REGEX REPLACE "_$" "" variable ${variable})
+    if(DEFINED ${variable})
+      plesio_without_fast_math(${variable} "${${variable}}")
+    endif()
+  endforeach()
+endforeach()
+get_directory_property(inherited_options COMPILE_OPTIONS)
+plesio_without_fast_math(inherited_options "${inherited_options}")
+set_property(DIRECTORY PROPERTY COMPILE_OPTIONS "${inherited_options}")
+
+# C++20, the private headers, warnings, and neither fast math nor fused multiply-add: they would
+# change distances. CMake would drop either option alone if a parent had given it earlier.
 # nvcc's warning 20013 is an error, since it means that a kernel calls a host function.
 function(plesio_configure target)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
@@ -48,11 +70,12 @@ function(plesio_configure target)
   target_compile_options(
     ${target}
     PRIVATE
-      $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off -Wall -Wextra -Wno-missing-field-initializers>
+      "$<$<COMPILE_LANGUAGE:CXX>:SHELL:-ffp-contract=off -fno-fast-math>"
+      $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wno-missing-field-initializers>
       # Tests joined by `&` are meant to stay free of branches.
       $<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-bitwise-instead-of-logical>
       # CMake 3.25.1 knows no C++20 flag for nvcc.
-      $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20 -Xcompiler=-ffp-contract=off
+      $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20 -Xcompiler=-ffp-contract=off -Xcompiler=-fno-fast-math
       --Werror=cross-execution-space-call --diag-error=20013>)
   if(Kokkos_ENABLE_CUDA AND Kokkos_CXX_COMPILER_ID STREQUAL "NVIDIA")
     set(uses_kokkos "$<IN_LIST:KOKKOS_DEPENDENCE,$<TARGET_PROPERTY:COMPILE_DEFINITIONS>>")

@@ -19,7 +19,8 @@ namespace plesio {
 ///
 /// `positions` is a View [particle][coordinate] with up to three coordinates, or anything from
 /// `plesio::points`. Positions may lie outside the cell, and a reach may exceed it. Give every call
-/// the positions and the system as they are now.
+/// the positions and the system as they are now. A call without a system keeps that of the latest
+/// `build` or `update`.
 ///
 /// `build`, `needs_rebuild` and `update` may wait for the device, but the rows are ordered on
 /// `exec`. Only one of them may run on a list at a time. After a failure the list is the previous
@@ -40,37 +41,61 @@ class NeighborList {
 
   /// Always builds, in the storage that the list has if the rows fit.
   template <class ExecutionSpace, class Positions>
-  void build(const ExecutionSpace& exec, const Positions& positions,
-             const ParticleSystem& system = {}) {
-    detail::pairs::PairCalls<ExecutionSpace>::build(
-        exec, "plesio::NeighborList::build", describe(exec, positions), system, options_, state_);
+  void build(const ExecutionSpace& exec, const Positions& positions, const ParticleSystem& system) {
+    const detail::PointSet described = describe(exec, positions);
+    detail::pairs::PairCalls<ExecutionSpace>::build(exec, build_call, described, system, options_,
+                                                    state_);
+    kept_.keep(system, described.coordinates);
   }
 
-  /// Whether a pair in reach could be missing, after what has happened to the positions, cell,
-  /// radii, types and counts. Wrapping a particle into the cell is no motion. Ids and exclusions
-  /// are not compared: call `build` after changing them.
+  template <class ExecutionSpace, class Positions>
+  void build(const ExecutionSpace& exec, const Positions& positions) {
+    build(exec, positions, kept_system(build_call, positions));
+  }
+
+  /// Whether the list could differ from a new one in a pair that is in reach, after all that has
+  /// happened to the positions and the system. Wrapping a particle into the cell is no motion.
   template <class ExecutionSpace, class Positions>
   [[nodiscard]] bool needs_rebuild(const ExecutionSpace& exec, const Positions& positions,
-                                   const ParticleSystem& system = {}) const {
+                                   const ParticleSystem& system) const {
     return detail::pairs::PairCalls<ExecutionSpace>::needs_rebuild(
-        exec, "plesio::NeighborList::needs_rebuild", describe(exec, positions), system, options_,
-        state_.get());
+        exec, needs_rebuild_call, describe(exec, positions), system, options_, state_.get());
+  }
+
+  template <class ExecutionSpace, class Positions>
+  [[nodiscard]] bool needs_rebuild(const ExecutionSpace& exec, const Positions& positions) const {
+    return needs_rebuild(exec, positions, kept_system(needs_rebuild_call, positions));
   }
 
   /// Builds if `needs_rebuild`, and returns whether it did.
   template <class ExecutionSpace, class Positions>
   bool update(const ExecutionSpace& exec, const Positions& positions,
-              const ParticleSystem& system = {}) {
+              const ParticleSystem& system) {
     const bool is_stale = needs_rebuild(exec, positions, system);
-    if (is_stale) build(exec, positions, system);
+    if (is_stale) {
+      build(exec, positions, system);
+    } else {
+      kept_.keep(system, describe(exec, positions).coordinates);
+    }
     return is_stale;
   }
 
+  template <class ExecutionSpace, class Positions>
+  bool update(const ExecutionSpace& exec, const Positions& positions) {
+    return update(exec, positions, kept_system("plesio::NeighborList::update", positions));
+  }
+
   /// A NeighborListView. Through it, and through the two calls below, the pairs in reach are
-  /// exactly those of a new search as long as `needs_rebuild` is false.
+  /// exactly those of a new search as long as `needs_rebuild` is false. These three never wait, so
+  /// they read no View: they throw if sizes or cells alone show that the list is stale.
   template <class Positions>
-  [[nodiscard]] auto view(const Positions& positions, const ParticleSystem& system = {}) const {
-    return view_for("plesio::NeighborList::view", positions, system);
+  [[nodiscard]] auto view(const Positions& positions, const ParticleSystem& system) const {
+    return view_for(view_call, positions, system);
+  }
+
+  template <class Positions>
+  [[nodiscard]] auto view(const Positions& positions) const {
+    return view(positions, kept_system(view_call, positions));
   }
 
   /// Calls `body(const Pair<Scalar>&)` on `exec` for each pair in reach. The pairs of one row come
@@ -134,6 +159,10 @@ class NeighborList {
   }
 
  private:
+  static constexpr const char* build_call = "plesio::NeighborList::build";
+  static constexpr const char* needs_rebuild_call = "plesio::NeighborList::needs_rebuild";
+  static constexpr const char* view_call = "plesio::NeighborList::view";
+
   detail::pairs::ListSummary summary() const { return detail::pairs::summarize(state_.get()); }
 
   template <class ExecutionSpace, class Positions>
@@ -144,14 +173,24 @@ class NeighborList {
   }
 
   template <class Positions>
+  static detail::Array coordinates_of(const Positions& positions) {
+    return describe(typename MemorySpace::execution_space(), positions).coordinates;
+  }
+
+  template <class Positions>
+  const ParticleSystem& kept_system(const char* call, const Positions& positions) const {
+    return kept_.system_for(call, coordinates_of(positions));
+  }
+
+  template <class Positions>
   auto view_for(const char* call, const Positions& positions, const ParticleSystem& system) const {
-    const typename MemorySpace::execution_space any_instance;
     const detail::pairs::CurrentList current = detail::pairs::current_list(
-        call, state_.get(), describe(any_instance, positions).coordinates, system);
+        call, state_.get(), coordinates_of(positions), system, options_);
     if constexpr (detail::ViewLike<Positions>) {
-      return NeighborListView<Scalar, Positions>(current, positions);
+      return NeighborListView<Scalar, Positions>(current, positions, system.radii.owner);
     } else {
-      return NeighborListView<Scalar, decltype(positions.accessor)>(current, positions.accessor);
+      return NeighborListView<Scalar, decltype(positions.accessor)>(current, positions.accessor,
+                                                                    system.radii.owner);
     }
   }
 
@@ -166,6 +205,7 @@ class NeighborList {
   }
 
   PairOptions options_;
+  detail::pairs::KeptSystem kept_;
   std::shared_ptr<detail::pairs::ListState> state_;  // Never shared: it hides the type.
 };
 

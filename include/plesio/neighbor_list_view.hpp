@@ -1,8 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
+#include <utility>
 
 #include <plesio/detail/list_state.hpp>
+#include <plesio/detail/owner.hpp>
+#include <plesio/detail/subnormals.hpp>
 #include <plesio/pair_options.hpp>
 
 namespace plesio {
@@ -23,24 +27,21 @@ class NeighborListView {
     }
 
     PLESIO_INLINE Pair<Scalar> pair(std::int32_t k) const {
-      const std::int32_t j = index(k);
-      const Vector3<Scalar> to = view_.position(j);
-      if (!view_.is_periodic())
-        return detail::pairs::pair_of(i_, j, Shift{}, detail::minus(to, from_));
-
-      const detail::pairs::Image* images = view_.list_.rows.images;
-      const Shift shift =
-          images == nullptr
-              ? detail::pairs::nearest_shift(lattice_.fractional(detail::minus(from_, to)))
-              : detail::plus(detail::pairs::shift_of(images[entry(k)]),
-                             detail::minus(wraps_, wraps(j, to)));
-      return detail::pairs::pair_of(i_, j, shift, lattice_.displacement(from_, to, shift));
+      const Pair<Scalar> found = measure(k);
+      if (!detail::may_be_flushed(found.squared_distance)) return found;
+      Pair<Scalar> exact;
+      detail::compute_unflushed(exact,
+                                [view = &view_, i = i_, k] { return view->row(i).measure(k); });
+      return exact;
     }
 
     /// The exact test, without the skin, for a pair of this row.
     PLESIO_INLINE bool in_reach(const Pair<Scalar>& pair) const {
-      const Scalar reach = view_.list_.reach.between(own_size_, view_.size_of(pair.j));
-      return detail::pairs::is_within(pair.squared_distance, reach, view_.list_.strict);
+      if (!detail::may_be_flushed(pair.squared_distance)) return reaches(pair);
+      bool exact = false;
+      detail::compute_unflushed(exact,
+                                [view = &view_, pair] { return view->row(pair.i).reaches(pair); });
+      return exact;
     }
 
    private:
@@ -56,6 +57,26 @@ class NeighborListView {
           from_(view.position(i)),
           lattice_(view.cell(structure_).template as<Scalar>()) {
       if (view.list_.rows.images != nullptr) wraps_ = wraps(i, from_);
+    }
+
+    PLESIO_INLINE Pair<Scalar> measure(std::int32_t k) const {
+      const std::int32_t j = index(k);
+      const Vector3<Scalar> to = view_.position(j);
+      if (!view_.is_periodic())
+        return detail::pairs::pair_of(i_, j, Shift{}, detail::minus(to, from_));
+
+      const detail::pairs::Image* images = view_.list_.rows.images;
+      const Shift shift =
+          images == nullptr
+              ? detail::pairs::nearest_shift(lattice_.fractional(detail::minus(from_, to)))
+              : detail::plus(detail::pairs::shift_of(images[entry(k)]),
+                             detail::minus(wraps_, wraps(j, to)));
+      return detail::pairs::pair_of(i_, j, shift, lattice_.displacement(from_, to, shift));
+    }
+
+    PLESIO_INLINE bool reaches(const Pair<Scalar>& pair) const {
+      const Scalar reach = view_.list_.reach.between(own_size_, view_.size_of(pair.j));
+      return detail::pairs::is_within(pair.squared_distance, reach, view_.list_.strict);
     }
 
     PLESIO_INLINE std::int64_t entry(std::int32_t k) const {
@@ -81,8 +102,9 @@ class NeighborListView {
     Shift wraps_;
   };
 
-  NeighborListView(const detail::pairs::CurrentList& list, const Accessor& positions)
-      : list_(list), positions_(positions) {}
+  NeighborListView(const detail::pairs::CurrentList& list, const Accessor& positions,
+                   std::shared_ptr<const void> radii = {})
+      : list_(list), positions_(positions), radii_(std::move(radii)) {}
 
   PLESIO_INLINE std::int32_t rows() const { return list_.rows.count; }
 
@@ -93,10 +115,11 @@ class NeighborListView {
   /// Calls `body(pair, more...)` for each pair of row i that is in reach, in the stored order.
   template <class Body, class... More>
   PLESIO_INLINE void for_each_neighbor(std::int32_t i, const Body& body, More&... more) const {
+    const detail::KeepSubnormals mode;
     const Row entries = row(i);
     for (std::int32_t k = 0; k < entries.size(); ++k) {
-      const Pair<Scalar> pair = entries.pair(k);
-      if (entries.in_reach(pair)) body(pair, more...);
+      const Pair<Scalar> pair = entries.measure(k);
+      if (entries.reaches(pair)) body(pair, more...);
     }
   }
 
@@ -120,6 +143,7 @@ class NeighborListView {
 
   detail::pairs::CurrentList list_;
   Accessor positions_;
+  detail::Owner radii_;
 };
 
 }  // namespace plesio

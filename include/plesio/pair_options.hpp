@@ -5,12 +5,11 @@
 #include <cstdint>
 #include <limits>
 #include <optional>
-#include <span>
 #include <vector>
 
 #include <plesio/cell.hpp>
-#include <plesio/detail/array.hpp>
 #include <plesio/detail/lattice.hpp>
+#include <plesio/detail/owner.hpp>
 #include <plesio/options.hpp>
 
 namespace plesio {
@@ -37,11 +36,12 @@ struct PairOptions {
   Radii radii = Radii::none;
   /// Takes the reach from this symmetric table, by `ParticleSystem::types`.
   std::vector<std::vector<double>> type_cutoffs = {};
-  /// Lists only. Stores pairs up to this much beyond their reach, so that a list outlasts motion.
+  /// A list stores pairs up to this much beyond their reach, so that it outlasts motion. It never
+  /// changes which pairs a callback gets.
   double skin = 0;
   /// Keeps i < j, and of a particle's own images those with a lexicographically positive shift.
   bool half = false;
-  /// Tests d² < reach² instead.
+  /// Tests d² < reach² instead, as ASE, vesin and matscipy do.
   bool strict = false;
   /// With `half`: keeps an owned-ghost pair on only one of its two ranks, chosen by
   /// `ParticleSystem::ids`. Otherwise both ranks keep it.
@@ -58,29 +58,29 @@ struct PairOptions {
   Workspace* workspace = nullptr;
 };
 
-/// Independent structures, packed one after another. Both arrays are on the host.
+/// Independent structures, packed one after another. It holds its own copies of both arrays.
 struct Structures {
   /// Structure s is the particles from `offsets[s]` up to `offsets[s + 1]`. Offsets start at 0,
   /// never fall, and end at the number of particles.
-  std::span<const std::int64_t> offsets = {};
+  std::vector<std::int64_t> offsets = {};
   /// One for each structure.
-  std::span<const Cell> cells = {};
+  std::vector<Cell> cells = {};
 };
 
-/// All that is known about the particles besides their positions. It refers to the caller's arrays
-/// and owns none of them.
+/// All that is known about the particles besides their positions. It holds the Views that it is
+/// given, as a copy of each would. One that the options have no use for is an error.
 struct ParticleSystem {
   Cell cell = {};
-  /// A View [particle] in the positions' precision.
-  detail::Array radii = {};
-  /// A View [particle] of integers, from 0.
-  detail::Array types = {};
+  /// A View [particle] in the positions' precision, for `PairOptions::radii`.
+  detail::HeldArray radii = {};
+  /// A View [particle] of integers, from 0, for `PairOptions::type_cutoffs`.
+  detail::HeldArray types = {};
   /// The first `owned` particles have rows. The rest are ghosts, which are only neighbors.
   std::optional<std::int64_t> owned = {};
   /// A View [particle] of integers that are the same on every rank, for `PairOptions::newton`.
-  detail::Array ids = {};
+  detail::HeldArray ids = {};
   /// A View [pair][2] of particle indices, in any order. No image of such a pair counts.
-  detail::Array excluded = {};
+  detail::HeldArray excluded = {};
   /// In place of `cell`: many structures in one call. Indices count through all of them.
   Structures structures = {};
 };

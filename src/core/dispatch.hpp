@@ -5,6 +5,7 @@
 
 #include "core/errors.hpp"
 #include "core/portable/device.hpp"
+#include "core/portable/subnormals.hpp"
 
 #if defined(PLESIO_ENABLE_NATIVE) && defined(KOKKOS_ENABLE_CUDA)
 #include "core/cuda/device.hpp"
@@ -25,6 +26,7 @@ inline constexpr bool has_native = false;
 template <class ExecutionSpace, class Body>
 void dispatch(const ExecutionSpace& exec, const char* call, Backend backend, const Body& body) {
   const Region region(call);
+  const KeepSubnormalsOn<ExecutionSpace> mode(exec);
 #if defined(PLESIO_KOKKOS_REACHES_NATIVE)
   if constexpr (has_native<ExecutionSpace>) {
     if (backend != Backend::portable) {

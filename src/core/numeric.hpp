@@ -29,18 +29,6 @@ inline constexpr Scalar infinity = std::numeric_limits<Scalar>::infinity();
 template <class Scalar>
 inline constexpr Scalar not_a_number = std::numeric_limits<Scalar>::quiet_NaN();
 
-/// The unsigned integer as wide as Scalar.
-template <class Scalar>
-using Bits = std::conditional_t<sizeof(Scalar) == 4, uint32_t, uint64_t>;
-
-template <class To, class From>
-PLESIO_INLINE To bit_cast(From from) {
-  static_assert(sizeof(To) == sizeof(From));
-  To to;
-  memcpy(&to, &from, sizeof(To));
-  return to;
-}
-
 /// The first 32 bits of a number. For numbers that are not negative, they order as the numbers do.
 template <class Scalar>
 PLESIO_INLINE uint32_t high_word(Scalar value) {
@@ -61,11 +49,6 @@ PLESIO_INLINE constexpr T larger(T a, T b) {
 template <class T>
 PLESIO_INLINE constexpr T clamp(T value, T low, T high) {
   return smaller(larger(low, value), high);
-}
-
-template <class Scalar>
-PLESIO_INLINE bool is_finite(Scalar value) {
-  return value >= -largest<Scalar> && value <= largest<Scalar>;
 }
 
 PLESIO_INLINE constexpr int64_t divide_up(int64_t count, int64_t size) {

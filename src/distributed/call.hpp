@@ -4,6 +4,7 @@
 
 #include "core/errors.hpp"
 #include "core/portable/device.hpp"
+#include "core/portable/subnormals.hpp"
 #include "core/scratch.hpp"
 #include "distributed/courier.hpp"
 
@@ -13,11 +14,13 @@ template <class ExecutionSpace>
 struct Call {
   Call(const ExecutionSpace& exec, const distributed::Communicator& communicator, const char* name)
       : region(name),
+        mode(exec),
         device(exec, name),
         ranks(communicator, name),
         courier(ranks, device, device.pinned_allocator()) {}
 
   Region region;
+  KeepSubnormalsOn<ExecutionSpace> mode;
   PortableDevice<ExecutionSpace> device;
   Collective ranks;
   Courier courier;

@@ -8,6 +8,7 @@
 #include "distributed/router.hpp"
 #include "distributed/routes.hpp"
 #include "distributed/survey.hpp"
+#include "pairs/problem.hpp"
 #include "points/checks.hpp"
 
 namespace plesio::detail::mpi {
@@ -65,6 +66,8 @@ void build_halo(Call<ExecutionSpace>& call, HaloState& state, const PointSet& po
   std::vector<Window> boxes;
   ranks.attempt([&] {
     if (!(cutoff >= 0)) fail(ranks.call(), "cutoff is ", cutoff, "; it must be 0 or more");
+    // Boxes are compared in double, where a large cutoff only brings more ghosts.
+    if (cutoff < 1) pairs::require_in_range(ranks.call(), element_of<Scalar>(), "cutoff", cutoff);
     const CloudShape shape = check_points(device.traits(), positions, "positions");
     require_one_cloud(ranks.call(), shape, "positions");
     if (shape.dimensions > 3) {

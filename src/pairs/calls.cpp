@@ -49,6 +49,11 @@ void PairCalls<ExecutionSpace>::search(
     const std::function<void(const AnySortedParticles&)>& visit) {
   dispatch(exec, call, options.backend, [&](const auto& device) {
     PairProblem problem = check_problem(device.traits(), positions, system, options);
+    if (options.sort_rows) {
+      fail(call,
+           "sort_rows is set, but without a list the pairs come in no order; clear it, or use a "
+           "NeighborList");
+    }
     problem.skin = 0;
     PipelineOf<decltype(device)>::search(device, problem, options.workspace, visit);
   });

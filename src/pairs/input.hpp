@@ -40,6 +40,15 @@ struct ParticleInput {
   int dimensions = 0;
 };
 
+/// The caller's excluded pairs, as kernels read them.
+struct GivenExclusions {
+  explicit GivenExclusions(const Array& excluded)
+      : first(column_of(excluded, 0)), second(column_of(excluded, 1)) {}
+
+  Integers first;
+  Integers second;
+};
+
 /// Positions behind an accessor are first copied to `scratch`.
 inline ParticleInput read_particles(const PairProblem& problem, Scratch& scratch) {
   Array positions = problem.positions.coordinates;

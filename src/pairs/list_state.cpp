@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <iomanip>
 
+#include <plesio/detail/subnormals.hpp>
 #include "core/errors.hpp"
 #include "core/scratch.hpp"
+#include "pairs/motion.hpp"
 
 namespace plesio::detail::pairs {
 namespace {
@@ -31,6 +33,7 @@ const char* mismatch(const Extent& then, const Extent& now) {
   if (then.count != now.count) return "the number of particles";
   if (then.owned != now.owned) return "the number of owned particles";
   if (then.dimensions != now.dimensions) return "the number of coordinates";
+  if (then.excluded_pairs != now.excluded_pairs) return "the number of excluded pairs";
   if (then.starts != now.starts) return "the offsets of structures";
   if (then.structures() > 1) {
     const bool same =
@@ -93,27 +96,41 @@ ListSummary require_rows(const char* call, const ListState* state, bool padded) 
 }
 
 CurrentList current_list(const char* call, const ListState* maybe_state, const Array& positions,
-                         const ParticleSystem& system) {
+                         const ParticleSystem& system, const PairOptions& options) {
+  const KeepSubnormals mode;
   const ListState& state = require_built(call, maybe_state);
   Extent now = check_extent(call, positions, system);
   now.check_cells(call);
   if (const char* change = mismatch(state.extent, now)) {
     fail(call, change, " changed since the list was built; give the same system, or update it");
   }
-  CurrentList current{.rows = state.rows,
-                      .snapshot = state.rules.snapshot,
-                      .reach = state.rules.reach,
-                      .lattice = now.cells[0].lattice,
-                      .dimensions = now.dimensions,
-                      .strict = state.rules.strict};
-  if (current.reach.radii != Radii::none) {
-    DeviceTraits device = state.device;
-    device.call = call;
-    check_radii(device, now, system.radii);
-    current.radii = system.radii.data;
-    current.radius_stride = system.radii.stride[0];
+  if (allowed_motion(state, now) < 0) {
+    fail(call, "the cell changed by more than the skin allows since the list was built; give the ",
+         "same cell, or update the list");
   }
-  return current;
+  DeviceTraits device = state.device;
+  device.call = call;
+  check_arrays(device, now, system, options);
+  return {.rows = state.rows,
+          .snapshot = state.rules.snapshot,
+          .reach = state.rules.reach,
+          .lattice = now.cells[0].lattice,
+          .radii = system.radii.data,
+          .radius_stride = system.radii.stride[0],
+          .dimensions = now.dimensions,
+          .strict = state.rules.strict};
+}
+
+const ParticleSystem& KeptSystem::system_for(const char* call, const Array& positions) const {
+  const ParticleSystem& s = system_;
+  const bool is_default = !s.cell.is_periodic() && !s.radii.given() && !s.types.given() &&
+                          !s.owned && !s.ids.given() && !s.excluded.given() &&
+                          s.structures.offsets.empty();
+  if (!is_default && positions.extent[0] != particles_) {
+    fail(call, "there are ", positions.extent[0], " particles, but the list's last system was for ",
+         particles_, "; give their system, which is {} for open space");
+  }
+  return system_;
 }
 
 }  // namespace plesio::detail::pairs

@@ -6,6 +6,11 @@
 
 namespace plesio::detail::pairs {
 
+struct ExcludedPair {
+  int32_t first;
+  int32_t second;
+};
+
 struct ListState {
   size_t entry_bytes() const { return sizeof(int32_t) + (needs_images ? sizeof(Image) : 0); }
 
@@ -23,6 +28,8 @@ struct ListState {
   DeviceTraits device;
   Extent extent;
   PairRules rules;
+  /// In the caller's order.
+  ExcludedPair* excluded = nullptr;
   Rows rows;
   int64_t pairs = 0;
   // These are as in GridPlan.

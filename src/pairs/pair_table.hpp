@@ -20,6 +20,7 @@ struct TableRequest {
   const ListState& state;  // With compressed rows.
   const Array& positions;
   const ParticleSystem& system;
+  const PairOptions& options;
   /// False if all stored pairs are known to be in reach, as just after a build without a skin.
   bool tests_reach;
   Workspace* workspace;

@@ -71,9 +71,9 @@ struct WritePairs {
 
 template <class Scalar, class AnyDevice>
 void write_table_in(const AnyDevice& device, const TableRequest& request) {
-  const auto& [state, positions, system, tests_reach, workspace, reserve] = request;
+  const auto& [state, positions, system, options, tests_reach, workspace, reserve] = request;
   const StridedList<Scalar> list(
-      current_list(device.traits().call, &state, positions, system),
+      current_list(device.traits().call, &state, positions, system, options),
       {static_cast<const Scalar*>(positions.data), positions.stride[0], positions.stride[1]});
   const int64_t rows = state.rows.count;
 

@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "pairs/build_list.hpp"
-#include "pairs/motion.hpp"
 #include "pairs/pipeline.hpp"
 #include "pairs/sort_particles.hpp"
+#include "pairs/staleness.hpp"
 #include "pairs/survey.hpp"
 
 namespace plesio::detail::pairs {
@@ -36,6 +36,12 @@ void PairPipeline<AnyDevice>::build(const AnyDevice& device, PairProblem problem
         state.rules = sorted.rules;
       },
       sort_particles(device, search, kept));
+  state.excluded =
+      kept.carve([&](Carver& carver) { return carver.take<ExcludedPair>(problem.excluded_pairs); });
+  if (problem.excluded_pairs != 0) {
+    device.for_each("plesio::pairs::remember_excluded", problem.excluded_pairs,
+                    RememberExclusions{GivenExclusions(problem.excluded), state.excluded});
+  }
 
   state.device = device.traits();
   state.extent = std::move(problem);
@@ -54,10 +60,22 @@ bool PairPipeline<AnyDevice>::needs_rebuild(const AnyDevice& device, PairProblem
   if (allowed < 0) return true;
 
   Scratch scratch(device, workspace != nullptr ? workspace : &state.temporaries);
-  const Spare spare(device, scratch, problem.count);
-  const MeasureMotion step{read_particles(problem, scratch), state.rules.snapshot,
-                           problem.cells[0].lattice, roundoff(problem.precision), problem.skin > 0};
-  return spare.reduce(device, "plesio::pairs::measure_motion", problem.count, step) > allowed;
+  const int32_t steps = larger(problem.count, problem.excluded_pairs);
+  const Spare spare(device, scratch, steps);
+  const MeasureMotion motion{read_particles(problem, scratch), state.rules.snapshot,
+                             problem.cells[0].lattice, roundoff(problem.precision),
+                             problem.skin > 0};
+  if (!problem.ids.given() && problem.excluded_pairs == 0) {
+    return spare.reduce(device, "plesio::pairs::measure_motion", steps, motion) > allowed;
+  }
+  const MeasureChanges changes{.motion = motion,
+                               .ids = Integers(problem.ids),
+                               .kept_ids = state.rules.ids,
+                               .excluded = GivenExclusions(problem.excluded),
+                               .kept_excluded = state.excluded,
+                               .particles = problem.count,
+                               .excluded_pairs = problem.excluded_pairs};
+  return spare.reduce(device, "plesio::pairs::measure_changes", steps, changes) > allowed;
 }
 
 template <class AnyDevice>

@@ -10,6 +10,10 @@
 namespace plesio::detail::pairs {
 namespace {
 
+const char* name_of(Element precision) {
+  return precision == Element::float32 ? "float" : "double";
+}
+
 void check_structures(const char* call, const ParticleSystem& system, Extent& extent) {
   const auto& [offsets, cells] = system.structures;
   if (offsets.size() != cells.size() + 1 || cells.size() > static_cast<size_t>(max_rows)) {
@@ -32,13 +36,21 @@ void check_structures(const char* call, const ParticleSystem& system, Extent& ex
   }
 }
 
-template <class... Name>
-double check_length(const PairProblem& problem, double length, const Name&... name) {
-  const double longest = longest_length(problem.precision);
-  if (!(length >= 0 && length <= longest)) {
-    fail(problem.call, name..., " is ", length, "; it must be from 0 to ", longest);
+double check_length(const PairProblem& problem, const std::string& name, double length) {
+  if (!(length >= 0 && is_finite(length))) {
+    fail(problem.call, name, " is ", length, "; it must be finite, and 0 or more");
   }
+  require_in_range(problem.call, problem.precision, name, length);
   return problem.is_double() ? length : static_cast<float>(length);
+}
+
+/// A table is checked on every call, so an entry is named only if it is refused.
+double check_type_cutoff(const PairProblem& problem, size_t a, size_t b, double cutoff) {
+  const bool is_fine = cutoff == 0 || (cutoff >= shortest_length(problem.precision) &&
+                                       cutoff <= longest_length(problem.precision));
+  return check_length(
+      problem, is_fine ? "" : "type_cutoffs[" + std::to_string(a) + "][" + std::to_string(b) + "]",
+      cutoff);
 }
 
 void check_type_cutoffs(const std::vector<std::vector<double>>& table, PairProblem& problem) {
@@ -53,8 +65,7 @@ void check_type_cutoffs(const std::vector<std::vector<double>>& table, PairProbl
            " entries; each of its rows needs ", table.size());
     }
     for (size_t b = 0; b < table.size(); ++b) {
-      problem.type_cutoffs.push_back(
-          check_length(problem, table[a][b], "type_cutoffs[", a, "][", b, "]"));
+      problem.type_cutoffs.push_back(check_type_cutoff(problem, a, b, table[a][b]));
       if (b < a && table[a][b] != table[b][a]) {
         fail(problem.call, "type_cutoffs[", a, "][", b, "] is ", table[a][b], " but [", b, "][", a,
              "] is ", table[b][a], "; the table must be symmetric");
@@ -73,43 +84,35 @@ void check_per_particle(const DeviceTraits& device, const Extent& extent, const 
   require_readable(device, array, name);
 }
 
-const Array& check_labels(const DeviceTraits& device, const Extent& extent, const Array& array,
-                          const char* name) {
+void check_labels(const DeviceTraits& device, const Extent& extent, const Array& array,
+                  const char* name) {
   check_per_particle(device, extent, array, name);
   require_integers(device, array, name);
-  return array;
 }
 
-void check_reach(const DeviceTraits& device, const ParticleSystem& system,
-                 const PairOptions& options, PairProblem& problem) {
-  problem.cutoff = check_length(problem, options.cutoff, "cutoff");
-  problem.skin = check_length(problem, options.skin, "skin");
+void check_radii(const DeviceTraits& device, const Extent& extent, const Array& radii) {
+  check_per_particle(device, extent, radii, "radii");
+  if (radii.element != extent.precision) {
+    fail(device.call, "radii must hold ", name_of(extent.precision), ", as the positions do");
+  }
+}
+
+void refuse_unused(const char* call, const Array& array, const char* name, const char* option) {
+  if (!array.given()) return;
+  fail(call, "the system has ", name, ", which count only with the option ", option,
+       "; set that, or leave the ", name, " out");
+}
+
+void check_reach(const PairOptions& options, PairProblem& problem) {
+  problem.cutoff = check_length(problem, "cutoff", options.cutoff);
+  // A skin changes no pair, so one that is too thin to square can do without an error.
+  const bool is_slight = options.skin > 0 && options.skin < shortest_length(problem.precision);
+  problem.skin = is_slight ? 0 : check_length(problem, "skin", options.skin);
   problem.radii = options.radii;
   check_type_cutoffs(options.type_cutoffs, problem);
-
-  const bool by_radii = options.radii != Radii::none;
-  const bool by_types = problem.types != 0;
-  if (int{options.cutoff != 0} + int{by_radii} + int{by_types} > 1) {
-    fail(device.call, "give only one of the options cutoff, radii and type_cutoffs");
+  if (int{options.cutoff != 0} + int{options.radii != Radii::none} + int{problem.types != 0} > 1) {
+    fail(problem.call, "give only one of the options cutoff, radii and type_cutoffs");
   }
-  if (by_radii) {
-    check_radii(device, problem, system.radii);
-    problem.sizes = system.radii;
-  } else if (by_types) {
-    problem.sizes = check_labels(device, problem, system.types, "types");
-  } else if (options.cutoff == 0 && (system.radii.given() || system.types.given())) {
-    fail(device.call, "the system has radii or types, but the options give no reach; set cutoff, ",
-         "radii or type_cutoffs");
-  }
-}
-
-void check_excluded(const DeviceTraits& device, const Array& excluded) {
-  if (excluded.rank != 2 || excluded.extent[1] != 2 || excluded.extent[0] > max_rows / 2) {
-    fail(device.call, "excluded has shape ", shape_of(excluded), "; it must be [pair][2], with at ",
-         "most ", max_rows / 2, " pairs");
-  }
-  require_integers(device, excluded, "excluded");
-  require_readable(device, excluded, "excluded");
 }
 
 }  // namespace
@@ -142,6 +145,20 @@ double longest_length(Element precision) {
   return precision == Element::float32 ? 1e18 : 1e140;
 }
 
+double shortest_length(Element precision) {
+  return precision == Element::float32 ? 1e-18 : 1e-140;
+}
+
+void require_in_range(const char* call, Element precision, const std::string& name, double length) {
+  const double shortest = shortest_length(precision);
+  const double longest = longest_length(precision);
+  if (length == 0 || (length >= shortest && length <= longest)) return;
+  fail(call, name, " is ", length, ", and at that scale squared distances ",
+       length < shortest ? "underflow" : "overflow", " in ", name_of(precision),
+       "; scale all lengths so that it is from ", shortest, " to ", longest,
+       precision == Element::float32 ? ", or use double" : "");
+}
+
 double roundoff(Element precision) {
   return precision == Element::float32 ? 0x1p-24 : 0x1p-53;
 }
@@ -159,8 +176,15 @@ Extent check_extent(const char* call, const Array& positions, const ParticleSyst
   if (owned < 0 || owned > count) {
     fail(call, "owned is ", owned, "; it must be from 0 to the number of particles, ", count);
   }
+  const Array& excluded = system.excluded;
+  if (excluded.given() &&
+      (excluded.rank != 2 || excluded.extent[1] != 2 || excluded.extent[0] > max_rows / 2)) {
+    fail(call, "excluded has shape ", shape_of(excluded), "; it must be [pair][2], with at most ",
+         max_rows / 2, " pairs");
+  }
   Extent extent{.count = static_cast<int32_t>(count),
                 .owned = static_cast<int32_t>(owned),
+                .excluded_pairs = static_cast<int32_t>(excluded.extent[0]),
                 .dimensions = static_cast<int>(positions.extent[1]),
                 .precision = positions.element};
   if (!system.structures.offsets.empty() || !system.structures.cells.empty()) {
@@ -173,11 +197,26 @@ Extent check_extent(const char* call, const Array& positions, const ParticleSyst
   return extent;
 }
 
-void check_radii(const DeviceTraits& device, const Extent& extent, const Array& radii) {
-  check_per_particle(device, extent, radii, "radii");
-  if (radii.element != extent.precision) {
-    fail(device.call, "radii must hold ", extent.precision == Element::float32 ? "float" : "double",
-         ", as the positions do");
+void check_arrays(const DeviceTraits& device, const Extent& extent, const ParticleSystem& system,
+                  const PairOptions& options) {
+  if (options.radii == Radii::none) {
+    refuse_unused(device.call, system.radii, "radii", "radii in place of a cutoff");
+  } else {
+    check_radii(device, extent, system.radii);
+  }
+  if (options.type_cutoffs.empty()) {
+    refuse_unused(device.call, system.types, "types", "type_cutoffs in place of a cutoff");
+  } else {
+    check_labels(device, extent, system.types, "types");
+  }
+  if (!options.newton) {
+    refuse_unused(device.call, system.ids, "ids", "newton");
+  } else if (system.ids.given() || extent.owned < extent.count) {
+    check_labels(device, extent, system.ids, "ids");
+  }
+  if (system.excluded.given()) {
+    require_integers(device, system.excluded, "excluded");
+    require_readable(device, system.excluded, "excluded");
   }
 }
 
@@ -195,18 +234,14 @@ PairProblem check_problem(const DeviceTraits& device, const PointSet& positions,
   if (positions.packer.pack == nullptr) {
     require_readable(device, positions.coordinates, "positions");
   }
-  check_reach(device, system, options, problem);
-
+  check_reach(options, problem);
   if (options.newton && !options.half) {
     fail(device.call, "newton keeps a pair once, so it needs half as well");
   }
-  if (options.newton && problem.owned < problem.count) {
-    problem.ids = check_labels(device, problem, system.ids, "ids");
-  }
-  if (system.excluded.given()) {
-    check_excluded(device, system.excluded);
-    problem.excluded = system.excluded;
-  }
+  check_arrays(device, problem, system, options);
+  problem.sizes = problem.types != 0 ? system.types : system.radii;
+  if (problem.owned < problem.count) problem.ids = system.ids;
+  problem.excluded = system.excluded;
   return problem;
 }
 

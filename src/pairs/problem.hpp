@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
 #include <vector>
 
 #include <plesio/detail/point_request.hpp>
@@ -26,6 +27,7 @@ struct Extent {
 
   int32_t count = 0;
   int32_t owned = 0;
+  int32_t excluded_pairs = 0;
   int dimensions = 0;
   Element precision = Element::none;
   /// By structure. There is always at least one.
@@ -60,12 +62,20 @@ struct PairProblem : Extent {
 /// The largest cutoff, skin or radius: squares of their sums must not overflow.
 double longest_length(Element precision);
 
+/// The least reach above zero: its square must not underflow.
+double shortest_length(Element precision);
+
 /// The unit roundoff.
 double roundoff(Element precision);
 
+/// Throws Error, naming the scale, for a length above zero whose square is out of range.
+void require_in_range(const char* call, Element precision, const std::string& name, double length);
+
 // Each of these throws Error for arguments that break the contract.
 Extent check_extent(const char* call, const Array& positions, const ParticleSystem& system);
-void check_radii(const DeviceTraits& device, const Extent& extent, const Array& radii);
+/// The system must have just the arrays that the options need.
+void check_arrays(const DeviceTraits& device, const Extent& extent, const ParticleSystem& system,
+                  const PairOptions& options);
 PairProblem check_problem(const DeviceTraits& device, const PointSet& positions,
                           const ParticleSystem& system, const PairOptions& options);
 

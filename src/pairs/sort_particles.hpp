@@ -30,8 +30,7 @@ Exclusions sort_exclusions(const AnyDevice& device, const PlannedSearch& search)
   uint64_t* keys = search.scratch.carve(
       [&](Carver& carver) { return carver.take<uint64_t>(int64_t{2} * exclusions.count); });
   device.for_each("plesio::pairs::key_excluded", excluded.extent[0],
-                  KeyExclusions{Integers(column_of(excluded, 0)), Integers(column_of(excluded, 1)),
-                                exclusions, keys});
+                  KeyExclusions{GivenExclusions(excluded), exclusions, keys});
   exclusions.keys = device.sort(keys, keys + exclusions.count, exclusions.count, 0,
                                 2 * exclusions.index_bits, search.spare.memory);
   return exclusions;

@@ -149,14 +149,13 @@ struct FillDirectory {
 
 struct KeyExclusions {
   PLESIO_INLINE void operator()(int64_t k) const {
-    const auto i = static_cast<int32_t>(first[k]);
-    const auto j = static_cast<int32_t>(second[k]);
+    const auto i = static_cast<int32_t>(given.first[k]);
+    const auto j = static_cast<int32_t>(given.second[k]);
     keys[2 * k] = exclusions.key(i, j);
     keys[2 * k + 1] = exclusions.key(j, i);
   }
 
-  Integers first;
-  Integers second;
+  GivenExclusions given;
   Exclusions exclusions;
   uint64_t* keys;
 };

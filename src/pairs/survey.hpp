@@ -84,12 +84,12 @@ struct FindBadExclusion {
   PLESIO_INLINE static Value join(Value a, Value b) { return smaller(a, b); }
 
   PLESIO_INLINE Value operator()(int64_t k) const {
-    const bool is_valid = smaller(first[k], second[k]) >= 0 && larger(first[k], second[k]) < count;
+    const bool is_valid = smaller(given.first[k], given.second[k]) >= 0 &&
+                          larger(given.first[k], given.second[k]) < count;
     return is_valid ? nobody : static_cast<int32_t>(k);
   }
 
-  Integers first;
-  Integers second;
+  GivenExclusions given;
   int32_t count;
 };
 
@@ -100,7 +100,7 @@ Wide fetch(const Device& device, const Numbers<Narrow, Wide>& numbers, int64_t i
   return device.read(static_cast<const Narrow*>(numbers.data) + i * numbers.stride);
 }
 
-inline void require_valid(const Device& device, const ParticleInput& input,
+inline void require_valid(const Device& device, Element precision, const ParticleInput& input,
                           const BoundParticles::Value& bounds) {
   const char* call = device.traits().call;
   if (const int32_t i = bounds.first_bad_position; i != nobody) {
@@ -115,8 +115,26 @@ inline void require_valid(const Device& device, const ParticleInput& input,
       fail(call, "particle ", i, " has type ", fetch(device, input.types, i),
            "; type_cutoffs covers the types from 0 to ", input.largest_size);
     }
-    fail(call, "particle ", i, " has radius ", fetch(device, input.radii, i),
-         "; it must be from 0 to ", input.largest_size);
+    const double radius = fetch(device, input.radii, i);
+    if (radius > 0 && is_finite(radius)) {
+      require_in_range(call, precision, "the radius of particle " + std::to_string(i), radius);
+    }
+    fail(call, "particle ", i, " has radius ", radius, "; it must be finite, and 0 or more");
+  }
+}
+
+/// Without any reach, only the particles' own extent tells at what scale they are.
+inline void require_squares_in_range(const PairProblem& problem,
+                                     const BoundParticles::Value& bounds) {
+  const auto is_positive = [](double cutoff) { return cutoff > 0; };
+  if (problem.cutoff > 0 || std::ranges::any_of(problem.type_cutoffs, is_positive)) return;
+  if (problem.radii != Radii::none && bounds.largest_size > 0) {
+    return require_in_range(problem.call, problem.precision, "the largest radius",
+                            bounds.largest_size);
+  }
+  const Vector3<double> span = minus(bounds.upper, bounds.lower);
+  if (const double widest = std::max({span.x, span.y, span.z}); widest < 1) {
+    require_in_range(problem.call, problem.precision, "the extent of the positions", widest);
   }
 }
 
@@ -124,12 +142,11 @@ template <class AnyDevice>
 void require_valid_exclusions(const AnyDevice& device, const PairProblem& problem,
                               const Spare& spare) {
   const Array& excluded = problem.excluded;
-  const FindBadExclusion step{Integers(column_of(excluded, 0)), Integers(column_of(excluded, 1)),
-                              problem.count};
+  const FindBadExclusion step{GivenExclusions(excluded), problem.count};
   const int32_t k = spare.reduce(device, "plesio::pairs::check_excluded", excluded.extent[0], step);
   if (k == nobody) return;
-  fail(problem.call, "excluded pair ", k, " is (", fetch(device, step.first, k), ", ",
-       fetch(device, step.second, k), "); indices must be from 0 to ", problem.count - 1);
+  fail(problem.call, "excluded pair ", k, " is (", fetch(device, step.given.first, k), ", ",
+       fetch(device, step.given.second, k), "); indices must be from 0 to ", problem.count - 1);
 }
 
 /// Types are classed by their cutoffs with themselves. Returns whether they differ enough.
@@ -157,7 +174,8 @@ Survey take_survey(const AnyDevice& device, PairProblem& problem, const Particle
   problem.check_cells(problem.call);
   const auto bounds = device.read(pending);
   if (problem.count == 0) return {};
-  require_valid(device, input, bounds);
+  require_valid(device, problem.precision, input, bounds);
+  require_squares_in_range(problem, bounds);
 
   Survey survey{bounds.lower, bounds.upper, {nullptr, bounds.largest_size, problem.skin}};
   SizeClasses& classes = survey.classes;

@@ -12,29 +12,31 @@ using namespace pairs;
 
 /// The positions and a ParticleSystem, with all that they refer to.
 struct Particles {
-  ParticleSystem system() const {
-    ParticleSystem system{.radii = radii, .types = types, .owned = owned, .excluded = excluded};
+  /// `offsets` is empty for a single structure.
+  Particles(const Borrowed& positions, std::vector<Cell> cells, std::vector<int64_t> offsets,
+            const Borrowed& radii, const Borrowed& types, int64_t owned, const Borrowed& excluded)
+      : positions(positions),
+        borrowed{radii, types, excluded},
+        system{.radii = HeldArray(radii),
+               .types = HeldArray(types),
+               .owned = owned,
+               .excluded = HeldArray(excluded)} {
     if (offsets.empty()) {
       system.cell = cells.at(0);
     } else {
-      system.structures = {offsets, cells};
+      system.structures = {std::move(offsets), std::move(cells)};
     }
-    return system;
   }
 
   Borrowed positions;
-  std::vector<Cell> cells;
-  std::vector<int64_t> offsets;  // Empty for a single structure.
-  Borrowed radii;
-  Borrowed types;
-  int64_t owned;
-  Borrowed excluded;
+  Borrowed borrowed[3];
+  ParticleSystem system;
 };
 
 struct List {
   template <class On>
   PairProblem check(const On& on, const Particles& particles) const {
-    return check_problem(on.traits, {.coordinates = particles.positions}, particles.system(),
+    return check_problem(on.traits, {.coordinates = particles.positions}, particles.system,
                          options);
   }
 
@@ -95,8 +97,8 @@ void list_pairs(SharedList& self, const Place& place, const char* call, const Pa
   self.change(place, call, [&](const auto& on, List& list) {
     const bool has_skin = list.options.skin != 0;
     list.update(on, particles, !has_skin);
-    write_table(on.device, {list.state, particles.positions, particles.system(), has_skin,
-                            on.workspace, reserve_table});
+    write_table(on.device, {list.state, particles.positions, particles.system, list.options,
+                            has_skin, on.workspace, reserve_table});
   });
 }
 

@@ -90,6 +90,7 @@ TEST(HaloErrors, BadArgumentOnOneRank) {
     return [&, on_last_rank] { exchange_halo(divided, is_last_rank() ? on_last_rank : 0.25, {}); };
   };
   EXPECT_TRUE(fails_alike(build(-1), {"plesio::distributed::Halo::build", "cutoff is -1"}));
+  EXPECT_TRUE(fails_alike(build(1e-23), {"Halo::build", "cutoff is 1e-23", "underflow in float"}));
   if (world_size() > 1) {
     EXPECT_TRUE(fails_alike(build(0.5), {"cutoff is 0.25 on one rank and 0.5 on another"}));
   }

@@ -160,6 +160,10 @@ TEST_F(Views, ATimeLoopAllocatesNothing) {
   EXPECT_EQ(allocations_in(step), 0);
 }
 
+static_assert(!std::is_copy_constructible_v<distributed::Halo<>> &&
+                  !std::is_copy_assignable_v<distributed::Halo<>>,
+              "a copy would share its routes");
+
 TEST_F(Views, HaloForwardsAndSumsRowsOfAnyLayout) {
   distributed::Halo halo(Settings{.largest_message = 1001}.communicator());
   halo.build(exec, points, Cell::open(), std::numeric_limits<double>::infinity());

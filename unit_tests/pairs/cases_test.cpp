@@ -76,7 +76,7 @@ TEST(PairCases, RowsLongerThanAnyBuffer) {
 TEST(PairCases, AnyScaleOfLength) {
   Random random(1);
   const Scene unit = gas(random, 60);
-  for (const double scale : {1e-120, 1e-21, 1e-10, 1e16, 1e120}) {
+  for (const double scale : {1e-120, 1e-18, 1e-10, 1e16, 1e120}) {
     Scene scene = unit;
     scene.is_double = scale < 1e-30 || scale > 1e30;
     scene.cell = {};

@@ -60,7 +60,7 @@ TEST(PairErrors, System) {
                       {"particle 2", "radius -2"}));
   EXPECT_TRUE(refused({.positions = three, .radii = {1, 1}}, {.radii = Radii::sum},
                       {"radii has shape 2", "3 particles"}));
-  EXPECT_TRUE(refused({.positions = three, .radii = {1, 1, 1}}, {}, {"no reach"}));
+  EXPECT_TRUE(refused({.positions = three, .radii = {1, 1, 1}}, {}, {"has radii"}));
   EXPECT_TRUE(refused({.positions = three, .types = {0, 1, 0}}, {.type_cutoffs = {{1}}},
                       {"particle 1", "type 1"}));
   EXPECT_TRUE(refused({.positions = three, .owned = 4}, cutoff, {"owned is 4"}));
@@ -75,6 +75,50 @@ TEST(PairErrors, System) {
   EXPECT_TRUE(refused(
       {.positions = three, .offsets = {0, 1, 3}, .cells = {Cell(), Cell::orthorhombic(0, 1, 1)}},
       cutoff, {"cell 1 is singular"}));
+}
+
+TEST(PairErrors, NothingIsIgnored) {
+  const Scene sized{.positions = three, .radii = {1, 1, 1}};
+  const Scene typed{.positions = three, .types = {0, 0, 0}};
+  const Scene both{.positions = three, .radii = sized.radii, .types = typed.types};
+  EXPECT_TRUE(refused(sized, {.cutoff = 1}, {"has radii", "option radii"}));
+  EXPECT_TRUE(refused(typed, {.cutoff = 1}, {"has types", "option type_cutoffs"}));
+  EXPECT_TRUE(refused(both, {.radii = Radii::sum}, {"has types"}));
+  EXPECT_TRUE(refused(both, {.type_cutoffs = {{1}}}, {"has radii"}));
+  EXPECT_TRUE(refused({.positions = three, .owned = 1, .ids = {0, 1, 2}},
+                      {.cutoff = 1, .half = true}, {"has ids", "option newton"}));
+  EXPECT_TRUE(refused({.positions = three,
+                       .cell = Cell::orthorhombic(4, 4, 4),
+                       .offsets = {0, 3},
+                       .cells = {Cell()}},
+                      {.cutoff = 1}, {"cell or structures"}));
+  EXPECT_TRUE(fails_with([&] { unlisted_pairs(sized, {.cutoff = 1}); }, {"has radii"}));
+  EXPECT_TRUE(
+      fails_with([&] { unlisted_pairs({.positions = three}, {.cutoff = 1, .sort_rows = true}); },
+                 {"sort_rows"}));
+}
+
+TEST(PairErrors, ScalesWhoseSquaresAreOutOfRange) {
+  for (const double scale : {3e22, 1e-23, 1e-60, 1e160, 1e-170}) {
+    SCOPED_TRACE(scale);
+    const bool is_double = scale > 1e100 || scale < 1e-100;
+    const char* fault = scale > 1 ? "overflow" : "underflow";
+    const char* type = is_double ? "in double" : "in float";
+    Scene scene{.positions = {{0, 0, 0}, {scale, 0, 0}, {3 * scale, 0, 0}}, .is_double = is_double};
+    const PairOptions options{.cutoff = 1.5 * scale};
+    EXPECT_TRUE(refused(scene, options, {"cutoff is", fault, type, "scale all lengths"}));
+    EXPECT_TRUE(fails_with([&] { unlisted_pairs(scene, options); }, {fault}));
+    if (scale == 1e-60) continue;  // Such positions and radii are zero in float.
+    if (scale < 1) {
+      EXPECT_TRUE(refused(scene, {.cutoff = 0}, {"extent of the positions", fault}));
+    }
+
+    scene.types = {0, 0, 0};
+    EXPECT_TRUE(refused(scene, {.type_cutoffs = {{scale}}}, {"type_cutoffs[0][0]", fault}));
+    scene.types.clear();
+    scene.radii = {scale, 0, scale};
+    EXPECT_TRUE(refused(scene, {.radii = Radii::sum}, {"radius", fault, type}));
+  }
 }
 
 TEST(PairErrors, TooLargeAListStatesItsSize) {

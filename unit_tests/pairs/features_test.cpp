@@ -143,11 +143,12 @@ TEST(PairFeatures, NewtonKeepsEachPairOnOneRank) {
   IdPairs once;
   std::size_t ends_without_newton = 0;
   for (const int rank : {0, 1}) {
-    const Scene local = rank_of(whole, rank);
+    Scene local = rank_of(whole, rank);
     for (const Found& pair :
          expect_exact(local, {.cutoff = cutoff, .half = true, .newton = true})) {
       once.emplace_back(std::minmax(local.ids[pair.i], local.ids[pair.j]));
     }
+    local.ids.clear();
     for (const Found& pair : expect_exact(local, {.cutoff = cutoff, .half = true})) {
       ends_without_newton += pair.j < local.owned ? 2 : 1;
     }

@@ -88,7 +88,7 @@ void choose_filters(Random& random, Scene& scene, PairOptions& options) {
   if (random.one_in(4)) {
     scene.owned = anyone();
     options.newton = options.half && !random.one_in(3);
-    for (int i = 0; i < scene.size(); ++i) scene.ids.push_back(anyone() % 20 - 5);
+    for (int i = 0; i < scene.size() && options.newton; ++i) scene.ids.push_back(anyone() % 20 - 5);
   }
   if (random.one_in(4)) {
     for (int k = 0; k < 4 * scene.size(); ++k) scene.excluded.push_back({anyone(), anyone()});

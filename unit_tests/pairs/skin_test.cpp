@@ -7,6 +7,7 @@
 #include "pairs/harness/reference.hpp"
 #include "pairs/harness/runner.hpp"
 #include "support/environment.hpp"
+#include "support/errors.hpp"
 #include "support/runtime.hpp"
 
 namespace plesio::test {
@@ -100,17 +101,17 @@ TEST(Skin, MatchesAFreshListAlongRandomTrajectories) {
 TEST(Skin, NeedsRebuildSeesEveryKindOfChange) {
   const Scene built{.positions = {{0, 0, 0}, {1, 0, 0}, {3, 3, 3}},
                     .cell = Cell::orthorhombic(8, 8, 8),
-                    .radii = {0.5, 0.5, 0.5},
-                    .types = {0, 1, 0}};
+                    .radii = {0.5, 0.5, 0.5}};
+  const Scene typed{.positions = built.positions, .cell = built.cell, .types = {0, 1, 0}};
   for (const Backend backend : backends()) {
     const auto by_radii = make_list({.radii = Radii::sum, .skin = 0.2, .backend = backend});
     const auto by_types =
         make_list({.type_cutoffs = {{1, 1}, {1, 1}}, .skin = 0.2, .backend = backend});
     EXPECT_TRUE(by_radii->needs_rebuild(built));
     by_radii->build(built);
-    by_types->build(built);
+    by_types->build(typed);
     const auto stale_after = [&](const std::unique_ptr<AnyList>& list, const auto& change) {
-      Scene scene = built;
+      Scene scene = list == by_types ? typed : built;
       change(scene);
       return list->needs_rebuild(scene);
     };
@@ -132,6 +133,76 @@ TEST(Skin, NeedsRebuildSeesEveryKindOfChange) {
       s.types.pop_back();
     }));
     EXPECT_EQ(by_radii->builds(), 1);
+  }
+}
+
+/// Updates one list through the scenes. Each alters the pairs, and must rebuild it once.
+void expect_rebuilds(PairOptions options, const std::vector<Scene>& scenes) {
+  for (const Backend backend : backends()) {
+    options.backend = backend;
+    const auto list = make_list(options);
+    std::vector<Found> before;
+    for (const Scene& scene : scenes) {
+      const std::vector<Found> expected = fresh_pairs(scene, options);
+      EXPECT_TRUE(expected != before) << "in build " << list->builds();
+      EXPECT_TRUE(list->update(scene));
+      EXPECT_FALSE(list->update(scene));
+      EXPECT_TRUE(same_pairs(list->pairs_in_reach(scene), expected));
+      before = expected;
+    }
+  }
+}
+
+TEST(Skin, SeesOtherExclusions) {
+  const std::vector<Triple> x = {{0, 0, 0}, {1, 0, 0}, {0, 0, 0}};
+  const auto without = [&](const std::vector<std::array<int, 2>>& excluded) {
+    return Scene{.positions = x, .excluded = excluded};
+  };
+  // The third is the second after particles 0 and 2, which lie at one place, have swapped indices.
+  expect_rebuilds({.cutoff = 1.2, .skin = 0.3, .half = true},
+                  {without({}), without({{0, 1}}), without({{2, 1}}), without({{2, 0}}),
+                   without({{0, 1}, {0, 1}, {0, 1}, {0, 1}, {0, 1}}),
+                   without({{0, 1}, {0, 1}, {0, 1}, {0, 1}, {1, 2}}), without({})});
+}
+
+TEST(Skin, SeesOtherIds) {
+  const auto with = [](const std::vector<std::int64_t>& ids) {
+    return Scene{.positions = {{0, 0, 0}, {1, 0, 0}}, .owned = 1, .ids = ids};
+  };
+  expect_rebuilds({.cutoff = 1.2, .skin = 0.3, .half = true, .newton = true},
+                  {with({0, 1}), with({0, 2}), with({std::int64_t{1} << 32, 2})});
+}
+
+TEST(Skin, SeesOtherOffsetsAndSwappedPlaces) {
+  const std::vector<Triple> x = {{0, 0, 0}, {1, 0, 0}, {2, 0, 0}};
+  const std::vector<Cell> open(2);
+  expect_rebuilds({.cutoff = 1.2, .skin = 0.3},
+                  {{.positions = x, .offsets = {0, 2, 3}, .cells = open},
+                   {.positions = x, .offsets = {0, 1, 3}, .cells = open},
+                   {.positions = x},
+                   {.positions = {x[1], x[0], x[2]}}});
+}
+
+TEST(Skin, ReadingRefusesASystemThatIsPlainlyAnother) {
+  const Scene built{.positions = {{0, 0, 0}, {1, 0, 0}},
+                    .cell = Cell::orthorhombic(8, 8, 8),
+                    .owned = 1,
+                    .ids = {0, 1}};
+  for (const Backend backend : backends()) {
+    const auto list =
+        make_list({.cutoff = 1.2, .skin = 0.3, .half = true, .newton = true, .backend = backend});
+    list->build(built);
+    const auto refuses = [&](const char* cause, const auto& change) {
+      Scene scene = built;
+      change(scene);
+      return fails_with([&] { list->pairs_in_reach(scene); }, {"for_each_pair", cause}) &&
+             fails_with([&] { list->entries(scene); }, {"view", cause});
+    };
+    EXPECT_TRUE(refuses("excluded pairs changed", [](Scene& s) { s.excluded = {{0, 1}}; }));
+    EXPECT_TRUE(refuses("more than the skin", [](Scene& s) { s.cell.vectors[0][0] = 2; }));
+    EXPECT_TRUE(refuses("need ids", [](Scene& s) { s.ids.clear(); }));
+    EXPECT_TRUE(refuses("has radii", [](Scene& s) { s.radii = {1, 1}; }));
+    EXPECT_TRUE(refuses("has types", [](Scene& s) { s.types = {0, 0}; }));
   }
 }
 

@@ -98,11 +98,13 @@ TEST(PairViews, TheHostGivesTheSameOrder) {
 
   for (const PairOptions& options :
        {PairOptions{.cutoff = 1.5}, PairOptions{.radii = Radii::sum}}) {
+    ParticleSystem system{.cell = cell};
+    if (options.radii != Radii::none) system.radii = radii;
     NeighborList<float> list(options);
-    list.build(Space(), to_view<float**>(values, count, 3), {.cell = cell, .radii = radii});
+    list.build(Space(), to_view<float**>(values, count, 3), system);
+    if (options.radii != Radii::none) system.radii = host_radii;
     NeighborList<float, Kokkos::HostSpace> host(options);
-    host.build(HostSpace(), to_view<float**, Kokkos::HostSpace>(values, count, 3),
-               {.cell = cell, .radii = host_radii});
+    host.build(HostSpace(), to_view<float**, Kokkos::HostSpace>(values, count, 3), system);
     EXPECT_TRUE(to_vector(list.indices()) == to_vector(host.indices()));
   }
 }
@@ -140,6 +142,59 @@ TEST(PairViews, ARebuildAfterGrowthAllocatesNothing) {
     sized.build(exec, start, {.radii = Kokkos::subview(radii, std::pair(0, count / 2))});
     sized.build(exec, x, {.radii = radii});
     EXPECT_EQ(allocations_in([&] { sized.build(exec, x, {.radii = radii}); }), 0);
+  }
+}
+
+static_assert(!std::is_copy_constructible_v<NeighborList<float>> &&
+                  !std::is_copy_assignable_v<NeighborList<float>>,
+              "a copy would share its rows");
+
+TEST(PairViews, SystemsAndViewsHoldTheirArrays) {
+  const auto x = to_view<float**>(std::vector{0, 1, 0, 1}, 4, 1);
+  const auto radii = to_view<float*>(std::vector{1, 1, 0, 0}, 4);
+  const auto make_system = [&] {
+    const std::vector<std::int64_t> offsets = {0, 2, 4};
+    return ParticleSystem{.radii = radii,
+                          .excluded = to_view<int**>(std::vector{2, 3}, 1, 2),
+                          .structures = {offsets, std::vector<Cell>(2)}};
+  };
+  const int before = radii.use_count();
+  NeighborList<float> list({.radii = Radii::sum});
+  {
+    const ParticleSystem system = make_system();
+    EXPECT_EQ(radii.use_count(), before + 1);
+    list.build(Space(), x, system);
+    EXPECT_EQ(to_vector(list.counts()), (std::vector{1, 1, 0, 0}));
+  }
+  {
+    const auto view = list.view(x, make_system());
+    EXPECT_EQ(radii.use_count(), before + 2) << "the list and its view";
+  }
+  EXPECT_EQ(radii.use_count(), before + 1);
+}
+
+TEST(PairViews, ACallWithoutASystemKeepsTheLatest) {
+  const Space exec;
+  const auto x = to_view<float**>(std::vector{0, 1, 8, 4}, 4, 1);
+  const auto excluded = to_view<int**>(std::vector{0, 1}, 1, 2);
+  for (const Backend backend : backends()) {
+    assign(excluded, std::vector{0, 1});
+    NeighborList<float> list({.cutoff = 1.2, .skin = 0.3, .backend = backend});
+    list.build(exec, x,
+               {.cell = Cell::orthorhombic(9, 0, 0, {true, false, false}), .excluded = excluded});
+    EXPECT_FALSE(list.update(exec, x));
+    list.build(exec, x);
+    EXPECT_EQ(to_vector(list.indices()), (std::vector{2, 0}));
+
+    assign(excluded, std::vector{0, 2});
+    EXPECT_TRUE(list.update(exec, x));
+    EXPECT_EQ(to_vector(list.indices()), (std::vector{1, 0}));
+
+    const auto fewer = Kokkos::subview(x, std::pair(0, 3), Kokkos::ALL);
+    EXPECT_TRUE(fails_with([&] { list.update(exec, fewer); }, {"3 particles", "was for 4"}));
+    list.build(exec, fewer, {});
+    list.build(exec, x);
+    EXPECT_EQ(to_vector(list.indices()), (std::vector{1, 0}));
   }
 }
 

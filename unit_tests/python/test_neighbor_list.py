@@ -1,3 +1,5 @@
+import copy
+
 import numpy as np
 import pytest
 import reference
@@ -60,6 +62,52 @@ def test_radii_types_ghosts_and_exclusions(kind):
     assert listed({"cutoff": 1, "strict": True}) == []
 
 
+def test_a_list_sees_other_exclusions(kind):
+    atoms = kind([[0.0, 0, 0], [1, 0, 0], [5, 0, 0]])
+    pairs = plesio.NeighborList(1.2, skin=0.3, half=True)
+    for excluded, count in [(None, 1), ([[0, 1]], 0), ([[0, 2]], 1), ([[1, 0]], 0), (None, 1)]:
+        for _ in range(2):
+            assert len(pairs.pairs(atoms, excluded=excluded).i) == count
+    assert pairs.builds == 5
+
+
+def test_keywords_that_are_left_out_keep_their_values(kind):
+    slab = kind([[0, 0, 0.1], [0, 0, 4.9], [8.5, 0, 0.1], [0, 0.5, 0.1]])
+    pairs = plesio.NeighborList(1.0, half=True, sort_rows=True)
+
+    def listed(positions=slab, **system):
+        return table(kind, pairs.pairs(positions, **system))[:, :2].tolist()
+
+    assert listed(cell=[9, 9, 5], periodic=[True, True, False], excluded=[[2, 3]]) == [[0, 2], [0, 3]]
+    assert listed(cell=[9.1, 9.1, 5]) == listed() == [[0, 2], [0, 3]]
+    with pytest.raises(ValueError, match=r"3 particles.*periodic.*came with 4"):
+        listed(slab[:3])
+    assert listed(excluded=None) == [[0, 2], [0, 3], [2, 3]]
+    assert listed(cell=None) == [[0, 3]]
+    assert listed(slab[:3]) == []
+
+
+@pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy])
+def test_a_copy_is_independent(kind, duplicate):
+    atoms = kind([[0.0, 0, 0], [3, 0, 0], [1, 0, 0]])
+    first = plesio.NeighborList(1.2, skin=0.3, half=True)
+    first.build(atoms, cell=[4, 4, 4], excluded=kind([[0, 2]]))
+    second = duplicate(first)
+    assert table(kind, second.pairs(atoms)).tolist() == [[0, 1, -1, 0, 0]]
+    assert len(second.pairs(atoms * 5, cell=None).i) == 0
+    assert not first.needs_rebuild(atoms) and first.builds == 1
+    assert table(kind, first.pairs(atoms)).tolist() == [[0, 1, -1, 0, 0]]
+
+
+@pytest.mark.parametrize(("scale", "fault"), [(3e22, "overflow"), (1e-23, "underflow")])
+def test_a_scale_that_float_cannot_square(kind, scale, fault):
+    atoms = np.array([[0, 0, 0], [1, 0, 0], [3, 0, 0]]) * scale
+    pairs = plesio.NeighborList(1.5 * scale, half=True)
+    with pytest.raises(plesio.Error, match=f"{fault} in float"):
+        pairs.pairs(kind(atoms.astype(np.float32)))
+    assert table(kind, pairs.pairs(kind(atoms))).tolist() == [[0, 1, 0, 0, 0]]
+
+
 @pytest.mark.parametrize("stacked", [False, True])
 def test_a_batch_of_structures_for_pytorch(device, rng, stacked):
     torch = pytest.importorskip("torch")
@@ -86,6 +134,8 @@ def test_a_batch_of_structures_for_pytorch(device, rng, stacked):
         ([[0, 0, 0]], {}, TypeError, "dtype of positions"),
         ([[0.0] * 4], {}, ValueError, "1 to 3 coordinates"),
         ([[0.0] * 3], {"box": 1}, TypeError, "unknown keyword 'box'"),
+        ([[0.0] * 3], {"radii": [1.0]}, ValueError, "has radii"),
+        ([[0.0] * 3], {"types": [0]}, ValueError, "has types"),
         ([[0.0] * 3], {"offsets": [0, 2]}, ValueError, "run from 0 to 2"),
         ([[0.0] * 3], {"offsets": [0, 1], "cell": np.ones((2, 3, 3))}, ValueError, "S is 1"),
         ([[0.0] * 3], {"cell": [1, 1, 1], "periodic": [True]}, ValueError, "shape of periodic"),

@@ -20,17 +20,17 @@ namespace detail {
 
 template <class To, class From>
 PLESIO_INLINE Vector3<To> vector_cast(const Vector3<From>& v) {
-  return {static_cast<To>(v.x), static_cast<To>(v.y), static_cast<To>(v.z)};
+  return {converted<To>(v.x), converted<To>(v.y), converted<To>(v.z)};
 }
 
 template <class Scalar>
 PLESIO_INLINE Vector3<Scalar> plus(const Vector3<Scalar>& u, const Vector3<Scalar>& v) {
-  return {u.x + v.x, u.y + v.y, u.z + v.z};
+  return {plus(u.x, v.x), plus(u.y, v.y), plus(u.z, v.z)};
 }
 
 template <class Scalar>
 PLESIO_INLINE Vector3<Scalar> minus(const Vector3<Scalar>& u, const Vector3<Scalar>& v) {
-  return {u.x - v.x, u.y - v.y, u.z - v.z};
+  return {minus(u.x, v.x), minus(u.y, v.y), minus(u.z, v.z)};
 }
 
 PLESIO_INLINE Shift plus(const Shift& a, const Shift& b) {
@@ -48,7 +48,7 @@ PLESIO_INLINE Vector3<Scalar> times(Scalar factor, const Vector3<Scalar>& v) {
 
 template <class Scalar>
 PLESIO_INLINE Scalar dot(const Vector3<Scalar>& u, const Vector3<Scalar>& v) {
-  return (product(u.x, v.x) + product(u.y, v.y)) + product(u.z, v.z);
+  return plus(plus(product(u.x, v.x), product(u.y, v.y)), product(u.z, v.z));
 }
 
 template <class Scalar>

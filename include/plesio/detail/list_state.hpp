@@ -57,8 +57,24 @@ struct CurrentList {
   bool strict = false;
 };
 
-/// Throws Error unless the list is built, for such particles.
+/// Throws Error unless the list is built and, for all that the host can see, not stale.
 CurrentList current_list(const char* call, const ListState* state, const Array& positions,
-                         const ParticleSystem& system);
+                         const ParticleSystem& system, const PairOptions& options);
+
+/// The system for a call that gives none.
+class KeptSystem {
+ public:
+  void keep(const ParticleSystem& system, const Array& positions) {
+    system_ = system;
+    particles_ = positions.extent[0];
+  }
+
+  /// Throws Error if it is not the default, and was given for another number of particles.
+  const ParticleSystem& system_for(const char* call, const Array& positions) const;
+
+ private:
+  ParticleSystem system_;
+  std::int64_t particles_ = 0;
+};
 
 }  // namespace plesio::detail::pairs

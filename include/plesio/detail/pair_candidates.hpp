@@ -14,12 +14,6 @@
 #define PLESIO_KEEP_LOOP
 #endif
 
-#if defined(__CUDACC__) || defined(__HIPCC__)
-#define PLESIO_RARE __host__ __device__ inline __attribute__((noinline))
-#else
-#define PLESIO_RARE inline __attribute__((noinline))
-#endif
-
 namespace plesio::detail::pairs {
 
 /// Consecutive sites of one run: a CPU's vector lanes, or the loads that a GPU thread overlaps.

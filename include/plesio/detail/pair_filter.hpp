@@ -12,6 +12,12 @@ namespace plesio::detail::pairs {
 /// The particle as one image of the grid sees it.
 template <class Real>
 struct Probe {
+  /// Plain operators, which vectorize in users' files too. The band allows for any order of them.
+  template <class AnySite>
+  PLESIO_INLINE Vector3<Real> to(const AnySite& site) const {
+    return {site.x - position.x, site.y - position.y, site.z - position.z};
+  }
+
   Vector3<Real> position;
   Image image;
   /// A pair whose d² - reach² is within this of zero needs the exact test.
@@ -68,7 +74,7 @@ class PairFilter {
     PLESIO_EACH_CANDIDATE
     for (int k = 0; k < Batch::size; ++k) {
       const Site<Real> site = sorted_.sites.template load<OnHost>(place + k);
-      const Vector3<Real> d = minus({site.x, site.y, site.z}, probe.position);
+      const Vector3<Real> d = probe.to(site);
       excess[k] = d.x * d.x + (d.y * d.y + (d.z * d.z - reach[k] * reach[k]));
       batch.index[k] = site.index;
       batch.is_pair[k] = (k < count) & (excess[k] <= probe.band) & dropped.lacks(site.index);
@@ -216,7 +222,7 @@ class PairFilter {
       for (int k = 0; k < Batch::size; ++k) {
         const AnySite site = *sites++;
         const Real reach = reach_to(site);
-        const Vector3<Real> d = minus({site.x, site.y, site.z}, probe.position);
+        const Vector3<Real> d = probe.to(site);
         const Real beyond = d.x * d.x + (d.y * d.y + (d.z * d.z - (reach * reach + probe.band)));
         marks.maybe = append_sign(marks.maybe, beyond);
         marks.surely = append_sign(marks.surely, beyond + 2 * probe.band);

@@ -55,7 +55,7 @@ PLESIO_INLINE Pair<Scalar> pair_of(std::int32_t i, std::int32_t j, const Shift& 
 struct Reach {
   template <class Scalar>
   PLESIO_INLINE Scalar between(Scalar a, Scalar b) const {
-    if (radii == Radii::sum) return a + b;
+    if (radii == Radii::sum) return plus(a, b);
     if (radii == Radii::larger) return a < b ? b : a;
     if (types == 0) return static_cast<Scalar>(cutoff);
     return static_cast<Scalar>(type_cutoffs[static_cast<int>(a) * types + static_cast<int>(b)]);
@@ -69,7 +69,8 @@ struct Reach {
 
 template <class Scalar>
 PLESIO_INLINE bool is_within(Scalar squared_distance, Scalar reach, bool strict) {
-  return strict ? squared_distance < square(reach) : squared_distance <= square(reach);
+  const Scalar limit = square(reach);
+  return strict ? is_below(squared_distance, limit) : is_at_most(squared_distance, limit);
 }
 
 /// The particles as a search found them. Doubles hold either precision exactly, so only the
@@ -81,7 +82,7 @@ struct Snapshot {
 
   template <class Scalar>
   PLESIO_INLINE Scalar size(std::int32_t i) const {
-    return sizes == nullptr ? 0 : static_cast<Scalar>(sizes[i]);
+    return sizes == nullptr ? 0 : converted<Scalar>(sizes[i]);
   }
 
   template <class Scalar>
@@ -161,7 +162,8 @@ struct PairRules {
     const Vector3<Scalar>& d = pair.displacement;
     if (only_forward && (d.x != 0 ? d.x : d.y != 0 ? d.y : d.z) < 0) return false;
     const Scalar bare = reach.between(snapshot.size<Scalar>(i), snapshot.size<Scalar>(j));
-    return is_within(pair.squared_distance, bare + static_cast<Scalar>(skin), strict && skin == 0);
+    return is_within(pair.squared_distance, plus(bare, static_cast<Scalar>(skin)),
+                     strict && skin == 0);
   }
 
   Snapshot snapshot;

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict, cast
 
 from . import _core
 from ._arguments import cells, choice, count, integers, precision, real, reals
@@ -36,6 +36,8 @@ class _Particles(NamedTuple):
     place: Place
     dtype: str
     bound: _core.Particles
+    size: int
+    system: System  # What later calls keep.
 
 
 class NeighborList:
@@ -49,7 +51,7 @@ class NeighborList:
         type_cutoffs: A symmetric table of reaches, by the two particles' types.
         skin: Stores pairs this much beyond their reach, so that most steps need no new build.
         half: Keeps i < j, and of a particle's own images those with a positive shift.
-        strict: Tests d² < reach² instead.
+        strict: Tests d² < reach² instead, as ASE, vesin and matscipy do.
         sort_rows: Orders the pairs of each i by (j, shift).
 
     Every method takes `positions`, [N, 3] or [N, 2], which may lie outside the cell and must stay
@@ -58,9 +60,14 @@ class NeighborList:
         cell: [3] lengths or [3, 3] vectors as rows; with `offsets` also [S, 3, 3].
         periodic: One flag, [3] or [S, 3]. By default, all of the cell's vectors are.
         offsets: [S + 1]. Structure s is the particles from `offsets[s]` up to `offsets[s + 1]`.
-        radii, types: [N], for the reach.
+        radii, types: [N], for the reach. They are an error where it does not use them.
         owned: Particles from this one on are ghosts, which are only neighbors.
-        excluded: [E, 2] pairs that never count. Call `build` after changing them.
+        excluded: [E, 2] pairs that never count.
+
+    A keyword that is left out keeps its value from the latest `build`, `update` or `pairs`, and
+    None clears it. With another number of particles, give them all again.
+
+    A copy has the same options and keywords, and builds rows of its own when it is first used.
     """
 
     def __init__(
@@ -78,8 +85,10 @@ class NeighborList:
             raise ValueError("give one of cutoff, radii and type_cutoffs")
         table = None if type_cutoffs is None else to_numpy(type_cutoffs).astype(float)
         table = reals(NUMPY, "type_cutoffs", table, "float64", "the list", "[T, T]")
-        self._place: Place | None = None
-        self._list = _core.NeighborList(
+        if radii not in (None, "sum", "larger"):
+            raise ValueError(f"radii is {radii!r}; it must be 'sum' or 'larger'")
+        self._kept: tuple[int, System] = (0, {})
+        self._options = (
             0.0 if cutoff is None else real("cutoff", cutoff),
             choice("radii", "none" if radii is None else radii, _core.Radii),
             [] if table is None else table.tolist(),
@@ -88,6 +97,16 @@ class NeighborList:
             bool(strict),
             bool(sort_rows),
         )
+        self._place: Place | None = None
+        self._list = _core.NeighborList(*self._options)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name not in ("_place", "_list")}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._place = None
+        self._list = _core.NeighborList(*self._options)
 
     @property
     def builds(self) -> int:
@@ -101,25 +120,30 @@ class NeighborList:
 
     def build(self, positions: Array, **system: Unpack[System]) -> None:
         """Builds the list, whether or not it is stale."""
-        place, _, particles = self._particles(positions, system)
-        self._list.update(place.bind(), particles, True)
+        self._update(positions, system, always=True)
 
     def needs_rebuild(self, positions: Array, **system: Unpack[System]) -> bool:
-        """Whether a pair in reach could be missing from the list."""
-        place, _, particles = self._particles(positions, system)
-        return self._list.needs_rebuild(place.bind(), particles)
+        """Whether the list could differ from a new one in a pair that is in reach."""
+        particles = self._particles(positions, system)
+        return self._list.needs_rebuild(particles.place.bind(), particles.bound)
 
     def update(self, positions: Array, **system: Unpack[System]) -> bool:
         """Builds the list if it is stale, and returns whether it did."""
-        place, _, particles = self._particles(positions, system)
-        return self._list.update(place.bind(), particles, False)
+        return self._update(positions, system, always=False)
 
     def pairs(self, positions: Array, **system: Unpack[System]) -> Pairs:
         """Updates the list, and returns exactly the pairs in reach. Indices are int64."""
         return Pairs(*self._table("plesio.NeighborList.pairs", positions, system, measures=True))
 
+    def _update(self, positions: Any, system: System, always: bool) -> bool:
+        particles = self._particles(positions, system)
+        built = self._list.update(particles.place.bind(), particles.bound, always)
+        self._kept = particles.size, particles.system
+        return built
+
     def _table(self, call: str, positions: Any, system: System, measures: bool) -> list[Array]:
-        place, dtype, particles = self._particles(positions, system)
+        particles = self._particles(positions, system)
+        place, dtype = particles.place, particles.dtype
         found: list[Array] = []
 
         def reserve(pairs: int) -> list[_core.Array]:
@@ -128,7 +152,8 @@ class NeighborList:
                 found.append(place.empty(shape, dtype) if measures else None)
             return [place.borrow(array) for array in found]
 
-        self._list.pairs(place.bind(), call, particles, reserve)
+        self._list.pairs(place.bind(), call, particles.bound, reserve)
+        self._kept = particles.size, particles.system
         return found
 
     def _particles(self, positions: Any, system: System) -> _Particles:
@@ -142,11 +167,11 @@ class NeighborList:
         positions = place.adopt(owner, positions, owner)
         dtype = precision(positions=positions)
         positions = reals(place, owner, positions, dtype, owner, "[N, D]")
+        system = self._with_kept(place, len(positions), system)
 
         offsets: list[int] = []
         if system.get("offsets") is not None:
-            given = to_numpy(system["offsets"])
-            offsets = integers(NUMPY, "offsets", given, owner, "[S + 1]").tolist()
+            offsets = integers(NUMPY, "offsets", system["offsets"], owner, "[S + 1]").tolist()
             if not offsets:
                 raise ValueError("offsets is empty; give one more than there are structures")
         structures = len(offsets) - 1 if offsets else 1
@@ -160,4 +185,24 @@ class NeighborList:
             len(positions) if owned is None else count("owned", owned),
             place.borrow(integers(place, "excluded", system.get("excluded"), owner, "[E, 2]")),
         )
-        return _Particles(place, dtype, bound)
+        return _Particles(place, dtype, bound, len(positions), system)
+
+    def _with_kept(self, place: Place, size: int, given: System) -> System:
+        """The keywords that are not None, with arrays that carry no gradients."""
+        kept_size, kept = self._kept
+        system: dict[str, Any] = {name: value for name, value in kept.items() if name not in given}
+        if "cell" in given and given["cell"] is None:
+            system.pop("periodic", None)
+        if system and size != kept_size:
+            raise ValueError(
+                f"there are {size} particles, but the list's last {' and '.join(system)} came with "
+                f"{kept_size}; give each again, or None to clear it"
+            )
+        for name, value in given.items():
+            if value is None:
+                continue
+            if name in ("cell", "periodic", "offsets"):
+                system[name] = to_numpy(value)
+            else:
+                system[name] = value if name == "owned" else place.adopt(name, value, "positions")
+        return cast("System", system)

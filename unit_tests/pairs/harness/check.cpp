@@ -47,7 +47,9 @@ std::vector<Found> expect_exact(const Scene& scene, PairOptions options) {
     }
     EXPECT_FALSE(list->needs_rebuild(scene));
     EXPECT_TRUE(same_pairs(list->pairs_in_reach(scene), in_reach));
-    EXPECT_TRUE(same_pairs(unlisted_pairs(scene, options), in_reach));
+    PairOptions unordered = options;
+    unordered.sort_rows = false;
+    EXPECT_TRUE(same_pairs(unlisted_pairs(scene, unordered), in_reach));
   }
   return in_reach;
 }
