@@ -23,7 +23,7 @@ namespace plesio {
 /// integers, in any layout. All of them may be in host memory when the index is on a GPU.
 ///
 /// Searches with different workspaces may run at once, but not beside a call that changes the
-/// index.
+/// index. It can be moved but not copied.
 template <class MemorySpace = DefaultMemorySpace>
 class FlatIndex {
  public:
@@ -40,6 +40,7 @@ class FlatIndex {
   std::size_t bytes() const { return store_.contents.arrays.bytes; }
 
   /// Copies finite vectors in, and waits. Their ids count on from the largest so far, or from 0.
+  /// Vectors whose scale the metric or the storage cannot resolve are an error.
   template <class ExecutionSpace, detail::ViewLike Vectors>
   void add(const ExecutionSpace& exec, const Vectors& vectors, const AddOptions& options = {}) {
     calls(exec).add(exec, store_, describe(vectors), {}, options);

@@ -11,10 +11,11 @@ namespace plesio {
 struct KMeansOptions {
   /// At most; it stops sooner if an iteration changes nothing.
   int iterations = 25;
-  /// Iterations work on a sample of at most this many vectors for each centroid.
-  std::int64_t samples_per_centroid = 256;
+  /// Fits the centroids to a sample of at most this many vectors for each. With 0 it tries 256, and
+  /// takes all vectors if the others show that the sample has missed something.
+  std::int64_t samples_per_centroid = 0;
   std::uint64_t seed = 0;
-  /// Starting centroids, [k][component]. By default, k of the vectors.
+  /// Starting centroids, [k][component]. By default, from a parallel form of k-means++.
   detail::Array start = {};
   /// Keeps centroids at unit length, and assigns by inner product.
   bool spherical = false;

@@ -12,7 +12,7 @@ namespace plesio {
 enum class Metric {
   squared_l2,     ///< Gives `squared_distances`, smallest first.
   inner_product,  ///< Gives `scores`, largest first.
-  cosine,         ///< Gives `scores`: q·x / (|q| |x|), or 0 if either is zero.
+  cosine,         ///< Gives `scores`: q·x / (|q| |x|), from -1 to 1, or 0 if either is zero.
 };
 
 /// The precision in which an index keeps its vectors. It is exact for the values that it keeps.

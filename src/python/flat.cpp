@@ -20,9 +20,18 @@ void construct(Flat* index, int64_t dimensions, Metric metric, Storage storage) 
   new (index) Flat(FlatStore(dimensions, {metric, storage}));
 }
 
+std::unique_ptr<Flat> copy(const Flat& self, const Place& place) {
+  std::unique_ptr<Flat> made;
+  self.read(place, "plesio.FlatIndex.__copy__", [&](const auto& on, const FlatStore& store) {
+    made = std::make_unique<Flat>(vectors::copy_of(on.base, store));
+  });
+  return made;
+}
+
 void add(Flat& self, const Place& place, const Borrowed& added, const Borrowed& ids) {
   self.change(place, "plesio.FlatIndex.add", [&](const auto& on, FlatStore& store) {
-    vectors::add_vectors(on.device, store, added, ids, {.workspace = on.workspace});
+    vectors::add_vectors(on.device, store, added, ids, {.workspace = on.workspace},
+                         vectors::Origin::caller);
   });
 }
 
@@ -103,6 +112,7 @@ void define_flat(nb::module_& module) {
 
   nb::class_<Flat> index(module, "FlatIndex");
   index.def("__init__", construct)
+      .def("copy", copy)
       .def("add", add)
       .def("search", search)
       .def("range_search", range_search)
@@ -116,6 +126,9 @@ void define_flat(nb::module_& module) {
   define_property(index, "bytes", [](Store store) { return store.contents.arrays.bytes; });
   define_property(index, "dimensions", [](Store store) { return store.dimensions; });
   define_property(index, "metric", [](Store store) { return store.options.metric; });
+  define_property(index, "typical_length", [](Store store) { return store.contents.scale.length; });
+  define_property(index, "typical_distance",
+                  [](Store store) { return store.contents.scale.distance; });
   define_property(index, "storage", [](Store store) { return store.options.storage; });
 }
 

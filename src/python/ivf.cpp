@@ -1,5 +1,6 @@
 // IvfPqIndex and kmeans.
 #include "python/vectors.hpp"
+#include "vectors/ivf/store.hpp"
 
 namespace plesio::python {
 namespace {
@@ -37,6 +38,14 @@ void kmeans(const Place& place, const Borrowed& vectors, int64_t k, int iteratio
 void construct(Ivf* index, int64_t dimensions, int64_t lists, int64_t subquantizers, int bits,
                Metric metric) {
   new (index) Ivf(IvfStore(dimensions, lists, subquantizers, {bits, metric}));
+}
+
+std::unique_ptr<Ivf> copy(const Ivf& self, const Place& place) {
+  std::unique_ptr<Ivf> made;
+  self.read(place, "plesio.IvfPqIndex.__copy__", [&](const auto& on, const IvfStore& store) {
+    made = std::make_unique<Ivf>(ivf::copy_of(on.base, store));
+  });
+  return made;
 }
 
 void train(Ivf& self, const Place& place, const Borrowed& vectors, const Borrowed& centroids,
@@ -127,6 +136,7 @@ void define_ivf(nb::module_& module) {
 
   nb::class_<Ivf> index(module, "IvfPqIndex");
   index.def("__init__", construct)
+      .def("copy", copy)
       .def("train", train)
       .def("copy_centroids", copy_centroids)
       .def("add", add)
@@ -144,6 +154,10 @@ void define_ivf(nb::module_& module) {
   define_property(index, "lists", [](Store store) { return store.shape.lists; });
   define_property(index, "subquantizers", [](Store store) { return store.shape.subquantizers; });
   define_property(index, "bits", [](Store store) { return store.shape.bits; });
+  define_property(index, "typical_length",
+                  [](Store store) { return store.quantizers.scale.length; });
+  define_property(index, "typical_distance",
+                  [](Store store) { return store.quantizers.scale.distance; });
   define_property(index, "is_trained", [](Store store) { return store.is_trained(); });
 }
 

@@ -2,6 +2,9 @@
 #pragma once
 
 #include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/unique_ptr.h>
+
+#include <memory>
 
 #include "python/call.hpp"
 #include "vectors/files/transfer.hpp"

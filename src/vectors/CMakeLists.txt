@@ -1,4 +1,5 @@
-target_sources(plesio_plain PRIVATE flat_checks.cpp flat_store.cpp gemv.cpp search.cpp uploader.cpp)
+target_sources(plesio_plain PRIVATE flat_checks.cpp flat_store.cpp gemv.cpp scale.cpp search.cpp
+                                    uploader.cpp)
 target_sources(plesio PRIVATE calls.cpp portable/blas.cpp portable/flat.cpp portable/search.cpp)
 
 if(PLESIO_ENABLE_KOKKOS_KERNELS)

@@ -29,8 +29,9 @@ template <class ExecutionSpace>
 void FlatCalls<ExecutionSpace>::add(const ExecutionSpace& exec, FlatStore& store,
                                     const Array& vectors, const Array& ids,
                                     const AddOptions& options) {
-  dispatch(exec, "plesio::FlatIndex::add", options.backend,
-           [&](const auto& device) { vectors::add_vectors(device, store, vectors, ids, options); });
+  dispatch(exec, "plesio::FlatIndex::add", options.backend, [&](const auto& device) {
+    vectors::add_vectors(device, store, vectors, ids, options, vectors::Origin::caller);
+  });
 }
 
 template <class ExecutionSpace>

@@ -10,9 +10,12 @@
 
 namespace plesio::detail::vectors {
 
+/// The scale of a caller's vectors is checked. A stored index must open whatever its scale.
+enum class Origin { file, caller };
+
 template <class AnyDevice>
 void add_vectors(const AnyDevice& device, FlatStore& store, const Array& vectors, const Array& ids,
-                 const AddOptions& options);
+                 const AddOptions& options, Origin origin = Origin::file);
 
 template <class AnyDevice>
 int64_t remove_vectors(const AnyDevice& device, FlatStore& store, const Array& ids,
@@ -56,6 +59,9 @@ FlatArrays allocate_arrays(const Device& device, const FlatStore& store, int64_t
 
 /// The store's contents in arrays with room for `size` vectors: its own, or a larger copy.
 FlatContents with_room_for(const Device& device, const FlatStore& store, int64_t size);
+
+/// An index with the same contents in memory of its own. It waits.
+FlatStore copy_of(const Device& device, const FlatStore& store);
 
 /// The first `size` stored vectors.
 Array stored_rows(const FlatStore& store, const FlatArrays& arrays, int64_t size);

@@ -9,6 +9,7 @@
 #include "vectors/flat.hpp"
 #include "vectors/frame.hpp"
 #include "vectors/pager.hpp"
+#include "vectors/scale.hpp"
 
 namespace plesio::detail::vectors {
 
@@ -18,6 +19,7 @@ struct Findings {
 
   int64_t first_not_finite = none;
   int64_t first_too_large = none;
+  int64_t first_too_small = none;
   int64_t first_negative_id = none;
   int64_t largest_id = -1;
 };
@@ -31,20 +33,37 @@ struct StoreRows {
     Value* to = values + row * dimensions;
     // Each lane reads back only what it wrote.
     lanes.each(dimensions, [&](int64_t c) { to[c] = Value(from[c]); });
-    if (norms != nullptr) {
-      const float norm = norm_of(lanes, to, dimensions);
-      if (lanes.leads()) norms[row] = norm;
+    if (squared_norms != nullptr) {
+      const float squared_norm = squared_norm_of(lanes, to, dimensions);
+      if (lanes.leads()) squared_norms[row] = squared_norm;
     }
+    if constexpr (std::is_same_v<Value, Half>) measure_rounding(lanes, row, to);
     if (all_finite(lanes, to, dimensions)) return;
     const bool was_finite = all_finite(lanes, from, dimensions);
     Atomics::min(was_finite ? &findings->first_too_large : &findings->first_not_finite, row);
   }
 
+  /// Of the gauged rows, and of every row for cosine, where a short one counts as much as any.
+  template <class Lanes>
+  PLESIO_INLINE void measure_rounding(const Lanes& lanes, int64_t row, const Value* stored) const {
+    const int place = gauged.place_of(row);
+    if (place < 0 && squared_norms == nullptr) return;
+    const float* from = given[row];
+    const double rounding =
+        length_in_double(lanes, dimensions, [&](int64_t c) { return from[c] - widen(stored[c]); });
+    if (place >= 0 && lanes.leads()) gauges->roundings[place] = rounding;
+    if (squared_norms == nullptr) return;
+    const double length = length_in_double(lanes, dimensions, [&](int64_t c) { return from[c]; });
+    if (rounding > most_half_rounding * length) Atomics::min(&findings->first_too_small, row);
+  }
+
   Rows<float> given;
   int dimensions;
   Value* values;
-  float* norms;
+  float* squared_norms;
   Findings* findings;
+  GaugedRows gauged;
+  Gauges* gauges;
 };
 
 struct CountIds {
@@ -104,14 +123,14 @@ void update_sketch(const AnyDevice& device, const FlatStore& store, FlatContents
     if (arrays.sketch == nullptr || contents.size == 0) return;
     const Matrix table(stored_rows(store, arrays, contents.size));
     if (contents.sketched == 0) {
-      fit_frame(device, FrameSample<float>{table, arrays.norms, arrays.frame, spreads});
+      fit_frame(device, FrameSample<float>{table, arrays.squared_norms, arrays.frame, spreads});
     }
     const Span fresh{static_cast<int32_t>(contents.sketched), static_cast<int32_t>(contents.size)};
     for_each_row(
         device, "plesio::sketch_rows", fresh.size(),
         SketchRows<float, Half>{{arrays.frame, store.dimensions, store.options.metric},
                                 {&table.at<float>(fresh.begin, 0), store.dimensions, fresh},
-                                arrays.norms,
+                                arrays.squared_norms,
                                 stored_sketches(store, arrays).from(fresh.begin)});
     contents.sketched = contents.size;
   }
@@ -126,6 +145,10 @@ inline void throw_findings(const char* call, const Findings& found) {
     fail(call, "vector ", found.first_too_large,
          " has a component beyond 65504, the largest half; scale the vectors or store float32");
   }
+  if (found.first_too_small != Findings::none) {
+    fail(call, "vector ", found.first_too_small,
+         " is too short for half to keep its direction; scale the vectors up or store float32");
+  }
   if (found.first_negative_id != Findings::none) {
     fail(call, "the id of vector ", found.first_negative_id, " is negative; ids must be 0 or more");
   }
@@ -134,24 +157,39 @@ inline void throw_findings(const char* call, const Findings& found) {
 template <class Value, class AnyDevice>
 void store_rows(const AnyDevice& device, const FlatStore& store, const FlatArrays& arrays,
                 Pager<float>& pager, Span given, int64_t page_rows, Findings* findings,
-                const ProgressCallback& progress) {
+                Gauges* gauges, const ProgressCallback& progress) {
   const int64_t first = store.contents.size;
+  const GaugedRows gauged(first, given.size());
   for (int64_t done = 0; done < given.size(); done += page_rows) {
     const Rows<float> page = pager.fetch(device, given.slice(done, page_rows));
     for_each_row(
         device, "plesio::store_rows", page.span.size(),
         StoreRows<Value, typename AnyDevice::Atomics>{
             page, store.dimensions, static_cast<Value*>(arrays.values) + first * store.dimensions,
-            arrays.norms != nullptr ? arrays.norms + first : nullptr, findings});
+            arrays.squared_norms != nullptr ? arrays.squared_norms + first : nullptr, findings,
+            gauged, gauges});
     if (!progress) continue;
     device.wait();
     progress({"adding", page.span.end, given.size()});
+  }
+  for_each_row(
+      device, "plesio::gauge_rows", gauged.count,
+      GaugeRows<Value>{Matrix(stored_rows(store, arrays, first + given.size())), gauged, gauges});
+}
+
+inline void check_scale(const char* call, const FlatIndexOptions& options, const GaugedRows& gauged,
+                        const Gauges& gauges) {
+  if (options.storage == Storage::float16) {
+    refuse_blurred(call, gauged, gauges);
+  } else if (options.metric != Metric::cosine) {
+    refuse_huge(call, gauged, gauges);
+    refuse_tiny(call, gauged, gauges);
   }
 }
 
 template <class AnyDevice>
 void add_vectors(const AnyDevice& device, FlatStore& store, const Array& vectors, const Array& ids,
-                 const AddOptions& options) {
+                 const AddOptions& options, Origin origin) {
   const DeviceTraits& traits = device.traits();
   check_addition(traits, store, vectors, ids);
   const int64_t count = vectors.extent[0];
@@ -160,7 +198,7 @@ void add_vectors(const AnyDevice& device, FlatStore& store, const Array& vectors
   Scratch scratch(device, options.workspace);
   const auto layout = [&](Carver& carver, int64_t page_rows) {
     return std::tuple{Pager<float>(carver, traits, vectors, page_rows), carver.take<Findings>(1),
-                      carver.take<double>(frame_samples)};
+                      carver.take<Gauges>(1), carver.take<double>(frame_samples)};
   };
   const int64_t page_rows =
       fit_shape(
@@ -171,7 +209,7 @@ void add_vectors(const AnyDevice& device, FlatStore& store, const Array& vectors
             return measure([&](Carver& carver) { return layout(carver, tried.queries); });
           })
           .queries;
-  auto [pager, findings, spreads] =
+  auto [pager, findings, gauges, spreads] =
       scratch.carve([&](Carver& carver) { return layout(carver, page_rows); });
   FlatContents contents = with_room_for(device, store, store.contents.size + count);
 
@@ -179,10 +217,10 @@ void add_vectors(const AnyDevice& device, FlatStore& store, const Array& vectors
   device.upload(findings, &found, sizeof found);
   const Span given{0, static_cast<int32_t>(count)};
   if (store.options.storage == Storage::float16) {
-    store_rows<Half>(device, store, contents.arrays, pager, given, page_rows, findings,
+    store_rows<Half>(device, store, contents.arrays, pager, given, page_rows, findings, gauges,
                      options.progress);
   } else {
-    store_rows<float>(device, store, contents.arrays, pager, given, page_rows, findings,
+    store_rows<float>(device, store, contents.arrays, pager, given, page_rows, findings, gauges,
                       options.progress);
   }
   int64_t* new_ids = contents.arrays.ids + contents.size;
@@ -196,7 +234,11 @@ void add_vectors(const AnyDevice& device, FlatStore& store, const Array& vectors
   }
   found = device.read(findings);
   throw_findings(traits.call, found);
+  const GaugedRows gauged(contents.size, count);
+  const Gauges measured = device.read(gauges);
+  if (origin == Origin::caller) check_scale(traits.call, store.options, gauged, measured);
 
+  contents.scale = scale_of(gauged, measured);
   contents.ids_are_rows &= !ids.given() && contents.largest_id + 1 == contents.size;
   contents.largest_id =
       ids.given() ? larger(contents.largest_id, found.largest_id) : contents.largest_id + count;

@@ -48,7 +48,7 @@ VectorSearch search_of(const DeviceTraits& device, const FlatStore& store, const
   VectorSearch search{.rows = stored_rows(store, contents.arrays, contents.size),
                       .queries = queries,
                       .metric = store.options.metric,
-                      .row_norms = contents.arrays.norms,
+                      .squared_norms = contents.arrays.squared_norms,
                       .ids = contents.arrays.ids,
                       .allowed = options.allowed,
                       .method = options.method};

@@ -63,7 +63,7 @@ struct MoveKept {
     });
     if (!lanes.leads()) return;
     new_ids[place] = ids[row];
-    if (norms != nullptr) new_norms[place] = norms[row];
+    if (squared_norms != nullptr) new_squared_norms[place] = squared_norms[row];
   }
 
   using Word = std::uint16_t;
@@ -72,10 +72,10 @@ struct MoveKept {
   int64_t row_words;
   const Word* values;
   const int64_t* ids;
-  const float* norms;
+  const float* squared_norms;
   Word* new_values;
   int64_t* new_ids;
-  float* new_norms;
+  float* new_squared_norms;
 };
 
 template <class AnyDevice>
@@ -103,13 +103,14 @@ int64_t remove_vectors(const AnyDevice& device, FlatStore& store, const Array& i
   FlatContents kept{.arrays = allocate_arrays(device, store, size),
                     .size = size,
                     .largest_id = old.largest_id,
-                    .ids_are_rows = false};
+                    .ids_are_rows = false,
+                    .scale = size == 0 ? VectorScale{} : old.scale};
   const int64_t row_words = store.dimensions * (store.options.storage == Storage::float16 ? 1 : 2);
-  for_each_row(
-      device, "plesio::move_kept", old.size,
-      MoveKept{places, row_words, static_cast<const MoveKept::Word*>(old.arrays.values),
-               old.arrays.ids, old.arrays.norms, static_cast<MoveKept::Word*>(kept.arrays.values),
-               kept.arrays.ids, kept.arrays.norms});
+  for_each_row(device, "plesio::move_kept", old.size,
+               MoveKept{places, row_words, static_cast<const MoveKept::Word*>(old.arrays.values),
+                        old.arrays.ids, old.arrays.squared_norms,
+                        static_cast<MoveKept::Word*>(kept.arrays.values), kept.arrays.ids,
+                        kept.arrays.squared_norms});
   update_sketch(device, store, kept, spreads);
   device.wait();
   store.contents = std::move(kept);

@@ -7,7 +7,7 @@
 
 #define PLESIO_INSTANTIATE_FLAT(AnyDevice)                                                        \
   template void add_vectors(const AnyDevice&, FlatStore&, const Array&, const Array&,             \
-                            const AddOptions&);                                                   \
+                            const AddOptions&, Origin);                                           \
   template int64_t remove_vectors(const AnyDevice&, FlatStore&, const Array&, Workspace*);        \
   template void reconstruct_vectors(const AnyDevice&, const FlatStore&, const Array&, Workspace*, \
                                     const std::function<float*(int64_t)>&);                       \

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/errors.hpp"
+#include "vectors/block_copy.hpp"
 #include "vectors/flat.hpp"
 
 namespace plesio::detail {
@@ -33,6 +34,8 @@ FlatStore& FlatStore::operator=(FlatStore&& other) noexcept {
 namespace plesio::detail::vectors {
 namespace {
 
+constexpr const char* label = "plesio::flat_index";
+
 size_t row_bytes(const FlatStore& store) {
   return store.dimensions *
          (store.options.storage == Storage::float16 ? sizeof(Half) : sizeof(float));
@@ -50,7 +53,8 @@ FlatArrays allocate_arrays(const Device& device, const FlatStore& store, int64_t
     FlatArrays arrays{.capacity = capacity};
     arrays.values = carver.take<std::byte>(capacity * static_cast<int64_t>(row_bytes(store)));
     arrays.ids = carver.take<int64_t>(capacity);
-    arrays.norms = carver.take<float>(store.options.metric == Metric::cosine ? capacity : 0);
+    arrays.squared_norms =
+        carver.take<float>(store.options.metric == Metric::cosine ? capacity : 0);
     if (keeps_sketch) {
       arrays.frame = carver.take<float>(store.dimensions + 1);
       arrays.sketch = carver.take<Half>(capacity * half_sketch_width(store.dimensions));
@@ -60,7 +64,6 @@ FlatArrays allocate_arrays(const Device& device, const FlatStore& store, int64_t
     return arrays;
   };
 
-  constexpr const char* label = "plesio::flat_index";
   const size_t bytes = measure(layout);
   const Allocator& allocator = store.options.allocator;
   auto memory =
@@ -88,10 +91,21 @@ FlatContents with_room_for(const Device& device, const FlatStore& store, int64_t
   grown.sketched = 0;  // The frame is fitted again, to follow the data.
   device.copy(grown.arrays.values, old.arrays.values, old.size * row_bytes(store));
   device.copy(grown.arrays.ids, old.arrays.ids, old.size * sizeof(int64_t));
-  if (old.arrays.norms != nullptr) {
-    device.copy(grown.arrays.norms, old.arrays.norms, old.size * sizeof(float));
+  if (old.arrays.squared_norms != nullptr) {
+    device.copy(grown.arrays.squared_norms, old.arrays.squared_norms, old.size * sizeof(float));
   }
   return grown;
+}
+
+FlatStore copy_of(const Device& device, const FlatStore& store) {
+  FlatStore copy(store.dimensions, store.options);
+  copy.contents = store.contents;
+  FlatArrays& arrays = copy.contents.arrays;
+  copy_block(device, store.options.allocator, label, arrays.memory, arrays.bytes, arrays.values,
+             arrays.ids, arrays.squared_norms, arrays.frame, arrays.sketch, arrays.upper_biases,
+             arrays.lower_biases);
+  device.wait();
+  return copy;
 }
 
 Array stored_rows(const FlatStore& store, const FlatArrays& arrays, int64_t size) {

@@ -34,11 +34,11 @@ struct FrameSample {
   PLESIO_INLINE Scalar operator()(int i, int64_t c) const {
     const int64_t row = (2 * i + 1) * rows.rows / (2 * frame_samples);
     const Scalar value = widen(rows.at<const Value>(row, c));
-    return norms != nullptr ? value / norms[row] : value;
+    return squared_norms != nullptr ? value / std::sqrt(squared_norms[row]) : value;
   }
 
   Matrix rows;
-  const float* norms;
+  const float* squared_norms;
   Scalar* frame;
   double* spreads;  // [frame_samples]
 };

@@ -4,7 +4,7 @@
 
 #include <plesio/vector_options.hpp>
 #include "core/arrays.hpp"
-#include "vectors/lanes.hpp"
+#include "vectors/cosine.hpp"
 #include "vectors/rows.hpp"
 
 namespace plesio::detail::vectors {
@@ -32,10 +32,10 @@ struct Segment {
 
 template <class Scalar>
 struct Query {
-  Span rows;     // Empty if it can have no neighbors.
-  int32_t self;  // The row that it must not get, or -1.
-  Scalar limit;  // The largest key that counts.
-  Scalar norm;   // For cosine only.
+  Span rows;            // Empty if it can have no neighbors.
+  int32_t self;         // The row that it must not get, or -1.
+  Scalar limit;         // The largest key that counts.
+  Scalar squared_norm;  // For cosine only.
 };
 
 class AllowedIds {
@@ -76,12 +76,14 @@ struct Pairs {
   PLESIO_INLINE bool collects() const { return matched.count != nullptr; }
 
   /// `sum` is over the squared differences or, for the other metrics, the products.
-  PLESIO_INLINE Scalar key_from(Scalar sum, const Query<Scalar>& query, int32_t row) const {
+  PLESIO_INLINE Scalar key_from(Scalar sum, int32_t q, int32_t row) const {
     if (metric == Metric::squared_l2) return sum;
     if (metric == Metric::inner_product) return -sum;
-    const Scalar norms = product<Scalar>(query.norm, row_norms[row]);
-    if (!is_finite(norms)) return not_a_number<Scalar>;
-    return -(norms == 0 ? Scalar{0} : sum / norms);
+    const Scalar own = prepared[slot(q)].squared_norm;
+    const Scalar other = squared_norms[row];
+    if (is_moderate(own) && is_moderate(other)) return -cosine_from(sum, own, other);
+    if (own == 0 || other == 0) return -Scalar{0};
+    return -cosine_in_double(queries[q], rows[row], dimensions);
   }
 
   /// The key of one pair, by one thread.
@@ -92,7 +94,7 @@ struct Pairs {
         metric == Metric::squared_l2
             ? OneLane{}.sum(dimensions, [&](int64_t c) { return square(a[c] - widen(b[c])); })
             : OneLane{}.sum(dimensions, [&](int64_t c) { return product(a[c], widen(b[c])); });
-    return key_from(sum, prepared[slot(q)], row);
+    return key_from(sum, q, row);
   }
 
   PLESIO_INLINE bool admits(const Query<Scalar>& query, int32_t row) const {
@@ -118,7 +120,7 @@ struct Pairs {
   int dimensions = 0;
   Metric metric = Metric::squared_l2;
   const Query<Scalar>* prepared = nullptr;  // [slot]
-  const float* row_norms = nullptr;
+  const float* squared_norms = nullptr;
   const int64_t* ids = nullptr;  // Without them, a row's id is its place in its cloud.
   AllowedIds allowed;
 

@@ -24,7 +24,7 @@ struct VectorSearch {
   /// Likewise, of float or, with double rows, of double. They may be on the host.
   Array queries;
   Metric metric = Metric::squared_l2;
-  const float* row_norms = nullptr;  // For cosine.
+  const float* squared_norms = nullptr;  // For cosine.
   const int64_t* ids = nullptr;
   Array allowed = {};
   KeptSketch sketch = {};

@@ -22,11 +22,13 @@ struct PrepareQueries {
         .rows = searches ? segment.rows : Span{},
         .self = exclude_self && self < segment.rows.end ? static_cast<int32_t>(self) : -1,
         .limit = limits != nullptr ? limits[q] : limit,
-        .norm = sketcher.metric == Metric::cosine ? norm_of(lanes, values, dimensions) : 1};
+        .squared_norm =
+            sketcher.metric == Metric::cosine ? squared_norm_of(lanes, values, dimensions) : 1};
     if (lanes.leads()) prepared[slot] = query;
     lanes.each(k, [&](int64_t j) { best[slot * k + j] = Entry<Scalar>::padding(); });
     if (bounds == nullptr) return;
-    const QueryBound bound = sketcher.sketch_query(lanes, values, query.norm, sketches, slot);
+    const QueryBound bound =
+        sketcher.sketch_query(lanes, values, query.squared_norm, sketches, slot);
     if (lanes.leads()) bounds[slot] = bound;
   }
 
@@ -127,7 +129,7 @@ class TiledSearch {
   void search_all() {
     if (frame_ != nullptr) {
       fit_frame(device_,
-                FrameSample<Value>{Matrix(search_.rows), search_.row_norms, frame_, spreads_});
+                FrameSample<Value>{Matrix(search_.rows), search_.squared_norms, frame_, spreads_});
     }
     const bool one_cloud = shape_.filters && Kernels::tiles_by_cloud;
     for (int32_t first = 0; first < Matrix(search_.queries).rows;) {
@@ -167,7 +169,7 @@ class TiledSearch {
             .dimensions = shape_.dimensions,
             .metric = search_.metric,
             .prepared = prepared_,
-            .row_norms = search_.row_norms,
+            .squared_norms = search_.squared_norms,
             .ids = search_.ids,
             .allowed = AllowedIds(search_.allowed),
             .k = shape_.k,
@@ -196,8 +198,9 @@ class TiledSearch {
     if (span.begin != loaded_.span.begin || span.end != loaded_.span.end) {
       loaded_ = rows_.fetch(device_, span);
       if (frame_ != nullptr) {
-        for_each_row(device_, "plesio::sketch_rows", span.size(),
-                     SketchRows<Value, Low>{sketcher(), loaded_, search_.row_norms, row_sketches_});
+        for_each_row(
+            device_, "plesio::sketch_rows", span.size(),
+            SketchRows<Value, Low>{sketcher(), loaded_, search_.squared_norms, row_sketches_});
       }
     }
     if constexpr (std::is_same_v<Low, Half>) {

@@ -83,12 +83,12 @@ struct QueryBound {
 template <class Scalar, class Low>
 struct Sketcher {
   template <class Lanes, class Value>
-  PLESIO_INLINE void sketch_row(const Lanes& lanes, const Value* row, Scalar norm,
+  PLESIO_INLINE void sketch_row(const Lanes& lanes, const Value* row, Scalar squared_norm,
                                 const RowSketches<Low>& out, int64_t slot) const {
-    const double length = write(lanes, out, slot, placed(row, norm));
+    const double length = write(lanes, out, slot, placed(row, squared_norm));
     float upper = infinity<float>;
     float lower = -infinity<float>;
-    if (is_tame(length, norm)) {
+    if (is_tame(length, squared_norm)) {
       const double bias = metric == Metric::inner_product ? 0 : -length / 2;
       upper = static_cast<float>(bias + slack(length));
       lower = static_cast<float>(bias - slack(length));
@@ -101,11 +101,12 @@ struct Sketcher {
   }
 
   template <class Lanes>
-  PLESIO_INLINE QueryBound sketch_query(const Lanes& lanes, const Scalar* query, Scalar norm,
-                                        const Sketches<Low>& out, int64_t slot) const {
+  PLESIO_INLINE QueryBound sketch_query(const Lanes& lanes, const Scalar* query,
+                                        Scalar squared_norm, const Sketches<Low>& out,
+                                        int64_t slot) const {
     if (metric == Metric::inner_product) return sketch_direction(lanes, query, out, slot);
-    const double length = write(lanes, out, slot, placed(query, norm));
-    if (!is_tame(length, norm)) return wild();
+    const double length = write(lanes, out, slot, placed(query, squared_norm));
+    if (!is_tame(length, squared_norm)) return wild();
     const double area = static_cast<double>(scale()) * scale();
     if (metric == Metric::squared_l2) {
       return {length / 2, area / 2, slack(length) + area * underflow()};
@@ -139,8 +140,8 @@ struct Sketcher {
 
   PLESIO_INLINE static bool fits(double length) { return length <= largest_norm * largest_norm; }
 
-  PLESIO_INLINE bool is_tame(double length, Scalar norm) const {
-    return fits(length) && (metric != Metric::cosine || (norm >= 0x1p-30F && norm <= 0x1p30F));
+  PLESIO_INLINE bool is_tame(double length, Scalar squared_norm) const {
+    return fits(length) && (metric != Metric::cosine || is_moderate(squared_norm));
   }
 
   template <class Value>
@@ -156,8 +157,8 @@ struct Sketcher {
   };
 
   template <class Value>
-  PLESIO_INLINE Placed<Value> placed(const Value* values, Scalar norm) const {
-    return {values, frame, metric == Metric::cosine ? 1 / norm : 1, scale()};
+  PLESIO_INLINE Placed<Value> placed(const Value* values, Scalar squared_norm) const {
+    return {values, frame, metric == Metric::cosine ? 1 / std::sqrt(squared_norm) : 1, scale()};
   }
 
   /// Returns the squared length. What does not fit is written as zeros, to keep products finite.
@@ -199,12 +200,13 @@ struct SketchRows {
   template <class Lanes>
   PLESIO_INLINE void operator()(const Lanes& lanes, int64_t slot) const {
     const int64_t row = rows.span.begin + slot;
-    sketcher.sketch_row(lanes, rows[row], norms != nullptr ? norms[row] : 1, out, slot);
+    sketcher.sketch_row(lanes, rows[row], squared_norms != nullptr ? squared_norms[row] : 1, out,
+                        slot);
   }
 
   Sketcher<Widened<Value>, Low> sketcher;
   Rows<Value> rows;
-  const float* norms;
+  const float* squared_norms;
   RowSketches<Low> out;
 };
 

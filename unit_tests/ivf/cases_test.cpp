@@ -57,6 +57,27 @@ TEST(IvfCases, EmptyIndexAndEmptyInput) {
   EXPECT_TRUE(index.always_finds({}, {8, {}}, 3, 2));
 }
 
+TEST(IvfCases, RefusesScalesThatFloatCannotCompare) {
+  const Vectors vectors = clustered(300, 8);
+  for (const auto& [scale, cause] : {std::pair{3e22, "scale the vectors down"},
+                                     {1e-23, "scale the vectors and any queries up"}}) {
+    const Vectors scaled = vectors.times(scale);
+    for (const Backend backend : backends()) {
+      for (const bool on_host : {false, true}) {
+        TestIvf index = filled_index(vectors, 4, 2, {.bits = 4});
+        EXPECT_TRUE(
+            fails_with([&] { index.add(scaled, {}, {.backend = backend}, {on_host}); }, {cause}));
+        EXPECT_EQ(index.facts().size, 300);
+        index.reset();
+        EXPECT_TRUE(
+            fails_with([&] { index.train(scaled, {.backend = backend}, {on_host}); }, {cause}));
+        EXPECT_TRUE(
+            fails_with([&] { run_kmeans(scaled, 3, {.backend = backend}, {on_host}); }, {cause}));
+      }
+    }
+  }
+}
+
 TEST(IvfErrors, Shapes) {
   EXPECT_TRUE(fails_with([] { TestIvf(100, 4, 32); }, {"does not divide 100", "take 25 or 50"}));
   EXPECT_TRUE(fails_with([] { TestIvf(0, 4, 1); }, {"dimensions is 0"}));

@@ -139,6 +139,7 @@ TEST(IvfTrain, ReportsProgressAndCanBeCanceled) {
   std::string seen;
   TrainOptions options{.centroid_iterations = 2, .codebook_iterations = 2};
   options.progress = [&](const Progress& now) {
+    if (now.done == 0) return;  // The rounds of the start.
     seen += now.stage + std::to_string(now.done) + '/' + std::to_string(now.total) + ' ';
   };
   index.train(vectors, options);

@@ -10,6 +10,10 @@
 namespace plesio::test {
 namespace {
 
+// A copy would share the original's memory.
+static_assert(!std::is_copy_constructible_v<IvfPqIndex<>> &&
+              !std::is_copy_assignable_v<IvfPqIndex<>>);
+
 class IvfViews : public testing::Test {
  protected:
   IvfViews() {

@@ -1,3 +1,4 @@
+import copy
 from pathlib import Path
 
 import numpy as np
@@ -68,6 +69,114 @@ def test_indexes_survive_a_file(kind, vectors, tmp_path, file_format):
         loaded = type(index).load(tmp_path / "index", kind.device)
         expected = map(kind.numpy, index.search(kind(vectors[:9]), 3, *arguments))
         kind.assert_same(loaded.search(kind(vectors[:9]), 3, *arguments), expected)
+
+
+def test_the_extension_chooses_the_format(vectors, tmp_path):
+    flat, ivf = plesio.FlatIndex(16), plesio.IvfPqIndex(16, 4, 4, bits=4)
+    ivf.train(vectors, codebook_iterations=2)
+
+    def saved(index, name, *file_format):
+        index.save(tmp_path / name, *file_format)
+        return (tmp_path / name).read_bytes()
+
+    for index in (flat, ivf):
+        index.add(vectors)
+        faiss, own = saved(index, "a", "faiss"), saved(index, "a", "plesio")
+        assert saved(index, "a.faiss") == saved(index, "b.FAISS") == faiss != own
+        assert saved(index, "a.faiss.old") == saved(index, "a.faiss", "plesio") == own
+
+
+def test_a_file_opens_at_a_scale_that_add_refuses(kind, tmp_path):
+    index = plesio.FlatIndex(1)
+    index.add(np.float32([[1], [2]]))
+    index.save(tmp_path / "a.faiss")
+    huge = np.float32([[3e22], [4e22]])
+    # The vectors end a file of Faiss's, which has no checksum.
+    (tmp_path / "a.faiss").write_bytes((tmp_path / "a.faiss").read_bytes()[:-8] + huge.tobytes())
+    loaded = plesio.FlatIndex.load(tmp_path / "a.faiss", kind.device)
+    kind.assert_same([loaded.reconstruct(kind([0, 1]))], [huge])
+    with pytest.raises(plesio.Error, match=r"about 3e\+22 long"):
+        plesio.FlatIndex(1).add(kind(huge))
+
+
+@pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy])
+def test_a_copy_is_independent(kind, vectors, duplicate):
+    ivf = plesio.IvfPqIndex(16, 4, 4, bits=4)
+    assert not duplicate(ivf).is_trained
+    ivf.train(kind(vectors), codebook_iterations=2)
+    for index, probes in [(plesio.FlatIndex(16, metric="cosine"), ()), (ivf, (4,))]:
+
+        def found(index, probes=probes):
+            return index.search(kind(vectors[480:520]), 3, *probes)
+
+        index.add(kind(vectors[:500]))
+        index.add(kind(vectors[500:501]))  # Leaves room, which a shared copy would write to.
+        before = [kind.numpy(array) for array in found(index)]
+        first, second = duplicate(index), duplicate(index)
+        first.add(kind(vectors[501:510]))
+        grown = [kind.numpy(array) for array in found(first)]
+        kind.assert_same(found(index), before)
+        index.add(kind(-vectors[501:510]))
+        kind.assert_same(found(first), grown)
+        index.reset()
+        first.remove([490])
+        kind.assert_same(found(second), before)
+        assert (len(index), len(first), len(second), second.device) == (0, 509, 501, index.device)
+
+
+@pytest.fixture
+def survey(rng):
+    return rng.random((2000, 3)) * [5000, 5000, 30] + [5e5, 4e6, 100]
+
+
+def test_float64_that_float32_would_blur_is_refused(kind, survey):
+    flat, ivf = plesio.FlatIndex(3), plesio.IvfPqIndex(3, 4, 3, bits=4)
+    advice = r"float64 values of \w+ would be rounded.*plesio\.knn"
+    for given in (kind(survey), survey.tolist()):
+        for call in (flat.add, ivf.train, lambda vectors: plesio.kmeans(vectors, 50)):
+            with pytest.raises(ValueError, match=advice):
+                call(given)
+    assert (len(flat), flat.device, ivf.is_trained) == (0, None, False)
+
+    rounded = survey.astype(np.float32)
+    ivf.train(kind(rounded), codebook_iterations=2)
+    for index, probes in [(flat, ()), (ivf, (4,))]:
+        index.add(kind(rounded))
+        with pytest.raises(ValueError, match=advice):
+            index.add(kind(survey[:1]))
+        with pytest.raises(ValueError, match=advice):
+            index.search(kind(survey[:1]), 1, *probes)
+    with pytest.raises(ValueError, match=advice):
+        flat.range_search(kind(survey), 1)
+    with pytest.raises(ValueError, match=advice):
+        ivf.search(kind(rounded), 1, 4, rerank=kind(survey))
+    exact = flat.search(kind(rounded[:50].astype(np.float64)), 3)
+    kind.assert_same(exact, reference.search(rounded, rounded[:50], 3))
+
+
+@pytest.mark.parametrize("scale", [1e-200, 1e-44, 1e200])
+def test_float64_beyond_float32s_range_is_refused(kind, vectors, scale):
+    with pytest.raises(ValueError, match="cannot hold their scale"):
+        plesio.FlatIndex(16).add(kind(vectors.astype(np.float64) * scale))
+
+
+def test_ordinary_float64_is_taken(kind, rng, survey):
+    embeddings = rng.standard_normal((500, 64)) + 10
+    for wide in (embeddings, survey - survey.mean(0), rng.random((5000, 1))):
+        outlier = np.full_like(wide[:1], 1e9 + 0.3)
+        parts = [wide[:1], wide[1:], wide[:1] + 1e-12, outlier]
+        index = plesio.FlatIndex(wide.shape[1])
+        for part in parts:
+            index.add(kind(part))
+        rounded = np.concatenate(parts).astype(np.float32)
+        expected = reference.search(rounded, rounded[:20], 3)
+        kind.assert_same(index.search(kind(wide[:20]), 3), expected)
+        kind.assert_same(plesio.kmeans(kind(wide), 3), plesio.kmeans(wide.astype(np.float32), 3))
+
+
+def test_kmeans_finds_a_lone_point(kind):
+    points = np.float32([0] * 4999 + [100])[:, None]
+    assert sorted(kind.numpy(plesio.kmeans(kind(points), 2).centroids)[:, 0]) == [0, 100]
 
 
 def test_a_file_from_cpp_opens():

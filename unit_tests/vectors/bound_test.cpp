@@ -50,6 +50,17 @@ Vectors draw(const Attack& attack, Random& random, int count, int dimensions, bo
   });
 }
 
+/// `add` judges the scale by the majority, so they go in behind ordinary vectors, which then leave.
+void add_whatever_their_scale(TestIndex& index, const Vectors& vectors) {
+  Random random(3);
+  Vectors all = Vectors::uniform(random, 2 * vectors.count(), vectors.dimensions);
+  Ids ids(all.count(), vectors.count());
+  all.values.insert(all.values.end(), vectors.values.begin(), vectors.values.end());
+  for (int i = 0; i < vectors.count(); ++i) ids.push_back(i);
+  index.add(all, ids);
+  index.remove({vectors.count()});
+}
+
 using Bound = testing::TestWithParam<Attack>;
 
 TEST_P(Bound, KeepsTheExactAnswer) {
@@ -62,7 +73,7 @@ TEST_P(Bound, KeepsTheExactAnswer) {
     Reference reference{{.metric = metric}};
     TestIndex index(dimensions, reference.options);
     reference.add(vectors);
-    index.add(vectors);
+    add_whatever_their_scale(index, vectors);
     const Answer best = reference.search(queries, k);
     EXPECT_TRUE(index.always_finds(best, queries, k)) << "metric " << static_cast<int>(metric);
 
@@ -95,7 +106,7 @@ TEST_P(Bound, HoldsForEveryPairOfHalfSketches) {
     std::vector<float> frame(dimensions + 1);
     if (metric != Metric::cosine) std::copy(vectors[1], vectors[2], frame.begin());
     const Sketcher<float, Half> sketcher{frame.data(), dimensions, metric};
-    const auto norm = [](const float* v) { return norm_of(OneLane{}, v, dimensions); };
+    const auto norm = [](const float* v) { return squared_norm_of(OneLane{}, v, dimensions); };
 
     for (int exponent = -80; exponent <= 80; exponent += 8) {
       frame.back() = std::ldexp(1.F, exponent);

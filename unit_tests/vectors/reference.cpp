@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 namespace plesio::test {
@@ -33,10 +34,22 @@ float compare(Metric metric, const float* query, const std::vector<float>& row) 
   }
   const float product = dot(query, row.data(), size);
   if (metric == Metric::inner_product) return product;
-  const float norms =
-      std::sqrt(dot(query, query, size)) * std::sqrt(dot(row.data(), row.data(), size));
-  if (!std::isfinite(norms)) return not_a_float;
-  return norms == 0 ? 0 : product / norms;
+  const auto is_zero = [&](const float* v) {
+    return std::all_of(v, v + size, [](float x) { return x == 0; });
+  };
+  if (!std::all_of(query, query + size, [](float x) { return std::isfinite(x); }))
+    return not_a_float;
+  if (is_zero(query) || is_zero(row.data())) return 0;
+  const auto [least, most] =
+      std::minmax({dot(query, query, size), dot(row.data(), row.data(), size)});
+  if (least >= 0x1p-60F && most <= 0x1p60F) {
+    return std::clamp(product / std::sqrt(least * most), -1.0F, 1.0F);
+  }
+  const auto wide_dot = [&](const float* a, const float* b) {
+    return std::inner_product(a, a + size, b, 0.0, std::plus(), std::multiplies<double>());
+  };
+  const double lengths = std::sqrt(wide_dot(query, query) * wide_dot(row.data(), row.data()));
+  return static_cast<float>(std::clamp(wide_dot(query, row.data()) / lengths, -1.0, 1.0));
 }
 
 std::vector<Ranked> pairs_of(const Reference& index, const float* query,
@@ -59,6 +72,10 @@ Vectors Vectors::of(int count, int dimensions, const std::function<double(int, i
     for (int c = 0; c < dimensions; ++c) made.values.push_back(static_cast<float>(value(i, c)));
   }
   return made;
+}
+
+Vectors Vectors::times(double factor) const {
+  return of(count(), dimensions, [&](int i, int c) { return (*this)[i][c] * factor; });
 }
 
 Vectors Vectors::uniform(Random& random, int count, int dimensions) {

@@ -24,6 +24,8 @@ struct Vectors {
   /// Each component from -1 to 1.
   static Vectors uniform(Random& random, int count, int dimensions);
 
+  Vectors times(double factor) const;
+
   int count() const { return static_cast<int>(values.size() / dimensions); }
   float* operator[](std::int64_t i) { return values.data() + i * dimensions; }
   const float* operator[](std::int64_t i) const { return values.data() + i * dimensions; }

@@ -12,6 +12,10 @@
 namespace plesio::test {
 namespace {
 
+// A copy would share the original's memory.
+static_assert(!std::is_copy_constructible_v<FlatIndex<>> &&
+              !std::is_copy_assignable_v<FlatIndex<>>);
+
 class FlatViews : public testing::Test {
  protected:
   FlatViews() { index_.add(exec_, to_view<float**>(std::vector{1, 0, 0, 2, 3, 3}, 3, 2)); }

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 
+#include <plesio/detail/vector_scale.hpp>
 #include <plesio/half.hpp>
 #include <plesio/vector_options.hpp>
 
@@ -18,7 +19,7 @@ struct FlatArrays {
 
   void* values = nullptr;  // Packed rows of float or Half.
   std::int64_t* ids = nullptr;
-  float* norms = nullptr;  // For cosine only.
+  float* squared_norms = nullptr;  // For cosine only.
 
   // The native back end keeps the sketch of float vectors; see src/vectors/sketch.hpp.
   float* frame = nullptr;
@@ -33,6 +34,7 @@ struct FlatContents {
   std::int64_t sketched = 0;     // The first rows, whose sketch is up to date.
   std::int64_t largest_id = -1;  // Of all that were added, removed ones included.
   bool ids_are_rows = true;
+  VectorScale scale = {};
 };
 
 struct FlatStore {

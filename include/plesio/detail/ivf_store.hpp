@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <plesio/detail/arithmetic.hpp>
+#include <plesio/detail/vector_scale.hpp>
 #include <plesio/ivf_pq_options.hpp>
 
 namespace plesio::detail {
@@ -37,6 +38,7 @@ struct IvfQuantizers {
   float* table_codebooks = nullptr;  // The same, in the order in which look-up tables are filled.
   float* center = nullptr;           // Of the centroids; zero for inner products.
   float longest_residual = 0;        // No code stands for a longer one.
+  VectorScale scale = {};
 };
 
 /// A list's vectors lie in blocks of 32, whose numbers are consecutive entries of the directory.

@@ -15,7 +15,6 @@ from ._vector_index import (
     VectorNeighbors,
     bitset_of,
     empty_neighbors,
-    vectors_on,
 )
 
 
@@ -31,7 +30,7 @@ class FlatIndex(VectorIndex[_core.FlatIndex]):
     """Exact search, with the same bits on every device.
 
     The index lives on the device of the first vectors that it takes. Vectors and queries are
-    rounded to float32.
+    rounded to float32; float64 values that this would blur are refused.
 
     Args:
         dimensions: The components of a vector.
@@ -79,7 +78,7 @@ class FlatIndex(VectorIndex[_core.FlatIndex]):
             method: Every method returns the same bits.
         """
         place = self._place_for("queries", queries)
-        queries = vectors_on(place, "queries", queries)
+        queries = self._queries_on(place, "queries", queries)
         found = empty_neighbors(place, queries, k)
         self._store.search(
             place.bind(),
@@ -100,7 +99,7 @@ class FlatIndex(VectorIndex[_core.FlatIndex]):
     ) -> VectorMatches:
         """Finds every vector with d² <= bound², or with score >= bound. It waits for the device."""
         place = self._place_for("queries", queries)
-        queries = vectors_on(place, "queries", queries)
+        queries = self._queries_on(place, "queries", queries)
         found: list[Array] = []
 
         def reserve(matches: int) -> list[_core.Array]:

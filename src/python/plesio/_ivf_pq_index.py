@@ -7,12 +7,14 @@ from typing import Any, Literal, NamedTuple
 from . import _core
 from ._arguments import choice, count
 from ._places import Array, place_of
+from ._rounding import check_vectors
 from ._vector_index import (
     Path,
     VectorIndex,
     VectorMethod,
     VectorNeighbors,
     bitset_of,
+    checked_vectors_on,
     empty_neighbors,
     vectors_on,
 )
@@ -32,7 +34,7 @@ def kmeans(
     k: int,
     *,
     iterations: int = 25,
-    samples_per_centroid: int = 256,
+    samples_per_centroid: int | None = None,
     seed: int = 0,
     start: Array | None = None,
     spherical: bool = False,
@@ -41,12 +43,15 @@ def kmeans(
 
     Args:
         iterations: At most; Lloyd's algorithm stops sooner if nothing changes.
-        samples_per_centroid: Iterations work on a sample of at most this many for each centroid.
-        start: [k, D] centroids to start from. By default, k of the vectors.
+        samples_per_centroid: Fits the centroids to a sample of at most this many for each. By
+            default it tries 256, and takes all vectors if that sample has missed something.
+        start: [k, D] centroids to start from. By default, from a parallel form of k-means++.
         spherical: Keeps centroids at unit length, and assigns by inner product.
     """
     place = place_of(vectors)
-    vectors = vectors_on(place, "vectors", place.adopt("vectors", vectors, "vectors"))
+    k = count("k", k)
+    vectors = place.adopt("vectors", vectors, "vectors")
+    vectors = checked_vectors_on(place, "vectors", vectors, lambda wide: check_vectors(wide, k))
     found: list[Array] = []
 
     def reserve(clusters: int) -> list[_core.Array]:
@@ -57,9 +62,9 @@ def kmeans(
     _core.kmeans(
         place.bind(),
         place.borrow(vectors),
-        count("k", k),
+        k,
         count("iterations", iterations),
-        count("samples_per_centroid", samples_per_centroid),
+        0 if samples_per_centroid is None else count("samples_per_centroid", samples_per_centroid),
         count("seed", seed, LARGEST_SEED),
         place.borrow(vectors_on(place, "start", start, "vectors")),
         bool(spherical),
@@ -72,7 +77,8 @@ class IvfPqIndex(VectorIndex[_core.IvfPqIndex]):
     """Keeps vectors as short codes, in lists around centroids: `train`, `add`, then `search`.
 
     The index lives on the device of the vectors that train it. Vectors and queries are rounded to
-    float32. The same calls give the same bits on every device.
+    float32; float64 values that this would blur are refused. The same calls give the same bits on
+    every device.
 
     Args:
         dimensions: The components of a vector.
@@ -150,9 +156,12 @@ class IvfPqIndex(VectorIndex[_core.IvfPqIndex]):
             samples_per_centroid: It samples at most this many for each centroid or codeword.
         """
         with self._settling("vectors", vectors) as place:
+            rows = checked_vectors_on(
+                place, "vectors", vectors, lambda wide: check_vectors(wide, len(wide))
+            )
             self._store.train(
                 place.bind(),
-                place.borrow(vectors_on(place, "vectors", vectors)),
+                place.borrow(rows),
                 place.borrow(vectors_on(place, "centroids", centroids)),
                 count("centroid_iterations", centroid_iterations),
                 count("codebook_iterations", codebook_iterations),
@@ -180,14 +189,14 @@ class IvfPqIndex(VectorIndex[_core.IvfPqIndex]):
             method: Every method returns the same bits.
         """
         place = self._place_for("queries", queries)
-        queries = vectors_on(place, "queries", queries)
+        queries = self._queries_on(place, "queries", queries)
         found = empty_neighbors(place, queries, k)
         self._store.search(
             place.bind(),
             place.borrow(queries),
             count("probes", probes),
             bitset_of(place, allowed),
-            place.borrow(vectors_on(place, "rerank", rerank)),
+            place.borrow(self._queries_on(place, "rerank", rerank)),
             0 if candidates is None else count("candidates", candidates),
             choice("method", method, _core.Method),
             *map(place.borrow, found),

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+import copy
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, Generic, Literal, NamedTuple, TypeAlias, TypeVar
 
 from . import _core
 from ._arguments import choice, count, integers, reals, require_axes
 from ._places import NO_ARRAY, NUMPY, Array, Place, dtype_of, is_array, place_named, place_of
+from ._rounding import check_queries, check_vectors
 
 Path: TypeAlias = str | os.PathLike[str]
 Metric: TypeAlias = Literal["squared_l2", "inner_product", "cosine"]
 VectorMethod: TypeAlias = Literal["automatic", "brute_force", "gemm"]
 Store = TypeVar("Store", _core.FlatIndex, _core.IvfPqIndex)
+Index = TypeVar("Index", bound="VectorIndex[Any]")
 
 OWNER = "the index"
 
@@ -29,6 +32,17 @@ class VectorNeighbors(NamedTuple):
 
 def vectors_on(place: Place, name: str, values: Any, owner: str = OWNER) -> Array:
     return reals(place, name, values, "float32", owner, "[N, D]")
+
+
+def checked_vectors_on(
+    place: Place, name: str, values: Any, check: Callable[[Array], None], owner: str = OWNER
+) -> Array:
+    """The same, but `check` first sees values that would be rounded."""
+    if values is not None:
+        values = place.adopt(name, values, owner)
+        if dtype_of(values) == "float64" and values.ndim == 2:
+            check(values)
+    return vectors_on(place, name, values, owner)
 
 
 def bitset_of(place: Place, allowed: Any) -> _core.Array:
@@ -62,6 +76,18 @@ class VectorIndex(Generic[Store]):
     def __len__(self) -> int:
         return self._store.size
 
+    def __copy__(self: Index) -> Index:
+        """An independent index on the same device."""
+        made = object.__new__(type(self))
+        vars(made).update(vars(self), _store=self._store.copy(self._home.bind()))
+        return made
+
+    def __deepcopy__(self: Index, memo: dict[int, Any]) -> Index:
+        made = memo[id(self)] = copy.copy(self)
+        for name in vars(self).keys() - {"_store", "_place"}:
+            vars(made)[name] = copy.deepcopy(vars(self)[name], memo)
+        return made
+
     @property
     def dimensions(self) -> int:
         """The components of a vector."""
@@ -85,7 +111,7 @@ class VectorIndex(Generic[Store]):
     def add(self, vectors: Array, ids: Array | None = None) -> None:
         """Copies finite vectors [N, D] in. By default, ids count on from the largest so far."""
         with self._settling("vectors", vectors) as place:
-            rows = place.borrow(vectors_on(place, "vectors", vectors))
+            rows = place.borrow(self._additions_on(place, vectors))
             self._store.add(place.bind(), rows, place.borrow(integers(place, "ids", ids, OWNER)))
 
     def remove(self, ids: Array) -> int:
@@ -105,13 +131,36 @@ class VectorIndex(Generic[Store]):
         """Removes all vectors, and keeps any training. Ids start from 0 again."""
         self._store.reset(self._home.bind())
 
-    def save(self, path: Path, format: Literal["plesio", "faiss"] = "plesio") -> None:
-        """Replaces the file in one step, or leaves it as it was."""
+    def save(self, path: Path, format: Literal["plesio", "faiss"] | None = None) -> None:
+        """Replaces the file in one step, or leaves it as it was.
+
+        Args:
+            format: By default "faiss" if the name ends in .faiss, in any case, and else "plesio".
+        """
+        if format is None:
+            extension = os.path.splitext(os.fsdecode(path))[1]
+            format = "faiss" if extension.lower() == ".faiss" else "plesio"
         self._store.save(self._home.bind(), path, choice("format", format, _core.FileFormat))
 
     def _load(self, path: Path, device: Any) -> None:
         self._place = place_named(device)
         self._store.load(self._place.bind(), path)
+
+    def _additions_on(self, place: Place, vectors: Any) -> Array:
+        def check(wide: Array) -> None:
+            store = self._store
+            check_vectors(wide, len(self) + len(wide), store.typical_length, store.typical_distance)
+
+        return checked_vectors_on(place, "vectors", vectors, check)
+
+    def _queries_on(self, place: Place, name: str, queries: Any) -> Array:
+        def check(wide: Array) -> None:
+            # A score's own arithmetic rounds as much as the conversion does.
+            if self.metric == "squared_l2":
+                store = self._store
+                check_queries(name, wide, len(self), store.typical_length, store.typical_distance)
+
+        return checked_vectors_on(place, name, queries, check)
 
     @property
     def _home(self) -> Place:

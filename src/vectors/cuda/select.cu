@@ -49,7 +49,7 @@ __device__ __forceinline__ void measure_rows(const Pairs<Value>& pairs, int64_t 
   auto selection = selection_for(pairs, slot, buffers, list == pairs.best + slot * pairs.k);
   for (int32_t left = count; left > 0; left -= warp_size) {
     const int32_t row = row_at(count - left + smaller(lane_id(), left - 1));
-    const Scalar key = pairs.key_from(keys.sum_for(row, left), query, row);
+    const Scalar key = pairs.key_from(keys.sum_for(row, left), q, row);
     const bool counts =
         lane_id() < left && key <= selection.worst_key() && pairs.admits(query, row);
     const Entry<Scalar> entry = counts ? pairs.entry(query, row, key) : Entry<Scalar>::padding();

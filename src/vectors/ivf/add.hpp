@@ -23,6 +23,7 @@ class Encoder {
           int64_t rows)
       : pager(carver, device.traits(), vectors, rows),
         appender(carver, device, store.shape, 8, rows),
+        gauges(carver.take<Gauges>(1)),
         device_(device),
         store_(store),
         residuals_(carver, rows, store.shape.dimensions),
@@ -62,6 +63,7 @@ class Encoder {
 
   Pager<float> pager;
   Appender appender;
+  Gauges* gauges;
 
  private:
   void number(Span page, const Array& given) const {
@@ -92,6 +94,7 @@ void Updates<AnyDevice>::add(const AnyDevice& device, IvfStore& store, const Arr
   auto encoder = tiles.carve(page_rows(device.traits(), vectors), [&](Carver& c, int64_t rows) {
     return Encoder(c, device, store, vectors, rows);
   });
+  check_scale(device, vectors, encoder.gauges);
   IvfContents contents =
       with_blocks_for(device, store, store.contents, store.contents.size + all.size());
 

@@ -86,7 +86,7 @@ void check_kmeans(const DeviceTraits& device, const Array& vectors, int64_t k,
          " or lower k");
   }
   require_range(device.call, "iterations", options.iterations, 0, largest<int>);
-  require_range(device.call, "samples_per_centroid", options.samples_per_centroid, 1, max_rows);
+  require_range(device.call, "samples_per_centroid", options.samples_per_centroid, 0, max_rows);
   if (options.start.given()) require_floats(device, options.start, "start", {k, dimensions});
 }
 

@@ -1,66 +1,36 @@
-// k-means in any number of dimensions, for any device. Flat search does the assignment.
+// k-means in any number of dimensions, for any device.
 #pragma once
 
-#include <cmath>
-#include <tuple>
+#include <utility>
 
-#include "vectors/ivf/lloyd.hpp"
-#include "vectors/ivf/samples.hpp"
+#include "vectors/ivf/start.hpp"
 
 namespace plesio::detail::ivf {
 
-struct Normalize {
-  template <class Lanes>
-  PLESIO_INLINE void operator()(const Lanes& lanes, int64_t i) const {
-    float* row = rows + i * dimensions;
-    const double length =
-        std::sqrt(lanes.sum(dimensions, [&](int64_t c) { return square<double>(row[c]); }));
-    if (length == 0) return;
-    lanes.each(dimensions, [&](int64_t c) { row[c] = static_cast<float>(row[c] / length); });
-  }
-
-  float* rows;
-  int dimensions;
-};
-
-/// Turns a score against a unit centroid into how far it falls short of the best possible.
-struct MeasureShortfalls {
-  template <class Lanes>
-  PLESIO_INLINE void operator()(const Lanes& lanes, int64_t i) const {
-    const float length = norm_of(lanes, rows[rows.span.begin + i], dimensions);
-    if (lanes.leads()) values[i] = larger(0.0F, length - values[i]);
-  }
-
-  Rows<float> rows;
-  int dimensions;
-  float* values;
-};
-
-inline Metric metric_of(const KMeansOptions& options) {
-  return options.spherical ? Metric::inner_product : Metric::squared_l2;
-}
-
-/// The vectors, and the start if there is one, must have been inspected.
+/// Fits centroids to all of `sample`, from a start that looks at up to `pool_rows` of it. The
+/// sample, and the start if one is given, must have been inspected.
 template <class AnyDevice>
-void fit_centroids(const AnyDevice& device, const Array& vectors, int32_t k,
+void fit_centroids(const AnyDevice& device, const Array& sample, int64_t pool_rows, int32_t k,
                    const KMeansOptions& options, float* centroids) {
-  const auto dimensions = static_cast<int>(vectors.extent[1]);
+  const auto dimensions = static_cast<int>(sample.extent[1]);
   const auto normalize = [&] {
     for_each_row(device, "plesio::normalize", options.spherical ? k : 0,
                  Normalize{centroids, dimensions});
   };
-  const Sample sample(device, vectors, options.samples_per_centroid * k,
-                      random_bits(options.seed, 0));
-  copy_rows(device, options.start.given() ? options.start : sample.array(), k,
-            random_bits(options.seed, 1), centroids);
-  normalize();
+  if (options.start.given()) {
+    copy_rows(device, options.start, k, 0, centroids);
+    normalize();
+  } else {
+    const Sample pool(device, sample, pool_rows, random_bits(options.seed, 4));
+    Start(device, pool.array(), k, options).find(centroids);
+  }
 
-  const Span all{0, static_cast<int32_t>(sample.array().extent[0])};
+  const Span all{0, static_cast<int32_t>(sample.extent[0])};
   const ClusterShape shape(all.size(), 1, false, k, dimensions);
   Lloyd lloyd(device, shape, centroids);
   Tiles tiles(device, options.workspace, dimensions);
   auto buffers = tiles.carve(all.size(), [&](Carver& carver, int64_t rows) {
-    return std::pair{Pager<float>(carver, device.traits(), sample.array(), rows),
+    return std::pair{Pager<float>(carver, device.traits(), sample, rows),
                      Assignments(carver, device, shape, rows)};
   });
   const Assignments& assigned = buffers.second;
@@ -72,10 +42,8 @@ void fit_centroids(const AnyDevice& device, const Array& vectors, int32_t k,
       if (page.span.size() != all.size()) {
         page = buffers.first.fetch(device, all.slice(done, tiles.rows()));
       }
-      tiles.find_best({centroids, k, dimensions, metric_of(options)}, page, 1, assigned.labels,
-                      assigned.distances);
-      for_each_row(device, "plesio::measure_shortfalls", options.spherical ? page.span.size() : 0,
-                   MeasureShortfalls{page, dimensions, assigned.distances});
+      assign(device, tiles, {centroids, k, dimensions, metric_of(options)}, page, assigned.labels,
+             assigned.distances);
       lloyd.tally({page.data, page.stride, 0}, page.span, assigned);
     }
     const bool changed = lloyd.update();
@@ -85,31 +53,34 @@ void fit_centroids(const AnyDevice& device, const Array& vectors, int32_t k,
   device.wait();
 }
 
-/// Each vector's best centroid.
-template <class AnyDevice>
-void label_vectors(const AnyDevice& device, const Array& vectors, const Centroids& centroids,
-                   Workspace* workspace, int32_t* labels) {
-  const Span all{0, static_cast<int32_t>(vectors.extent[0])};
-  Tiles tiles(device, workspace, centroids.dimensions);
-  auto pager = tiles.carve(page_rows(device.traits(), vectors), [&](Carver& carver, int64_t rows) {
-    return Pager<float>(carver, device.traits(), vectors, rows);
-  });
-  for (int64_t done = 0; done < all.size(); done += tiles.rows()) {
-    tiles.find_best(centroids, pager.fetch(device, all.slice(done, tiles.rows())), 1, labels + done,
-                    nullptr);
-  }
-  device.wait();
+/// The sample that `kmeans` tries first, unless the caller sets its size.
+inline int64_t usual_sample_rows(int64_t k) {
+  return larger<int64_t>(256 * k, 1 << 14);
 }
+
+/// A sample has missed something, such as a small and distant cluster, if the mean error of all
+/// vectors is this many times its own. Fitting to the sample alone accounts for about 1.01.
+inline constexpr double most_error_ratio = 1.05;
 
 template <class AnyDevice>
 void Updates<AnyDevice>::kmeans(const AnyDevice& device, const Array& vectors, int32_t k,
                                 const KMeansOptions& options, float* centroids, int32_t* labels) {
-  inspect(device, vectors, "vector");
+  Workspace* workspace = options.workspace;
+  inspect_training(device, vectors, workspace);
   inspect(device, options.start, "starting centroid");
-  fit_centroids(device, vectors, k, options, centroids);
-  label_vectors(device, vectors,
-                {centroids, k, static_cast<int>(vectors.extent[1]), metric_of(options)},
-                options.workspace, labels);
+  const Centroids found{centroids, k, static_cast<int>(vectors.extent[1]), metric_of(options)};
+  const bool is_automatic = options.samples_per_centroid == 0;
+  const int64_t rows = is_automatic ? usual_sample_rows(k) : options.samples_per_centroid * k;
+
+  const Sample sample(device, vectors, rows, random_bits(options.seed, 0));
+  fit_centroids(device, sample.array(), rows, k, options, centroids);
+  if (is_automatic && rows < vectors.extent[0]) {
+    const double expected = label_and_measure(device, sample.array(), found, workspace, labels);
+    const double error = label_and_measure(device, vectors, found, workspace, labels);
+    if (error <= most_error_ratio * expected) return;
+    fit_centroids(device, vectors, vectors.extent[0], k, options, centroids);
+  }
+  label_vectors(device, vectors, found, workspace, labels);
 }
 
 }  // namespace plesio::detail::ivf

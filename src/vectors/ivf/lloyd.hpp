@@ -173,6 +173,15 @@ class Lloyd {
     return census != last_census_;
   }
 
+  /// The number of items in each cluster, at the last `update`.
+  std::vector<double> sizes() const {
+    std::vector<double> sizes(shape_.clusters());
+    for (int64_t bucket = 0; bucket < shape_.buckets(); ++bucket) {
+      sizes[bucket / shape_.parts] += static_cast<double>(last_census_[bucket].count);
+    }
+    return sizes;
+  }
+
  private:
   const AnyDevice& device_;
   ClusterShape shape_;

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <new>
+#include <span>
 #include <vector>
 
 #include "vectors/flat_add.hpp"
+#include "vectors/ivf/picks.hpp"
 #include "vectors/ivf/store.hpp"
 #include "vectors/ivf/tiles.hpp"
 
@@ -71,30 +73,30 @@ void inspect(const AnyDevice& device, const Array& array, const char* noun) {
   refuse_rows(device.traits().call, found, noun, 0);
 }
 
-/// The `index`-th number of the SplitMix64 stream that starts at `seed`.
-PLESIO_INLINE uint64_t random_bits(uint64_t seed, uint64_t index) {
-  uint64_t bits = seed + (index + 1) * 0x9e3779b97f4a7c15;
-  for (int round = 0; round < 2; ++round) {
-    bits ^= bits >> (round == 0 ? 30 : 27);
-    bits *= round == 0 ? 0xbf58476d1ce4e5b9 : 0x94d049bb133111eb;
+/// Throws if the vectors as a whole are too small. `gauges` is room on the device.
+template <class AnyDevice>
+void check_scale(const AnyDevice& device, const Array& vectors, Gauges* gauges) {
+  const Matrix table(vectors);
+  const GaugedRows gauged(0, table.rows);
+  if (is_host_only(device.traits(), vectors)) {
+    device.wait();
+    return refuse_tiny(device.traits().call, gauged, gauge_on_host(table));
   }
-  return bits ^ bits >> 31;
+  for_each_row(device, "plesio::gauge_rows", gauged.count, GaugeRows<float>{table, gauged, gauges});
+  refuse_tiny(device.traits().call, gauged, device.read(gauges));
 }
 
-/// Distinct random rows: one from each of `count` equal stretches.
-struct Picks {
-  PLESIO_INLINE int64_t operator[](int64_t i) const {
-    if (count == rows) return i;
-    const int64_t first = i * rows / count;
-    const auto choices = static_cast<uint64_t>((i + 1) * rows / count - first);
-    return first + static_cast<int64_t>((random_bits(seed, i) >> 32) * choices >> 32);
-  }
+/// Throws unless k-means can work on the vectors.
+template <class AnyDevice>
+void inspect_training(const AnyDevice& device, const Array& vectors, Workspace* workspace) {
+  inspect(device, vectors, "vector");
+  Scratch scratch(device, workspace);
+  check_scale(device, vectors,
+              scratch.carve([](Carver& carver) { return carver.take<Gauges>(1); }));
+}
 
-  int64_t rows;
-  int64_t count;
-  uint64_t seed = 0;
-};
-
+/// `picks[i]` is the row that goes to place i.
+template <class AnyPicks>
 struct CopyPicks {
   template <class Lanes>
   PLESIO_INLINE void operator()(const Lanes& lanes, int64_t i) const {
@@ -104,21 +106,23 @@ struct CopyPicks {
   }
 
   Matrix from;
-  Picks picks;
+  AnyPicks picks;
   float* to;
 };
 
-inline std::vector<float> pick_on_host(const char* call, const Array& array, const Picks& picks) {
+template <class AnyPicks>
+std::vector<float> pick_on_host(const char* call, const Array& array, AnyPicks picks,
+                                int64_t count) {
   const Matrix from(array);
   std::vector<float> picked;
   try {
-    picked.resize(picks.count * from.columns);
+    picked.resize(count * from.columns);
   } catch (const std::bad_alloc&) {
-    fail(call, "out of memory: the host cannot hold a sample of ", picks.count,
+    fail(call, "out of memory: the host cannot hold a sample of ", count,
          " vectors; lower samples_per_centroid");
   }
-  const CopyPicks step{from, picks, picked.data()};
-  for (int64_t i = 0; i < picks.count; ++i) step(OneLane{}, i);
+  const CopyPicks<AnyPicks> step{from, picks, picked.data()};
+  for (int64_t i = 0; i < count; ++i) step(OneLane{}, i);
   return picked;
 }
 
@@ -128,10 +132,25 @@ void copy_rows(const AnyDevice& device, const Array& array, int64_t count, uint6
                float* to) {
   const Picks picks{Matrix(array).rows, count, seed};
   if (is_host_only(device.traits(), array)) {
-    const std::vector<float> picked = pick_on_host(device.traits().call, array, picks);
+    const std::vector<float> picked = pick_on_host(device.traits().call, array, picks, count);
     device.upload(to, picked.data(), picked.size() * sizeof(float));
   } else {
-    for_each_row(device, "plesio::copy_rows", count, CopyPicks{Matrix(array), picks, to});
+    for_each_row(device, "plesio::copy_rows", count, CopyPicks<Picks>{Matrix(array), picks, to});
+  }
+}
+
+/// Packs the listed rows into device memory. `list` is room for their numbers there.
+template <class AnyDevice>
+void copy_listed_rows(const AnyDevice& device, const Array& array, std::span<const int32_t> rows,
+                      int32_t* list, float* to) {
+  if (is_host_only(device.traits(), array)) {
+    const std::vector<float> picked =
+        pick_on_host(device.traits().call, array, rows.data(), std::ssize(rows));
+    device.upload(to, picked.data(), picked.size() * sizeof(float));
+  } else {
+    device.upload(list, rows.data(), rows.size_bytes());
+    for_each_row(device, "plesio::copy_rows", std::ssize(rows),
+                 CopyPicks<const int32_t*>{Matrix(array), list, to});
   }
 }
 
@@ -144,7 +163,8 @@ class Sample {
     if (vectors.extent[0] <= most) return;
     const int64_t columns = vectors.extent[1];
     if (is_host_only(device.traits(), vectors)) {
-      on_host_ = pick_on_host(device.traits().call, vectors, {vectors.extent[0], most, seed});
+      on_host_ =
+          pick_on_host(device.traits().call, vectors, Picks{vectors.extent[0], most, seed}, most);
       array_ = array_of(on_host_.data(), most, columns, columns);
       array_.host_accessible = true;
       array_.device_accessible = false;

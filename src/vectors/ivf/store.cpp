@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/arrays.hpp"
+#include "vectors/block_copy.hpp"
 #include "vectors/ivf/codes.hpp"
 
 namespace plesio::detail {
@@ -84,6 +85,22 @@ void place_lists(const Device& device, const IvfStore& store, IvfContents& conte
 }
 
 }  // namespace
+
+IvfStore copy_of(const Device& device, const IvfStore& store) {
+  const IvfShape& shape = store.shape;
+  IvfStore copy(shape.dimensions, shape.lists, shape.subquantizers, store.options);
+  const auto detach = [&](Allocation& block, auto&... arrays) {
+    copy_block(device, store.options.allocator, label, block.memory, block.bytes, arrays...);
+  };
+  IvfQuantizers& quantizers = copy.quantizers = store.quantizers;
+  IvfContents& contents = copy.contents = store.contents;
+  detach(quantizers.allocation, quantizers.centroids, quantizers.codebooks,
+         quantizers.table_codebooks, quantizers.center);
+  detach(contents.blocks);
+  detach(contents.index, contents.device_lists, contents.directory);
+  device.wait();
+  return copy;
+}
 
 IvfQuantizers allocate_quantizers(const Device& device, const IvfStore& store) {
   const int64_t dimensions = store.shape.dimensions;

@@ -21,6 +21,9 @@ auto allocate_layout(const Device& device, const Allocator& allocator, const cha
   return layout(carver);
 }
 
+/// An index with the same training and contents in memory of its own. It waits.
+IvfStore copy_of(const Device& device, const IvfStore& store);
+
 /// Uninitialized.
 IvfQuantizers allocate_quantizers(const Device& device, const IvfStore& store);
 

@@ -140,13 +140,24 @@ void finish_quantizers(const AnyDevice& device, const IvfShape& shape, IvfQuanti
       OrderForTables<AnyDevice::is_host>{shape, quantizers.codebooks, quantizers.table_codebooks});
   device.download(codebooks.data(), quantizers.codebooks, codebooks.size() * sizeof(float));
   quantizers.longest_residual = longest_residual(shape, codebooks);
+
+  const Matrix table(array_of(centroids.data(), shape.lists, shape.dimensions, shape.dimensions));
+  quantizers.scale = scale_of(GaugedRows(0, shape.lists), gauge_on_host(table));
+  quantizers.scale.distance =
+      larger<double>(quantizers.scale.distance, quantizers.longest_residual);
+}
+
+/// The start measures about 3 candidates for each list, so on an eighth of the sample it costs less
+/// than one of Lloyd's iterations.
+inline int64_t pool_rows(int64_t sample_rows, int64_t lists) {
+  return larger<int64_t>(larger(sample_rows / 8, 8 * lists), 4096);
 }
 
 template <class AnyDevice>
 void Updates<AnyDevice>::train(const AnyDevice& device, IvfStore& store, const Array& vectors,
                                const TrainOptions& options) {
   const IvfShape& shape = store.shape;
-  inspect(device, vectors, "vector");
+  inspect_training(device, vectors, options.workspace);
   inspect(device, options.centroids, "centroid");
   inspect(device, options.codebooks, "codeword");
 
@@ -156,12 +167,14 @@ void Updates<AnyDevice>::train(const AnyDevice& device, IvfStore& store, const A
   } else {
     // By inner product, a long centroid would win nearly every vector.
     const KMeansOptions coarse{.iterations = options.centroid_iterations,
-                               .samples_per_centroid = options.samples_per_centroid,
                                .seed = options.seed,
                                .spherical = shape.metric == Metric::inner_product,
                                .progress = options.progress,
                                .workspace = options.workspace};
-    fit_centroids(device, vectors, shape.lists, coarse, quantizers.centroids);
+    const Sample sample(device, vectors, options.samples_per_centroid * shape.lists,
+                        random_bits(options.seed, 0));
+    fit_centroids(device, sample.array(), pool_rows(sample.array().extent[0], shape.lists),
+                  shape.lists, coarse, quantizers.centroids);
   }
   fit_codebooks(device, shape, vectors, options, quantizers);
   finish_quantizers(device, shape, quantizers);
