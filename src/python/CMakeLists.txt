@@ -21,8 +21,8 @@ plesio_configure(plesio_python_host)
 target_compile_definitions(plesio_python_host PUBLIC PLESIO_HOST_SPACE=${host_space})
 target_link_libraries(plesio_python_host PRIVATE Plesio::plesio)
 
-nanobind_add_module(plesio_python STABLE_ABI NB_SUPPRESS_WARNINGS call.cpp flat.cpp ivf.cpp
-                    module.cpp pairs.cpp points.cpp)
+nanobind_add_module(plesio_python STABLE_ABI NB_SUPPRESS_WARNINGS call.cpp flat.cpp interrupt.cpp
+                    ivf.cpp module.cpp pairs.cpp points.cpp)
 plesio_configure(plesio_python)
 target_link_libraries(plesio_python PRIVATE plesio_python_host)
 # Another module in the process may hold another Kokkos or CUDA runtime.
@@ -36,12 +36,27 @@ set(package ${PROJECT_BINARY_DIR}/python/plesio)
 set_target_properties(plesio_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package}
                                                INSTALL_RPATH_USE_LINK_PATH ON)
 file(MAKE_DIRECTORY ${package})
+file(GLOB links ${package}/*)
+foreach(link IN LISTS links)
+  if(NOT EXISTS ${link}) # Its source is gone.
+    file(REMOVE ${link})
+  endif()
+endforeach()
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/plesio plesio/*.py
-     plesio/*.pyi plesio/py.typed plesio/torch)
+     plesio/py.typed plesio/torch)
 foreach(source IN LISTS sources)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/plesio/${source} ${package}/${source} SYMBOLIC)
 endforeach()
 
+# The stub comes from importing the module. A Kokkos with CUDA links the driver, which the machine
+# that builds may lack.
+if(NOT Kokkos_ENABLE_CUDA AND NOT CMAKE_CROSSCOMPILING)
+  set(stub ${package}/_core.pyi)
+  nanobind_add_stub(plesio_python_stub MODULE _core OUTPUT ${stub} PYTHON_PATH ${package}
+                    DEPENDS plesio_python)
+endif()
+
 if(SKBUILD)
   install(TARGETS plesio_python LIBRARY DESTINATION plesio)
+  install(FILES ${stub} DESTINATION plesio)
 endif()

@@ -3,6 +3,8 @@
 #include <memory>
 #include <utility>
 
+#include "python/interrupt.hpp"
+
 namespace plesio::python {
 namespace {
 
@@ -46,9 +48,15 @@ void without_gil(const std::function<void()>& work) {
   work();
 }
 
-void Call::guard(const std::function<void()>& work) {
+void Call::guard(const std::function<void(StopFlag)>& work) {
+  const bool may_stop = place_.gpu < 0 && is_interruptible();
   try {
-    without_gil(work);
+    without_gil([&] {
+      const InterruptWatch watch(may_stop);  // Inside the gate, so that no fork inherits it.
+      work(watch.flag());
+    });
+  } catch (const Stopped&) {
+    throw_interrupt();
   } catch (const Error&) {
     // Callers catch their framework's own exception, to retry with a smaller batch.
     if (allocation_failure_) std::rethrow_exception(allocation_failure_);

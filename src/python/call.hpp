@@ -74,12 +74,12 @@ class Call {
  public:
   Call(const Place& place, const char* name) : place_(place), name_(name) {}
 
-  /// Calls `body(Target)` without the GIL.
+  /// Calls `body(Target)` without the GIL. On the host, Ctrl-C makes any of its kernels throw.
   template <class Body>
   void run(const Body& body) {
-    guard([&] {
+    guard([&](StopFlag stop) {
       if (place_.gpu >= 0) return run_on_gpu(body);
-      with_host(name_, [&](const HostDevice& device, const Device& base) {
+      with_host(name_, stop, [&](const HostDevice& device, const Device& base) {
         body(Target<HostDevice>{device, base, base.traits(), nullptr});
       });
     });
@@ -100,7 +100,7 @@ class Call {
 #endif
   }
 
-  void guard(const std::function<void()>& work);
+  void guard(const std::function<void(StopFlag)>& work);
   Allocator allocator();
 
   const Place& place_;

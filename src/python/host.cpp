@@ -3,6 +3,7 @@
 #include <mutex>
 #include <type_traits>
 
+#include "core/errors.hpp"
 #include "core/portable/device.hpp"
 
 namespace plesio::python {
@@ -33,23 +34,28 @@ void start_kokkos() {
   owns_kokkos = true;
 }
 
-Host instance() {
+Host instance([[maybe_unused]] const char* call) {
 #if defined(KOKKOS_ENABLE_OPENMP) && KOKKOS_VERSION >= 40000
   // OpenMP would wait for the pool that it had before the fork, unless the team is of one.
   if (has_one_thread) return Host(1);
+#else
+  if (has_one_thread && Host().concurrency() > 1) {
+    detail::fail(call, "this Kokkos would wait forever for the threads that it had before the ",
+                 "fork; start processes with 'spawn', or build with OpenMP and Kokkos 4.0 or up");
+  }
 #endif
   return {};
 }
 
 }  // namespace
 
-void with_host(const char* call,
+void with_host(const char* call, detail::StopFlag stop,
                const std::function<void(const HostDevice&, const detail::Device&)>& body) {
   static std::once_flag started;
   std::call_once(started, start_kokkos);
-  const Host exec = instance();
+  const Host exec = instance(call);
   const detail::Region region(call);
-  const HostDevice device(exec, call);
+  const HostDevice device(exec, call, stop);
   body(device, device);
   device.wait();
 }

@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "core/stop_flag.hpp"
 #include "vectors/devices.hpp"
 
 namespace Kokkos {  // NOLINT(readability-identifier-naming)
@@ -14,7 +15,7 @@ namespace plesio::python {
 using HostDevice = detail::PortableDevice<Kokkos::PLESIO_HOST_SPACE>;
 
 /// Starts Kokkos unless somebody has, and calls `body` with one device under its two types.
-void with_host(const char* call,
+void with_host(const char* call, detail::StopFlag stop,
                const std::function<void(const HostDevice&, const detail::Device&)>& body);
 
 bool kokkos_has_gpu();

@@ -4,6 +4,7 @@
 #include <plesio/capabilities.hpp>
 #include <plesio/cell.hpp>
 #include "python/call.hpp"
+#include "python/interrupt.hpp"
 
 namespace plesio::python {
 namespace {
@@ -51,6 +52,7 @@ NB_MODULE(_core, module) {
   module.attr("has_cuda") = false;
 #endif
   module.attr("kokkos_has_gpu") = kokkos_has_gpu();
+  prepare_interrupts();
   define_arrays(module);
   define_lifetime(module);
   define_points(module);

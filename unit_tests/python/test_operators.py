@@ -34,7 +34,7 @@ def test_opcheck(device):
         (ops.knn, (points, queries, 3)),
         (ops.knn, (points.bfloat16().detach(), queries, 3, lengths, None, "zeros", 1)),
         (ops.ball_query, (points, queries, 0.6, 4, lengths, None, "first")),
-        (ops.farthest_points, (points, 4, lengths)),
+        (ops.farthest_points, (points, 4, lengths, None, None, True)),
         (ops.gemv, (a, x)),
         (ops.gemv, (a, x, y, 2.0, 3.0)),
     ]:
@@ -58,8 +58,10 @@ SEARCHES = {
 @pytest.mark.parametrize("name", SEARCHES)
 def test_gradcheck(device, name):
     inputs = clouds(device)
-    assert torch.autograd.gradcheck(SEARCHES[name], inputs, nondet_tol=1e-12)
-    assert torch.autograd.gradgradcheck(SEARCHES[name], inputs, nondet_tol=1e-12, fast_mode=True)
+    assert torch.autograd.gradcheck(SEARCHES[name], inputs, nondet_tol=1e-12, check_forward_ad=True)
+    assert torch.autograd.gradgradcheck(
+        SEARCHES[name], inputs, nondet_tol=1e-12, fast_mode=True, check_fwd_over_rev=True
+    )
 
 
 def test_points_that_take_no_part_get_no_gradient(device):

@@ -1,3 +1,5 @@
+import copy
+
 import numpy as np
 import pytest
 import reference
@@ -70,3 +72,60 @@ def test_refusals(kind):
         index.rebuild([[0.0] * 3], cell=[1, 1, 1, 90, 90, 90])
     with pytest.raises(ValueError, match="need a cell"):
         plesio.PointIndex([[0.0]], periodic=True)
+
+
+SLAB = np.array([[0, 0, 0.1], [0, 0, 4.9], [1.5, 0, 0.1]])
+
+
+def nearest_to_first(kind, index):
+    return kind.numpy(index.knn(None, 1, exclude_self=True).indices)[0, 0]
+
+
+def test_rebuild_keeps_the_flags_and_the_cell(kind):
+    flags, cell = np.array([True, True, False]), np.array([9, 9, 5.0])
+    index = plesio.PointIndex(kind(SLAB), cell=cell, periodic=flags)
+    flags[2], cell[2] = True, 50
+    for restated, nearest in [
+        ({}, 2),
+        ({"periodic": True}, 1),
+        ({"periodic": [True, True, False]}, 2),
+        ({"cell": [9.1, 9.1, 5]}, 2),
+        ({"periodic": False}, 2),
+        ({"periodic": [False, False, True]}, 1),
+        ({"cell": [9, 9, 50]}, 2),
+    ]:
+        index.rebuild(kind(SLAB), **restated)
+        assert nearest_to_first(kind, index) == nearest, restated
+
+
+def test_a_first_cell_is_periodic_and_a_refused_one_is_forgotten(kind):
+    index = plesio.PointIndex(kind(SLAB))
+    index.rebuild(kind(SLAB), cell=[9, 9, 5])
+    with pytest.raises(plesio.Error):
+        index.rebuild(kind(SLAB), cell=[9, 9, 0])
+    index.rebuild(kind(SLAB), periodic=True)
+    assert nearest_to_first(kind, index) == 1
+
+
+def test_rebuild_keeps_the_lengths(kind, rng):
+    points, lengths = rng.random((2, 9, 3)), kind([9, 2])
+    index = plesio.PointIndex(kind(points + 1), lengths=lengths)
+    lengths[1] = 5
+    index.rebuild(kind(points))
+    with pytest.raises(ValueError, match="give lengths, or lengths=None"):
+        index.rebuild(kind(points[:, :8]))
+    kind.assert_same(index.knn(None, 3), reference.search_batch(points, points, [9, 2], [9, 2], 3))
+    index.rebuild(kind(points), lengths=None)
+    kind.assert_same(index.knn(None, 3), reference.search_batch(points, points, [9, 9], [9, 9], 3))
+
+
+@pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy])
+@pytest.mark.parametrize("changed", [0, 1])
+def test_copies_are_independent(kind, rng, duplicate, changed):
+    points = rng.random((99, 3))
+    both = [plesio.PointIndex(kind(points))]
+    both.append(duplicate(both[0]))
+    for _ in range(2):
+        both[changed].rebuild(kind(points + 5))
+    kind.assert_same(both[changed].knn(kind(points), 2), reference.search(points + 5, points, 2))
+    kind.assert_same(both[1 - changed].knn(kind(points), 2), reference.search(points, points, 2))

@@ -70,6 +70,17 @@ def test_random_starts_cover_each_cloud(device):
     assert set(indices[:, 0].tolist()) == {0, 1, 2, 3}
 
 
+@pytest.mark.parametrize(
+    ("lengths", "starts"), [(None, [44, 239, 933, 760]), ([1000, 500, 30, 1], [496, 384, 2, 0])]
+)
+def test_random_starts_are_pytorch3ds(lengths, starts):
+    """On the CPU, whose generator is the same everywhere."""
+    points = torch.rand(4, 1000, 3)
+    torch.manual_seed(0)
+    _, indices = plesio.torch.sample_farthest_points(points, lengths, 2, random_start_point=True)
+    assert indices[:, 0].tolist() == starts
+
+
 def test_bad_arguments():
     points = torch.rand(2, 5, 3)
     with pytest.raises(ValueError, match="norm is 3"):

@@ -51,8 +51,9 @@ struct ExclusiveSum {
 }  // namespace
 
 template <class ExecutionSpace>
-PortableDevice<ExecutionSpace>::PortableDevice(const ExecutionSpace& exec, const char* call)
-    : Device(traits_of(exec, call), allocator(exec)), exec_(exec) {}
+PortableDevice<ExecutionSpace>::PortableDevice(const ExecutionSpace& exec, const char* call,
+                                               StopFlag stop)
+    : Device(traits_of(exec, call), allocator(exec)), exec_(exec), stop_(stop) {}
 
 template <class ExecutionSpace>
 Allocator PortableDevice<ExecutionSpace>::allocator(const ExecutionSpace& exec) {

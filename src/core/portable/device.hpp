@@ -4,6 +4,7 @@
 #include "core/numeric.hpp"
 #include "core/portable/kokkos.hpp"
 #include "core/portable/vectorize.hpp"
+#include "core/stop_flag.hpp"
 
 namespace plesio::detail {
 
@@ -55,6 +56,31 @@ struct JoinedBy {
   value_type* result;
 };
 
+/// Runs `size` items at a time. A test before each item would keep their loop from vectorizing.
+template <class Step>
+struct InPieces {
+  PLESIO_INLINE void operator()(int64_t piece) const {
+    if (stop.is_set()) return;
+    const int64_t end = smaller(count, (piece + 1) * size);
+    for (int64_t i = piece * size; i < end; ++i) step(i);
+  }
+
+  Step step;
+  int64_t count;
+  int64_t size;
+  StopFlag stop;
+};
+
+template <class Kernel, class Team>
+struct UnlessStopped {
+  PLESIO_INLINE void operator()(const Team& team) const {
+    if (!stop.is_set()) kernel(team);
+  }
+
+  Kernel kernel;
+  StopFlag stop;
+};
+
 /// The portable back end: a Kokkos execution space instance. See Device.
 template <class ExecutionSpace>
 class PortableDevice final : public Device {
@@ -67,16 +93,27 @@ class PortableDevice final : public Device {
 
   static constexpr bool is_host = is_host_space<ExecutionSpace>;
 
-  PortableDevice(const ExecutionSpace& exec, const char* call);
+  /// Only a host heeds `stop`.
+  PortableDevice(const ExecutionSpace& exec, const char* call, StopFlag stop = {});
 
   const ExecutionSpace& exec() const { return exec_; }
+  StopFlag stop_flag() const { return stop_; }
 
   /// Kokkos allocations in the execution space's memory, which Kokkos Tools can see.
   static Allocator allocator(const ExecutionSpace& exec);
 
   template <class Step>
   void for_each(const char* label, int64_t count, const Step& step) const {
-    if (count > 0) Kokkos::parallel_for(label, Range(exec_, 0, count), step);
+    if (count <= 0) return;
+    if constexpr (is_host) {
+      const int64_t pieces = traits().processors * (stop_.exists() ? stops_per_thread : 1);
+      const int64_t size = divide_up(count, pieces);
+      Kokkos::parallel_for(label, Range(exec_, 0, divide_up(count, size)),
+                           InPieces<Step>{step, count, size, stop_});
+      stop_.throw_if_set();
+    } else {
+      Kokkos::parallel_for(label, Range(exec_, 0, count), step);
+    }
   }
 
   template <class Step>
@@ -87,10 +124,17 @@ class PortableDevice final : public Device {
                             JoinedBy<Step, Memory>{result});
   }
 
+  /// On a host, a team must be one thread: several might disagree on whether to stop.
   template <class Policy, class Kernel>
   void launch(const char* label, const Policy& teams, const Kernel& kernel) const {
     const auto lock = lock_host_scratch();
-    Kokkos::parallel_for(label, teams, kernel);
+    if constexpr (is_host) {
+      Kokkos::parallel_for(label, teams,
+                           UnlessStopped<Kernel, typename Policy::member_type>{kernel, stop_});
+      stop_.throw_if_set();
+    } else {
+      Kokkos::parallel_for(label, teams, kernel);
+    }
   }
 
   Allocator pinned_allocator() const override;
@@ -113,7 +157,11 @@ class PortableDevice final : public Device {
   };
 
  private:
+  // A kernel that runs for an hour still stops within a second, and the tests cost microseconds.
+  static constexpr int64_t stops_per_thread = 4096;
+
   const ExecutionSpace& exec_;
+  StopFlag stop_;
 };
 
 #define PLESIO_DECLARE(Space) extern template class PortableDevice<Space>;

@@ -188,8 +188,7 @@ void run_tasks(const PortableDevice<ExecutionSpace>& device, const char* label, 
                                    Kokkos::LaunchBounds<team_tasks>>;
   const Teams teams(device.exec(), static_cast<int>(divide_up(tasks, team_tasks)),
                     is_host_space<ExecutionSpace> ? 1 : team_tasks);
-  const auto lock = lock_host_scratch();
-  Kokkos::parallel_for(label, teams, TeamOfTasks<ExecutionSpace, Step>{step, tasks});
+  device.launch(label, teams, TeamOfTasks<ExecutionSpace, Step>{step, tasks});
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 // One query's search through the images of the tree, by the lanes of a warp or team.
 #pragma once
 
+#include "core/stop_flag.hpp"
 #include "points/periodic/image_collector.hpp"
 
 namespace plesio::detail {
@@ -200,6 +201,7 @@ struct SearchImages {
     std::byte* list = job.spills() ? job.spill.memory + worker * job.list_bytes()
                                    : lanes.scratch() + sizeof(ImageWalkStorage<Scalar>);
     for (int64_t item = worker; item < job.counts->queries; item += workers) {
+      if (stop.is_set()) return;
       const SecondLook look = job.looks[item];
       const Query<Scalar> query = job.search.query(look.row);
       ImageSearch<Lanes, Scalar> search(lanes, job, query,
@@ -214,6 +216,7 @@ struct SearchImages {
   }
 
   ImageJob<Scalar> job;
+  StopFlag stop;
 };
 
 template <class Device, class Scalar>
@@ -223,9 +226,11 @@ void search_any_images(const Device& device, const ImageJob<Scalar>& job) {
                                                                                : 128);
   const int64_t workers =
       job.spills() ? job.spill.workers : smaller<int64_t>(job.search.queries.rows, resident);
+  StopFlag stop;
+  if constexpr (Device::is_host) stop = device.stop_flag();
   launch_lanes(device, "plesio::search_images", workers,
                sizeof(ImageWalkStorage<Scalar>) + (job.spills() ? 0 : job.list_bytes()),
-               SearchImages<Scalar, typename Device::Atomics>{job});
+               SearchImages<Scalar, typename Device::Atomics>{job, stop});
 }
 
 }  // namespace plesio::detail

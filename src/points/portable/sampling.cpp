@@ -113,6 +113,7 @@ struct SampleSlices {
 
     Best own = first_step == 0 ? survey(team, cloud, rows) : partial(first_step - 1, c, slice);
     for (int64_t step = larger<int64_t>(first_step, 1); step <= last_step; ++step) {
+      if (stop.is_set()) return;
       const Best best =
           slices == 1 ? own
                       : join_each(team, slices, [&](int32_t s) { return partial(step - 1, c, s); });
@@ -170,6 +171,7 @@ struct SampleSlices {
   Best* partials;
   int64_t first_step;
   int64_t last_step;
+  StopFlag stop;
 };
 
 }  // namespace
@@ -192,8 +194,10 @@ class Sampler<PortableDevice<ExecutionSpace>, Scalar> {
   void run(const SamplingJob<Scalar>& job) const {
     // Step 1 pads the rows, so it runs even if there is nothing to pick.
     const int32_t steps = larger(smaller(job.count, shape_.cloud_rows), 1);
-    if (slices_ == 1) return launch({job, slices_, partials_, 0, steps});
-    for (int64_t step = 0; step <= steps; ++step) launch({job, slices_, partials_, step, step});
+    const StopFlag stop = device_.stop_flag();
+    if (slices_ == 1) return launch({job, slices_, partials_, 0, steps, stop});
+    for (int64_t step = 0; step <= steps; ++step)
+      launch({job, slices_, partials_, step, step, stop});
   }
 
  private:

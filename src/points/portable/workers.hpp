@@ -53,6 +53,7 @@ struct Worker {
          next += team.league_size() * grain) {
       vectorized<is_host>([&] {
         for (int64_t item = next; item < smaller(next + grain, items); ++item) {
+          if (stop.is_set()) return;
           search_packet(lanes, *reinterpret_cast<Storage*>(scratch), own, item, queries);
         }
       });
@@ -77,6 +78,7 @@ struct Worker {
   WorkerMemory<Scalar> memory;
   bool spills;
   size_t scratch_bytes;
+  StopFlag stop;
 };
 
 template <class Kernel, class Collector, class ExecutionSpace, class Scalar>
@@ -96,7 +98,7 @@ void launch_workers(const PortableDevice<ExecutionSpace>& device, const char* la
   device.launch(
       label,
       Lanes<ExecutionSpace>::template policy<Kernel::most_threads>(device, workers, scratch_bytes),
-      Work{job, memory, memory.spills(), scratch_bytes});
+      Work{job, memory, memory.spills(), scratch_bytes, device.stop_flag()});
 }
 
 /// Launches `Kernel` with the collector that the search needs.

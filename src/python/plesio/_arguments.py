@@ -9,7 +9,9 @@ from typing import Any, Literal, TypeAlias, TypeVar
 import numpy as np
 
 from . import _core
+from ._kinds import is_tensor, require_plain
 from ._places import Array, Place, dtype_of, to_numpy
+from ._tracing import require_untraced
 
 Method: TypeAlias = Literal["automatic", "brute_force", "tree", "gemm"]
 
@@ -31,6 +33,7 @@ def count(name: str, value: Any, most: int = MOST_ROWS) -> int:
     if type(value) is int:
         number = value
     elif hasattr(value, "__index__") and not isinstance(value, bool):
+        _require_readable(name, value)
         number = operator.index(value)
     else:
         raise TypeError(f"{name} is {value!r}; it must be an integer")
@@ -41,9 +44,17 @@ def count(name: str, value: Any, most: int = MOST_ROWS) -> int:
 
 def real(name: str, value: Any) -> float:
     # torch.compile cannot trace hasattr on a number that varies.
-    if not isinstance(value, (float, int)) and not hasattr(value, "__float__"):
-        raise TypeError(f"{name} is {value!r}; it must be a number")
+    if not isinstance(value, (float, int)):
+        if not hasattr(value, "__float__"):
+            raise TypeError(f"{name} is {value!r}; it must be a number")
+        _require_readable(name, value)
     return float(value)
+
+
+def _require_readable(name: str, number: Any) -> None:
+    require_plain(name, number)
+    if is_tensor(number):
+        require_untraced(f"the tensor {name}", "pass a Python number")
 
 
 def precision(**arrays: Array) -> str:
@@ -84,17 +95,25 @@ def integers(place: Place, name: str, values: Any, owner: str, layout: str = "[N
     if not dtype.startswith(("int", "uint")) and 0 not in array.shape:
         raise TypeError(f"the dtype of {name} is {dtype}; it must hold integers")
     require_axes(name, array, layout)
-    return place.cast(array, "int32" if dtype == "int32" else "int64")
+    signed = place.cast(array, "int32" if dtype == "int32" else "int64")
+    if dtype == "uint64" and (signed < 0).any():
+        raise ValueError(
+            f"{name} holds {int(signed.min()) + 2**64}, which int64 cannot; keep it below 2**63, "
+            "or view the array as int64 to use the same bits as negative numbers"
+        )
+    return signed
 
 
 def cells(cell: Any, periodic: Any, structures: int = 1) -> list[_core.Cell]:
     """One cell for each structure. A single cell, or a single row of flags, serves them all."""
     if cell is None:
-        if periodic is not None and to_numpy(periodic).any():
+        if periodic is not None and to_numpy(periodic, "periodic").any():
             raise ValueError("periodic axes need a cell")
         return [_core.Cell()] * structures
 
-    given = to_numpy(cell).astype(np.float64)
+    given = to_numpy(cell, "cell")
+    if given.dtype.kind not in "fiu":
+        raise TypeError(f"the dtype of the cell is {given.dtype}; it must hold real numbers")
     vectors = np.diag(given) if given.ndim == 1 and given.size <= 3 else given
     axes = vectors.shape[-1] if vectors.ndim > 1 else 0
     shapes = [(axes, axes), (1, axes, axes), (structures, axes, axes), (structures * axes, axes)]
@@ -103,9 +122,9 @@ def cells(cell: Any, periodic: Any, structures: int = 1) -> list[_core.Cell]:
             f"the shape of the cell is {given.shape}; it must be [3] lengths or [3, 3] vectors as "
             f"rows, or [S, 3, 3] for S structures; here S is {structures}"
         )
-    flags = to_numpy(True if periodic is None else periodic)
-    if flags.dtype.kind not in "biu":
-        raise TypeError(f"periodic is {periodic!r}; it must hold booleans")
+    flags = to_numpy(True if periodic is None else periodic, "periodic")
+    if flags.dtype.kind not in "biu" or (flags != flags.astype(bool)).any():
+        raise TypeError(f"periodic is {periodic!r}; it must hold booleans, one for each axis")
     if flags.shape not in [(), (axes,), (1, axes), (structures, axes), (structures * axes,)]:
         raise ValueError(
             f"the shape of periodic is {flags.shape}; give one flag, one for each of the {axes} "

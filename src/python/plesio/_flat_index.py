@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from . import _core
 from ._arguments import choice, count, real
+from ._eager import eager_methods
 from ._places import Array
 from ._vector_index import (
     Metric,
@@ -26,6 +27,7 @@ class VectorMatches(NamedTuple):
     values: Array
 
 
+@eager_methods
 class FlatIndex(VectorIndex[_core.FlatIndex]):
     """Exact search, with the same bits on every device.
 

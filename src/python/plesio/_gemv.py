@@ -6,7 +6,10 @@ from typing import Any
 
 from . import _core
 from ._arguments import precision, real
-from ._places import Array, dtype_of, is_tensor, place_of
+from ._eager import eager, tracked
+from ._kinds import is_tensor
+from ._places import Array, Place, dtype_of, place_of
+from ._tracing import require_eager
 
 
 def gemv(
@@ -19,12 +22,26 @@ def gemv(
         x: [N].
         y: [M], if anything is to be added.
     """
-    alpha, beta = real("alpha", alpha), real("beta", beta)
+    alpha, beta = _factor("alpha", alpha), _factor("beta", beta)
     if is_tensor(a):
         from .torch import _operators
 
         return _operators.multiply(a, x, y, alpha, beta)
-    return multiply(a, x, y, alpha, beta)
+    return _multiply_arrays(a, x, y, alpha, beta)
+
+
+def _factor(name: str, value: Any) -> float:
+    if is_tensor(value):
+        remedy = "pass a Python number, and multiply x or y by the tensor"
+        if tracked([value]):
+            raise TypeError(f"{name} is a tensor whose gradient would be lost; {remedy}")
+        require_eager(f"the tensor {name}", value, remedy)
+    return real(name, value)
+
+
+@eager
+def _multiply_arrays(a: Any, *arguments: Any) -> Array:
+    return multiply(place_of(a), a, *arguments)
 
 
 def product_dtype(a: Array, x: Array, y: Array | None) -> str:
@@ -37,8 +54,7 @@ def product_dtype(a: Array, x: Array, y: Array | None) -> str:
     return dtype_of(a) if all(array.dtype == a.dtype for array in arrays.values()) else widest
 
 
-def multiply(a: Any, x: Any, y: Any, alpha: float, beta: float) -> Array:
-    place = place_of(a)
+def multiply(place: Place, a: Any, x: Any, y: Any, alpha: float, beta: float) -> Array:
     a, x = place.adopt("a", a, "a"), place.adopt("x", x, "a")
     y = None if y is None else place.adopt("y", y, "a")
     dtype = product_dtype(a, x, y)

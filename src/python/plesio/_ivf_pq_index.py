@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from . import _core
 from ._arguments import choice, count
+from ._eager import eager, eager_methods
 from ._places import Array, place_of
 from ._rounding import check_vectors
 from ._vector_index import (
@@ -29,6 +30,7 @@ class Clusters(NamedTuple):
     labels: Array
 
 
+@eager
 def kmeans(
     vectors: Array,
     k: int,
@@ -73,6 +75,7 @@ def kmeans(
     return Clusters(found[0], place.cast(found[1], "int64"))
 
 
+@eager_methods
 class IvfPqIndex(VectorIndex[_core.IvfPqIndex]):
     """Keeps vectors as short codes, in lists around centroids: `train`, `add`, then `search`.
 

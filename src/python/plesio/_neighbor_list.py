@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict, cast
 
 from . import _core
 from ._arguments import cells, choice, count, integers, precision, real, reals
+from ._eager import eager_methods
 from ._places import NUMPY, Array, Place, place_of, to_numpy
 
 if TYPE_CHECKING:
@@ -40,6 +41,7 @@ class _Particles(NamedTuple):
     system: System  # What later calls keep.
 
 
+@eager_methods
 class NeighborList:
     """A list of pairs that outlasts small motions. Its calls wait for the device.
 

@@ -11,6 +11,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from . import _core
+from ._kinds import is_array as is_array
+from ._kinds import is_cupy_array, is_tensor, plain_array, require_plain
+from ._tracing import require_eager
 
 Array: TypeAlias = Any
 """A NumPy array, a PyTorch tensor or a CuPy array."""
@@ -19,29 +22,18 @@ HOST = -1
 NO_ARRAY = _core.Array()
 
 
-def is_tensor(value: object) -> bool:
-    torch = sys.modules.get("torch")
-    return torch is not None and isinstance(value, torch.Tensor)
-
-
-def is_cupy_array(value: object) -> bool:
-    cupy = sys.modules.get("cupy")
-    return cupy is not None and isinstance(value, cupy.ndarray)
-
-
-def is_array(value: object) -> bool:
-    return isinstance(value, np.ndarray) or is_tensor(value) or is_cupy_array(value)
-
-
 def dtype_of(array: Array) -> str:
     """The name that all frameworks share, such as "float32"."""
     dtype = array.dtype
     return dtype.name if isinstance(dtype, np.dtype) else str(dtype).removeprefix("torch.")
 
 
-def to_numpy(values: Any) -> Any:
-    """For the few values that the library reads on the host. It waits for a GPU."""
-    return np.asarray(values.tolist() if is_array(values) else values)
+def to_numpy(values: Any, name: str = "an argument") -> Any:
+    """A copy, of the few values that the library reads on the host. It waits for a GPU."""
+    if not is_array(values):
+        return plain_array(name, values).copy()
+    require_plain(name, values)
+    return np.asarray(place_of(values)._plain(name, values).tolist())
 
 
 class Place(ABC):
@@ -68,14 +60,15 @@ class Place(ABC):
     def adopt(self, name: str, values: Any, owner: str) -> Array:
         """An array of this framework. Lists go to the device, and arrays must be there."""
         if is_array(values):
+            require_plain(name, values)
             other = place_of(values)
             self.require_device(name, other, owner)
             if other.framework == self.framework:
-                return self._plain(values)
+                return self._plain(name, values)
             if isinstance(values, np.ndarray):
                 return self.upload(values)
-            return self._import(other._plain(values))
-        return self.upload(np.asarray(values))
+            return self._import(other._plain(name, values))
+        return self.upload(plain_array(name, values))
 
     @abstractmethod
     def empty(self, shape: tuple[int, ...], dtype: str) -> Array: ...
@@ -92,7 +85,7 @@ class Place(ABC):
     def _import(self, array: Array) -> Array:
         """From another framework on the same device."""
 
-    def _plain(self, array: Array) -> Array:
+    def _plain(self, name: str, array: Array) -> Array:
         return array
 
     def _export(self, array: Array) -> object:
@@ -122,7 +115,9 @@ class NumpyPlace(Place):
         return np.asarray(array)
 
 
-class TorchPlace(Place):
+class OperatorPlace(Place):
+    """Tensors inside an operator, where PyTorch has dealt with tracers and derivatives."""
+
     framework = "PyTorch"
 
     def __init__(self, device: Any) -> None:
@@ -147,7 +142,7 @@ class TorchPlace(Place):
     def _import(self, array: Array) -> Array:
         return self._torch.from_dlpack(array)
 
-    def _plain(self, array: Array) -> Array:
+    def _plain(self, name: str, array: Array) -> Array:
         # DLPack knows nothing of a view that is negated lazily.
         return (array.detach() if array.requires_grad else array).resolve_neg()
 
@@ -157,6 +152,23 @@ class TorchPlace(Place):
 
     def _stream(self) -> int:
         return int(self._torch.cuda.current_stream(self._device).cuda_stream)
+
+
+class TorchPlace(OperatorPlace):
+    """Tensors anywhere else. PyTorch would see them made, and not that the library fills them."""
+
+    def bind(self) -> _core.Place:
+        require_eager("this call")
+        return super().bind()
+
+    def _plain(self, name: str, array: Array) -> Array:
+        require_eager(f"the argument {name}", array)
+        if type(array).__torch_dispatch__ is not self._torch.Tensor.__torch_dispatch__:
+            raise TypeError(
+                f"{name} is a {type(array).__name__}, whose values are not simply its memory; pass "
+                "a plain tensor"
+            )
+        return super()._plain(name, array)
 
 
 class CupyPlace(Place):

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import copy
 import math
+from enum import Enum
 from typing import Any, Literal, NamedTuple
 
 from . import _core
-from ._arguments import Method, cells, choice, count, precision, reals
-from ._places import NO_ARRAY, Array, Place, is_array, place_of
+from ._arguments import Method, cells, choice, count, integers, precision, reals
+from ._eager import eager_methods, refuse_gradients, tracked
+from ._kinds import is_array
+from ._places import HOST, NO_ARRAY, Array, Place, dtype_of, place_of, to_numpy
 from ._points import Neighbors
 from ._search import CLOUDS, Criteria, lengths_of, require_queries_for
 
@@ -30,25 +34,58 @@ class Matches(NamedTuple):
     """[entry, 3] in a periodic cell."""
 
 
+class _Default(Enum):
+    kept = "as before"
+
+
+_KEPT = _Default.kept
+
+
+class _Cell(NamedTuple):
+    """Copies of the vectors and the flags as they were last given, or None."""
+
+    vectors: Any = None
+    flags: Any = None
+    bound: _core.Cell = _core.Cell()
+    sources: tuple[Any, ...] = ()
+
+    def restated(self, cell: Any, periodic: Any) -> _Cell:
+        if cell is None and periodic is None:
+            return self
+        vectors = self.vectors if cell is None else to_numpy(cell, "cell")
+        flags = self.flags if periodic is None else to_numpy(periodic, "periodic")
+        sources = self.sources if cell is None else tuple(tracked([cell]))
+        return _Cell(vectors, flags, cells(vectors, flags)[0], sources)
+
+
 class _Contents(NamedTuple):
+    """Replaced as one, so that an interrupt or another thread never sees half of a rebuild."""
+
+    stored: _core.PointIndex
     place: Place
     shape: tuple[int, ...]
     dtype: str
+    lengths: Array | None
+    cell: _Cell
+    sources: list[Any]
+    """The tensors that require grad among those that it was built from."""
 
 
 class _Queries(NamedTuple):
+    contents: _Contents
     place: Place
-    dtype: str
     rows: tuple[int, ...]
     coordinates: _core.Array
     lengths: _core.Array
 
 
+@eager_methods
 class PointIndex:
     """Keeps its own copy of a cloud or a batch, on their device, for many searches.
 
-    The searches are those of `plesio.knn` and `plesio.ball_query`, without autograd. In a periodic
-    cell, each image of a point is a neighbor of its own, and searches wait for the device.
+    The searches are those of `plesio.knn` and `plesio.ball_query`, but a backward pass through
+    their distances is an error. In a periodic cell, each image of a point is a neighbor of its own,
+    and searches wait for the device. `copy.copy` and `copy.deepcopy` give an independent index.
 
     Args:
         points: [N, D] or [B, N, D].
@@ -67,17 +104,44 @@ class PointIndex:
         periodic: Any = None,
         method: Method = "automatic",
     ) -> None:
-        self._index = _core.PointIndex()
         self._method = choice("method", method, _core.Method)
-        self._build(place_of(points), points, lengths, cells(cell, periodic)[0])
+        self._is_shared = False
+        given = _Cell().restated(cell, periodic)
+        self._build(place_of(points), _core.PointIndex(), points, lengths, given)
 
     def rebuild(
-        self, points: Array, *, lengths: Array | None = None, cell: Any = None, periodic: Any = None
+        self,
+        points: Array,
+        *,
+        lengths: Array | None = _KEPT,
+        cell: Any = None,
+        periodic: Any = None,
     ) -> None:
-        """Replaces the points, on the same device. The cell stays unless another is given."""
+        """Replaces the points, on the same device.
+
+        Each of `lengths`, `cell` and `periodic` stays as it was unless it is given. With
+        `lengths=None` all rows count again, and with `periodic=False` space is open again.
+        """
+        before = self._contents
         place = self._place_for("points", points)
-        keeps_cell = cell is None and periodic is None
-        self._build(place, points, lengths, self._cell if keeps_cell else cells(cell, periodic)[0])
+        # A CUDA graph needs the memory to stay. On the CPU, Ctrl-C could leave it half overwritten.
+        in_place = place.gpu != HOST and not self._is_shared
+        stored = before.stored if in_place else _core.PointIndex()
+        self._build(place, stored, points, lengths, before.cell.restated(cell, periodic))
+        self._is_shared = False
+
+    def __copy__(self) -> PointIndex:
+        """Both use the same memory until either is rebuilt."""
+        self._is_shared = True
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> PointIndex:
+        twin = memo[id(self)] = self.__copy__()
+        attached = {name: value for name, value in vars(self).items() if name != "_contents"}
+        vars(twin).update(copy.deepcopy(attached, memo))
+        return twin
 
     def __len__(self) -> int:
         """The rows that it was built from, over all clouds."""
@@ -91,7 +155,7 @@ class PointIndex:
     @property
     def nbytes(self) -> int:
         """The memory that it holds."""
-        return self._index.bytes
+        return self._contents.stored.bytes
 
     def knn(
         self,
@@ -140,7 +204,8 @@ class PointIndex:
 
         The queries of a batch are numbered cloud by cloud.
         """
-        place, dtype, _, coordinates, lengths = self._queries(queries, query_lengths)
+        contents, place, _, coordinates, lengths = self._queries(queries, query_lengths)
+        dtype = contents.dtype
         criteria = Criteria("radius_search", radius, exclude_self, method, "first", strict)
         found: list[Array] = []
 
@@ -152,19 +217,39 @@ class PointIndex:
 
         bound = criteria.bind(place, dtype, "the index")
         is_double = dtype == "float64"
-        self._index.radius_search(place.bind(), bound, coordinates, lengths, is_double, reserve)
+        contents.stored.radius_search(place.bind(), bound, coordinates, lengths, is_double, reserve)
         offsets, indices, distances, shifts = found
         shifts = None if shifts is None else place.cast(shifts, "int64")
-        return Matches(offsets, place.cast(indices, "int64"), distances, shifts)
+        matches = Matches(offsets, place.cast(indices, "int64"), distances, shifts)
+        return refuse_gradients("PointIndex.radius_search", matches, contents.sources)
 
-    def _build(self, place: Place, points: Any, lengths: Any, cell: _core.Cell) -> None:
+    def _build(
+        self, place: Place, stored: _core.PointIndex, points: Any, lengths: Any, cell: _Cell
+    ) -> None:
+        sources = [*tracked([points]), *cell.sources]
         points = place.adopt("points", points, "the index")
         dtype = precision(points=points)
         points = reals(place, "points", points, dtype, "the index", *CLOUDS)
+        if lengths is _KEPT:
+            lengths = self._kept_lengths(points)
+        elif lengths is not None:
+            given = integers(place, "lengths", lengths, "points", "[B]")
+            lengths = place.empty(tuple(given.shape), dtype_of(given))  # Its own copy.
+            lengths[...] = given
         sizes = lengths_of(place, "lengths", lengths, points, "points")
-        self._index.rebuild(place.bind(), place.borrow(points), sizes, cell, self._method)
-        self._contents = _Contents(place, tuple(points.shape), dtype)
-        self._cell = cell
+        stored.rebuild(place.bind(), place.borrow(points), sizes, cell.bound, self._method)
+        self._contents = _Contents(
+            stored, place, tuple(points.shape), dtype, lengths, cell, sources
+        )
+
+    def _kept_lengths(self, points: Array) -> Array | None:
+        before = self._contents
+        if before.lengths is not None and tuple(points.shape[:-1]) != before.shape[:-1]:
+            raise ValueError(
+                f"the index has lengths for points of the shape {before.shape}, which do not carry "
+                f"over to {tuple(points.shape)}; give lengths, or lengths=None if all rows count"
+            )
+        return before.lengths
 
     def _place_for(self, name: str, values: Any) -> Place:
         """Results are of the kind of the array that was given."""
@@ -173,12 +258,13 @@ class PointIndex:
         return place
 
     def _queries(self, queries: Any, lengths: Any) -> _Queries:
-        _, shape, dtype = self._contents
+        contents = self._contents
+        shape, dtype = contents.shape, contents.dtype
         place = self._place_for("queries", queries)
         if queries is None:
             if lengths is not None:
                 raise ValueError("query_lengths need queries; the points have lengths of their own")
-            return _Queries(place, dtype, shape[:-1], NO_ARRAY, NO_ARRAY)
+            return _Queries(contents, place, shape[:-1], NO_ARRAY, NO_ARRAY)
         if is_array(queries) and precision(queries=queries) == "float64" != dtype:
             raise TypeError(
                 "queries are float64 but the index holds float32; round them to float32, or build "
@@ -187,18 +273,20 @@ class PointIndex:
         queries = reals(place, "queries", queries, dtype, "the index", *CLOUDS)
         require_queries_for(shape, queries)
         sizes = lengths_of(place, "query_lengths", lengths, queries, "the index")
-        return _Queries(place, dtype, tuple(queries.shape[:-1]), place.borrow(queries), sizes)
+        return _Queries(contents, place, tuple(queries.shape[:-1]), place.borrow(queries), sizes)
 
     def _search(
         self, queries: _Queries, k: int, criteria: Criteria
     ) -> Neighbors | PeriodicNeighbors:
-        place, dtype, rows, coordinates, lengths = queries
+        contents, place, rows, coordinates, lengths = queries
+        dtype, is_periodic = contents.dtype, contents.cell.bound.is_periodic
         bound = criteria.bind(place, dtype, "the index")
         shape = (*rows, k)
         indices, distances = place.empty(shape, "int64"), place.empty(shape, dtype)
-        shifts = place.empty((3 * math.prod(shape),), "int32") if self._cell.is_periodic else None
+        shifts = place.empty((3 * math.prod(shape),), "int32") if is_periodic else None
         results = map(place.borrow, (indices, distances, shifts))
-        self._index.search(place.bind(), bound, coordinates, lengths, *results)
-        if shifts is None:
-            return Neighbors(indices, distances)
-        return PeriodicNeighbors(indices, distances, place.cast(shifts, "int64").reshape(*shape, 3))
+        contents.stored.search(place.bind(), bound, coordinates, lengths, *results)
+        found: Neighbors | PeriodicNeighbors = Neighbors(indices, distances)
+        if shifts is not None:
+            found = PeriodicNeighbors(*found, place.cast(shifts, "int64").reshape(*shape, 3))
+        return refuse_gradients(f"PointIndex.{criteria.question}", found, contents.sources)

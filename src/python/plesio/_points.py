@@ -6,7 +6,9 @@ import math
 from typing import Any, Literal, NamedTuple
 
 from ._arguments import Method
-from ._places import Array, is_tensor
+from ._eager import eager
+from ._kinds import is_array, is_tensor
+from ._places import Array, place_of
 from ._search import Criteria, find_neighbors, sample_farthest
 
 
@@ -32,7 +34,7 @@ def knn(
     """Finds each query's k nearest points, by ascending (distance, index).
 
     A point or query with a NaN or infinite coordinate takes part in no pair. With tensors, the
-    distances are differentiable with respect to both clouds.
+    distances are differentiable with respect to both clouds, in reverse and in forward mode.
 
     Args:
         points: [N, D] or [B, N, D], with any strides. Half precision is searched in float32.
@@ -105,7 +107,19 @@ def farthest_points(
         from .torch import _operators
 
         return _operators.sample_farthest(points, count, lengths, counts, starts)
-    return sample_farthest(points, count, lengths, counts, starts)
+    return _sample_arrays(points, count, lengths, counts, starts)
+
+
+@eager
+def _sample_arrays(points: Any, *arguments: Any) -> Array:
+    return sample_farthest(place_of(points), points, *arguments)
+
+
+@eager
+def _search_arrays(points: Any, queries: Any, *arguments: Any) -> Neighbors:
+    place = place_of(points if is_array(points) else queries)
+    distances, indices, _ = find_neighbors(place, points, queries, *arguments)
+    return Neighbors(indices, distances)
 
 
 def _search(
@@ -120,6 +134,5 @@ def _search(
         found = _operators.find_neighbors(
             points, queries, k, point_lengths, query_lengths, criteria
         )
-    else:
-        found = find_neighbors(points, queries, k, point_lengths, query_lengths, criteria)
-    return Neighbors(found[1], found[0])
+        return Neighbors(found[1], found[0])
+    return _search_arrays(points, queries, k, point_lengths, query_lengths, criteria)

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from . import _core
 from ._arguments import choice, count, integers, precision, real, reals, require_axes
-from ._places import Array, Place, is_array, place_of
+from ._kinds import is_array
+from ._places import Array, Place
 
 CLOUDS = ("[N, D]", "[B, N, D]")
 
@@ -85,10 +86,19 @@ def search_precision(points: Array, queries: Array) -> str:
 
 
 def find_neighbors(
-    points: Any, queries: Any, k: int, point_lengths: Any, query_lengths: Any, criteria: Criteria
+    place: Place,
+    points: Any,
+    queries: Any,
+    k: int,
+    point_lengths: Any,
+    query_lengths: Any,
+    criteria: Criteria,
+    may_wait: bool = True,
 ) -> tuple[Array, Array, Array]:
-    """Returns distances, indices and the number of real entries in each row."""
-    place = place_of(points if is_array(points) else queries)
+    """Returns distances, indices and the number of real entries in each row.
+
+    `may_wait` is false in a compiled, exported or traced graph.
+    """
     is_self_search = queries is points
     points = place.adopt("points", points, "queries")
     queries = points if is_self_search else place.adopt("queries", queries, "points")
@@ -120,8 +130,15 @@ def find_neighbors(
     return distances, indices, counts
 
 
-def sample_farthest(points: Any, samples: int, lengths: Any, counts: Any, starts: Any) -> Array:
-    place = place_of(points)
+def sample_farthest(
+    place: Place,
+    points: Any,
+    samples: int,
+    lengths: Any,
+    counts: Any,
+    starts: Any,
+    may_wait: bool = True,
+) -> Array:
     points = place.adopt("points", points, "points")
     points = reals(place, "points", points, precision(points=points), "points", *CLOUDS)
     indices = place.empty((*points.shape[:-2], count("count", samples)), "int64")

@@ -10,6 +10,7 @@ from typing import Any, Generic, Literal, NamedTuple, TypeAlias, TypeVar
 
 from . import _core
 from ._arguments import choice, count, integers, reals, require_axes
+from ._eager import eager_methods
 from ._places import NO_ARRAY, NUMPY, Array, Place, dtype_of, is_array, place_named, place_of
 from ._rounding import check_queries, check_vectors
 
@@ -67,6 +68,7 @@ def empty_neighbors(place: Place, queries: Array, k: int) -> VectorNeighbors:
     return VectorNeighbors(place.empty(shape, "int64"), place.empty(shape, "float32"))
 
 
+@eager_methods
 class VectorIndex(Generic[Store]):
     """It lives on the device of the first vectors that it takes, and holds them as float32."""
 

@@ -2,40 +2,32 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 
+from .._gemv import product_dtype
+from ._autograd import Derivatives
+
 Gradients = tuple[Tensor | None, ...]
 
-
-def register() -> None:
-    autograd = torch.library.register_autograd
-    autograd("plesio::knn", _distance_gradients, setup_context=_save_knn)
-    autograd("plesio::ball_query", _distance_gradients, setup_context=_save_ball_query)
-    autograd("plesio::gemv", _product_gradients, setup_context=_save_product)
+# Distances, indices and counts. opcheck cannot sum results that begin with integers.
+Found = tuple[Tensor, Tensor, Tensor]
 
 
-def _save_knn(ctx: Any, inputs: tuple[Any, ...], output: tuple[Tensor, ...]) -> None:
-    points, queries, _, _, _, ctx.padding, ctx.norm = inputs[:7]
-    ctx.save_for_backward(points, queries, *output[1:])
+class _Pairs(NamedTuple):
+    is_real: Tensor
+    sources: Tensor
+    """For `gather` and `scatter_add` on the points: [..., M k, D]."""
+    differences: Tensor
+    """From the neighbor to the query, and zero in padding: [..., M, k, D]."""
 
 
-def _save_ball_query(ctx: Any, inputs: tuple[Any, ...], output: tuple[Tensor, ...]) -> None:
-    points, queries, _, _, _, _, ctx.padding = inputs[:7]
-    ctx.norm = 2
-    ctx.save_for_backward(points, queries, *output[1:])
-
-
-def _distance_gradients(ctx: Any, gradient: Tensor, _indices: object, _counts: object) -> Gradients:
-    points, queries, indices, counts = ctx.saved_tensors
-    others = (None,) * (len(ctx.needs_input_grad) - 2)
-    if points.shape[-2] == 0:
-        return torch.zeros_like(points), torch.zeros_like(queries), *others
-
+def _pairs(points: Tensor, queries: Tensor, indices: Tensor, counts: Tensor, pad: str) -> _Pairs:
     rows, k = indices.shape[-2:]
-    if ctx.padding == "zeros":
+    if pad == "zeros":
         is_real = torch.arange(k, device=indices.device) < counts[..., None]
     else:
         is_real = indices >= 0
@@ -43,10 +35,32 @@ def _distance_gradients(ctx: Any, gradient: Tensor, _indices: object, _counts: o
     spread = torch.arange(rows, device=indices.device)[:, None] % points.shape[-2]
     sources = torch.where(is_real, indices, spread).flatten(-2)
     sources = sources[..., None].expand(*sources.shape, points.shape[-1])
+    neighbors = points.gather(-2, sources).unflatten(-2, (rows, k))
+    differences = torch.where(is_real[..., None], queries[..., None, :] - neighbors, 0)
+    return _Pairs(is_real, sources, differences)
+
+
+def attach_derivatives(
+    points: Tensor, queries: Tensor, found: Found, padding: str, norm: int
+) -> Found:
+    """Adds to the distances how they change from here: zero, so that they keep their bits."""
+    distances, indices, counts = found
+    if points.shape[-2] == 0:
+        return distances + (points.sum() + queries[..., :0].sum()), indices, counts
+    differences = _pairs(points.to(distances.dtype), queries, indices, counts, padding).differences
+    fixed = differences.detach()
+    moved = differences - fixed
+    changes = moved * (moved + 2 * fixed) if norm == 2 else moved * fixed.sign()
+    return distances + changes.sum(-1), indices, counts
+
+
+def _distance_gradients(ctx: Any, gradient: Tensor, _indices: object, _counts: object) -> Gradients:
+    points, queries, indices, counts = ctx.saved_tensors
+    if points.shape[-2] == 0:
+        return torch.zeros_like(points), torch.zeros_like(queries)
 
     wide_points = points.to(gradient.dtype)
-    neighbors = wide_points.gather(-2, sources).unflatten(-2, (rows, k))
-    differences = torch.where(is_real[..., None], queries[..., None, :] - neighbors, 0)
+    is_real, sources, differences = _pairs(wide_points, queries, indices, counts, ctx.padding)
     weights = torch.where(is_real, gradient, 0)[..., None]
     terms = (2 * weights) * differences if ctx.norm == 2 else weights * differences.sign()
 
@@ -55,21 +69,46 @@ def _distance_gradients(ctx: Any, gradient: Tensor, _indices: object, _counts: o
         to_points = -torch.zeros_like(wide_points).scatter_add(-2, sources, terms.flatten(-3, -2))
     if ctx.needs_input_grad[1]:
         to_queries = terms.sum(-2)
-    return to_points, to_queries, *others
+    return to_points, to_queries
 
 
-def _save_product(ctx: Any, inputs: tuple[Any, ...], output: Tensor) -> None:
+def _of_search(padding_and_norm: Callable[[tuple[Any, ...]], tuple[Any, ...]]) -> Derivatives:
+    def save(ctx: Any, inputs: tuple[Any, ...], output: Found) -> None:
+        ctx.padding, ctx.norm = padding_and_norm(inputs)
+        ctx.save_for_backward(*inputs[:2], *output[1:])
+
+    def composed(search: Callable[..., Found], inputs: tuple[Any, ...]) -> Found:
+        points, queries, *others = inputs
+        # Detached, or the transforms further out would attach their derivatives a second time.
+        found = search(points.detach(), queries.detach(), *others)
+        return attach_derivatives(points, queries, found, *padding_and_norm(inputs))
+
+    return Derivatives(save, _distance_gradients, composed)
+
+
+def _save_product(ctx: Any, inputs: tuple[Any, ...], _output: Tensor) -> None:
     a, x, _, ctx.alpha, ctx.beta = inputs
     ctx.save_for_backward(a, x)
 
 
 def _product_gradients(ctx: Any, gradient: Tensor) -> Gradients:
     a, x = ctx.saved_tensors
-    # PyTorch leaves out trailing arguments that have their default.
-    needs_a, needs_x, needs_y = (*ctx.needs_input_grad, False)[:3]
-    gradients = (
+    needs_a, needs_x, needs_y = ctx.needs_input_grad[:3]
+    return (
         torch.outer(ctx.alpha * gradient, x) if needs_a else None,
         torch.ops.plesio.gemv.default(a.T, gradient, None, ctx.alpha) if needs_x else None,
         ctx.beta * gradient if needs_y else None,
     )
-    return (*gradients, None, None)[: len(ctx.needs_input_grad)]
+
+
+def composed_product(a: Tensor, x: Tensor, y: Tensor | None, alpha: float, beta: float) -> Tensor:
+    """Without torch.mv, whose precision autocast would lower."""
+    dtype = getattr(torch, product_dtype(a, x, y))
+    summed = torch.promote_types(dtype, torch.float32)
+    product = alpha * (a.to(summed) * x.to(summed)).sum(-1)
+    return (product if y is None or beta == 0 else product + beta * y.to(summed)).to(dtype)
+
+
+KNN = _of_search(lambda inputs: inputs[5:7])
+BALL_QUERY = _of_search(lambda inputs: (inputs[6], 2))
+GEMV = Derivatives(_save_product, _product_gradients, lambda _, inputs: composed_product(*inputs))

@@ -6,9 +6,11 @@ from typing import Any
 
 from torch import Tensor
 
+from .._eager import eager
 from .._neighbor_list import NeighborList, System
 
 
+@eager
 def neighbor_list(
     positions: Tensor,
     cutoff: float,
@@ -37,6 +39,8 @@ def neighbor_list(
         int64 `i` [E], ascending, `j` [E] and `shifts` [E, 3]. Indices count through all structures.
     """
     pairs = NeighborList(cutoff, half=half, strict=strict, sort_rows=sort_rows)
+    # Integers have no derivative to lose.
+    positions, cells = (v.detach() if isinstance(v, Tensor) else v for v in (positions, cells))
     system: System = {"cell": cells, "periodic": periodic, "offsets": offsets}
     i, j, shifts, _, _ = pairs._table("plesio.torch.neighbor_list", positions, system, False)
     return i, j, shifts

@@ -11,12 +11,12 @@ from torch import Tensor
 
 from .. import _gemv, _search
 from .._arguments import count, precision, real, require_axes
-from .._places import TorchPlace
+from .._kinds import require_plain
+from .._places import OperatorPlace
 from .._search import Criteria
-from . import _gradients
-
-# Distances, indices and counts. opcheck cannot sum results that begin with integers.
-Found = tuple[Tensor, Tensor, Tensor]
+from .._tracing import is_tracing
+from . import _autograd, _gradients
+from ._gradients import Found
 
 
 def _knn(
@@ -31,10 +31,14 @@ def _knn(
     radii: Tensor | None = None,
     exclude_self: bool = False,
     method: str = "automatic",
+    may_wait: bool = False,
 ) -> Found:
     radius = radii if radii is not None else math.inf if max_radius is None else max_radius
     criteria = Criteria("knn", radius, exclude_self, method, norm=norm, padding=padding)
-    return _search.find_neighbors(points, queries, k, point_lengths, query_lengths, criteria)
+    place = OperatorPlace(points.device)
+    return _search.find_neighbors(
+        place, points, queries, k, point_lengths, query_lengths, criteria, may_wait
+    )
 
 
 def _ball_query(
@@ -50,11 +54,13 @@ def _ball_query(
     radii: Tensor | None = None,
     exclude_self: bool = False,
     method: str = "automatic",
+    may_wait: bool = False,
 ) -> Found:
     reach = radius if radii is None else radii
     criteria = Criteria("ball_query", reach, exclude_self, method, keep, strict, padding=padding)
+    place = OperatorPlace(points.device)
     return _search.find_neighbors(
-        points, queries, max_neighbors, point_lengths, query_lengths, criteria
+        place, points, queries, max_neighbors, point_lengths, query_lengths, criteria, may_wait
     )
 
 
@@ -64,15 +70,19 @@ def _farthest_points(
     lengths: Tensor | None = None,
     counts: Tensor | None = None,
     starts: Tensor | None = None,
+    may_wait: bool = False,
 ) -> Tensor:
-    indices: Tensor = _search.sample_farthest(points, count, lengths, counts, starts)
+    place = OperatorPlace(points.device)
+    indices: Tensor = _search.sample_farthest(
+        place, points, count, lengths, counts, starts, may_wait
+    )
     return indices
 
 
 def _product(
     a: Tensor, x: Tensor, y: Tensor | None = None, alpha: float = 1.0, beta: float = 1.0
 ) -> Tensor:
-    result: Tensor = _gemv.multiply(a, x, y, alpha, beta)
+    result: Tensor = _gemv.multiply(OperatorPlace(a.device), a, x, y, alpha, beta)
     return result
 
 
@@ -109,19 +119,24 @@ _register("knn", _knn, _fake_knn)
 _register("ball_query", _ball_query, _fake_ball_query)
 _register("farthest_points", _farthest_points, _fake_farthest_points)
 _register("gemv", _product, _fake_product)
-_gradients.register()
+_autograd.register("knn", _gradients.KNN)
+_autograd.register("ball_query", _gradients.BALL_QUERY)
+_autograd.register("gemv", _gradients.GEMV)
 
 
 def beside(owner: str, tensor: Tensor, name: str, values: Any) -> Any:
     """Tensors pass as they are, for autograd to see; the operator checks their device."""
-    if values is None or isinstance(values, Tensor):
+    if values is None:
+        return None
+    require_plain(name, values)
+    if isinstance(values, Tensor):
         return values
     if isinstance(values, (list, tuple)):
         listed = torch.tensor(values, device=tensor.device)
         if listed.is_floating_point() and tensor.dtype == torch.float64:
             return torch.tensor(values, dtype=tensor.dtype, device=tensor.device)
         return listed
-    return TorchPlace(tensor.device).adopt(name, values, owner)
+    return OperatorPlace(tensor.device).adopt(name, values, owner)
 
 
 def _size(name: str, value: Any) -> Any:
@@ -138,6 +153,8 @@ def find_neighbors(
         beside("points", points, "point_lengths", point_lengths),
         beside("points", points, "query_lengths", query_lengths),
     )
+    if isinstance(radius, Tensor):
+        require_plain("radius", radius)
     if isinstance(radius, Tensor) and radius.ndim == 0 and radius.device == points.device:
         radius = radius.detach().double().expand(queries.shape[:-1])  # Reading it would wait.
     if _search.is_per_query(radius):
@@ -151,22 +168,25 @@ def find_neighbors(
     else:
         operator = torch.ops.plesio.ball_query.default
         own = (radius, _size("max_neighbors", k), *lengths, padding, bool(strict), keep)
-    found: Found = operator(points, queries, *own, radii, bool(exclude_self), method)
+    found: Found = operator(
+        points, queries, *own, radii, bool(exclude_self), method, not is_tracing()
+    )
     return found
 
 
 def sample_farthest(points: Tensor, samples: int, lengths: Any, counts: Any, starts: Any) -> Tensor:
     indices: Tensor = torch.ops.plesio.farthest_points.default(
-        points,
+        beside("points", points, "points", points),
         _size("count", samples),
         beside("points", points, "lengths", lengths),
         beside("points", points, "counts", counts),
         beside("points", points, "starts", starts),
+        not is_tracing(),
     )
     return indices
 
 
 def multiply(a: Tensor, x: Any, y: Any, alpha: float, beta: float) -> Tensor:
-    x, y = beside("a", a, "x", x), beside("a", a, "y", y)
+    a, x, y = beside("a", a, "a", a), beside("a", a, "x", x), beside("a", a, "y", y)
     result: Tensor = torch.ops.plesio.gemv.default(a, x, y, alpha, beta)
     return result

@@ -9,7 +9,9 @@ import torch
 from torch import Tensor
 
 from .._arguments import require_axes
+from .._kinds import require_plain
 from .._search import Criteria
+from .._tracing import require_untraced
 from . import _operators
 
 
@@ -81,7 +83,8 @@ def knn_gather(x: Tensor, idx: Tensor, lengths: Tensor | None = None) -> Tensor:
     if x.shape[0] != idx.shape[0]:
         raise ValueError(f"x has {x.shape[0]} clouds but idx has {idx.shape[0]}")
     lengths = _operators.beside("idx", idx, "lengths", lengths)
-    if lengths is not None or idx.shape[2] > x.shape[1]:
+    # torch.jit.trace would keep the outcome of the comparison for all later shapes.
+    if lengths is not None or torch.jit.is_tracing() or idx.shape[2] > x.shape[1]:
         limit = x.shape[1] if lengths is None else lengths[:, None, None]
         idx = idx.masked_fill(torch.arange(idx.shape[2], device=idx.device) >= limit, -1)
     return _gather(x, idx)
@@ -99,13 +102,14 @@ def sample_farthest_points(
         points: [B, P, D].
         lengths: [B]. Only the first rows of each cloud count.
         K: One number, or one for each cloud. Reading a tensor's largest waits for the device.
-        random_start_point: Otherwise the first pick is point 0.
+        random_start_point: Starts where PyTorch3D 0.7.9 does for the same seed. Otherwise the
+            first pick is point 0.
 
     Returns:
         The picked points [B, K, D], padded with 0, and their indices [B, K], padded with -1.
     """
     _require_batches(points=points)
-    clouds, rows = points.shape[:2]
+    clouds = points.shape[0]
     lengths = _operators.beside("points", points, "lengths", lengths)
     if lengths is not None and lengths.shape != (clouds,):
         raise ValueError(f"points and lengths must have {clouds} clouds, not {list(lengths.shape)}")
@@ -114,26 +118,37 @@ def sample_farthest_points(
     if isinstance(K, (list, tuple)) or (isinstance(K, Tensor) and K.ndim != 0):
         if len(K) != clouds:
             raise ValueError(f"K and points must have {clouds} clouds, not {len(K)}")
+        require_plain("K", K)
+        if isinstance(K, Tensor):
+            require_untraced("the tensor K", "its largest value is a shape, so pass a list")
         sizes = K.tolist() if isinstance(K, Tensor) else list(K)
         counts = K.to(points.device) if isinstance(K, Tensor) else sizes
         most = max(sizes, default=0)
     else:
         most = K
 
-    starts = None
-    if random_start_point:
-        draws = torch.randint(2**62, (clouds,), device=points.device)
-        starts = draws % (max(rows, 1) if lengths is None else lengths.clamp(min=1))
-
+    starts = _random_starts(points, lengths) if random_start_point else None
     indices = _operators.sample_farthest(points, most, lengths, counts, starts)
     picked = _gather(points, indices)
     return (picked if picked.dtype == torch.float64 else picked.float()), indices
+
+
+def _random_starts(points: Tensor, lengths: Tensor | None) -> Tensor:
+    """Takes the same draws from the device's generator as PyTorch3D, so later ones agree too."""
+    clouds, rows = points.shape[:2]
+    if lengths is None:
+        return torch.randint(max(rows, 1), (clouds,), device=points.device)
+    sizes = lengths.to(points.device, torch.int64)
+    fractions = torch.rand(clouds, device=points.device)
+    # A product may round up to the length itself.
+    return torch.minimum((fractions * sizes).long(), sizes - 1).clamp(min=0)
 
 
 def _require_batches(**tensors: Tensor) -> None:
     for name, tensor in tensors.items():
         if not isinstance(tensor, Tensor):
             raise TypeError(f"{name} is a {type(tensor).__name__}; it must be a tensor")
+        require_plain(name, tensor)
         require_axes(name, tensor, "[B, N, D]")
 
 

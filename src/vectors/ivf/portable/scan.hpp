@@ -14,7 +14,7 @@ struct ScanOnHost {
   PLESIO_INLINE void operator()(int64_t worker) const {
     float* table = tables + worker * (scan.shape.subquantizers << Bits);
     vectorized<true>([&] {
-      for (int64_t task = worker; task < tasks; task += workers) run(task, table);
+      for (int64_t task = worker; task < tasks && !stop.is_set(); task += workers) run(task, table);
     });
   }
 
@@ -45,6 +45,7 @@ struct ScanOnHost {
   int64_t workers;
   float* tables;
   Neighbor* lists;  // [task][k]
+  StopFlag stop;
 };
 
 /// What a team has measured since one of its threads last updated the heap.

@@ -49,7 +49,7 @@ class Scanner<PortableDevice<Space>> {
     if constexpr (Portable::is_host) {
       const int64_t workers = smaller<int64_t>(tasks, device.traits().processors);
       device.for_each("plesio::scan_lists", workers,
-                      ScanOnHost<Bits>{scan, tasks, workers, tables_, lists});
+                      ScanOnHost<Bits>{scan, tasks, workers, tables_, lists, device.stop_flag()});
     } else {
       const size_t table_bytes = tables_ == nullptr ? table_size_ * sizeof(float) : 0;
       typename Portable::Teams teams(device.exec(), static_cast<int>(tasks), scan_team_size);
