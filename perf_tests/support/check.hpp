@@ -111,8 +111,9 @@ struct RowFaults {
     }
     const Scalar dot = sum([&](int c) { return detail::product(x(c), query[c]); });
     if (asked.metric == Metric::inner_product) return -dot;
-    return -dot / (std::sqrt(sum([&](int c) { return detail::square(x(c)); })) *
-                   std::sqrt(sum([&](int c) { return detail::square(query[c]); })));
+    const Scalar squares = sum([&](int c) { return detail::square(x(c)); }) *
+                           sum([&](int c) { return detail::square(query[c]); });
+    return -detail::clamp<Scalar>(dot / std::sqrt(squares), -1, 1);
   }
 
   /// Over the coordinates, in the contract's order.

@@ -5,6 +5,7 @@
 
 #include "core/errors.hpp"
 #include "core/portable/device.hpp"
+#include "core/portable/subnormals.hpp"
 
 namespace plesio::python {
 namespace {
@@ -55,6 +56,7 @@ void with_host(const char* call, detail::StopFlag stop,
   std::call_once(started, start_kokkos);
   const Host exec = instance(call);
   const detail::Region region(call);
+  const detail::KeepSubnormalsOn<Host> mode(exec);
   const HostDevice device(exec, call, stop);
   body(device, device);
   device.wait();

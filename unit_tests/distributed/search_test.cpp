@@ -1,7 +1,10 @@
 // distributed::PointIndex against a single process, and against a brute force.
+#include <gmock/gmock.h>
+
 #include <algorithm>
 #include <cmath>
 
+#include <plesio/error.hpp>
 #include "distributed/harness/cells.hpp"
 #include "distributed/harness/runner.hpp"
 #include "points/harness/clouds.hpp"
@@ -145,10 +148,16 @@ TEST(Search, EveryPartitionOfAPeriodicCell) {
 TEST(Search, RandomClouds) {
   for_each_seed(2 * all_shapes.size(), [](Random& random, int seed) {
     const int dimensions = random.pick({1, 2, 3, 3, 3, 5, 40});
-    const Divided divided = randomly_divided(
-        random, random_problem(random, all_shapes[seed % all_shapes.size()], dimensions));
+    const Shape shape = all_shapes[seed % all_shapes.size()];
+    const Divided divided = randomly_divided(random, random_problem(random, shape, dimensions));
     const Settings settings = Settings::random(random);
-    expect_exact(divided, random_questions(random, divided), settings);
+    try {
+      expect_exact(divided, random_questions(random, divided), settings);
+    } catch (const Error& error) {
+      // A rank may get only the part of such a cloud that is out of range.
+      if (shape != Shape::denormal && shape != Shape::overflowing) throw;
+      EXPECT_THAT(error.what(), testing::HasSubstr("a scale at which squared distances"));
+    }
   });
 }
 

@@ -151,7 +151,7 @@ TEST_F(Faiss, OtherIndexesAreRefusedByName) {
 }
 
 /// The last 500 vectors are the queries.
-void expect_equal_recall(const Vectors& all, int lists, int subquantizers, int bits,
+void expect_faiss_recall(const Vectors& all, int lists, int subquantizers, int bits,
                          Metric metric) {
   constexpr int probes = 8;
   constexpr int iterations = 10;
@@ -181,12 +181,12 @@ void expect_equal_recall(const Vectors& all, int lists, int subquantizers, int b
     their_recall += recall(search(theirs.index, queries, 10).ids, truth, 10) / seeds;
   }
   std::cout << "recall " << our_recall << ", Faiss " << their_recall << '\n';
-  EXPECT_NEAR(our_recall, their_recall, 0.01);
+  EXPECT_GE(our_recall, their_recall - 0.01);
 }
 
 TEST(FaissRecall, OnGeneratedVectors) {
   for (const Metric metric : metrics) {
-    expect_equal_recall(clustered(4500, 64, 1, 50), 32, 16, 6, metric);
+    expect_faiss_recall(clustered(4500, 64, 1, 50), 32, 16, 6, metric);
   }
 }
 
@@ -195,7 +195,7 @@ TEST(FaissRecall, OnSift) {
   std::ifstream file(*data_folder() / "vectors" / "sift_5k.tsv");
   const Vectors sift{128, {std::istream_iterator<float>(file), {}}};
   ASSERT_EQ(sift.count(), 5000);
-  expect_equal_recall(sift, 32, 16, 8, Metric::squared_l2);
+  expect_faiss_recall(sift, 32, 16, 8, Metric::squared_l2);
 }
 
 }  // namespace

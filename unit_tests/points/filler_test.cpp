@@ -25,7 +25,7 @@ void expect_rows(Padding padding, const detail::Filler& filler,
   const auto request = detail::request({.coordinates = queries}, 1.5, 3, {.padding = padding});
   detail::Pipeline<detail::PortableDevice<Space>, float>::find_neighbors(
       device, searched, detail::check_request(device.traits(), searched, request),
-      {indices, distances, counts}, filler);
+      {indices, distances, counts}, detail::Reporting::at_once, filler);
   EXPECT_EQ(to_vector(indices), right_indices);
   EXPECT_EQ(to_vector(distances), right_distances);
   EXPECT_EQ(to_vector(counts), (std::vector{2, 0}));

@@ -1,5 +1,8 @@
 """Streams, graphs, memory and devices."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -12,9 +15,10 @@ SHAPES = [(4, 500, 3), (1, 200_000, 3), (4, 1024, 64)]
 A_LONG_TIME = 400_000_000  # Clock cycles.
 
 
-def searches(points):
+def searches(points, with_lengths=True):
     queries = points[:, ::4]
     lengths = torch.full(points.shape[:1], points.shape[1] - 7, device=points.device)
+    lengths = lengths if with_lengths else None
     return (
         *plesio.knn(points, queries, 16, point_lengths=lengths),
         *plesio.torch.knn_points(queries[:, :99], points, norm=1, K=4, return_nn=True),
@@ -31,14 +35,14 @@ def assert_same(found, expected):
 @pytest.mark.parametrize("shape", SHAPES)
 def test_runs_on_the_current_stream_without_waiting(shape):
     values = torch.rand(shape, device="cuda")
-    expected = searches(values)
+    expected = searches(values, with_lengths=False)
     torch.cuda.synchronize()
     with torch.cuda.stream(torch.cuda.Stream()):
         points = torch.zeros_like(values)
-        searches(points)  # The first allocations on a stream may wait.
+        searches(points, with_lengths=False)  # The first allocations on a stream may wait.
         torch.cuda._sleep(A_LONG_TIME)
         awake = torch.cuda.current_stream().record_event()
-        found = searches(points.copy_(values))
+        found = searches(points.copy_(values), with_lengths=False)
         assert not awake.query()
     torch.cuda.synchronize()
     assert_same(found, expected)
@@ -54,6 +58,33 @@ def test_graph_capture(shape):
         points.uniform_()
         graph.replay()
         assert_same(found, searches(points))
+
+
+BAD_LENGTH = """
+import torch, plesio, plesio.torch
+points, lengths = torch.rand(1, 4, 3, device="cuda"), torch.tensor([4], device="cuda")
+search = lambda: plesio.knn(points, None, 2, point_lengths=lengths).indices
+{prepare}
+run()
+lengths.fill_(6)
+run()
+torch.cuda.synchronize()
+"""
+CAPTURE = """
+graph = torch.cuda.CUDAGraph()
+with torch.cuda.graph(graph):
+    search()
+run = graph.replay
+"""
+COMPILE = "run = torch.compile(search, fullgraph=True, backend='aot_eager')"
+
+
+@pytest.mark.parametrize("prepare", [CAPTURE, COMPILE], ids=["captured", "compiled"])
+def test_a_call_that_must_not_wait_asserts_on_the_device(prepare):
+    command = [sys.executable, "-c", BAD_LENGTH.format(prepare=prepare)]
+    ended = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert ended.returncode != 0
+    assert "each of the lengths must be from 0" in ended.stderr
 
 
 def test_graph_capture_of_the_backward_pass():

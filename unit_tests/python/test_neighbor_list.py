@@ -78,7 +78,10 @@ def test_keywords_that_are_left_out_keep_their_values(kind):
     def listed(positions=slab, **system):
         return table(kind, pairs.pairs(positions, **system))[:, :2].tolist()
 
-    assert listed(cell=[9, 9, 5], periodic=[True, True, False], excluded=[[2, 3]]) == [[0, 2], [0, 3]]
+    assert listed(cell=[9, 9, 5], periodic=[True, True, False], excluded=[[2, 3]]) == [
+        [0, 2],
+        [0, 3],
+    ]
     assert listed(cell=[9.1, 9.1, 5]) == listed() == [[0, 2], [0, 3]]
     with pytest.raises(ValueError, match=r"3 particles.*periodic.*came with 4"):
         listed(slab[:3])

@@ -45,8 +45,9 @@ TRACERS = {
     "make_fx_symbolic": lambda f, x: make_fx(f, tracing_mode="symbolic")(x),
     "make_fx_pre_dispatch": lambda f, x: make_fx(f, pre_dispatch=True)(x),
     "export": lambda f, x: torch.export.export(Module(f), (x,), strict=False).module(),
-    "jit": lambda f, x: torch.jit.trace(f, (x,), check_trace=False),
 }
+if hasattr(torch.jit, "trace"):
+    TRACERS["jit"] = lambda f, x: torch.jit.trace(f, (x,), check_trace=False)
 TRANSFORMS = {
     "functionalize": lambda f, x: func.functionalize(f),
     "vmap": lambda f, x: lambda y: func.vmap(f)(torch.stack([x, y]))[1],
@@ -169,7 +170,7 @@ def test_a_mode_that_only_looks_on_is_no_tracer(device):
     torch.testing.assert_close(found, plesio.knn(points, None, 2))
 
 
-@pytest.mark.parametrize("tracer", ["make_fx", "jit"])
+@pytest.mark.parametrize("tracer", sorted({"make_fx", "jit"} & set(TRACERS)))
 def test_a_tensor_that_is_read_as_a_number_is_not_baked_in(device, tracer):
     def count(points):
         return (points > 0.5).sum()

@@ -126,14 +126,14 @@ def test_a_copy_is_independent(kind, vectors, duplicate):
 
 @pytest.fixture
 def survey(rng):
-    return rng.random((2000, 3)) * [5000, 5000, 30] + [5e5, 4e6, 100]
+    return rng.random((2000, 3)) * [1000, 1000, 30] + [5e5, 4e6, 100]
 
 
 def test_float64_that_float32_would_blur_is_refused(kind, survey):
     flat, ivf = plesio.FlatIndex(3), plesio.IvfPqIndex(3, 4, 3, bits=4)
     advice = r"float64 values of \w+ would be rounded.*plesio\.knn"
     for given in (kind(survey), survey.tolist()):
-        for call in (flat.add, ivf.train, lambda vectors: plesio.kmeans(vectors, 50)):
+        for call in (flat.add, ivf.train, lambda vectors: plesio.kmeans(vectors, 1000)):
             with pytest.raises(ValueError, match=advice):
                 call(given)
     assert (len(flat), flat.device, ivf.is_trained) == (0, None, False)
@@ -145,7 +145,7 @@ def test_float64_that_float32_would_blur_is_refused(kind, survey):
         with pytest.raises(ValueError, match=advice):
             index.add(kind(survey[:1]))
         with pytest.raises(ValueError, match=advice):
-            index.search(kind(survey[:1]), 1, *probes)
+            index.search(kind(survey[:50]), 1, *probes)
     with pytest.raises(ValueError, match=advice):
         flat.range_search(kind(survey), 1)
     with pytest.raises(ValueError, match=advice):

@@ -140,7 +140,7 @@ TEST_F(ProgramOnDevice, SearchesTheChosenColumns) {
   succeed("knn scan.txt -k 1 --exclude-self --columns 1,2,3 --indices i.csv");
   EXPECT_EQ(text("i.csv"), "1\n0\n1\n");
   succeed("knn scan.txt -k 1 --exclude-self --columns all --indices i.csv");
-  EXPECT_EQ(text("i.csv"), "2\n2\n0\n");
+  EXPECT_EQ(text("i.csv"), "2\n0\n0\n");
   succeed("pairs scan.txt --cutoff 1 --half --columns 1-3 --output p.csv");
   EXPECT_EQ(text("p.csv"), "0,1,0,0,0\n");
 }

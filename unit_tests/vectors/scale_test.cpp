@@ -6,7 +6,7 @@
 namespace plesio::test {
 namespace {
 
-constexpr FlatIndexOptions half{.storage = Storage::float16};
+const FlatIndexOptions half{.storage = Storage::float16};
 
 Vectors cloud(int count = 500) {
   Random random(1);

@@ -103,7 +103,9 @@ class NeighborList:
         self._list = _core.NeighborList(*self._options)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name not in ("_place", "_list")}
+        return {
+            name: value for name, value in vars(self).items() if name not in ("_place", "_list")
+        }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)

@@ -88,7 +88,7 @@ class Place(ABC):
     def _plain(self, name: str, array: Array) -> Array:
         return array
 
-    def _export(self, array: Array) -> object:
+    def _export(self, array: Array) -> Any:
         return array
 
     def _stream(self) -> int:
@@ -146,7 +146,7 @@ class OperatorPlace(Place):
         # DLPack knows nothing of a view that is negated lazily.
         return (array.detach() if array.requires_grad else array).resolve_neg()
 
-    def _export(self, array: Array) -> object:
+    def _export(self, array: Array) -> Any:
         # Tensor.__dlpack__ is slower, and may record events to order streams.
         return self._torch.utils.dlpack.to_dlpack(array)
 
@@ -195,7 +195,7 @@ class CupyPlace(Place):
         with self._current:
             return self._cupy.from_dlpack(array)
 
-    def _export(self, array: Array) -> object:
+    def _export(self, array: Array) -> Any:
         with self._current:
             return array.__dlpack__(stream=-1)  # -1: do not order any streams.
 

@@ -288,5 +288,6 @@ class PointIndex:
         contents.stored.search(place.bind(), bound, coordinates, lengths, *results)
         found: Neighbors | PeriodicNeighbors = Neighbors(indices, distances)
         if shifts is not None:
-            found = PeriodicNeighbors(*found, place.cast(shifts, "int64").reshape(*shape, 3))
+            shifts = place.cast(shifts, "int64").reshape(*shape, 3)
+            found = PeriodicNeighbors(indices, distances, shifts)
         return refuse_gradients(f"PointIndex.{criteria.question}", found, contents.sources)

@@ -126,6 +126,7 @@ def find_neighbors(
         place.borrow(indices),
         place.borrow(distances),
         place.borrow(counts),
+        may_wait,
     )
     return distances, indices, counts
 
@@ -149,5 +150,6 @@ def sample_farthest(
         place.borrow(integers(place, "counts", counts, "points", "[B]")),
         place.borrow(integers(place, "starts", starts, "points", "[B]")),
         place.borrow(indices),
+        may_wait,
     )
     return indices

@@ -16,6 +16,7 @@ from .._core import Error
 
 _LIBRARY = torch.library.Library("plesio", "FRAGMENT")  # type: ignore[no-untyped-call]
 _DISPATCHER: Any = torch._C
+_FORWARD: Any = torch.autograd.forward_ad
 
 
 class Derivatives(NamedTuple):
@@ -55,7 +56,7 @@ def register(name: str, derivatives: Derivatives) -> None:
     # The dispatcher leaves out trailing arguments that have their default.
     def kernel(keys: Any, *inputs: Any) -> Any:
         # An autograd.Function cannot run here under torch.func, nor be derived forward twice.
-        if in_forward_mode() or _DISPATCHER._are_functorch_transforms_active():
+        if _DISPATCHER._are_functorch_transforms_active() or any(map(_has_tangent, inputs)):
             filled = (*inputs, *defaults[len(inputs) :])
             return derivatives.composed(lambda *given: bare(keys, *given), filled)
         if torch.is_grad_enabled() and _DISPATCHER._any_requires_grad(*inputs):
@@ -65,8 +66,11 @@ def register(name: str, derivatives: Derivatives) -> None:
     _LIBRARY.impl(name, kernel, "Autograd", with_keyset=True)  # type: ignore[no-untyped-call]
 
 
-def in_forward_mode() -> bool:
-    return torch.autograd.forward_ad._current_level >= 0
+def _has_tangent(value: Any) -> bool:
+    """It names the level, since a compiled graph enters it without telling `forward_ad`."""
+    if not isinstance(value, Tensor) or not value.is_floating_point() or value.is_inference():
+        return False
+    return _FORWARD.unpack_dual(value, level=0).tangent is not None
 
 
 class _Refusal(torch.autograd.Function):
@@ -90,4 +94,4 @@ def without_derivative(call: str, values: Any, sources: list[Tensor]) -> Any:
     """`values`, which depend on `sources`, with a backward pass that fails."""
     if not isinstance(values, Tensor) or not values.is_floating_point():
         return values
-    return _Refusal.apply(call, values, *sources)  # type: ignore[no-untyped-call]
+    return _Refusal.apply(call, values, *sources)

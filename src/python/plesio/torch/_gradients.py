@@ -35,7 +35,7 @@ def _pairs(points: Tensor, queries: Tensor, indices: Tensor, counts: Tensor, pad
     spread = torch.arange(rows, device=indices.device)[:, None] % points.shape[-2]
     sources = torch.where(is_real, indices, spread).flatten(-2)
     sources = sources[..., None].expand(*sources.shape, points.shape[-1])
-    neighbors = points.gather(-2, sources).unflatten(-2, (rows, k))
+    neighbors = torch.unflatten(points.gather(-2, sources), -2, (rows, k))
     differences = torch.where(is_real[..., None], queries[..., None, :] - neighbors, 0)
     return _Pairs(is_real, sources, differences)
 

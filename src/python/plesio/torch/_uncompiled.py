@@ -12,4 +12,5 @@ def _call_outside_graphs(function: Callable[..., Any], /, *arguments: Any, **key
     return function(*arguments, **keywords)
 
 
-run_uncompiled: Callable[..., Any] = torch.compiler.disable(_call_outside_graphs)
+_COMPILER: Any = torch.compiler
+run_uncompiled: Callable[..., Any] = _COMPILER.disable(_call_outside_graphs)
