@@ -14,7 +14,7 @@ add_library(${plain} OBJECT main.cpp pairs/cases.cpp points/cases.cpp vectors/fl
 plesio_configure_benchmarks(${plain})
 target_link_libraries(${plain} PRIVATE benchmark::benchmark)
 
-add_executable(plesio_benchmarks $<TARGET_OBJECTS:${plain}> pairs/measure.cpp points/measure.cpp
+add_executable(plesio_benchmarks $<TARGET_OBJECTS:${plain}> pairs/measure.cpp points/callbacks.cpp points/measure.cpp
                                  vectors/measure.cpp support/runtime.cpp)
 plesio_configure_benchmarks(plesio_benchmarks)
 target_link_libraries(plesio_benchmarks PRIVATE Plesio::plesio plesio_io $<LINK_ONLY:${plain}>)

@@ -2,7 +2,7 @@
 #   plesio_plain   checks and choices: no Kokkos, no CUDA
 #   plesio_native  the .cu files: no Kokkos
 #   plesio         the entry points and the portable kernels
-# Each topic's folder adds its files to them.
+# Each folder adds its files to them.
 add_library(plesio_plain OBJECT)
 plesio_configure(plesio_plain)
 target_compile_definitions(plesio_plain PRIVATE PLESIO_VERSION="${PROJECT_VERSION}")
@@ -25,12 +25,14 @@ if(PLESIO_ENABLE_NATIVE)
   set_target_properties(plesio PROPERTIES LINKER_LANGUAGE CXX)
 endif()
 
-add_subdirectory(core)
+add_subdirectory(runtime)
 add_subdirectory(vectors)
 add_subdirectory(vectors/files)
 add_subdirectory(vectors/ivf)
-add_subdirectory(points)
-add_subdirectory(pairs)
+add_subdirectory(tree)
+add_subdirectory(grid)
+add_subdirectory(api)
+add_subdirectory(kokkos)
 if(PLESIO_ENABLE_MPI)
   add_subdirectory(distributed)
 endif()

@@ -53,7 +53,7 @@ function(plesio_add_tests name)
                        "OMP_PROC_BIND=false;OMP_WAIT_POLICY=passive;OPENBLAS_NUM_THREADS=1")
 endfunction()
 
-add_subdirectory(core)
+add_subdirectory(runtime)
 add_subdirectory(points)
 add_subdirectory(pairs)
 add_subdirectory(vectors)

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include <plesio/detail/array.hpp>
+#include <plesio/detail/numeric.hpp>
 
 namespace plesio {
 
@@ -44,6 +45,30 @@ const char* to_string(Backend backend);
 const char* to_string(Method method);
 const char* to_string(Launch launch);
 
+/// See `squared`.
+template <class T>
+struct Squared {
+  T value;
+};
+
+/// Gives a radius, or a View of radii, as its square: `plesio::squared(r2)`. The root of a squared
+/// distance, squared again, may fall short of that distance.
+template <class T>
+PLESIO_INLINE Squared<T> squared(const T& value) {
+  return {value};
+}
+
+/// One radius inside a kernel: a number, or `plesio::squared` of one.
+struct DeviceRadius {
+  PLESIO_INLINE DeviceRadius(double radius) : value(radius) {}
+
+  template <class T>
+  PLESIO_INLINE DeviceRadius(const Squared<T>& radius) : value(radius.value), is_squared(true) {}
+
+  double value;
+  bool is_squared = false;
+};
+
 /// One radius, or a float or double View that holds one per query and outlives the search. A radius
 /// is rounded to the points' precision, then squared in it. It may be zero or infinite.
 class Radius {
@@ -53,11 +78,17 @@ class Radius {
   template <detail::ViewLike View>
   Radius(const View& radii) : per_query_(radii) {}
 
+  template <class T>
+  Radius(const Squared<T>& radius) : Radius(radius.value) {
+    is_squared_ = true;
+  }
+
  private:
   friend struct detail::Access;
 
   double value_ = 0;
   detail::Array per_query_;
+  bool is_squared_ = false;
 };
 
 /// Which neighbors a ball query keeps when more than `max_neighbors` are in the ball.
@@ -82,7 +113,7 @@ struct KnnOptions {
   /// Query i never gets point i. Other points at the same position still count.
   bool exclude_self = false;
   /// Only points with d² <= r*r count; with Norm::l1, those with d <= r.
-  Radius max_radius = std::numeric_limits<double>::infinity();
+  Radius max_radius = detail::infinity<double>;
   Norm norm = Norm::l2;
   Backend backend = Backend::automatic;
   Method method = Method::automatic;
@@ -113,6 +144,29 @@ struct RadiusSearchOptions {
   bool strict = false;
   /// Also fills `Matches::squared_distances`.
   bool with_distances = false;
+  Backend backend = Backend::automatic;
+  Method method = Method::automatic;
+  Launch launch = Launch::automatic;
+  Workspace* workspace = nullptr;
+  Plan* plan = nullptr;
+};
+
+/// For `PointIndex::for_each_match`. Members that BallQueryOptions has too mean the same here.
+struct MatchOptions {
+  bool exclude_self = false;
+  bool strict = false;
+  Backend backend = Backend::automatic;
+  Launch launch = Launch::automatic;
+  Workspace* workspace = nullptr;
+  Plan* plan = nullptr;
+};
+
+/// For `PointIndex::count`. Likewise.
+struct CountOptions {
+  bool exclude_self = false;
+  bool strict = false;
+  /// A query stops counting here.
+  std::int64_t at_most = std::numeric_limits<std::int64_t>::max();
   Backend backend = Backend::automatic;
   Method method = Method::automatic;
   Launch launch = Launch::automatic;

@@ -10,6 +10,7 @@
 #include <plesio/index_files.hpp>
 #include <plesio/ivf_pq_index.hpp>
 #include <plesio/kmeans.hpp>
+#include <plesio/match.hpp>
 #include <plesio/neighbor_list.hpp>
 #include <plesio/neighbors.hpp>
 #include <plesio/options.hpp>

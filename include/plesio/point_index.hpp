@@ -10,6 +10,7 @@
 #include <plesio/detail/point_calls.hpp>
 #include <plesio/neighbors.hpp>
 #include <plesio/options.hpp>
+#include <plesio/point_index_view.hpp>
 #include <plesio/points.hpp>
 
 namespace plesio {
@@ -60,9 +61,7 @@ class PointIndex {
   template <class ExecutionSpace, class Points, std::same_as<Cell> NamedCell>
   void rebuild(const ExecutionSpace& exec, const Points& points, const NamedCell& cell,
                const PointIndexOptions& options = {}) {
-    require_memory_of<ExecutionSpace>();
-    detail::PointCalls<ExecutionSpace, Scalar>::store(exec, detail::describe<Scalar>(exec, points),
-                                                      cell, options, stored_);
+    calls(exec).store(exec, detail::describe<Scalar>(exec, points), cell, options, stored_);
   }
 
   /// The rows that it was built from, over all clouds.
@@ -121,19 +120,59 @@ class PointIndex {
     return results;
   }
 
+  /// How many points have d² <= r*r, into your own View of integers: (query), or for batched
+  /// queries also (cloud, query). A 32-bit one is counted up to its largest value at most.
+  template <class ExecutionSpace, class Queries, detail::ViewLike Counts>
+  void count(const ExecutionSpace& exec, const Queries& queries, const Radius& radius,
+             const Counts& counts, const CountOptions& options = {}) const {
+    const auto described = detail::describe<Scalar>(exec, queries);
+    calls(exec).count(exec, target(), detail::request(described, radius, options), counts);
+  }
+
+  /// Batched queries are numbered cloud by cloud.
+  template <class ExecutionSpace, class Queries>
+  [[nodiscard]] Kokkos::View<std::int64_t*, MemorySpace> count(
+      const ExecutionSpace& exec, const Queries& queries, const Radius& radius,
+      const CountOptions& options = {}) const {
+    const auto described = detail::describe<Scalar>(exec, queries);
+    return calls(exec).count(exec, target(), detail::request(described, radius, options));
+  }
+
+  /// Calls `body(const Match<Scalar>&)` on `exec` for each point with d² <= r*r. It may return a
+  /// Next. One query's calls never overlap, and come in the same order on every back end.
+  template <class ExecutionSpace, class Queries, class Body>
+  void for_each_match(const ExecutionSpace& exec, const Queries& queries, const Radius& radius,
+                      const Body& body, const MatchOptions& options = {}) const {
+    static_assert(
+        detail::MatchCallback<Body, Scalar>,
+        "plesio::PointIndex::for_each_match: the body must take a const plesio::Match<Scalar>&, "
+        "in the precision of the index");
+    const auto described = detail::describe<Scalar>(exec, queries);
+    calls(exec).visit(exec, target(), detail::request(described, radius, options),
+                      detail::callback_for<Scalar>(exec, body));
+  }
+
+  /// For searching inside your own kernel, which must run after the build.
+  [[nodiscard]] PointIndexView<Scalar> view() const {
+    return PointIndexView<Scalar>(detail::indexed_points(stored_.get()));
+  }
+
  private:
   template <class ExecutionSpace>
-  static constexpr void require_memory_of() {
+  static detail::PointCalls<ExecutionSpace, Scalar> calls(const ExecutionSpace& /*exec*/) {
     static_assert(std::is_same_v<typename ExecutionSpace::memory_space, MemorySpace>,
                   "plesio::PointIndex: MemorySpace must be the execution space's own memory space");
+    return {};
+  }
+
+  detail::SearchTarget<Scalar> target() const {
+    return {.points = {}, .is_index = true, .index = stored_.get()};
   }
 
   template <class ExecutionSpace, class Results>
   void search(const ExecutionSpace& exec, const detail::PointRequest& request,
               Results& results) const {
-    require_memory_of<ExecutionSpace>();
-    detail::PointCalls<ExecutionSpace, Scalar>::search(
-        exec, {.points = {}, .is_index = true, .index = stored_.get()}, request, results);
+    calls(exec).search(exec, target(), request, results);
   }
 
   std::shared_ptr<detail::StoredPoints<Scalar>> stored_;  // Never shared: it hides the type.

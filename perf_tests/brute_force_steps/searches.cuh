@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
+#include <plesio/detail/lanes/warp_intrinsics.hpp>
 #include "brute_force_steps/sources.cuh"
-#include "core/cuda/warp.cuh"
 
 namespace plesio::perf {
 

@@ -2,8 +2,8 @@
 // consecutive runs of the cloud, in all threads of the block together.
 #pragma once
 
-#include "core/cuda/async_copy.cuh"
-#include "core/numeric.hpp"
+#include <plesio/detail/numeric.hpp>
+#include "runtime/cuda/async_copy.cuh"
 
 namespace plesio::perf {
 

@@ -42,11 +42,11 @@ std::string shape_name(const PointCase& c) {
          (c.is_self() ? " self" : " x " + count_name(c.queries));
 }
 
-/// The same uniform points under a ball that holds 32 of them on average, away from the faces.
-PointCase with_ball(PointCase c, Task task = Task::ball_query) {
+/// The same uniform points under a ball that holds k of them on average, away from the faces.
+PointCase with_ball(PointCase c, Task task = Task::ball_query, int k = 32) {
   c.task = task;
-  c.k = 32;
-  c.radius = std::cbrt(32 / (static_cast<double>(c.points) * 4 / 3 * std::numbers::pi));
+  c.k = k;
+  c.radius = std::cbrt(k / (static_cast<double>(c.points) * 4 / 3 * std::numbers::pi));
   return c;
 }
 
@@ -77,7 +77,7 @@ class PointCases {
     add_row(
         "other", "ball of radius 0.5",
         {.task = Task::ball_query, .points = medium_, .queries = medium_, .k = 32, .radius = 0.5});
-    add_row("other", "radius search", with_ball({.points = medium_}, Task::radius_search));
+    add_matches();
   }
 
   void add_sweeps() const {
@@ -133,6 +133,18 @@ class PointCases {
             {.points = 100'000, .queries = 10'000},
             {.points = million, .queries = 16},
             {.points = million, .queries = million}};
+  }
+
+  void add_matches() const {
+    const auto add = [&](const char* call, const PointCase& c) {
+      add_row("matches", io::concat(call, ", ", shape_name(c), ", ", c.k, " each"), c);
+    };
+    add("radius search", with_ball({.points = medium_}, Task::radius_search));
+    add("count", with_ball({.points = large_}, Task::count, 50));
+    add("callback", with_ball({.points = large_}, Task::callback, 50));
+    add("periodic callback",
+        with_ball({.points = large_, .is_periodic = true}, Task::callback, 50));
+    add("view", with_ball({.points = medium_}, Task::view, 50));
   }
 
   void add_knn(const std::string& table, const PointCase& variant) const {

@@ -10,7 +10,7 @@
 
 namespace plesio::perf {
 
-enum class Task { knn, ball_query, radius_search };
+enum class Task { knn, ball_query, radius_search, count, callback, view };
 
 struct PointCase {
   static constexpr std::int64_t self = 0;
@@ -38,6 +38,9 @@ struct PointCase {
 /// Times one call that builds and searches. Unless a method is forced, it also times a
 /// PointIndex's build and its search apart.
 Measurement measure(const PointCase& c, const Timer& timer);
+
+/// Times a build, and then `count` or a sum over the matches of a self search.
+Measurement measure_user_code(const PointCase& c, const Timer& timer);
 
 /// nanoflann on kNN in one cloud of 3D floats: its build, which has one thread, then its searches
 /// on all the threads that Plesio gets.

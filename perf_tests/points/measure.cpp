@@ -180,6 +180,8 @@ class Measurer {
 }  // namespace
 
 Measurement measure(const PointCase& c, const Timer& timer) {
+  if (c.task == Task::count || c.task == Task::callback || c.task == Task::view)
+    return measure_user_code(c, timer);
   return c.is_double ? Measurer<double>(c, timer).measure() : Measurer<float>(c, timer).measure();
 }
 

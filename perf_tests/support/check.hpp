@@ -11,7 +11,7 @@
 #include <plesio/half.hpp>
 #include <plesio/vector_options.hpp>
 
-#include "core/numeric.hpp"
+#include <plesio/detail/numeric.hpp>
 #include "support/space.hpp"
 
 namespace plesio::perf {

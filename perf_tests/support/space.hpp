@@ -4,7 +4,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 
-#include "core/portable/kokkos.hpp"
+#include "runtime/portable/kokkos.hpp"
 #include "support/distributions.hpp"
 
 namespace plesio::perf {

@@ -1,5 +1,6 @@
 # As in the main library, the files that need no Kokkos stay away from nvcc.
-add_library(plesio_distributed_plain OBJECT atlas.cpp collective.cpp communicator.cpp courier.cpp)
+add_library(plesio_distributed_plain OBJECT collective.cpp communicator.cpp exchange.cpp
+                                            rank_tree.cpp)
 plesio_configure(plesio_distributed_plain)
 target_link_libraries(plesio_distributed_plain PRIVATE MPI::MPI_CXX)
 

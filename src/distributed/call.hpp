@@ -2,11 +2,11 @@
 // they are Kokkos kernels on every back end.
 #pragma once
 
-#include "core/errors.hpp"
-#include "core/portable/device.hpp"
-#include "core/portable/subnormals.hpp"
-#include "core/scratch.hpp"
-#include "distributed/courier.hpp"
+#include "distributed/exchange.hpp"
+#include "runtime/errors.hpp"
+#include "runtime/portable/device.hpp"
+#include "runtime/portable/subnormals.hpp"
+#include "runtime/scratch.hpp"
 
 namespace plesio::detail::mpi {
 
@@ -17,13 +17,13 @@ struct Call {
         mode(exec),
         device(exec, name),
         ranks(communicator, name),
-        courier(ranks, device, device.pinned_allocator()) {}
+        exchange(ranks, device, device.pinned_allocator()) {}
 
   Region region;
   KeepSubnormalsOn<ExecutionSpace> mode;
   PortableDevice<ExecutionSpace> device;
   Collective ranks;
-  Courier courier;
+  Exchange exchange;
 };
 
 }  // namespace plesio::detail::mpi

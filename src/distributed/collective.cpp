@@ -6,8 +6,8 @@
 #include <string_view>
 #include <utility>
 
-#include "core/access.hpp"
-#include "core/errors.hpp"
+#include "runtime/access.hpp"
+#include "runtime/errors.hpp"
 
 namespace plesio::detail::mpi {
 namespace {

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include <plesio/cell.hpp>
+#include <plesio/detail/numeric.hpp>
 #include <plesio/error.hpp>
-#include "core/numeric.hpp"
 #include "distributed/channel.hpp"
 
 namespace plesio::detail::mpi {

@@ -2,8 +2,8 @@
 #include <cstdlib>
 #include <string_view>
 
-#include "core/errors.hpp"
 #include "distributed/channel.hpp"
+#include "runtime/errors.hpp"
 
 #if defined(OPEN_MPI)
 #include <mpi-ext.h>

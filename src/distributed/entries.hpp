@@ -2,8 +2,8 @@
 #pragma once
 
 #include <plesio/cell.hpp>
-#include "core/numeric.hpp"
-#include "core/scratch.hpp"
+#include <plesio/detail/numeric.hpp>
+#include "runtime/scratch.hpp"
 
 namespace plesio::detail::mpi {
 

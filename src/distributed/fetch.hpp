@@ -3,10 +3,10 @@
 #pragma once
 
 #include <plesio/distributed/detail/calls.hpp>
-#include "core/arrays.hpp"
 #include "distributed/call.hpp"
 #include "distributed/fields.hpp"
 #include "distributed/steps.hpp"
+#include "runtime/arrays.hpp"
 
 namespace plesio::detail::mpi {
 
@@ -177,11 +177,11 @@ void fetch_values(Call<ExecutionSpace>& call, Workspace& workspace, const FetchR
     packed = carve_array<std::byte>(scratch, end_of(askers) * width);
     delivered = carve_array<std::byte>(scratch, order.count * width);
   });
-  call.courier.exchange({{order.indices, owners, asked, askers, sizeof(int32_t)}});
+  call.exchange.run({{order.indices, owners, asked, askers, sizeof(int32_t)}});
   ranks.attempt([&] {
     pack_field(device, request.values, {.list = asked, .count = end_of(askers)}, packed);
   });
-  call.courier.exchange({{packed, askers, delivered, owners, static_cast<size_t>(width)}});
+  call.exchange.run({{packed, askers, delivered, owners, static_cast<size_t>(width)}});
   ranks.finish([&] {
     with_word_of(request.values, [&]<class Word>(Word) {
       const FieldWords<Word> own(request.values);

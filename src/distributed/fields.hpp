@@ -1,9 +1,9 @@
 // Reads and writes the rows of any View as words, which is all that sending them takes.
 #pragma once
 
+#include <plesio/detail/numeric.hpp>
 #include <plesio/distributed/detail/field.hpp>
-#include "core/errors.hpp"
-#include "core/numeric.hpp"
+#include "runtime/errors.hpp"
 
 namespace plesio::detail::mpi {
 

@@ -2,14 +2,14 @@
 // radius would go.
 #include <plesio/distributed/detail/calls.hpp>
 
+#include "api/points/checks.hpp"
 #include "distributed/call.hpp"
 #include "distributed/fields.hpp"
 #include "distributed/inputs.hpp"
 #include "distributed/router.hpp"
 #include "distributed/routes.hpp"
 #include "distributed/survey.hpp"
-#include "pairs/problem.hpp"
-#include "points/checks.hpp"
+#include "grid/problem.hpp"
 
 namespace plesio::detail::mpi {
 
@@ -89,7 +89,7 @@ void build_halo(Call<ExecutionSpace>& call, HaloState& state, const PointSet& po
   state.is_built = false;
   state.owned = state.ghosts = 0;
   memory.routing = {};
-  router.atlas = gather_atlas(ranks, device, passing, geometry, boxes);
+  router.rank_tree = gather_rank_tree(ranks, device, passing, geometry, boxes);
   ranks.attempt(
       [&] { memory.routing = plan_routes(device, kept, passing, router, {}, ranks.size()); });
   memory.ghosts = ranks.announce(memory.routing.shares);
@@ -163,9 +163,8 @@ void HaloCalls<ExecutionSpace>::forward(const ExecutionSpace& exec, const HaloSt
     pack_field(call.device, values, {.list = routing.routes.rows, .count = routing.routes.copies},
                packed.copies);
   });
-  call.courier.exchange(
-      {{packed.copies, routing.shares, packed.ghosts, state.memory->ghosts, width}},
-      {{"the size of a row of values", static_cast<double>(width)}});
+  call.exchange.run({{packed.copies, routing.shares, packed.ghosts, state.memory->ghosts, width}},
+                    {{"the size of a row of values", static_cast<double>(width)}});
   call.ranks.finish([&] {
     unpack_field(call.device, values, {.first = state.owned, .count = state.ghosts}, packed.ghosts);
   });
@@ -182,10 +181,9 @@ void HaloCalls<ExecutionSpace>::reverse_sum(const ExecutionSpace& exec, const Ha
     packed = check_and_carve(call.device, state, values);
     pack_field(call.device, values, {.first = state.owned, .count = state.ghosts}, packed.ghosts);
   });
-  call.courier.exchange(
-      {{packed.ghosts, state.memory->ghosts, packed.copies, routing.shares, width}},
-      {{"the size of a row of values", static_cast<double>(width)},
-       {"the code for the type of values", static_cast<int>(element)}});
+  call.exchange.run({{packed.ghosts, state.memory->ghosts, packed.copies, routing.shares, width}},
+                    {{"the size of a row of values", static_cast<double>(width)},
+                     {"the code for the type of values", static_cast<int>(element)}});
   call.ranks.finish([&] {
     if (routing.routes.copies == 0) return;
     with_summand(element, [&]<class T>(T) {

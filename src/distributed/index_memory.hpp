@@ -1,22 +1,22 @@
 #pragma once
 
 #include <plesio/distributed/detail/calls.hpp>
-#include "core/errors.hpp"
-#include "distributed/atlas.hpp"
-#include "points/stored_points.hpp"
+#include "api/points/stored_points.hpp"
+#include "distributed/rank_tree.hpp"
+#include "runtime/errors.hpp"
 
 namespace plesio::detail::mpi {
 
 template <class Scalar, class MemorySpace>
 struct IndexMemory {
-  Searched<Scalar> searched() const { return {.is_index = true, .index = points.get()}; }
+  SearchTarget<Scalar> target() const { return {.is_index = true, .index = points.get()}; }
 
   Workspace* or_own(Workspace* given) { return given != nullptr ? given : &for_searches; }
 
   std::shared_ptr<StoredPoints<Scalar>> points;
-  Atlas atlas;
+  RankTree rank_tree;
 
-  Workspace for_atlas;
+  Workspace for_rank_tree;
   Workspace for_searches;  // Local ones, unless the caller gives a workspace.
   Workspace for_queries;   // Lasts for a call.
   Workspace kept;          // Routes and replies: they last until they are merged.

@@ -1,8 +1,8 @@
 // The caller's points, for the steps that route them.
 #pragma once
 
-#include "core/errors.hpp"
-#include "points/inputs.hpp"
+#include "api/points/inputs.hpp"
+#include "runtime/errors.hpp"
 
 namespace plesio::detail::mpi {
 

@@ -1,30 +1,29 @@
 // The entry points of distributed::PointIndex.
 #include <numeric>
 
-#include "core/access.hpp"
-#include "core/dispatch.hpp"
-#include "core/portable/views.hpp"
 #include "distributed/fetch.hpp"
 #include "distributed/inputs.hpp"
 #include "distributed/remote_search.hpp"
 #include "distributed/survey.hpp"
+#include "kokkos/dispatch.hpp"
+#include "kokkos/views.hpp"
+#include "runtime/access.hpp"
 
 namespace plesio::detail::mpi {
 namespace {
 
-const char* name_of(Question question) {
-  if (question == Question::knn) return "plesio::distributed::PointIndex::knn";
-  if (question == Question::ball_query) return "plesio::distributed::PointIndex::ball_query";
+const char* name_of(SearchKind kind) {
+  if (kind == SearchKind::knn) return "plesio::distributed::PointIndex::knn";
+  if (kind == SearchKind::ball_query) return "plesio::distributed::PointIndex::ball_query";
   return "plesio::distributed::PointIndex::radius_search";
 }
 
 /// What decides the replies that a rank gives to other ranks' queries.
 Arguments shared_arguments(const PointRequest& request) {
-  return {
-      {request.question == Question::knn ? "k" : "max_neighbors", static_cast<double>(request.k)},
-      {"keep", static_cast<int>(request.options.keep)},
-      {"strict", request.options.strict},
-      {"with_distances", request.with_distances}};
+  return {{request.kind == SearchKind::knn ? "k" : "max_neighbors", static_cast<double>(request.k)},
+          {"keep", static_cast<int>(request.options.keep)},
+          {"strict", request.options.strict},
+          {"with_distances", request.with_distances}};
 }
 
 /// One search, from its checks to its merged results.
@@ -36,7 +35,7 @@ class IndexSearch {
   /// Collective. If it throws, nothing has been written.
   IndexSearch(const ExecutionSpace& exec, const IndexState<Scalar, Memory>& state,
               const PointRequest& request)
-      : call_(exec, state.communicator, name_of(request.question)),
+      : call_(exec, state.communicator, name_of(request.kind)),
         memory_(*state.memory),
         request_(request),
         scratch_(call_.device, &memory_.for_queries),
@@ -117,7 +116,7 @@ class IndexSearch {
   void check(const IndexState<Scalar, Memory>& state) {
     const DeviceTraits& traits = call_.device.traits();
     require_points(traits.call, state);
-    queries_ = check_request(traits, memory_.searched(), request_).queries;
+    queries_ = check_request(traits, memory_.target(), request_).queries;
     require_one_cloud(traits.call, queries_, "queries");
     if (queries_.dimensions != state.dimensions && queries_.dimensions != 0 &&
         state.dimensions != 0) {
@@ -129,15 +128,16 @@ class IndexSearch {
 
   template <class Results>
   void search_own(Results& results) const {
-    PointCalls<ExecutionSpace, Scalar>::search(call_.device.exec(), memory_.searched(), request_,
+    PointCalls<ExecutionSpace, Scalar>::search(call_.device.exec(), memory_.target(), request_,
                                                results);
   }
 
   Router<Scalar> make_router() {
-    Router<Scalar> router{.atlas = memory_.atlas,
+    Router<Scalar> router{.rank_tree = memory_.rank_tree,
                           .queries = memory_.points->clouds,
                           .radius = Access::value(request_.radius),
-                          .radii = {Access::per_query(request_.radius), false}};
+                          .radii = {Access::per_query(request_.radius), false},
+                          .rule = {request_.options.strict, Access::is_squared(request_.radius)}};
     if (has_partners_ && request_.queries.coordinates.given()) {
       router.queries = read_points<Scalar>(call_.device, scratch_, request_.queries, queries_);
     }
@@ -224,8 +224,8 @@ void IndexCalls<ExecutionSpace, Scalar>::store(const ExecutionSpace& exec, State
     Scratch scratch(call.device, &memory.passing);
     boxes = survey(call.device, scratch, memory.points->clouds, geometry);
   });
-  Scratch scratch(call.device, &memory.for_atlas);
-  memory.atlas = gather_atlas(ranks, call.device, scratch, geometry, boxes);
+  Scratch scratch(call.device, &memory.for_rank_tree);
+  memory.rank_tree = gather_rank_tree(ranks, call.device, scratch, geometry, boxes);
   const std::vector<int64_t> sizes = ranks.gather(shape.rows);
   ranks.agree();
 

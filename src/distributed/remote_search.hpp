@@ -3,15 +3,15 @@
 
 #include <algorithm>
 
+#include "api/points/checks.hpp"
 #include "distributed/call.hpp"
 #include "distributed/index_memory.hpp"
 #include "distributed/merge_steps.hpp"
 #include "distributed/router.hpp"
-#include "points/checks.hpp"
 
 namespace plesio::detail::mpi {
 
-/// A query travels as its coordinates and its radius.
+/// A query travels as its coordinates and its squared radius.
 template <class Scalar>
 struct PackQueries {
   PLESIO_INLINE void operator()(int64_t slot) const {
@@ -19,7 +19,7 @@ struct PackQueries {
     const Coordinates<Scalar> query = router.queries[0][rows[slot]];
     Scalar* to = packed + slot * (dimensions + int64_t{1});
     for (int32_t c = 0; c < dimensions; ++c) to[c] = query[c];
-    to[dimensions] = router.radius_of(rows[slot]);
+    to[dimensions] = router.limit(rows[slot]);
   }
 
   Router<Scalar> router;
@@ -89,7 +89,7 @@ class RemoteSearch {
                const PointRequest& request)
       : device_(call.device),
         ranks_(call.ranks),
-        courier_(call.courier),
+        exchange_(call.exchange),
         memory_(*state.memory),
         request_(request),
         query_width_(state.dimensions + int64_t{1}),
@@ -133,7 +133,7 @@ class RemoteSearch {
     Shares shares;  // Of the entries.
   };
 
-  bool makes_lists() const { return request_.question == Question::radius_search; }
+  bool makes_lists() const { return request_.kind == SearchKind::radius_search; }
 
   double bytes_per_copy() const {
     const size_t entry = sizeof(int32_t) + sizeof(Scalar) + (columns_.shifts ? sizeof(Shift) : 0);
@@ -172,8 +172,7 @@ class RemoteSearch {
       device_.for_each("plesio::pack_queries", routes.copies,
                        PackQueries<Scalar>{router, routes.rows, leaving});
     });
-    courier_.exchange(
-        {{leaving, routing_.shares, arriving, visitors_, query_width_ * sizeof(Scalar)}});
+    exchange_.run({{leaving, routing_.shares, arriving, visitors_, query_width_ * sizeof(Scalar)}});
     return arriving;
   }
 
@@ -186,7 +185,8 @@ class RemoteSearch {
       request.queries = {.coordinates =
                              array_of(visitors, {count, query_width_ - 1}, query_width_)};
       request.radius =
-          Radii(visitors + query_width_ - 1, Kokkos::LayoutStride(count, query_width_));
+          squared(Radii(visitors + query_width_ - 1, Kokkos::LayoutStride(count, query_width_)));
+      request.options.strict = false;
       request.options.exclude_self = false;
       request.options.plan = nullptr;
       const EntryLists<Scalar> lists =
@@ -200,7 +200,7 @@ class RemoteSearch {
   }
 
   EntryLists<Scalar> find_matches(const PointRequest& request) {
-    PointCalls<ExecutionSpace, Scalar>::search(device_.exec(), memory_.searched(), request,
+    PointCalls<ExecutionSpace, Scalar>::search(device_.exec(), memory_.target(), request,
                                                memory_.visitors_matches);
     return lists_of(memory_.visitors_matches, columns_);
   }
@@ -216,7 +216,7 @@ class RemoteSearch {
                Entries<Scalar>::carve(carver, count * k, columns_)};
     });
     PointCalls<ExecutionSpace, Scalar>::search(
-        device_.exec(), memory_.searched(), request,
+        device_.exec(), memory_.target(), request,
         NeighborViews{array_of(padded.indices, {count, k}, k),
                       array_of(padded.distances, {count, k}, k),
                       array_of(lists.offsets, {count}),
@@ -260,14 +260,14 @@ class RemoteSearch {
         {from.indices, sent, to.indices, received, sizeof(int32_t)},
         {from.distances, sent, to.distances, received, columns_.distances ? sizeof(Scalar) : 0},
         {from.shifts, sent, to.shifts, received, columns_.shifts ? sizeof(Shift) : 0}};
-    courier_.exchange(parcels);
+    exchange_.run(parcels);
     ranks_.attempt([&] { counts_to_offsets(device_, passing_, lists.offsets, copies); });
     return {routing_.routes, lists};
   }
 
   const PortableDevice<ExecutionSpace>& device_;
   Collective& ranks_;
-  const Courier& courier_;
+  const Exchange& exchange_;
   IndexMemory<Scalar, Memory>& memory_;
   const PointRequest& request_;
   int64_t query_width_;

@@ -1,9 +1,10 @@
 // Decides which other ranks each query, or each particle of a halo, must visit.
 #pragma once
 
-#include "core/table.hpp"
-#include "distributed/atlas.hpp"
+#include <plesio/detail/search/queries.hpp>
+#include <plesio/detail/table.hpp>
 #include "distributed/entries.hpp"
+#include "distributed/rank_tree.hpp"
 
 namespace plesio::detail::mpi {
 
@@ -25,7 +26,7 @@ struct Router {
     if (!query.is_present() || reach < 0) return false;
     if (may_defer) {
       int reached = 0;
-      atlas.each_rank_within(query, reach, [&](int32_t) { return ++reached < 2; });
+      rank_tree.each_rank_within(query, reach, [&](int32_t) { return ++reached < 2; });
       if (reached == 0) return false;
       if (const int32_t first = reached > 1 ? first_to_ask(query, reach) : -1; first >= 0) {
         visit(asked[row] = first);
@@ -33,7 +34,7 @@ struct Router {
       }
     }
     const int32_t end = end_of_useful_ranks(row);
-    atlas.each_rank_within(query, reach, [&](int32_t rank) {
+    rank_tree.each_rank_within(query, reach, [&](int32_t rank) {
       if (rank < end && rank != skipped) visit(rank);
       return true;
     });
@@ -44,11 +45,22 @@ struct Router {
   /// a full row: an equal distance may still win. Negative for a query that can match nothing.
   PLESIO_INLINE Scalar radius_of(int32_t row) const {
     const double given = radii.given() ? radii.get(row) : radius;
-    if (!(given >= 0)) return -1;
+    if (limit(row) < 0) return -1;
     const auto rounded = static_cast<Scalar>(smaller<double>(given, largest<Scalar>));
-    if (!is_full(row) || found.by_index) return rounded;
-    const Scalar last = std::sqrt(found.entries.distances[last_of(row)]);
-    return smaller(rounded, last * Scalar{1 + 0x1p-20} + underflow_of<Scalar>);
+    const Scalar own = rule.is_key && rounded != largest<Scalar> ? root_above(rounded) : rounded;
+    if (!is_full(row) || found.by_index) return own;
+    return smaller(own, root_above(found.entries.distances[last_of(row)]));
+  }
+
+  /// The same as the largest squared distance that counts, exactly.
+  PLESIO_INLINE Scalar limit(int32_t row) const {
+    const Scalar own = limit_of<Scalar>(radii.given() ? radii.get(row) : radius, rule);
+    return !is_full(row) || found.by_index ? own
+                                           : smaller(own, found.entries.distances[last_of(row)]);
+  }
+
+  PLESIO_INLINE static Scalar root_above(Scalar squared_distance) {
+    return std::sqrt(squared_distance) * Scalar{1 + 0x1p-20} + underflow_of<Scalar>;
   }
 
   /// Where only the rank can decide, those after the owner of a full row's last entry lose.
@@ -61,9 +73,9 @@ struct Router {
   /// -1 for a query that is at home.
   PLESIO_INLINE int32_t first_to_ask(const Point<Scalar>& query, Scalar reach) const {
     const double own =
-        reach == largest<Scalar> ? infinity<double> : atlas.squared_gap_to_own(query);
+        reach == largest<Scalar> ? infinity<double> : rank_tree.squared_gap_to_own(query);
     if (own == 0) return -1;
-    const NearestRank other = atlas.nearest_other(query);
+    const NearestRank other = rank_tree.nearest_other(query);
     return other.squared_gap < own ? other.rank : -1;
   }
 
@@ -73,12 +85,13 @@ struct Router {
 
   PLESIO_INLINE int64_t last_of(int32_t row) const { return (row + int64_t{1}) * found.k - 1; }
 
-  Atlas atlas;
+  RankTree rank_tree;
   Clouds<Scalar> queries;
   double radius = 0;
   Table<float, double> radii;  // If given, in place of `radius`.
-  EntryRows<Scalar> found;     // So far. Empty for a search that wants all matches.
-  int32_t* asked = nullptr;    // For the nearest: each query's only rank of the first round, or -1.
+  RadiusRule rule;
+  EntryRows<Scalar> found;   // So far. Empty for a search that wants all matches.
+  int32_t* asked = nullptr;  // For the nearest: each query's only rank of the first round, or -1.
   bool is_second_round = false;
 };
 

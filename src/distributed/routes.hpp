@@ -1,10 +1,10 @@
 // Makes a copy of each row for each rank that it must visit, and orders the copies for sending.
 #pragma once
 
-#include "core/arrays.hpp"
-#include "core/errors.hpp"
-#include "core/heap.hpp"
 #include "distributed/steps.hpp"
+#include "runtime/arrays.hpp"
+#include "runtime/errors.hpp"
+#include "select/heap.hpp"
 
 namespace plesio::detail::mpi {
 
@@ -115,7 +115,7 @@ Routing plan_routes(const Device& device, Scratch& kept, Scratch& passing, const
                     Wave wave, int ranks, int64_t most_copies = largest<int64_t>) {
   Routing routing{.routes = {wave, wave.items(router.queries.rows)}};
   Routes& routes = routing.routes;
-  if (!router.atlas.has_others()) return routing;
+  if (!router.rank_tree.has_others()) return routing;
   routes.starts = carve_array<int64_t>(kept, routes.items + int64_t{1});
   routing.departures = total_of(device, passing, "plesio::count_copies", routes.items,
                                 CountCopies<Router>{router, routes});

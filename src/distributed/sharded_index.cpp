@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/access.hpp"
-#include "core/arrays.hpp"
-#include "core/portable/views.hpp"
 #include "distributed/call.hpp"
 #include "distributed/fields.hpp"
 #include "distributed/steps.hpp"
+#include "kokkos/views.hpp"
+#include "runtime/access.hpp"
+#include "runtime/arrays.hpp"
 
 namespace plesio::detail::mpi {
 
@@ -183,13 +183,12 @@ class ShardSearch {
       });
       pack_field(device, request_.queries, own, leaving);
     });
-    call_.courier.exchange({{leaving, copies, arriving, visitors, dimensions * sizeof(float)}});
+    call_.exchange.run({{leaving, copies, arriving, visitors, dimensions * sizeof(float)}});
 
     VectorNeighbors<Memory>& found = memory_.for_visitors;
     ranks.attempt([&] { search(arriving, end_of(visitors), dimensions, 1, found); });
-    call_.courier.exchange(
-        {{found.ids.data(), visitors, replied.ids, replies, k * sizeof(int64_t)},
-         {values_of(found), visitors, replied.values, replies, k * sizeof(float)}});
+    call_.exchange.run({{found.ids.data(), visitors, replied.ids, replies, k * sizeof(int64_t)},
+                        {values_of(found), visitors, replied.values, replies, k * sizeof(float)}});
     ranks.attempt([&] {
       const Hits best{results.ids.data(), values_of(results), results.ranks.data(), -1};
       device.for_each("plesio::merge_hits", own.count,

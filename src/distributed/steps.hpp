@@ -3,9 +3,9 @@
 
 #include <vector>
 
-#include "core/arrays.hpp"
-#include "core/scratch.hpp"
 #include "distributed/collective.hpp"
+#include "runtime/arrays.hpp"
+#include "runtime/scratch.hpp"
 
 namespace plesio::detail::mpi {
 

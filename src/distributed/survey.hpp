@@ -2,7 +2,7 @@
 // a box never spans the gap between two parts of a domain, or that to a stray point.
 #pragma once
 
-#include "distributed/atlas.hpp"
+#include "distributed/rank_tree.hpp"
 #include "distributed/steps.hpp"
 
 namespace plesio::detail::mpi {
@@ -63,7 +63,7 @@ template <class Device, class Scalar>
 std::vector<Window> survey(const Device& device, Scratch& scratch, const Clouds<Scalar>& points,
                            const CellGeometry& cell) {
   if (points.rows == 0) return {};
-  Locate<Scalar> locate{points, Periodicity<double>(cell)};
+  Locate<Scalar> locate{points, periodicity_of<double>(cell)};
   if (cell.periodic_axes != 0) {
     const Window first = total_of(device, scratch, "plesio::find_anchor", 1, locate);
     if (is_finite(first.low[0])) locate.anchor = {first.low[0], first.low[1], first.low[2]};

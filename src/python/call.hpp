@@ -10,12 +10,12 @@
 #include <shared_mutex>
 #include <vector>
 
-#include "core/errors.hpp"
 #include "python/gate.hpp"
 #include "python/host.hpp"
+#include "runtime/errors.hpp"
 
 #if defined(PLESIO_ENABLE_NATIVE)
-#include "core/cuda/device.hpp"
+#include "runtime/cuda/device.hpp"
 #endif
 
 namespace plesio::python {

@@ -1,19 +1,18 @@
 // FlatIndex and gemv.
 #include "python/vectors.hpp"
-#include "vectors/gemv.hpp"
 
 namespace plesio::python {
 namespace {
 
 using Flat = Shared<FlatStore>;
 
+template <class On>
+using Api = FlatApi<DeviceOf<On>>;
+
 void gemv(const Place& place, double alpha, const Borrowed& a, const Borrowed& x, double beta,
           const Borrowed& y) {
   const vectors::GemvCall call{alpha, a, x, beta, y};
-  Call(place, "plesio.gemv").run([&](const auto& on) {
-    vectors::check_gemv(on.traits, call);
-    vectors::gemv(on.device, call);
-  });
+  Call(place, "plesio.gemv").run([&](const auto& on) { Api<decltype(on)>::gemv(on.device, call); });
 }
 
 void construct(Flat* index, int64_t dimensions, Metric metric, Storage storage) {
@@ -30,20 +29,16 @@ std::unique_ptr<Flat> copy(const Flat& self, const Place& place) {
 
 void add(Flat& self, const Place& place, const Borrowed& added, const Borrowed& ids) {
   self.change(place, "plesio.FlatIndex.add", [&](const auto& on, FlatStore& store) {
-    vectors::add_vectors(on.device, store, added, ids, {.workspace = on.workspace},
-                         vectors::Origin::caller);
+    Api<decltype(on)>::add(on.device, store, added, ids, {.workspace = on.workspace});
   });
 }
 
 void search(const Flat& self, const Place& place, const Borrowed& queries, const Borrowed& allowed,
             Method method, const Borrowed& ids, const Borrowed& values) {
   self.read(place, "plesio.FlatIndex.search", [&](const auto& on, const FlatStore& store) {
-    vectors::VectorSearch search = vectors::nearest_search(on.traits, store, queries, ids.extent[1],
-                                                           {.allowed = allowed, .method = method});
-    search.results = vector_views(store.options.metric, ids, values);
-    vectors::check_results(on.traits, store, search);
-    Scratch scratch(on.base, on.workspace);
-    vectors::search_vectors(on.device, scratch, scratch.budget(), search);
+    Api<decltype(on)>::search(on.device, store, queries, ids.extent[1],
+                              {.allowed = allowed, .method = method, .workspace = on.workspace},
+                              [&] { return vector_views(store.options.metric, ids, values); });
   });
 }
 
@@ -56,24 +51,23 @@ void range_search(const Flat& self, const Place& place, const Borrowed& queries,
                                 static_cast<float*>(arrays.at(2))};
   };
   self.read(place, "plesio.FlatIndex.range_search", [&](const auto& on, const FlatStore& store) {
-    const vectors::VectorSearch search = vectors::range_search(
-        on.traits, store, queries, bound, {.allowed = allowed, .method = method});
-    Scratch scratch(on.base, on.workspace);
-    vectors::search_range(on.device, scratch, search, reserve_matches);
+    Api<decltype(on)>::range_search(
+        on.device, store, queries, bound,
+        {.allowed = allowed, .method = method, .workspace = on.workspace}, reserve_matches);
   });
 }
 
 void reconstruct(const Flat& self, const Place& place, const Borrowed& ids, const Borrowed& found) {
   self.read(place, "plesio.FlatIndex.reconstruct", [&](const auto& on, const FlatStore& store) {
-    vectors::reconstruct_vectors(on.device, store, ids, on.workspace,
-                                 [&](int64_t) { return static_cast<float*>(found.data); });
+    Api<decltype(on)>::reconstruct(on.device, store, ids, on.workspace,
+                                   [&](int64_t) { return static_cast<float*>(found.data); });
   });
 }
 
 int64_t remove(Flat& self, const Place& place, const Borrowed& ids) {
   int64_t removed = 0;
   self.change(place, "plesio.FlatIndex.remove", [&](const auto& on, FlatStore& store) {
-    removed = vectors::remove_vectors(on.device, store, ids, on.workspace);
+    removed = Api<decltype(on)>::remove(on.device, store, ids, on.workspace);
   });
   return removed;
 }

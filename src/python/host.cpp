@@ -3,9 +3,9 @@
 #include <mutex>
 #include <type_traits>
 
-#include "core/errors.hpp"
-#include "core/portable/device.hpp"
-#include "core/portable/subnormals.hpp"
+#include "runtime/errors.hpp"
+#include "runtime/portable/device.hpp"
+#include "runtime/portable/subnormals.hpp"
 
 namespace plesio::python {
 namespace {

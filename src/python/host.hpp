@@ -3,8 +3,8 @@
 
 #include <functional>
 
-#include "core/stop_flag.hpp"
-#include "vectors/devices.hpp"
+#include "runtime/devices.hpp"
+#include "runtime/stop_flag.hpp"
 
 namespace Kokkos {  // NOLINT(readability-identifier-naming)
 class PLESIO_HOST_SPACE;

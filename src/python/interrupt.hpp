@@ -4,7 +4,7 @@
 
 #include <csignal>
 
-#include "core/stop_flag.hpp"
+#include "runtime/stop_flag.hpp"
 
 namespace plesio::python {
 

@@ -8,7 +8,7 @@ namespace {
 using Ivf = Shared<IvfStore>;
 
 template <class On>
-using UpdatesOn = ivf::Updates<DeviceOf<On>>;
+using Api = IvfApi<DeviceOf<On>>;
 
 /// As a progress callback, lets Ctrl-C cancel a long call.
 void check_signals(const Progress& /*progress*/) {
@@ -27,11 +27,10 @@ void kmeans(const Place& place, const Borrowed& vectors, int64_t k, int iteratio
                                 .spherical = spherical,
                                 .progress = check_signals,
                                 .workspace = on.workspace};
-    ivf::check_kmeans(on.traits, vectors, k, options);
-    const std::vector<void*> found = reserve_arrays(reserve, k);
-    UpdatesOn<decltype(on)>::kmeans(on.device, vectors, static_cast<int32_t>(k), options,
-                                    static_cast<float*>(found.at(0)),
-                                    static_cast<int32_t*>(found.at(1)));
+    Api<decltype(on)>::kmeans(on.device, vectors, k, options, [&] {
+      const std::vector<void*> found = reserve_arrays(reserve, k);
+      return ClusterArrays{static_cast<float*>(found.at(0)), static_cast<int32_t*>(found.at(1))};
+    });
   });
 }
 
@@ -59,8 +58,7 @@ void train(Ivf& self, const Place& place, const Borrowed& vectors, const Borrowe
                                .seed = seed,
                                .progress = check_signals,
                                .workspace = on.workspace};
-    ivf::check_training(on.traits, store, vectors, options);
-    UpdatesOn<decltype(on)>::train(on.device, store, vectors, options);
+    Api<decltype(on)>::train(on.device, store, vectors, options);
   });
 }
 
@@ -73,9 +71,8 @@ void copy_centroids(const Ivf& self, const Place& place, const Borrowed& to) {
 
 void add(Ivf& self, const Place& place, const Borrowed& vectors, const Borrowed& ids) {
   self.change(place, "plesio.IvfPqIndex.add", [&](const auto& on, IvfStore& store) {
-    ivf::check_addition(on.traits, store, vectors, ids);
-    UpdatesOn<decltype(on)>::add(on.device, store, vectors, ids,
-                                 {.progress = check_signals, .workspace = on.workspace});
+    Api<decltype(on)>::add(on.device, store, vectors, ids,
+                           {.progress = check_signals, .workspace = on.workspace});
   });
 }
 
@@ -87,27 +84,22 @@ void search(const Ivf& self, const Place& place, const Borrowed& queries, int64_
                                      .rerank = {rerank, candidates},
                                      .method = method,
                                      .workspace = on.workspace};
-    ivf::Search search =
-        ivf::checked_search(on.traits, store, queries, ids.extent[1], probes, options);
-    search.results = vector_views(store.shape.metric, ids, values);
-    ivf::check_results(on.traits, search);
-    ivf::search_lists(on.device, search);
+    Api<decltype(on)>::search(on.device, store, queries, ids.extent[1], probes, options,
+                              [&] { return vector_views(store.shape.metric, ids, values); });
   });
 }
 
 void reconstruct(const Ivf& self, const Place& place, const Borrowed& ids, const Borrowed& found) {
   self.read(place, "plesio.IvfPqIndex.reconstruct", [&](const auto& on, const IvfStore& store) {
-    vectors::check_ids(on.traits, ids);
-    UpdatesOn<decltype(on)>::reconstruct(on.device, store, ids, on.workspace,
-                                         static_cast<float*>(found.data));
+    Api<decltype(on)>::reconstruct(on.device, store, ids, on.workspace,
+                                   [&](int64_t) { return static_cast<float*>(found.data); });
   });
 }
 
 int64_t remove(Ivf& self, const Place& place, const Borrowed& ids) {
   int64_t removed = 0;
   self.change(place, "plesio.IvfPqIndex.remove", [&](const auto& on, IvfStore& store) {
-    vectors::check_ids(on.traits, ids);
-    removed = UpdatesOn<decltype(on)>::remove(on.device, store, ids, on.workspace);
+    removed = Api<decltype(on)>::remove(on.device, store, ids, on.workspace);
   });
   return removed;
 }

@@ -1,8 +1,8 @@
 // NeighborList.
 #include <nanobind/stl/vector.h>
 
-#include "pairs/pair_table.hpp"
-#include "pairs/pipeline.hpp"
+#include "api/pairs/api.hpp"
+#include "api/pairs/table.hpp"
 #include "python/call.hpp"
 
 namespace plesio::python {
@@ -35,23 +35,17 @@ struct Particles {
 
 struct List {
   template <class On>
-  PairProblem check(const On& on, const Particles& particles) const {
-    return check_problem(on.traits, {.coordinates = particles.positions}, particles.system,
-                         options);
-  }
-
-  template <class On>
   bool needs_rebuild(const On& on, const Particles& particles) {
-    const PairProblem problem = check(on, particles);
-    return problem.precision != state.extent.precision ||
-           PairPipeline<DeviceOf<On>>::needs_rebuild(on.device, problem, nullptr, state);
+    return PairApi<DeviceOf<On>>::needs_rebuild(
+        on.device, {{.coordinates = particles.positions}, particles.system, options}, &state);
   }
 
   /// Returns whether it built.
   template <class On>
   bool update(const On& on, const Particles& particles, bool always) {
     if (!always && !needs_rebuild(on, particles)) return false;
-    PairPipeline<DeviceOf<On>>::build(on.device, check(on, particles), options, state);
+    PairApi<DeviceOf<On>>::build(
+        on.device, {{.coordinates = particles.positions}, particles.system, options}, state);
     return true;
   }
 

@@ -1,10 +1,10 @@
 // Point searches, PointIndex and farthest point sampling.
 #include <tuple>
 
-#include "core/access.hpp"
-#include "points/pipeline.hpp"
-#include "points/sampling/sampling.hpp"
+#include "api/points/api.hpp"
+#include "api/sampling/api.hpp"
 #include "python/call.hpp"
+#include "runtime/access.hpp"
 
 namespace plesio::python {
 namespace {
@@ -13,7 +13,7 @@ namespace {
 struct Criteria {
   PointRequest request(const Array& queries, const Array& lengths, int64_t k,
                        Workspace* workspace) const {
-    PointRequest request{.question = question,
+    PointRequest request{.kind = kind,
                          .queries = {.coordinates = queries, .lengths = lengths},
                          .k = k,
                          .radius = radius,
@@ -25,12 +25,14 @@ struct Criteria {
                                      .workspace = workspace},
                          .norm = is_l1 ? Norm::l1 : Norm::l2};
     Access::per_query(request.radius) = radii;
+    Access::is_squared(request.radius) = is_squared;
     return request;
   }
 
-  Question question;
+  SearchKind kind;
   double radius;
   Borrowed radii;
+  bool is_squared;
   Keep keep;
   Method method;
   bool exclude_self;
@@ -47,7 +49,7 @@ using Stored =
 using Index = Shared<Stored>;
 
 template <class Scalar>
-Searched<Scalar> searched_in(const Stored& stored) {
+SearchTarget<Scalar> target_in(const Stored& stored) {
   return {.is_index = true, .index = std::get<std::shared_ptr<StoredPoints<Scalar>>>(stored).get()};
 }
 
@@ -78,31 +80,35 @@ Reporting reporting_for([[maybe_unused]] const On& on, [[maybe_unused]] bool wan
   return Reporting::at_once;
 }
 
+/// Whether a search has more to check than its points.
+template <class Scalar>
+bool has_values(const SearchTarget<Scalar>& target, const PointRequest& request) {
+  return target.points.lengths.given() || request.queries.lengths.given() ||
+         Access::per_query(request.radius).given() ||
+         (target.index != nullptr && target.index->cell.is_periodic());
+}
+
 template <class On, class Scalar>
-void find_neighbors(const On& on, const Searched<Scalar>& searched, const Criteria& criteria,
+void find_neighbors(const On& on, const SearchTarget<Scalar>& target, const Criteria& criteria,
                     const Array& queries, const Array& lengths, const NeighborViews& results,
                     bool may_wait) {
   const int64_t k = results.indices.extent[results.indices.rank - 1];
   const PointRequest request = criteria.request(queries, lengths, k, on.workspace);
-  const Problem problem = check_request(on.traits, searched, request);
-  check_results(on.traits, problem, results,
-                std::is_same_v<Scalar, float> ? Element::float32 : Element::float64);
-  const bool has_values = searched.points.lengths.given() || lengths.given() ||
-                          criteria.radii.given() || problem.is_periodic;
-  Pipeline<DeviceOf<On>, Scalar>::find_neighbors(on.device, searched, problem, results,
-                                                 reporting_for(on, may_wait && has_values),
-                                                 {criteria.filler_index, criteria.filler_distance});
+  PointApi<DeviceOf<On>, Scalar>::find_neighbors(
+      on.device, target, request, [&](const CheckedRequest&) { return results; },
+      reporting_for(on, may_wait && has_values(target, request)),
+      {criteria.filler_index, criteria.filler_distance});
 }
 
 void search(const Place& place, const Criteria& criteria, const Borrowed& points,
             const Borrowed& point_lengths, const Borrowed& queries, const Borrowed& query_lengths,
             const Borrowed& indices, const Borrowed& distances, const Borrowed& counts,
             bool may_wait) {
-  const char* call = criteria.question == Question::knn ? "plesio.knn" : "plesio.ball_query";
+  const char* call = criteria.kind == SearchKind::knn ? "plesio.knn" : "plesio.ball_query";
   Call(place, call).run([&](const auto& on) {
     with_precision(is_wide(points), [&](auto zero) {
-      const Searched<decltype(zero)> searched{{.coordinates = points, .lengths = point_lengths}};
-      find_neighbors(on, searched, criteria, queries, query_lengths, {indices, distances, counts},
+      const SearchTarget<decltype(zero)> target{{.coordinates = points, .lengths = point_lengths}};
+      find_neighbors(on, target, criteria, queries, query_lengths, {indices, distances, counts},
                      may_wait);
     });
   });
@@ -130,7 +136,7 @@ void rebuild(Index& self, const Place& place, const Borrowed& points, const Borr
       Stored next;
       auto& kept = std::get<std::shared_ptr<StoredPoints<Scalar>>>(next);
       kept = std::get<std::shared_ptr<StoredPoints<Scalar>>>(stored);
-      Pipeline<DeviceOf<decltype(on)>, Scalar>::store(
+      PointApi<DeviceOf<decltype(on)>, Scalar>::store(
           on.device, {.coordinates = points, .lengths = lengths}, cell,
           {.method = method, .workspace = on.workspace},
           reporting_for(on, !kept || lengths.given()), kept);
@@ -143,10 +149,10 @@ void search_index(const Index& self, const Place& place, const Criteria& criteri
                   const Borrowed& queries, const Borrowed& lengths, const Borrowed& indices,
                   const Borrowed& distances, const Borrowed& shifts) {
   const char* call =
-      criteria.question == Question::knn ? "plesio.PointIndex.knn" : "plesio.PointIndex.ball_query";
+      criteria.kind == SearchKind::knn ? "plesio.PointIndex.knn" : "plesio.PointIndex.ball_query";
   self.read(place, call, [&](const auto& on, const Stored& stored) {
     with_precision(is_wide(distances), [&](auto zero) {
-      find_neighbors(on, searched_in<decltype(zero)>(stored), criteria, queries, lengths,
+      find_neighbors(on, target_in<decltype(zero)>(stored), criteria, queries, lengths,
                      {.indices = indices,
                       .squared_distances = distances,
                       .shifts = as_shifts(shifts, indices)},
@@ -161,18 +167,32 @@ void radius_search(const Index& self, const Place& place, const Criteria& criter
   self.read(place, "plesio.PointIndex.radius_search", [&](const auto& on, const Stored& stored) {
     with_precision(is_double, [&](auto zero) {
       using Scalar = decltype(zero);
-      const Searched<Scalar> searched = searched_in<Scalar>(stored);
+      const SearchTarget<Scalar> target = target_in<Scalar>(stored);
       const PointRequest request = criteria.request(queries, lengths, 0, on.workspace);
-      const Problem problem = check_request(on.traits, searched, request);
-      const auto reserve_matches = [&](int64_t count) {
+      const auto reserve_matches = [&](const CheckedRequest& checked, int64_t count) {
         const std::vector<void*> arrays =
-            reserve_arrays(reserve, count, problem.queries.rows, problem.is_periodic);
-        return MatchArrays<Scalar>{
+            reserve_arrays(reserve, count, checked.queries.rows, checked.is_periodic);
+        return MatchLists<Scalar>{
             static_cast<int64_t*>(arrays.at(0)), static_cast<int32_t*>(arrays.at(1)),
             static_cast<Scalar*>(arrays.at(2)), static_cast<Shift*>(arrays.at(3))};
       };
-      Pipeline<DeviceOf<decltype(on)>, Scalar>::find_matches(on.device, searched, problem,
+      PointApi<DeviceOf<decltype(on)>, Scalar>::find_matches(on.device, target, request,
                                                              reserve_matches);
+    });
+  });
+}
+
+void count(const Index& self, const Place& place, const Criteria& criteria, const Borrowed& queries,
+           const Borrowed& lengths, bool is_double, int64_t at_most, const Borrowed& counts) {
+  self.read(place, "plesio.PointIndex.count", [&](const auto& on, const Stored& stored) {
+    with_precision(is_double, [&](auto zero) {
+      using Scalar = decltype(zero);
+      const SearchTarget<Scalar> target = target_in<Scalar>(stored);
+      PointRequest request = criteria.request(queries, lengths, 0, on.workspace);
+      request.at_most = at_most;
+      PointApi<DeviceOf<decltype(on)>, Scalar>::count(
+          on.device, target, request, [&](const CheckedRequest&) { return Array(counts); },
+          reporting_for(on, has_values(target, request)));
     });
   });
 }
@@ -180,13 +200,14 @@ void radius_search(const Index& self, const Place& place, const Criteria& criter
 }  // namespace
 
 void define_points(nb::module_& module) {
-  nb::enum_<Question>(module, "Question")
-      .value("knn", Question::knn)
-      .value("ball_query", Question::ball_query)
-      .value("radius_search", Question::radius_search);
+  nb::enum_<SearchKind>(module, "SearchKind")
+      .value("knn", SearchKind::knn)
+      .value("ball_query", SearchKind::ball_query)
+      .value("radius_search", SearchKind::radius_search)
+      .value("count", SearchKind::count);
   nb::enum_<Keep>(module, "Keep").value("first", Keep::first).value("nearest", Keep::nearest);
   nb::class_<Criteria>(module, "Criteria")
-      .def(nb::init<Question, double, const Borrowed&, Keep, Method, bool, bool, bool, bool,
+      .def(nb::init<SearchKind, double, const Borrowed&, bool, Keep, Method, bool, bool, bool, bool,
                     int32_t, double>());
   module.def("search", search);
   module.def("farthest_points", farthest_points);
@@ -195,7 +216,8 @@ void define_points(nb::module_& module) {
   index.def(nb::init<>())
       .def("rebuild", rebuild)
       .def("search", search_index)
-      .def("radius_search", radius_search);
+      .def("radius_search", radius_search)
+      .def("count", count);
   define_property(index, "bytes", [](const Stored& stored) {
     const auto& [narrow, wide] = stored;
     return (narrow ? narrow->bytes : 0) + (wide ? wide->bytes : 0);

@@ -6,6 +6,7 @@
 
 #include <memory>
 
+#include "api/vectors/api.hpp"
 #include "python/call.hpp"
 #include "vectors/files/transfer.hpp"
 

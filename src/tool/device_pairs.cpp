@@ -4,7 +4,7 @@
 
 #include <plesio/neighbor_list.hpp>
 
-#include "core/portable/views.hpp"
+#include "kokkos/views.hpp"
 
 namespace plesio::tool {
 namespace {

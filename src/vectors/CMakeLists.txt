@@ -1,6 +1,6 @@
 target_sources(plesio_plain PRIVATE flat_checks.cpp flat_store.cpp gemv.cpp scale.cpp search.cpp
                                     uploader.cpp)
-target_sources(plesio PRIVATE calls.cpp portable/blas.cpp portable/flat.cpp portable/search.cpp)
+target_sources(plesio PRIVATE portable/blas.cpp portable/flat.cpp portable/search.cpp)
 
 if(PLESIO_ENABLE_KOKKOS_KERNELS)
   if(NOT TARGET Kokkos::kokkoskernels)

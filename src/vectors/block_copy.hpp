@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <memory>
 
-#include "core/device.hpp"
+#include "runtime/device.hpp"
 
 namespace plesio::detail::vectors {
 

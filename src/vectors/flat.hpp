@@ -5,7 +5,7 @@
 #include <functional>
 
 #include <plesio/detail/flat_store.hpp>
-#include "core/scratch.hpp"
+#include "runtime/scratch.hpp"
 #include "vectors/search.hpp"
 
 namespace plesio::detail::vectors {

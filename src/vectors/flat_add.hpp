@@ -5,7 +5,7 @@
 #include <tuple>
 #include <vector>
 
-#include "core/errors.hpp"
+#include "runtime/errors.hpp"
 #include "vectors/flat.hpp"
 #include "vectors/frame.hpp"
 #include "vectors/pager.hpp"

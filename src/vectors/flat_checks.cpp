@@ -1,7 +1,7 @@
 #include <cmath>
 
-#include "core/arrays.hpp"
-#include "core/errors.hpp"
+#include "runtime/arrays.hpp"
+#include "runtime/errors.hpp"
 #include "vectors/flat.hpp"
 
 namespace plesio::detail::vectors {

@@ -2,7 +2,7 @@
 // rows: the wanted ids are sorted, and each row looks for its own among them.
 #pragma once
 
-#include "core/errors.hpp"
+#include "runtime/errors.hpp"
 #include "vectors/flat.hpp"
 #include "vectors/flat_add.hpp"
 

@@ -1,7 +1,7 @@
 // Range search, for any device: matches are collected in no order, then sorted by query and row.
 #pragma once
 
-#include "core/errors.hpp"
+#include "runtime/errors.hpp"
 #include "vectors/flat.hpp"
 #include "vectors/tuning.hpp"
 

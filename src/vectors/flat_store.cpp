@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "core/errors.hpp"
+#include "runtime/errors.hpp"
 #include "vectors/block_copy.hpp"
 #include "vectors/flat.hpp"
 

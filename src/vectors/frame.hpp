@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "core/scratch.hpp"
+#include "runtime/scratch.hpp"
 #include "vectors/sketch.hpp"
 
 namespace plesio::detail::vectors {

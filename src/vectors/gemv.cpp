@@ -1,7 +1,7 @@
 #include "vectors/gemv.hpp"
 
-#include "core/arrays.hpp"
-#include "core/errors.hpp"
+#include "runtime/arrays.hpp"
+#include "runtime/errors.hpp"
 
 namespace plesio::detail::vectors {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <plesio/vector_options.hpp>
-#include "vectors/devices.hpp"
+#include "runtime/devices.hpp"
 #include "vectors/rows.hpp"
 
 namespace plesio::detail::vectors {

@@ -5,7 +5,7 @@
 
 #include <cmath>
 
-#include "core/distance.hpp"
+#include "runtime/distance.hpp"
 #include "vectors/rows.hpp"
 
 namespace plesio::detail::vectors {

@@ -3,7 +3,7 @@
 #include <memory>
 #include <utility>
 
-#include "core/scratch.hpp"
+#include "runtime/scratch.hpp"
 #include "vectors/rows.hpp"
 #include "vectors/tuning.hpp"
 #include "vectors/uploader.hpp"

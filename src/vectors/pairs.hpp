@@ -2,8 +2,9 @@
 // verdict on a pair comes from here.
 #pragma once
 
+#include <plesio/detail/search/candidate.hpp>
 #include <plesio/vector_options.hpp>
-#include "core/arrays.hpp"
+#include "runtime/arrays.hpp"
 #include "vectors/cosine.hpp"
 #include "vectors/rows.hpp"
 
@@ -11,18 +12,7 @@ namespace plesio::detail::vectors {
 
 /// A pair's key is its squared distance or minus its score, so that smaller is always better.
 template <class Scalar>
-struct alignas(16) Entry {
-  PLESIO_INLINE static Entry padding() { return {infinity<Scalar>, largest<int64_t>}; }
-
-  PLESIO_INLINE bool is_real() const { return key < infinity<Scalar>; }
-
-  PLESIO_INLINE bool operator<(const Entry& other) const {
-    return key < other.key || (key == other.key && id < other.id);
-  }
-
-  Scalar key;
-  int64_t id;
-};
+using Entry = Candidate<Scalar, int64_t>;
 
 /// One cloud of a batch: its queries meet only its rows.
 struct Segment {
@@ -103,8 +93,8 @@ struct Pairs {
 
   /// Padding if the key overflowed or is beyond the query's limit.
   PLESIO_INLINE Entry<Scalar> entry(const Query<Scalar>& query, int32_t row, Scalar key) const {
-    if (!(key <= query.limit && is_finite(key))) return Entry<Scalar>::padding();
-    return {key, ids != nullptr ? ids[row] : row - query.rows.begin};
+    if (!(key <= query.limit && is_finite(key))) return Entry<Scalar>::none();
+    return {ids != nullptr ? ids[row] : row - query.rows.begin, key};
   }
 
   template <class Atomics>

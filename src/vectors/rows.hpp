@@ -2,8 +2,8 @@
 #pragma once
 
 #include <plesio/detail/array.hpp>
+#include <plesio/detail/numeric.hpp>
 #include <plesio/half.hpp>
-#include "core/numeric.hpp"
 
 namespace plesio::detail::vectors {
 

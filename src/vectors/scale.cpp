@@ -4,7 +4,7 @@
 #include <iomanip>
 #include <vector>
 
-#include "core/errors.hpp"
+#include "runtime/errors.hpp"
 
 namespace plesio::detail::vectors {
 namespace {

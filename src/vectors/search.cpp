@@ -1,6 +1,6 @@
 #include "vectors/search.hpp"
 
-#include "core/errors.hpp"
+#include "runtime/errors.hpp"
 #include "vectors/tuning.hpp"
 
 namespace plesio::detail::vectors {

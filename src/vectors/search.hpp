@@ -5,7 +5,7 @@
 #include <functional>
 
 #include <plesio/vector_options.hpp>
-#include "core/scratch.hpp"
+#include "runtime/scratch.hpp"
 #include "vectors/pairs.hpp"
 #include "vectors/sketch.hpp"
 

@@ -1,7 +1,7 @@
 // The steps of a vector search, for any device. Include the back end's Matcher first.
 #pragma once
 
-#include "core/table.hpp"
+#include <plesio/detail/table.hpp>
 #include "vectors/frame.hpp"
 #include "vectors/pager.hpp"
 #include "vectors/search.hpp"
@@ -25,7 +25,7 @@ struct PrepareQueries {
         .squared_norm =
             sketcher.metric == Metric::cosine ? squared_norm_of(lanes, values, dimensions) : 1};
     if (lanes.leads()) prepared[slot] = query;
-    lanes.each(k, [&](int64_t j) { best[slot * k + j] = Entry<Scalar>::padding(); });
+    lanes.each(k, [&](int64_t j) { best[slot * k + j] = Entry<Scalar>::none(); });
     if (bounds == nullptr) return;
     const QueryBound bound =
         sketcher.sketch_query(lanes, values, query.squared_norm, sketches, slot);
@@ -67,8 +67,8 @@ struct WriteResults {
       counts.set(q, 0, partition_point(0, kept, [&](int32_t e) { return list[e].is_real(); }));
     }
     if (j >= k) return;
-    const Entry<Scalar> entry = j < kept ? list[j] : Entry<Scalar>::padding();
-    ids.set(q, j, entry.is_real() ? entry.id : -1);
+    const Entry<Scalar> entry = j < kept ? list[j] : Entry<Scalar>::none();
+    ids.set(q, j, entry.is_real() ? entry.index : -1);
     if (values.given()) values.set(q, j, are_scores ? -entry.key : entry.key);
   }
 

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <memory>
 
-#include "vectors/devices.hpp"
+#include "runtime/devices.hpp"
 #include "vectors/rows.hpp"
 
 namespace plesio::detail::vectors {

@@ -15,8 +15,8 @@ set(index_files files/faiss_reader.cpp files/faiss_writer.cpp files/images.cpp
                 files/plesio_format.cpp files/streams.cpp ivf/checks.cpp)
 list(TRANSFORM index_files PREPEND ${root}/src/vectors/)
 # Those files refer to these, which reading never reaches.
-set(unreached core/arrays.cpp core/device.cpp core/faults.cpp core/options.cpp core/scratch.cpp vectors/flat_checks.cpp
-              vectors/flat_store.cpp vectors/search.cpp)
+set(unreached runtime/arrays.cpp runtime/device.cpp runtime/faults.cpp runtime/options.cpp
+              runtime/scratch.cpp vectors/flat_checks.cpp vectors/flat_store.cpp vectors/search.cpp)
 list(TRANSFORM unreached PREPEND ${root}/src/)
 
 add_library(plesio_unreached STATIC ${unreached})

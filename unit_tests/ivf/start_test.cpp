@@ -108,7 +108,7 @@ TEST(KMeansStart, IsTheSameInEveryWay) {
     const FoundClusters first = run_kmeans(vectors, 150, {.iterations = 0, .spherical = spherical});
     for (const Backend backend : backends()) {
       Workspace workspace;
-      workspace.set_cap(100'000);
+      workspace.set_cap(200'000);
       const KMeansOptions options{
           .iterations = 0, .spherical = spherical, .backend = backend, .workspace = &workspace};
       for (const Placement where : {Placement{false, true}, {true, false}}) {

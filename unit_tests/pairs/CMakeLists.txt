@@ -8,6 +8,6 @@ plesio_add_tests(
         features_test.cpp
         nist_test.cpp
         random_test.cpp
-        skin_test.cpp
+        skin_test.cpp writer_test.cpp
   KOKKOS harness/runner.cpp views_test.cpp
   LIBRARIES plesio_io)

@@ -20,6 +20,11 @@ plesio_add_tests(
         scans_test.cpp
         shapes_test.cpp
         smoke_test.cpp
-  KOKKOS harness/runner.cpp errors_test.cpp filler_test.cpp reuse_test.cpp sampling_views_test.cpp
+  KOKKOS harness/runner.cpp errors_test.cpp filler_test.cpp matches_test.cpp reuse_test.cpp sampling_views_test.cpp
          streams_test.cpp views_test.cpp
   LIBRARIES plesio_io Threads::Threads)
+if(NOT Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL")
+  target_sources(plesio_point_tests PRIVATE harness/lockstep.cpp)
+  target_compile_definitions(plesio_point_tests PRIVATE PLESIO_TESTS_LOCKSTEP)
+  set_source_files_properties(harness/lockstep.cpp PROPERTIES COMPILE_OPTIONS -O1)
+endif()

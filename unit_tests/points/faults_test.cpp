@@ -45,7 +45,7 @@ void expect_fault(const Problem& problem, const Question& question, std::string_
   for (const Backend backend : backends())
     paths.push_back({.backend = backend, .has_workspace = false});
   for (const Path& path : paths) {
-    if (!is_available(path, problem, question)) continue;
+    if (!is_available(path, problem, question) || path.via != Via::search) continue;
     const auto runner = make_runner(problem);
     Answer answer;
     const auto search = [&] { answer = runner->answer(question, path); };

@@ -1,9 +1,9 @@
-// The paddings that only callers of Pipeline can ask for.
+// The paddings that only callers of PointApi can ask for.
 #include <gtest/gtest.h>
 
 #include <plesio/detail/view.hpp>
-#include "core/portable/device.hpp"
-#include "points/pipeline.hpp"
+#include "api/points/api.hpp"
+#include "runtime/portable/device.hpp"
 #include "support/views.hpp"
 
 namespace plesio::test {
@@ -21,11 +21,14 @@ void expect_rows(Padding padding, const detail::Filler& filler,
   const RowMajor<float**> distances("distances", 2, 3);
   const RowMajor<int32_t*> counts("counts", 2);
 
-  const detail::Searched<float> searched{.points = {.coordinates = points}};
+  const detail::SearchTarget<float> target{.points = {.coordinates = points}};
   const auto request = detail::request({.coordinates = queries}, 1.5, 3, {.padding = padding});
-  detail::Pipeline<detail::PortableDevice<Space>, float>::find_neighbors(
-      device, searched, detail::check_request(device.traits(), searched, request),
-      {indices, distances, counts}, detail::Reporting::at_once, filler);
+  detail::PointApi<detail::PortableDevice<Space>, float>::find_neighbors(
+      device, target, request,
+      [&](const detail::CheckedRequest&) {
+        return NeighborViews{indices, distances, counts};
+      },
+      detail::Reporting::at_once, filler);
   EXPECT_EQ(to_vector(indices), right_indices);
   EXPECT_EQ(to_vector(distances), right_distances);
   EXPECT_EQ(to_vector(counts), (std::vector{2, 0}));

@@ -83,7 +83,7 @@ TEST_P(Choices, RepeatedBatchSearchAllocatesNothing) {
     const auto runner = make_runner(make.problem(make.batch({200, 0, 45}, packing)));
     const Question question{.k = 8, .radius = 0.5};
     for (const Path& path : all_paths()) {
-      if (!path.has_workspace) continue;
+      if (!path.has_workspace || path.via != Via::search) continue;
       runner->answer(question, path);
       ASSERT_EQ(allocations_in([&] { runner->answer(question, path); }), 0) << path;
     }
@@ -94,7 +94,8 @@ void expect_within_bounds(const Problem& problem, const Question& question, Meth
   const auto points = static_cast<std::size_t>(problem.points.size());
   const auto queries = static_cast<std::size_t>(problem.queries ? problem.queries->size() : 0);
   for (const Path& path : all_paths()) {
-    if (path.method != method || !is_available(path, problem, question)) continue;
+    if (path.method != method || path.via != Via::search || !is_available(path, problem, question))
+      continue;
     const auto runner = make_runner(problem);
     runner->answer(question, path);
     EXPECT_EQ(runner->index_bytes() > 0, path.index.has_value());

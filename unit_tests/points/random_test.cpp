@@ -54,6 +54,8 @@ Question random_question(Random& random, const Problem& problem) {
 
   question.strict = question.kind != Kind::knn && random.one_in(3);
   question.radius = radius_holding(problem, 1 + question.k * random.pick({1, 2, 6}) / 2);
+  question.is_squared = random.one_in(3);
+  if (question.is_squared) question.radius *= question.radius;
   if (random.one_in(4)) {
     question.radii_precision = random.pick({Precision::float32, Precision::float64});
     question.radii.resize(problem.query_rows().size());

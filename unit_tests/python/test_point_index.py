@@ -129,3 +129,32 @@ def test_copies_are_independent(kind, rng, duplicate, changed):
         both[changed].rebuild(kind(points + 5))
     kind.assert_same(both[changed].knn(kind(points), 2), reference.search(points + 5, points, 2))
     kind.assert_same(both[1 - changed].knn(kind(points), 2), reference.search(points, points, 2))
+
+
+@pytest.mark.parametrize("cell", [None, [1.0, 1.0, 1.0]])
+def test_count(kind, rng, cell):
+    points = rng.random((2, 150, 3), dtype="float32")
+    apart = points[:, None] - points[:, :, None]
+    if cell is not None:
+        apart -= np.rint(apart)
+    expected = (np.square(apart).sum(-1) <= np.float32(0.25) ** 2).sum(-1)
+    index = plesio.PointIndex(kind(points), cell=cell)
+    kind.assert_same([index.count(None, 0.25)], [expected])
+    found = index.count(kind(points), 0.25, at_most=5, exclude_self=True)
+    kind.assert_same([found], [np.minimum(expected - 1, 5)])
+    with pytest.raises(ValueError, match="at_most is -1"):
+        index.count(None, 0.25, at_most=-1)
+
+
+def test_squared_radii_keep_the_kth_neighbor(kind, rng):
+    points = kind(rng.random((500, 3), dtype="float32"))
+    nearest = plesio.knn(points, None, 6)
+    radii = plesio.squared(nearest.squared_distances[:, -1])
+    expected = [kind.numpy(nearest.indices)]
+    kind.assert_same([plesio.knn(points, None, 9, max_radius=radii).indices[:, :6]], expected)
+    kind.assert_same([plesio.ball_query(points, None, radii, 6, keep="nearest").indices], expected)
+    index = plesio.PointIndex(points)
+    kind.assert_same([index.count(None, radii)], [np.full(500, 6)])
+    kind.assert_same(
+        [index.count(None, plesio.squared(0.25))], [kind.numpy(index.count(None, 0.5))]
+    )

@@ -173,9 +173,5 @@ def test_bad_arguments(kind, points, queries, options, error, cause):
 
 
 def test_lengths_past_the_array(kind):
-    if kind.device == "cpu":
-        with pytest.raises(plesio.Error, match=r"lengths\(1\) of points is 6"):
-            plesio.knn(kind(BATCH), kind(BATCH), 5, point_lengths=[4, 6])
-    else:
-        found = plesio.knn(kind(BATCH), kind(BATCH), 5, point_lengths=[4, 6])
-        assert kind.numpy(found.indices)[1, 0].tolist() == [0, 1, 2, 3, -1]
+    with pytest.raises(plesio.Error, match=r"lengths\(1\) of points is 6"):
+        plesio.knn(kind(BATCH), kind(BATCH), 5, point_lengths=[4, 6])

@@ -17,6 +17,9 @@
 // An inline function has one body here and another in users' files. The tag gives each its own
 // symbol, or the linker would keep only one of them.
 #define PLESIO_SYMBOL __attribute__((abi_tag("plesio")))
+#if defined(__NVCC__)
+#pragma nv_diag_suppress 2648, 2651  // It takes the tag of a member template for a second one.
+#endif
 #else
 #define PLESIO_SYMBOL
 #endif

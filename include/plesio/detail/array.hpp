@@ -42,4 +42,8 @@ struct Array {
   bool writable = false;
 };
 
+inline bool is_wide(const Array& array) {
+  return array.element == Element::int64 || array.element == Element::float64;
+}
+
 }  // namespace plesio::detail

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include <plesio/detail/pair_rules.hpp>
+#include <plesio/detail/grid/rules.hpp>
 
 namespace plesio::detail::pairs {
 
@@ -48,7 +48,7 @@ ListSummary require_rows(const char* call, const ListState* state, bool padded);
 struct CurrentList {
   Rows rows;
   Snapshot snapshot;
-  Reach reach;
+  PairReach reach;
   /// Only for a single structure. Those of a batch keep their cells.
   Lattice<double> lattice;
   const void* radii = nullptr;

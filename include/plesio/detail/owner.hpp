@@ -48,8 +48,8 @@ class Owner {
 #endif
 
  private:
-  union {  // So that a device never runs the pointer's own members.
-    Pointer pointer_;
+  union {              // So that a device never runs the pointer's own members.
+    Pointer pointer_;  // NOLINT(readability-identifier-naming): the union is private.
   };
 };
 

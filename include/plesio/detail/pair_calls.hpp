@@ -7,8 +7,9 @@
 #include <memory>
 #include <utility>
 
+#include <plesio/detail/grid/walk.hpp>
+#include <plesio/detail/lanes/team.hpp>
 #include <plesio/detail/list_state.hpp>
-#include <plesio/detail/pair_walk.hpp>
 #include <plesio/detail/point_sources.hpp>
 
 namespace plesio::detail::pairs {
@@ -35,8 +36,8 @@ struct PairCalls {
 
 template <class ExecutionSpace>
 auto task_range(const ExecutionSpace& exec, std::int64_t count) {
-  using Hint = Kokkos::Experimental::WorkItemProperty::HintLightWeight_t;
-  return Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<std::int64_t>, Hint>(exec, 0, count);
+  return Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<std::int64_t>, LightWeight>(exec, 0,
+                                                                                           count);
 }
 
 /// Hands each pair that a walk finds to `body`, with the reduction's value if there is one.

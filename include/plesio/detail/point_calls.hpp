@@ -13,14 +13,22 @@ template <class ExecutionSpace, class Scalar>
 struct PointCalls {
   using Memory = typename ExecutionSpace::memory_space;
 
-  static void search(const ExecutionSpace& exec, const Searched<Scalar>& searched,
+  static void search(const ExecutionSpace& exec, const SearchTarget<Scalar>& target,
                      const PointRequest& request, const NeighborViews& results);
-  static void search(const ExecutionSpace& exec, const Searched<Scalar>& searched,
+  static void search(const ExecutionSpace& exec, const SearchTarget<Scalar>& target,
                      const PointRequest& request, Neighbors<Scalar, Memory>& results);
-  static void search(const ExecutionSpace& exec, const Searched<Scalar>& searched,
+  static void search(const ExecutionSpace& exec, const SearchTarget<Scalar>& target,
                      const PointRequest& request, BatchedNeighbors<Scalar, Memory>& results);
-  static void search(const ExecutionSpace& exec, const Searched<Scalar>& searched,
+  static void search(const ExecutionSpace& exec, const SearchTarget<Scalar>& target,
                      const PointRequest& request, Matches<Scalar, Memory>& results);
+
+  static void count(const ExecutionSpace& exec, const SearchTarget<Scalar>& target,
+                    const PointRequest& request, const Array& counts);
+  static Kokkos::View<std::int64_t*, Memory> count(const ExecutionSpace& exec,
+                                                   const SearchTarget<Scalar>& target,
+                                                   const PointRequest& request);
+  static void visit(const ExecutionSpace& exec, const SearchTarget<Scalar>& target,
+                    const PointRequest& request, const Callback<Scalar>& callback);
 
   /// `waits` is as in PointRequest.
   static void store(const ExecutionSpace& exec, const PointSet& points, const Cell& cell,
@@ -39,6 +47,13 @@ IndexSize size_of(const StoredPoints<Scalar>* stored);
 
 template <class Scalar>
 Cell cell_of(const StoredPoints<Scalar>* stored);
+
+template <class Scalar>
+struct IndexedPoints;
+
+/// Throws Error unless the index has a tree.
+template <class Scalar>
+IndexedPoints<Scalar> indexed_points(const StoredPoints<Scalar>* stored);
 
 template <class T>
 inline constexpr bool is_neighbors = std::is_same_v<T, NeighborViews>;

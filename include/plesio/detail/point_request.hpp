@@ -2,9 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <type_traits>
 
 #include <plesio/detail/array.hpp>
+#include <plesio/match.hpp>
 #include <plesio/options.hpp>
 
 namespace plesio::detail {
@@ -30,7 +32,7 @@ struct StoredPoints;
 
 /// The points to search: the caller's, or an index.
 template <class Scalar>
-struct Searched {
+struct SearchTarget {
   PointSet points;
   bool is_index = false;
   const StoredPoints<Scalar>* index = nullptr;  // Null in an index that was never built.
@@ -46,21 +48,40 @@ struct Count {
   std::int64_t value;
 };
 
-enum class Question { knn, ball_query, radius_search };
+enum class SearchKind { knn, ball_query, radius_search, count, for_each_match };
+
+/// Whether a search wants all points of a ball, and not some best ones.
+constexpr bool takes_all(SearchKind kind) {
+  return kind != SearchKind::knn && kind != SearchKind::ball_query;
+}
+
+template <class Scalar>
+struct MatchSearch;
+
+/// The caller's code for `for_each_match`. A host calls it, and a GPU has it launch itself.
+template <class Scalar>
+struct Callback {
+  const void* exec = nullptr;
+  const void* body = nullptr;
+  Next (*call)(const void* body, const Match<Scalar>& match) = nullptr;
+  void (*launch)(const Callback& self, const MatchSearch<Scalar>& search,
+                 Backend backend) = nullptr;
+};
 
 struct PointRequest {
-  Question question;
+  SearchKind kind;
   PointSet queries;
   std::int64_t k = 0;
   Radius radius;
   BallQueryOptions options;
   Norm norm = Norm::l2;
   bool with_distances = true;
+  std::int64_t at_most = std::numeric_limits<std::int64_t>::max();
   bool waits = false;  // Throws for bad values on a device even if it has a workspace.
 };
 
 inline PointRequest request(const PointSet& queries, std::int64_t k, const KnnOptions& options) {
-  return {.question = Question::knn,
+  return {.kind = SearchKind::knn,
           .queries = queries,
           .k = k,
           .radius = options.max_radius,
@@ -76,7 +97,7 @@ inline PointRequest request(const PointSet& queries, std::int64_t k, const KnnOp
 
 inline PointRequest request(const PointSet& queries, const Radius& radius,
                             std::int64_t max_neighbors, const BallQueryOptions& options) {
-  return {.question = Question::ball_query,
+  return {.kind = SearchKind::ball_query,
           .queries = queries,
           .k = max_neighbors,
           .radius = radius,
@@ -85,7 +106,7 @@ inline PointRequest request(const PointSet& queries, const Radius& radius,
 
 inline PointRequest request(const PointSet& queries, const Radius& radius,
                             const RadiusSearchOptions& options) {
-  return {.question = Question::radius_search,
+  return {.kind = SearchKind::radius_search,
           .queries = queries,
           .radius = radius,
           .options = {.exclude_self = options.exclude_self,
@@ -96,6 +117,34 @@ inline PointRequest request(const PointSet& queries, const Radius& radius,
                       .workspace = options.workspace,
                       .plan = options.plan},
           .with_distances = options.with_distances};
+}
+
+inline PointRequest request(const PointSet& queries, const Radius& radius,
+                            const CountOptions& options) {
+  return {.kind = SearchKind::count,
+          .queries = queries,
+          .radius = radius,
+          .options = {.exclude_self = options.exclude_self,
+                      .strict = options.strict,
+                      .backend = options.backend,
+                      .method = options.method,
+                      .launch = options.launch,
+                      .workspace = options.workspace,
+                      .plan = options.plan},
+          .at_most = options.at_most};
+}
+
+inline PointRequest request(const PointSet& queries, const Radius& radius,
+                            const MatchOptions& options) {
+  return {.kind = SearchKind::for_each_match,
+          .queries = queries,
+          .radius = radius,
+          .options = {.exclude_self = options.exclude_self,
+                      .strict = options.strict,
+                      .backend = options.backend,
+                      .launch = options.launch,
+                      .workspace = options.workspace,
+                      .plan = options.plan}};
 }
 
 }  // namespace plesio::detail

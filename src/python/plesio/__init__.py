@@ -17,6 +17,7 @@ from ._ivf_pq_index import Clusters, IvfPqIndex, kmeans
 from ._neighbor_list import NeighborList, Pairs
 from ._point_index import Matches, PeriodicNeighbors, PointIndex
 from ._points import Neighbors, ball_query, farthest_points, knn
+from ._search import Squared, squared
 from ._vector_index import VectorNeighbors
 
 __all__ = [
@@ -30,6 +31,7 @@ __all__ = [
     "Pairs",
     "PeriodicNeighbors",
     "PointIndex",
+    "Squared",
     "VectorMatches",
     "VectorNeighbors",
     "ball_query",
@@ -38,6 +40,7 @@ __all__ = [
     "has_cuda",
     "kmeans",
     "knn",
+    "squared",
 ]
 
 __version__: str = _core.version

@@ -13,7 +13,9 @@ from ._eager import eager_methods, refuse_gradients, tracked
 from ._kinds import is_array
 from ._places import HOST, NO_ARRAY, Array, Place, dtype_of, place_of, to_numpy
 from ._points import Neighbors
-from ._search import CLOUDS, Criteria, lengths_of, require_queries_for
+from ._search import CLOUDS, Criteria, Squared, lengths_of, require_queries_for
+
+_MOST_COUNTED = 2**63 - 1
 
 
 class PeriodicNeighbors(NamedTuple):
@@ -164,7 +166,7 @@ class PointIndex:
         *,
         query_lengths: Array | None = None,
         exclude_self: bool = False,
-        max_radius: float | Array = math.inf,
+        max_radius: float | Array | Squared = math.inf,
         norm: Literal[1, 2] = 2,
         method: Method = "automatic",
     ) -> Neighbors | PeriodicNeighbors:
@@ -175,7 +177,7 @@ class PointIndex:
     def ball_query(
         self,
         queries: Array | None,
-        radius: float | Array,
+        radius: float | Array | Squared,
         max_neighbors: int,
         *,
         query_lengths: Array | None = None,
@@ -193,7 +195,7 @@ class PointIndex:
     def radius_search(
         self,
         queries: Array | None,
-        radius: float | Array,
+        radius: float | Array | Squared,
         *,
         query_lengths: Array | None = None,
         exclude_self: bool = False,
@@ -222,6 +224,33 @@ class PointIndex:
         shifts = None if shifts is None else place.cast(shifts, "int64")
         matches = Matches(offsets, place.cast(indices, "int64"), distances, shifts)
         return refuse_gradients("PointIndex.radius_search", matches, contents.sources)
+
+    def count(
+        self,
+        queries: Array | None,
+        radius: float | Array | Squared,
+        *,
+        at_most: int | None = None,
+        query_lengths: Array | None = None,
+        exclude_self: bool = False,
+        strict: bool = False,
+        method: Method = "automatic",
+    ) -> Array:
+        """How many points have d² <= radius²: int64 [M], or [B, M].
+
+        Args:
+            at_most: A query stops counting here.
+        """
+        contents, place, rows, coordinates, lengths = self._queries(queries, query_lengths)
+        criteria = Criteria("count", radius, exclude_self, method, "first", strict)
+        bound = criteria.bind(place, contents.dtype, "the index")
+        most = _MOST_COUNTED if at_most is None else count("at_most", at_most, _MOST_COUNTED)
+        counts = place.empty(rows, "int64")
+        is_double = contents.dtype == "float64"
+        contents.stored.count(
+            place.bind(), bound, coordinates, lengths, is_double, most, place.borrow(counts)
+        )
+        return counts
 
     def _build(
         self, place: Place, stored: _core.PointIndex, points: Any, lengths: Any, cell: _Cell
@@ -290,4 +319,4 @@ class PointIndex:
         if shifts is not None:
             shifts = place.cast(shifts, "int64").reshape(*shape, 3)
             found = PeriodicNeighbors(indices, distances, shifts)
-        return refuse_gradients(f"PointIndex.{criteria.question}", found, contents.sources)
+        return refuse_gradients(f"PointIndex.{criteria.kind}", found, contents.sources)

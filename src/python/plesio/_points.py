@@ -9,7 +9,7 @@ from ._arguments import Method
 from ._eager import eager
 from ._kinds import is_array, is_tensor
 from ._places import Array, place_of
-from ._search import Criteria, find_neighbors, sample_farthest
+from ._search import Criteria, Squared, find_neighbors, sample_farthest
 
 
 class Neighbors(NamedTuple):
@@ -27,7 +27,7 @@ def knn(
     point_lengths: Array | None = None,
     query_lengths: Array | None = None,
     exclude_self: bool = False,
-    max_radius: float | Array = math.inf,
+    max_radius: float | Array | Squared = math.inf,
     norm: Literal[1, 2] = 2,
     method: Method = "automatic",
 ) -> Neighbors:
@@ -57,7 +57,7 @@ def knn(
 def ball_query(
     points: Array,
     queries: Array | None,
-    radius: float | Array,
+    radius: float | Array | Squared,
     max_neighbors: int,
     *,
     point_lengths: Array | None = None,

@@ -21,10 +21,29 @@ FILLERS = {
 }
 
 
+class Squared(NamedTuple):
+    """See `squared`."""
+
+    value: Any
+
+
+def squared(radius: float | Array) -> Squared:
+    """Gives a radius, or an array of radii, as its square.
+
+    The root of a squared distance, squared again, may fall short of that distance.
+    """
+    return Squared(radius)
+
+
+def split_squared(radius: Any) -> tuple[Any, bool]:
+    """The numbers, and whether they are squares."""
+    return (radius.value, True) if isinstance(radius, Squared) else (radius, False)
+
+
 class Criteria(NamedTuple):
     """What to look for. `radius` is one number, or one for each query."""
 
-    question: str
+    kind: str
     radius: Any
     exclude_self: bool
     method: str
@@ -38,15 +57,17 @@ class Criteria(NamedTuple):
             raise ValueError(f"norm is {self.norm!r}; it must be 1 or 2")
         if self.padding not in FILLERS:
             raise ValueError(f"padding is {self.padding!r}; it must be 'none' or 'first'")
-        name = "max_radius" if self.question == "knn" else "radius"
-        if is_per_query(self.radius):
-            radius, radii = 0.0, reals(place, name, self.radius, dtype, owner, "[M]", "[B, M]")
+        name = "max_radius" if self.kind == "knn" else "radius"
+        given, is_squared = split_squared(self.radius)
+        if is_per_query(given):
+            radius, radii = 0.0, reals(place, name, given, dtype, owner, "[M]", "[B, M]")
         else:
-            radius, radii = real(name, self.radius), None
+            radius, radii = real(name, given), None
         return _core.Criteria(
-            _core.Question[self.question],
+            _core.SearchKind[self.kind],
             radius,
             place.borrow(radii),
+            is_squared,
             choice("keep", self.keep, _core.Keep),
             choice("method", self.method, _core.Method),
             bool(self.exclude_self),
@@ -113,7 +134,7 @@ def find_neighbors(
         query_counts = lengths_of(place, "query_lengths", query_lengths, queries, "points")
 
     rows = tuple(queries.shape[:-1])
-    shape = (*rows, count("k" if criteria.question == "knn" else "max_neighbors", k))
+    shape = (*rows, count("k" if criteria.kind == "knn" else "max_neighbors", k))
     indices, distances = place.empty(shape, "int64"), place.empty(shape, dtype)
     counts = place.empty(rows, "int64")
     _core.search(

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <string>
 
-#include "core/staged_file.hpp"
+#include "runtime/staged_file.hpp"
 #include "tool/io/error.hpp"
 
 namespace plesio::io {

@@ -1,4 +1,4 @@
-#include "core/cuda/device.hpp"
+#include "runtime/cuda/device.hpp"
 #include "vectors/uploader.hpp"
 
 namespace plesio::detail::vectors {

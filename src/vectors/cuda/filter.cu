@@ -62,7 +62,7 @@ __global__ void __launch_bounds__(tile_threads, 1)
 /// Gives each query the tightest threshold that its limit, its best so far or the sample proves.
 template <class Scalar>
 struct SetThresholds {
-  __device__ void operator()(const WarpLanes& lanes, int64_t slot) const {
+  __device__ void operator()(const RowLanes& lanes, int64_t slot) const {
     const Query<Scalar> query = prepared[slot];
     const QueryBound bound = bounds[slot];
     const bool searches = !query.rows.empty();

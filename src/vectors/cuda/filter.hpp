@@ -1,8 +1,8 @@
 // The native filter: finds, on tensor cores, the rows that may be among each query's best.
 #pragma once
 
-#include "core/cuda/device.hpp"
-#include "core/scratch.hpp"
+#include "runtime/cuda/device.hpp"
+#include "runtime/scratch.hpp"
 #include "vectors/search.hpp"
 
 namespace plesio::detail::vectors {

@@ -1,5 +1,5 @@
 // Picks the native GEMV's kernel and launch by the matrix's shape.
-#include "core/errors.hpp"
+#include "runtime/errors.hpp"
 #include "vectors/cuda/gemv_kernels.cuh"
 #include "vectors/tuning.hpp"
 

@@ -31,7 +31,7 @@ __device__ Selection<Scalar> selection_for(const Pairs<Value>& pairs, int64_t sl
   const Entry<Scalar>* best = pairs.best + slot * pairs.k;
   const bool has_best = !pairs.collects() && best[0].is_real();
   Selection<Scalar> selection(buffer, buffers.capacity, pairs.k,
-                              has_best ? best[pairs.k - 1] : Entry<Scalar>::padding());
+                              has_best ? best[pairs.k - 1] : Entry<Scalar>::none());
   if (has_best && resumes) selection.resume(best);
   return selection;
 }
@@ -52,7 +52,7 @@ __device__ __forceinline__ void measure_rows(const Pairs<Value>& pairs, int64_t 
     const Scalar key = pairs.key_from(keys.sum_for(row, left), q, row);
     const bool counts =
         lane_id() < left && key <= selection.worst_key() && pairs.admits(query, row);
-    const Entry<Scalar> entry = counts ? pairs.entry(query, row, key) : Entry<Scalar>::padding();
+    const Entry<Scalar> entry = counts ? pairs.entry(query, row, key) : Entry<Scalar>::none();
     if (!pairs.collects()) {
       selection.offer(entry);
     } else if (entry.is_real()) {

@@ -1,8 +1,8 @@
 // What the shared steps of this topic need from the native back end.
 #pragma once
 
-#include "core/cuda/launch.cuh"
-#include "core/cuda/warp.cuh"
+#include <plesio/detail/lanes/warp_intrinsics.hpp>
+#include "runtime/cuda/launch.cuh"
 
 namespace plesio::detail::vectors {
 
@@ -43,7 +43,7 @@ struct alignas(sizeof(T) * Count < 16 ? sizeof(T) * Count : 16) Pack {
 };
 
 /// See lanes.hpp. Lane l takes the components l, l + 32, ...
-struct WarpLanes {
+struct RowLanes {
   __device__ __forceinline__ bool leads() const { return lane_id() == 0; }
 
   template <class Body>
@@ -66,7 +66,7 @@ template <class Step>
 __global__ void __launch_bounds__(step_threads)
     for_each_row_kernel(int64_t count, const __grid_constant__ Step step) {
   const int64_t row = int64_t{blockIdx.x} * step_warps + warp_id();
-  if (row < count) step(WarpLanes{}, row);
+  if (row < count) step(RowLanes{}, row);
 }
 
 template <class Step>

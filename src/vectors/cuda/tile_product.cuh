@@ -4,8 +4,8 @@
 // same threads, so only `multiply` differs between them.
 #pragma once
 
-#include "core/cuda/mma.cuh"
-#include "core/cuda/warp.cuh"
+#include <plesio/detail/lanes/warp_intrinsics.hpp>
+#include "runtime/cuda/mma.cuh"
 #include "vectors/sketch.hpp"
 
 namespace plesio::detail::vectors {

@@ -1,6 +1,5 @@
 target_sources(plesio_plain PRIVATE faiss_reader.cpp faiss_writer.cpp images.cpp plesio_format.cpp
                                     streams.cpp transfer.cpp)
-target_sources(plesio PRIVATE calls.cpp)
 
 find_package(ZLIB 1.2.9 QUIET)
 if(NOT ZLIB_FOUND)

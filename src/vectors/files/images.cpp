@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <new>
 
-#include "core/arrays.hpp"
-#include "core/errors.hpp"
+#include "runtime/arrays.hpp"
+#include "runtime/errors.hpp"
 
 namespace plesio::detail::files {
 namespace {

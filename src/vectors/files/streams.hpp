@@ -8,7 +8,7 @@
 #include <stdexcept>
 #include <vector>
 
-#include "core/staged_file.hpp"
+#include "runtime/staged_file.hpp"
 
 namespace plesio::detail::files {
 

@@ -1,5 +1,5 @@
-#include "core/arrays.hpp"
-#include "core/errors.hpp"
+#include "runtime/arrays.hpp"
+#include "runtime/errors.hpp"
 #include "vectors/flat.hpp"
 #include "vectors/ivf/ivf.hpp"
 

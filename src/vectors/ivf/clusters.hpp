@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "core/numeric.hpp"
+#include <plesio/detail/numeric.hpp>
 
 namespace plesio::detail::ivf {
 

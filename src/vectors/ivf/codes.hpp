@@ -2,7 +2,7 @@
 #pragma once
 
 #include <plesio/detail/ivf_store.hpp>
-#include "core/numeric.hpp"
+#include <plesio/detail/numeric.hpp>
 
 namespace plesio::detail::ivf {
 

@@ -1,8 +1,8 @@
 // Grouping items by a small number: a stable sort of keys that hold both.
 #pragma once
 
-#include "core/numeric.hpp"
-#include "core/scratch.hpp"
+#include <plesio/detail/numeric.hpp>
+#include "runtime/scratch.hpp"
 
 namespace plesio::detail::ivf {
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include <plesio/detail/ivf_store.hpp>
-#include "core/device.hpp"
+#include "runtime/device.hpp"
 #include "vectors/rows.hpp"
 
 namespace plesio::detail::ivf {
@@ -42,11 +42,6 @@ struct Updates {
   static void upload(const AnyDevice& device, IvfStore& store, const Tables& tables,
                      Workspace* workspace);
 };
-
-template <class AnyDevice>
-Updates<AnyDevice> updates_on(const AnyDevice& /*device*/) {
-  return {};
-}
 
 struct Search {
   const IvfStore& store;

@@ -1,7 +1,7 @@
 // Random choices that are the same on every device.
 #pragma once
 
-#include "core/numeric.hpp"
+#include <plesio/detail/numeric.hpp>
 
 namespace plesio::detail::ivf {
 

@@ -1,6 +1,6 @@
 #include "vectors/ivf/plan.hpp"
 
-#include "core/errors.hpp"
+#include "runtime/errors.hpp"
 #include "vectors/ivf/codes.hpp"
 #include "vectors/ivf/tuning.hpp"
 

@@ -2,7 +2,7 @@
 // pay, so every codeword is measured, for several residuals side by side.
 #pragma once
 
-#include "core/portable/vectorize.hpp"
+#include "runtime/vectorize.hpp"
 #include "vectors/ivf/codes.hpp"
 #include "vectors/ivf/lloyd.hpp"
 

@@ -152,8 +152,8 @@ struct Scan {
   /// Padding if the key overflowed or the id is not allowed. No distance is below zero.
   PLESIO_INLINE Neighbor entry(float key, int32_t block, int slot) const {
     const int64_t id = blocks.ids(block)[slot];
-    if (!is_finite(key) || !allowed.contains(id)) return Neighbor::padding();
-    return {shape.metric == Metric::squared_l2 ? larger(0.0F, key) : key, id};
+    if (!is_finite(key) || !allowed.contains(id)) return Neighbor::none();
+    return {id, shape.metric == Metric::squared_l2 ? larger(0.0F, key) : key};
   }
 
   /// Calls `visit(probe, blocks of its list)` for one part of a query's blocks. Parts are equal

@@ -14,13 +14,12 @@ namespace plesio::detail::ivf {
 struct MeasureCandidates {
   template <class Lanes>
   PLESIO_INLINE void operator()(const Lanes& lanes, int64_t i) const {
-    const int64_t id = candidates[i].id;
+    const int64_t id = candidates[i].index;
     if (!candidates[i].is_real()) return;
     const float key = exact_key(lanes, metric, static_cast<int>(vectors.columns),
                                 queries.data + i / per_query * queries.stride,
                                 [&](int64_t c) { return vectors.at<const float>(id, c); });
-    if (lanes.leads())
-      measured[i] = key < infinity<float> ? Neighbor{key, id} : Neighbor::padding();
+    if (lanes.leads()) measured[i] = key < infinity<float> ? Neighbor{id, key} : Neighbor::none();
   }
 
   Metric metric;

@@ -4,7 +4,7 @@
 #include <tuple>
 #include <utility>
 
-#include "core/arrays.hpp"
+#include "runtime/arrays.hpp"
 #include "vectors/block_copy.hpp"
 #include "vectors/ivf/codes.hpp"
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "core/scratch.hpp"
+#include "runtime/scratch.hpp"
 #include "vectors/ivf/ivf.hpp"
 
 namespace plesio::detail::ivf {

@@ -1,7 +1,7 @@
 // Dense products on the portable back end. Only blas.cpp knows about Kokkos Kernels.
 #pragma once
 
-#include "core/portable/device.hpp"
+#include "runtime/portable/device.hpp"
 
 namespace plesio::detail::vectors {
 

@@ -2,8 +2,8 @@
 // query and one part of the tile's rows, and keeps a heap for that part.
 #pragma once
 
-#include "core/portable/device.hpp"
-#include "vectors/portable/heap.hpp"
+#include "runtime/portable/device.hpp"
+#include "select/heap.hpp"
 #include "vectors/sketch.hpp"
 
 namespace plesio::detail::vectors {
@@ -61,15 +61,15 @@ class Task {
   /// Returns the row's entry if the heap should be offered it, else padding.
   PLESIO_INLINE Entry<Scalar> measure(int32_t row) const {
     const auto q = static_cast<int32_t>(pairs_.queries.span.begin + slot_);
-    if (!pairs_.admits(query_, row)) return Entry<Scalar>::padding();
+    if (!pairs_.admits(query_, row)) return Entry<Scalar>::none();
     const Entry<Scalar> entry = pairs_.entry(query_, row, pairs_.key_of(q, row));
-    if (!pairs_.collects()) return entry < heap.worst() ? entry : Entry<Scalar>::padding();
+    if (!pairs_.collects()) return entry < heap.worst() ? entry : Entry<Scalar>::none();
     if (entry.is_real()) pairs_.template collect<KokkosAtomics>(q, row, entry.key);
-    return Entry<Scalar>::padding();
+    return Entry<Scalar>::none();
   }
 
   Span rows;
-  BestHeap<Scalar> heap;
+  Heap<Entry<Scalar>> heap;
 
  private:
   const Pairs<Value>& pairs_;
@@ -159,7 +159,7 @@ struct SelectInTeams {
 
 template <class Scalar>
 struct ClearHeaps {
-  PLESIO_INLINE void operator()(int64_t i) const { entries[i] = Entry<Scalar>::padding(); }
+  PLESIO_INLINE void operator()(int64_t i) const { entries[i] = Entry<Scalar>::none(); }
 
   Entry<Scalar>* entries;
 };
@@ -167,7 +167,7 @@ struct ClearHeaps {
 template <class Scalar>
 struct JoinHeaps {
   PLESIO_INLINE void operator()(int64_t slot) const {
-    const BestHeap<Scalar> heap{best + slot * k, k};
+    const Heap<Entry<Scalar>> heap{best + slot * k, k};
     const int64_t others = (parts.count - 1) * k;
     for (int64_t i = 0; i < others; ++i) heap.offer(parts.extra(slot, 1, k)[i]);
     heap.sort();

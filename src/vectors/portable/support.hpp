@@ -3,8 +3,8 @@
 
 #include <memory>
 
-#include "core/portable/device.hpp"
-#include "core/portable/views.hpp"
+#include "kokkos/views.hpp"
+#include "runtime/portable/device.hpp"
 #include "vectors/lanes.hpp"
 #include "vectors/uploader.hpp"
 

@@ -3,8 +3,8 @@
 #include <array>
 
 #include <plesio/error.hpp>
-#include "core/access.hpp"
 #include "distributed/channel.hpp"
+#include "runtime/access.hpp"
 #include "support/errors.hpp"
 #include "support/runtime.hpp"
 

@@ -18,6 +18,7 @@ namespace {
 constexpr int64_t reference_budget = 4'000'000;
 constexpr int64_t host_brute_force_budget = 200'000'000;
 
+constexpr int64_t lockstep_budget = 1'500'000;
 constexpr int64_t smallest_sample = 70;
 
 /// What is wrong, or nothing.
@@ -131,8 +132,9 @@ std::vector<Expected> sample(const Problem& problem, const Question& question) {
 bool is_affordable(const Path& path, const Problem& problem) {
   const bool is_brute_force = path.method == Method::brute_force ||
                               (path.index && path.index->method == Method::brute_force);
-  return on_device() || !is_brute_force ||
-         differences_per_query(problem) * problem.query_rows().size() <= host_brute_force_budget;
+  const int64_t differences = differences_per_query(problem) * problem.query_rows().size();
+  if (path.via == Via::lockstep) return differences <= lockstep_budget * (is_brute_force ? 1 : 30);
+  return on_device() || !is_brute_force || differences <= host_brute_force_budget;
 }
 
 /// Puts one question to one path after another.
@@ -153,7 +155,9 @@ class Examiner {
       return error.what();
     }
     if (Fault fault = reference_fault(answer, problem_, question_, expected_)) return fault;
-    if (Fault fault = plan_fault(runner_.plan(), path, problem_, question_)) return fault;
+    if (Fault fault = plan_fault(runner_.plan(), path, problem_, question_);
+        fault && path.via != Via::view)
+      return fault;
     if (!first_) {
       first_.emplace(path, std::move(answer));
     } else if (Fault fault = disagreement(answer, first_->second)) {

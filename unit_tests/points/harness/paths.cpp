@@ -12,6 +12,13 @@ bool is_available(const Path& path, const Problem& problem, const Question& ques
   const bool can_have_tree =
       is_spatial && !(path.index && path.index->method == Method::brute_force);
   if (problem.cell.is_periodic() && !(path.index && can_have_tree)) return false;
+  if (path.via == Via::callbacks && (is_capped || !can_have_tree)) return false;
+  if (path.via == Via::view) {
+    const bool is_nearest =
+        question.kind == Kind::knn && question.k == 1 && question.norm == Norm::l2;
+    if (!can_have_tree || question.exclude_self || question.strict || (is_capped && !is_nearest))
+      return false;
+  }
   const bool is_l1 = question.norm == Norm::l1;
   if (is_l1 && (path.method == Method::tree || path.method == Method::gemm)) return false;
   if (path.method == Method::gemm) {
@@ -23,8 +30,8 @@ bool is_available(const Path& path, const Problem& problem, const Question& ques
   if (path.method == Method::tree && !can_have_tree) return false;
   if (path.launch == Launch::split_points) return path.method != Method::tree && is_capped;
   if (path.backend == Backend::native && path.launch == Launch::thread_per_query) {
-    return is_spatial && is_capped &&
-           std::min(question.k, problem.points.capacity()) <= (is_l1 ? 32 : 64);
+    if (!is_capped) return can_have_tree && path.method != Method::brute_force;
+    return is_spatial && std::min(question.k, problem.points.capacity()) <= (is_l1 ? 32 : 64);
   }
   return true;
 }
@@ -61,10 +68,21 @@ std::vector<Path> all_paths() {
     paths.push_back({.backend = backend, .index = PointIndexOptions{backend, Method::brute_force}});
     paths.push_back(
         {.backend = backend, .index = PointIndexOptions{backend}, .has_workspace = false});
+    for (const Launch launch : {Launch::thread_per_query, Launch::warp_per_query}) {
+      paths.push_back(
+          {backend, Method::tree, launch, PointIndexOptions{backend}, true, Via::callbacks});
+    }
     for (const Backend builder : backends()) {
       if (builder == backend) continue;
       paths.push_back({backend, Method::tree, Launch::automatic, PointIndexOptions{builder}});
     }
+  }
+  paths.push_back({.backend = Backend::portable, .index = PointIndexOptions{}, .via = Via::view});
+  for (Path path : on_device() ? std::vector<Path>() : direct_paths()) {
+    if (path.method != Method::brute_force && path.method != Method::tree) continue;
+    path.index = PointIndexOptions{};
+    path.via = Via::lockstep;
+    paths.push_back(path);
   }
   return paths;
 }
@@ -72,6 +90,9 @@ std::vector<Path> all_paths() {
 std::ostream& operator<<(std::ostream& out, const Path& path) {
   out << to_string(path.backend) << '/' << to_string(path.method) << '/' << to_string(path.launch);
   if (!path.has_workspace) out << " without workspace";
+  if (path.via == Via::callbacks) out << " by callbacks";
+  if (path.via == Via::view) out << " by view";
+  if (path.via == Via::lockstep) out << " in lockstep";
   if (!path.index) return out;
   return out << " on index " << to_string(path.index->backend) << '/'
              << to_string(path.index->method);

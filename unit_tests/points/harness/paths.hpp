@@ -8,6 +8,14 @@
 
 namespace plesio::test {
 
+/// Through which calls a question goes. All but the first need an index.
+enum class Via {
+  search,
+  callbacks,  ///< `count` and `for_each_match`, for a radius search.
+  view,       ///< `count` and a PointIndexView, also for the nearest point.
+  lockstep,   ///< The kernels of a GPU, on a host. See lockstep.hpp.
+};
+
 struct Path {
   Backend backend = Backend::automatic;
   Method method = Method::automatic;
@@ -16,6 +24,7 @@ struct Path {
   std::optional<PointIndexOptions> index = {};
   /// Without a workspace, a call may wait for the device and skip steps that it does not need.
   bool has_workspace = true;
+  Via via = Via::search;
 };
 
 /// Whether the documentation promises this path. Forcing any other is an error.
@@ -28,7 +37,7 @@ std::vector<Path> direct_paths();
 std::vector<Path> automatic_index_paths();
 
 /// The direct paths, and the same through an index; indices that have no tree or that another back
-/// end built; and calls without a workspace.
+/// end built; calls without a workspace; and each Via.
 std::vector<Path> all_paths();
 
 /// A search's options, with the choices of `path`.

@@ -53,7 +53,8 @@ std::ostream& operator<<(std::ostream& out, const Question& question) {
   } else {
     out << ' ' << question.radii_precision << " radii";
   }
-  return out << (question.strict ? " strict" : "") << (question.exclude_self ? " exclude_self" : "")
+  return out << (question.is_squared ? " squared" : "") << (question.strict ? " strict" : "")
+             << (question.exclude_self ? " exclude_self" : "")
              << (question.norm == Norm::l1 ? " l1" : "")
              << (question.padding == Padding::first ? " padded with first" : "")
              << (question.with_distances ? "" : " no distances");

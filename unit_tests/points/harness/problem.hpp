@@ -79,6 +79,7 @@ struct Question {
   bool with_distances = true;
   Norm norm = Norm::l2;             ///< For kNN.
   Padding padding = Padding::none;  ///< For ball queries.
+  bool is_squared = false;          ///< Radii are given as their squares.
 };
 
 /// What a search returned. Rows are `k` apart, or for a radius search begin at `offsets`.

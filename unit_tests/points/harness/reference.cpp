@@ -51,7 +51,7 @@ std::vector<Neighbor> within_radius(const Problem& problem, const Question& ques
   if (!cloud || !(radius >= 0)) return {};
 
   const int dimensions = queries.dimensions;
-  const Scalar limit = question.norm == Norm::l1 ? radius : radius * radius;
+  const Scalar limit = question.norm == Norm::l1 || question.is_squared ? radius : radius * radius;
   const Span points = problem.points.cloud(*cloud);
   const int64_t excluded = question.exclude_self ? query - queries.cloud(*cloud).begin : -1;
   std::vector<Neighbor> inside;
@@ -66,8 +66,9 @@ std::vector<Neighbor> within_radius(const Problem& problem, const Question& ques
   for (int32_t i = 0; i < points.end - points.begin; ++i) {
     const double* to = &problem.points.values[(points.begin + i) * dimensions];
     if (problem.cell.is_periodic()) {
-      images.each_within(from, to, std::min<double>(radius, farthest),
-                         [&](Scalar distance, const auto& shift) { offer(distance, i, shift); });
+      images.each_within(
+          from, to, std::min<double>(question.is_squared ? std::sqrt(radius) : radius, farthest),
+          [&](Scalar distance, const auto& shift) { offer(distance, i, shift); });
     } else {
       offer(distance_of<Scalar>(from, to, dimensions, question.norm), i, {});
     }
@@ -86,7 +87,8 @@ std::vector<Neighbor> candidates_of(const Problem& problem, const Question& ques
     std::vector<Neighbor> inside = within(problem, question, query, farthest);
     const int64_t sure = std::ranges::count_if(
         inside, [&](const Neighbor& n) { return n.squared_distance < farthest * farthest; });
-    if (sure >= question.k || inside.empty() || farthest > radius_of(question, query))
+    if (sure >= question.k || inside.empty() ||
+        (question.is_squared ? farthest * farthest : farthest) > radius_of(question, query))
       return inside;
   }
 }

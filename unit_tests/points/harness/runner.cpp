@@ -5,7 +5,10 @@
 #include <utility>
 
 #include <plesio/plesio.hpp>
+#include "points/harness/callbacks.hpp"
+#include "points/harness/lockstep.hpp"
 #include "points/harness/results.hpp"
+#include "runtime/access.hpp"
 
 namespace plesio::test {
 namespace {
@@ -53,19 +56,25 @@ class KokkosRunner final : public Runner {
       : points_(problem.points),
         cloud_count_(problem.points.clouds),
         query_count_(problem.query_rows().size()),
-        cell_(problem.cell) {
+        cell_(problem.cell),
+        query_rows_(problem.query_rows()) {
     if (problem.queries) queries_.emplace(*problem.queries);
     rows_.status = RowMajor<int32_t, MemorySpace>("status");
   }
 
   Answer answer(const Question& question, const Path& path) override {
     prepare(question);
+    std::optional<Answer> by_user_code;
     const auto search = [&](const auto& queries) {
+      if (path.via == Via::lockstep) return ask_in_lockstep(queries, question, path);
+      if (path.via != Via::search)
+        return void(by_user_code = ask_user_code(queries, question, path));
       if (path.index) return ask_index(index_for(path), queries, question, path);
       points_.pass([&](const auto& points) { ask(points, queries, question, path); });
     };
     queries_ ? queries_->pass(search) : search(self);
 
+    if (by_user_code) return *by_user_code;
     if (question.kind == Kind::radius_search) return to_answer(matches_);
     Answer answer = to_answer(rows_);
     if (!question.with_distances) answer.squared_distances.clear();
@@ -114,6 +123,7 @@ class KokkosRunner final : public Runner {
                     ? place(question.radii, narrow_radii_)
                     : place(question.radii, wide_radii_);
     }
+    detail::Access::is_squared(radius_) = question.is_squared;
     if (question.kind == Kind::radius_search) {
       return spoil(matches_.offsets, matches_.indices, matches_.squared_distances);
     }
@@ -207,13 +217,73 @@ class KokkosRunner final : public Runner {
     }
   }
 
+  template <class Queries>
+  Answer ask_user_code(const Queries& queries, const Question& question, const Path& path) {
+    const Index& index = index_for(path);
+    const auto ask_view = [&] {
+      return AskView<Scalar, MemorySpace>(index.view(), query_rows_, question);
+    };
+    if (question.kind == Kind::knn)
+      return ask_view().nearest(exec_, question.with_distances, cell_.is_periodic());
+
+    const CountOptions counting{.exclude_self = question.exclude_self, .strict = question.strict};
+    const MatchLog<Scalar, MemorySpace> log(
+        to_vector(index.count(exec_, queries, radius_, on(path, counting, &workspace_))));
+    if (path.via == Via::view) {
+      ask_view().log_matches(exec_, log);
+    } else {
+      index.for_each_match(
+          exec_, queries, radius_, log,
+          {question.exclude_self, question.strict, path.backend, path.launch, &workspace_, &plan_});
+    }
+    return log.as_answer(question.with_distances, cell_.is_periodic());
+  }
+
+  template <class Queries>
+  void ask_in_lockstep([[maybe_unused]] const Queries& queries,
+                       [[maybe_unused]] const Question& question,
+                       [[maybe_unused]] const Path& path) {
+#if defined(PLESIO_TESTS_LOCKSTEP)
+    if (!stored_) {
+      points_.pass([&](const auto& points) {
+        detail::PointCalls<ExecutionSpace, Scalar>::store(
+            exec_, detail::describe<Scalar>(exec_, points), cell_, {}, stored_);
+      });
+    }
+    const detail::SearchTarget<Scalar> target{.is_index = true, .index = stored_.get()};
+    const detail::PointSet asking = detail::describe<Scalar>(exec_, queries);
+    if (question.kind != Kind::radius_search) {
+      return Lockstep<Scalar>::find_neighbors(
+          target,
+          question.kind == Kind::knn
+              ? detail::request(asking, question.k, knn_options(question, path))
+              : detail::request(asking, radius_, question.k, ball_options(question, path)),
+          views_);
+    }
+    Lockstep<Scalar>::find_matches(
+        target, detail::request(asking, radius_, radius_options(question, path)),
+        [&](int64_t total) {
+          Kokkos::realloc(matches_.offsets, query_count_ + 1);
+          Kokkos::realloc(matches_.indices, total);
+          Kokkos::realloc(matches_.squared_distances, question.with_distances ? total : 0);
+          Kokkos::realloc(matches_.shifts, cell_.is_periodic() ? total : 0);
+          return detail::MatchLists<Scalar>{
+              matches_.offsets.data(), matches_.indices.data(),
+              question.with_distances ? matches_.squared_distances.data() : nullptr,
+              cell_.is_periodic() ? matches_.shifts.data() : nullptr};
+        });
+#endif
+  }
+
   ExecutionSpace exec_;
   PlacedRows<Scalar, MemorySpace> points_;
   std::optional<PlacedRows<Scalar, MemorySpace>> queries_;
   std::size_t cloud_count_;
   std::size_t query_count_;
   Cell cell_;
+  Rows query_rows_;
   Workspace workspace_;
+  std::shared_ptr<detail::StoredPoints<Scalar>> stored_;  // For Via::lockstep.
   std::map<std::tuple<Backend, Method, bool>, Index> indices_;
 
   Radius radius_ = 0.0;

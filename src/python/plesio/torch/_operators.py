@@ -31,9 +31,11 @@ def _knn(
     radii: Tensor | None = None,
     exclude_self: bool = False,
     method: str = "automatic",
+    is_squared: bool = False,
     may_wait: bool = False,
 ) -> Found:
-    radius = radii if radii is not None else math.inf if max_radius is None else max_radius
+    given = radii if radii is not None else math.inf if max_radius is None else max_radius
+    radius = _search.squared(given) if is_squared else given
     criteria = Criteria("knn", radius, exclude_self, method, norm=norm, padding=padding)
     place = OperatorPlace(points.device)
     return _search.find_neighbors(
@@ -54,9 +56,11 @@ def _ball_query(
     radii: Tensor | None = None,
     exclude_self: bool = False,
     method: str = "automatic",
+    is_squared: bool = False,
     may_wait: bool = False,
 ) -> Found:
-    reach = radius if radii is None else radii
+    given = radius if radii is None else radii
+    reach = _search.squared(given) if is_squared else given
     criteria = Criteria("ball_query", reach, exclude_self, method, keep, strict, padding=padding)
     place = OperatorPlace(points.device)
     return _search.find_neighbors(
@@ -146,7 +150,8 @@ def _size(name: str, value: Any) -> Any:
 def find_neighbors(
     points: Any, queries: Any, k: int, point_lengths: Any, query_lengths: Any, criteria: Criteria
 ) -> Found:
-    question, radius, exclude_self, method, keep, strict, norm, padding = criteria
+    kind, radius, exclude_self, method, keep, strict, norm, padding = criteria
+    radius, is_squared = _search.split_squared(radius)
     points = beside("queries", queries, "points", points)
     queries = beside("points", points, "queries", queries)
     lengths = (
@@ -162,14 +167,14 @@ def find_neighbors(
     else:
         radius, radii = real("radius", radius), None
 
-    if question == "knn":
+    if kind == "knn":
         operator = torch.ops.plesio.knn.default
         own: tuple[Any, ...] = (_size("k", k), *lengths, padding, norm, radius)
     else:
         operator = torch.ops.plesio.ball_query.default
         own = (radius, _size("max_neighbors", k), *lengths, padding, bool(strict), keep)
     found: Found = operator(
-        points, queries, *own, radii, bool(exclude_self), method, not is_tracing()
+        points, queries, *own, radii, bool(exclude_self), method, is_squared, not is_tracing()
     )
     return found
 

@@ -84,7 +84,8 @@ def knn_gather(x: Tensor, idx: Tensor, lengths: Tensor | None = None) -> Tensor:
         raise ValueError(f"x has {x.shape[0]} clouds but idx has {idx.shape[0]}")
     lengths = _operators.beside("idx", idx, "lengths", lengths)
     # torch.jit.trace would keep the outcome of the comparison for all later shapes.
-    if lengths is not None or torch._C._is_tracing() or idx.shape[2] > x.shape[1]:
+    is_traced = not torch.compiler.is_compiling() and torch._C._is_tracing()
+    if lengths is not None or is_traced or idx.shape[2] > x.shape[1]:
         limit = x.shape[1] if lengths is None else lengths[:, None, None]
         idx = idx.masked_fill(torch.arange(idx.shape[2], device=idx.device) >= limit, -1)
     return _gather(x, idx)

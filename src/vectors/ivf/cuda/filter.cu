@@ -36,7 +36,7 @@ struct SketchCodebooks {
 /// up to 256 additions on either side. Adding the base b and the term, which is at most
 /// 2 R² + |b| + |t| R, rounds by less than 2⁻²⁰ (R² + |b| + |key|) and the rest of that margin.
 struct SketchQueries {
-  __device__ void operator()(const WarpLanes& lanes, int64_t query) const {
+  __device__ void operator()(const RowLanes& lanes, int64_t query) const {
     const IvfShape& shape = scan.shape;
     const auto target = [&](int64_t c) { return scan.target(query, 0, static_cast<int>(c)); };
     const float length =
@@ -81,7 +81,7 @@ struct ProbedList {
 
 /// Long lists become many tiles, and lists that nobody probes none.
 struct CutTiles {
-  __device__ void operator()(const WarpLanes& lanes, int64_t i) const {
+  __device__ void operator()(const RowLanes& lanes, int64_t i) const {
     const Span probes{starts[i], starts[i + 1]};
     if (probes.empty()) return;
     const IvfList list = lists[i];
@@ -104,13 +104,13 @@ struct CutTiles {
 struct MeasureSurvivors {
   static constexpr int warps_per_query = 4;
 
-  __device__ void operator()(const WarpLanes& lanes, int64_t item) const {
+  __device__ void operator()(const RowLanes& lanes, int64_t item) const {
     const int64_t query = item / warps_per_query;
     if (survivors.overflowed(query)) return;
     for (int32_t i = item % warps_per_query; i < survivors.counts[query]; i += warps_per_query) {
       Neighbor& survivor = survivors.entries[query * survivors.capacity + i];
-      const auto block = static_cast<int32_t>(survivor.id / block_slots);
-      const auto slot = static_cast<int>(survivor.id % block_slots);
+      const auto block = static_cast<int32_t>(survivor.index / block_slots);
+      const auto slot = static_cast<int>(survivor.index % block_slots);
       const float base = scan.with_term(survivor.key, block, slot);
       float sum = 0;
       for (int first = 0; first < scan.shape.subquantizers; first += Scan::run) {

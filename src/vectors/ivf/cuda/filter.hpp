@@ -2,7 +2,7 @@
 // query's best so far, and measures only those.
 #pragma once
 
-#include "core/cuda/device.hpp"
+#include "runtime/cuda/device.hpp"
 #include "vectors/ivf/groups.hpp"
 #include "vectors/ivf/plan.hpp"
 #include "vectors/ivf/scan.hpp"

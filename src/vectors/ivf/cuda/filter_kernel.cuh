@@ -2,9 +2,9 @@
 // that probe the list. Products are compared where they are; only survivors are written.
 #pragma once
 
-#include "core/cuda/async_copy.cuh"
-#include "core/cuda/mma.cuh"
-#include "core/cuda/warp.cuh"
+#include <plesio/detail/lanes/warp_intrinsics.hpp>
+#include "runtime/cuda/async_copy.cuh"
+#include "runtime/cuda/mma.cuh"
 #include "vectors/ivf/cuda/filter.hpp"
 
 namespace plesio::detail::ivf {
@@ -152,7 +152,7 @@ class DecodedBlock {
     const int32_t place = atomicAdd(survivors.counts + query, 1);
     if (place >= survivors.capacity) return;
     survivors.entries[query * survivors.capacity + place] =
-        Neighbor{base, int64_t{block_} * block_slots + slot};
+        Neighbor{int64_t{block_} * block_slots + slot, base};
   }
 
   int32_t block_;

@@ -48,7 +48,7 @@ __global__ void __launch_bounds__(most_warps* warp_size, 4)
           : buffers.tables + int64_t{blockIdx.x} * (scan.shape.subquantizers << Bits);
   Neighbor* selections = selections_of(buffers, warps);
   Neighbor* own = selections + int64_t{warp_id()} * buffers.capacity;
-  Selection selection(own, buffers.capacity, scan.k, Neighbor::padding());
+  Selection selection(own, buffers.capacity, scan.k, Neighbor::none());
 
   bool has_table = false;
   int32_t turn = warp_id();
@@ -69,7 +69,7 @@ __global__ void __launch_bounds__(most_warps* warp_size, 4)
       const float key = scan.key<false, Bits>(table, probe, block, lane_id());
       const bool counts = key <= selection.worst_key() && lane_id() < probe.size - b * block_slots;
       if (!any_lane(counts)) continue;
-      selection.offer(counts ? scan.entry(key, block, lane_id()) : Neighbor::padding());
+      selection.offer(counts ? scan.entry(key, block, lane_id()) : Neighbor::none());
     }
     turn = b - stretch.end;
   });
@@ -105,7 +105,7 @@ __global__ void __launch_bounds__(merge_warps* warp_size)
 
   Neighbor* best = merge.best + query * merge.k;
   Selection selection(selections_of(buffers, merge_warps) + int64_t{warp_id()} * buffers.capacity,
-                      buffers.capacity, merge.k, resumes ? best[merge.k - 1] : Neighbor::padding());
+                      buffers.capacity, merge.k, resumes ? best[merge.k - 1] : Neighbor::none());
   if (resumes) selection.resume(best);
   const Neighbor* entries = merge.from + query * merge.stride;
   selection.offer_all(static_cast<uint32_t>(count), [&](uint32_t e) { return entries[e]; });

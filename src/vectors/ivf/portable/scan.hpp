@@ -2,9 +2,9 @@
 // host, or a team on a device, fills its look-up table and keeps a heap of its best.
 #pragma once
 
-#include "core/portable/device.hpp"
+#include "runtime/portable/device.hpp"
+#include "select/heap.hpp"
 #include "vectors/ivf/scan.hpp"
-#include "vectors/portable/heap.hpp"
 
 namespace plesio::detail::ivf {
 
@@ -20,8 +20,8 @@ struct ScanOnHost {
 
   PLESIO_INLINE void run(int64_t task, float* table) const {
     const int64_t query = task / scan.parts;
-    const BestHeap<float> heap{lists + task * scan.k, scan.k};
-    for (int32_t j = 0; j < scan.k; ++j) heap.entries[j] = Neighbor::padding();
+    const Heap<Entry<float>> heap{lists + task * scan.k, scan.k};
+    for (int32_t j = 0; j < scan.k; ++j) heap.items[j] = Neighbor::none();
     bool has_table = false;
     scan.for_each_stretch(query, task % scan.parts, [&](const Probe& probe, Span stretch) {
       for (int piece = 0; !has_table && piece < scan.table_pieces(); ++piece) {
@@ -71,9 +71,9 @@ struct ScanInTeams {
     float* table = tables != nullptr
                        ? tables + task * table_size
                        : static_cast<float*>(scratch.get_shmem(table_size * sizeof(float)));
-    const BestHeap<float> heap{lists + task * scan.k, scan.k};
+    const Heap<Entry<float>> heap{lists + task * scan.k, scan.k};
     const int rank = team.team_rank();
-    for (int64_t j = rank; j < scan.k; j += team.team_size()) heap.entries[j] = Neighbor::padding();
+    for (int64_t j = rank; j < scan.k; j += team.team_size()) heap.items[j] = Neighbor::none();
     if (rank == 0) pending.count = 0;
 
     bool has_table = false;
@@ -122,8 +122,8 @@ struct ScanInTeams {
 
 struct SelectByHeap {
   PLESIO_INLINE void operator()(int64_t query) const {
-    const BestHeap<float> heap{to + query * k, k};
-    for (int32_t j = 0; j < k; ++j) heap.entries[j] = Neighbor::padding();
+    const Heap<Entry<float>> heap{to + query * k, k};
+    for (int32_t j = 0; j < k; ++j) heap.items[j] = Neighbor::none();
     for (int64_t i = 0; i < count; ++i) heap.offer(from[query * count + i]);
     heap.sort();
   }

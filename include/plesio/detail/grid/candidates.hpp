@@ -1,0 +1,77 @@
+// The small parts of a Walk.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include <plesio/detail/grid/rules.hpp>
+#include <plesio/detail/numeric.hpp>
+
+#if defined(PLESIO_DEVICE_PASS)
+#define PLESIO_EACH_CANDIDATE _Pragma("unroll")
+#define PLESIO_KEEP_LOOP _Pragma("unroll 1")
+#else
+#define PLESIO_EACH_CANDIDATE
+#define PLESIO_KEEP_LOOP
+#endif
+
+namespace plesio::detail::pairs {
+
+/// Consecutive sites of one run: a CPU's vector lanes, or the loads that a GPU thread overlaps.
+template <bool OnHost>
+struct Candidates {
+  static constexpr int size = OnHost ? 16 : 4;
+  using Flag = std::conditional_t<OnHost, std::int32_t, bool>;
+
+  std::int32_t index[size];
+  Flag is_pair[size];
+};
+
+/// A set of nearby places: bit b stands for `last - b`.
+struct alignas(8) HitMask {
+  static constexpr int most = 32;
+
+  PLESIO_INLINE int count() const {
+#if defined(__CUDA_ARCH__)
+    return __popc(bits);
+#else
+    return __builtin_popcount(bits);
+#endif
+  }
+
+  /// Takes out the first place. An empty set stays empty.
+  PLESIO_INLINE std::int32_t pop() {
+#if defined(__CUDA_ARCH__)
+    const int top = 31 - __clz(static_cast<int>(bits | 1));
+#else
+    const int top = 31 - __builtin_clz(bits | 1);
+#endif
+    bits &= ~(1U << top);
+    return last - top;
+  }
+
+  PLESIO_INLINE void remove(std::int32_t place) {
+    const auto bit = static_cast<std::uint32_t>(last - place);
+    if (bit < most) bits &= ~(1U << bit);
+  }
+
+  std::uint32_t bits;
+  std::int32_t last;
+};
+
+struct IndexRange {
+  PLESIO_INLINE bool lacks(std::int32_t index) const {
+    return static_cast<std::uint32_t>(index - first) >= count;
+  }
+
+  std::int32_t first = 0;
+  std::uint32_t count = 0;
+};
+
+/// Inlined, the exact test would take a GPU's registers from the filter.
+PLESIO_RARE bool rules_accept(const PairRules* rules, int structure, std::int32_t i, std::int32_t j,
+                              Image image, bool is_near) {
+  return rules->accepts(structure, i, j, image, is_near);
+}
+
+}  // namespace plesio::detail::pairs

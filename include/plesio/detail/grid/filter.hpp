@@ -1,0 +1,244 @@
+// Decides which sites of a run are pairs of one particle.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#include <plesio/detail/grid/candidates.hpp>
+#include <plesio/detail/grid/grid.hpp>
+
+namespace plesio::detail::pairs {
+
+/// The particle as one image of the grid sees it.
+template <class Real>
+struct Probe {
+  /// Plain operators, which vectorize in users' files too. The band allows for any order of them.
+  template <class AnySite>
+  PLESIO_INLINE Vector3<Real> to(const AnySite& site) const {
+    return {site.x - position.x, site.y - position.y, site.z - position.z};
+  }
+
+  Vector3<Real> position;
+  Image image;
+  /// A pair whose d² - reach² is within this of zero needs the exact test.
+  Real band;
+};
+
+/// `Plain` promises `SortedParticles::is_plain()`.
+template <class Real, bool OnHost, bool Plain>
+class PairFilter {
+  using Batch = Candidates<OnHost>;
+  using Flag = typename Batch::Flag;
+  static_assert(Batch::size <= Sites<Real>::padding);
+
+ public:
+  PLESIO_INLINE PairFilter(const SortedParticles<Real>& sorted, std::int32_t place)
+      : sorted_(sorted), self_(sorted.sites.template load<OnHost>(place)), place_(place) {
+    if constexpr (!Plain) {
+      structure_ = sorted.rules.snapshot.structure_of(self_.index);
+      if (is_sized()) size_ = size_at(place);
+      exclusions_ = sorted.exclusions.of(self_.index);
+      if (exclusions_.count != 0) {
+        const std::int32_t first = exclusions_.partner(0);
+        const std::uint32_t span = exclusions_.partner(exclusions_.count - 1) - first;
+        around_excluded_ = {first, span + 1};
+      }
+      meets_special_ = sorted.is_folded || sorted.rules.ids != nullptr || exclusions_.count != 0;
+    }
+  }
+
+  PLESIO_INLINE const Site<Real>& self() const { return self_; }
+  PLESIO_INLINE int structure() const { return structure_; }
+
+  PLESIO_INLINE Real reach_into(int level) const {
+    if (!is_sized()) return sorted_.cutoff;
+    const int types = sorted_.rules.reach.types;
+    if (types != 0) return type_reaches()[types + level];
+    return reach_to_radius(static_cast<Real>(sorted_.levels[level].largest_radius));
+  }
+
+  /// The indices that are no neighbors in one image: the particle itself, or all that `half` drops.
+  PLESIO_INLINE IndexRange dropped_in(Image image) const {
+    if (!sorted_.rules.half) return {self_.index, image == home_image};
+    return {0, static_cast<std::uint32_t>(self_.index) + (image <= home_image)};
+  }
+
+  /// The batch at `place`, of which only the first `count` sites may be pairs.
+  PLESIO_INLINE Batch test(std::int64_t place, int count, const Probe<Real>& probe,
+                           const IndexRange& dropped) const {
+    Real reach[Batch::size];
+    find_reaches(place, reach);
+    Batch batch;
+    Real excess[Batch::size];
+    Flag has_doubt = false;
+    PLESIO_EACH_CANDIDATE
+    for (int k = 0; k < Batch::size; ++k) {
+      const Site<Real> site = sorted_.sites.template load<OnHost>(place + k);
+      const Vector3<Real> d = probe.to(site);
+      excess[k] = d.x * d.x + (d.y * d.y + (d.z * d.z - reach[k] * reach[k]));
+      batch.index[k] = site.index;
+      batch.is_pair[k] = (k < count) & (excess[k] <= probe.band) & dropped.lacks(site.index);
+      has_doubt |= std::fabs(excess[k]) <= probe.band;
+    }
+    if (!Plain && meets_special_) {
+      PLESIO_EACH_CANDIDATE
+      for (int k = 0; k < Batch::size; ++k) {
+        has_doubt |= batch.is_pair[k] & is_special(batch.index[k]);
+      }
+    }
+    if (has_doubt) settle(place, probe, excess, batch);
+    return batch;
+  }
+
+  /// The pairs among up to `HitMask::most` sites from `place`. It spends less than `test` on each
+  /// site and more on each pair, so it suits a GPU where most sites are no pairs.
+  PLESIO_INLINE HitMask hits(std::int32_t place, int count, const Probe<Real>& probe) const {
+    Marks marks = mark(place, count, probe);
+    HitMask pairs{marks.maybe, place + count - 1};
+    if (probe.image == home_image) pairs.remove(place_);
+    if (!Plain && sorted_.is_folded) marks.surely = 0;
+
+    const bool checks_all = sorted_.rules.half || (!Plain && meets_special_);
+    const IndexRange dropped = dropped_in(probe.image);
+    PLESIO_KEEP_LOOP
+    for (HitMask open{pairs.bits & (checks_all ? ~0U : ~marks.surely), pairs.last};
+         open.bits != 0;) {
+      const std::int32_t at = open.pop();
+      const std::int32_t j = sorted_.sites.index_at(at);
+      const bool is_near = (marks.surely >> (pairs.last - at) & 1) != 0;
+      const bool is_settled = is_near && (Plain || !is_special(j));
+      if (!dropped.lacks(j) || !(is_settled || accepts(j, probe.image, is_near))) pairs.remove(at);
+    }
+    return pairs;
+  }
+
+ private:
+  /// The sites within reach, give and take the band. Bits are as in HitMask.
+  struct Marks {
+    std::uint32_t maybe = 0;
+    std::uint32_t surely = 0;
+  };
+
+  PLESIO_INLINE bool is_sized() const {
+    return !Plain && (OnHost ? sorted_.sites.sizes != nullptr : sorted_.sites.sized != nullptr);
+  }
+
+  PLESIO_INLINE Real size_at(std::int64_t place) const {
+    return OnHost ? sorted_.sites.sizes[place] : sorted_.sites.sized[place].size;
+  }
+
+  PLESIO_INLINE const Real* type_reaches() const {
+    const int columns = sorted_.rules.reach.types + sorted_.level_count;
+    return sorted_.type_reaches + static_cast<int>(size_) * columns;
+  }
+
+  PLESIO_INLINE Real reach_to_radius(Real radius) const {
+    const bool adds = sorted_.rules.reach.radii == Radii::sum;
+    const Real least = size_ + sorted_.skin;
+    const Real reach = radius + (adds ? least : sorted_.skin);
+    return reach > least ? reach : least;
+  }
+
+  PLESIO_INLINE void find_reaches(std::int64_t place, Real (&reach)[Batch::size]) const {
+    if (!is_sized()) {
+      PLESIO_EACH_CANDIDATE
+      for (int k = 0; k < Batch::size; ++k) reach[k] = sorted_.cutoff;
+    } else if (sorted_.rules.reach.types != 0) {
+      PLESIO_EACH_CANDIDATE
+      for (int k = 0; k < Batch::size; ++k) {
+        reach[k] = type_reaches()[static_cast<int>(size_at(place + k))];
+      }
+    } else {
+      PLESIO_EACH_CANDIDATE
+      for (int k = 0; k < Batch::size; ++k) {
+        reach[k] = reach_to_radius(size_at(place + k));
+      }
+    }
+  }
+
+  /// Whether particle j needs more than the filter, however near it is.
+  PLESIO_INLINE Flag is_special(std::int32_t j) const {
+    const PairRules& rules = sorted_.rules;
+    const std::int32_t first = sorted_.is_folded ? 0 : rules.ids ? rules.owned : INT32_MAX;
+    return (j >= first) | !around_excluded_.lacks(j);
+  }
+
+  PLESIO_INLINE bool accepts(std::int32_t j, Image image, bool is_near) const {
+    if (!Plain && exclusions_.contains(self_.index, j)) return false;
+    return rules_accept(sorted_.stored_rules, structure_, self_.index, j, image, is_near);
+  }
+
+  /// Works on masks, so that a GPU keeps the batch in registers.
+  PLESIO_INLINE void settle(std::int64_t place, const Probe<Real>& probe,
+                            const Real (&excess)[Batch::size], Batch& batch) const {
+    std::uint32_t pairs = 0;
+    std::uint32_t near = 0;
+    PLESIO_EACH_CANDIDATE
+    for (int k = 0; k < Batch::size; ++k) {
+      pairs |= static_cast<std::uint32_t>(batch.is_pair[k]) << k;
+      near |= static_cast<std::uint32_t>(excess[k] < -probe.band) << k;
+    }
+    if (!Plain && sorted_.is_folded) near = 0;
+    PLESIO_KEEP_LOOP
+    for (int k = 0; pairs >> k != 0; ++k) {
+      const bool is_near = (near >> k & 1) != 0;
+      if ((pairs >> k & 1) == 0 || (Plain && is_near)) continue;
+      const std::int32_t j = sorted_.sites.template load<OnHost>(place + k).index;
+      if (!accepts(j, probe.image, is_near)) pairs ^= 1U << k;
+    }
+    PLESIO_EACH_CANDIDATE
+    for (int k = 0; k < Batch::size; ++k) batch.is_pair[k] = (pairs >> k & 1) != 0;
+  }
+
+  /// One loop for each kind of reach, so that none of them branches.
+  PLESIO_INLINE Marks mark(std::int32_t place, int count, const Probe<Real>& probe) const {
+    if (!is_sized()) {
+      return mark(sorted_.sites.whole + place, count, probe,
+                  [&](const Site<Real>& /*site*/) { return sorted_.cutoff; });
+    }
+    using Sized = SizedSite<Real>;
+    const Sized* sites = sorted_.sites.sized + place;
+    if (sorted_.rules.reach.radii == Radii::sum) {
+      const Real least = size_ + sorted_.skin;
+      return mark(sites, count, probe, [&](const Sized& site) { return site.size + least; });
+    }
+    if (sorted_.rules.reach.radii == Radii::larger) {
+      return mark(sites, count, probe,
+                  [&](const Sized& site) { return reach_to_radius(site.size); });
+    }
+    const Real* reaches = type_reaches();
+    return mark(sites, count, probe,
+                [&](const Sized& site) { return reaches[static_cast<int>(site.size)]; });
+  }
+
+  template <class AnySite, class ReachTo>
+  PLESIO_INLINE static Marks mark(const AnySite* sites, int count, const Probe<Real>& probe,
+                                  const ReachTo& reach_to) {
+    Marks marks;
+    int done = 0;
+    PLESIO_KEEP_LOOP
+    for (; done < count; done += Batch::size) {
+      PLESIO_EACH_CANDIDATE
+      for (int k = 0; k < Batch::size; ++k) {
+        const AnySite site = *sites++;
+        const Real reach = reach_to(site);
+        const Vector3<Real> d = probe.to(site);
+        const Real beyond = d.x * d.x + (d.y * d.y + (d.z * d.z - (reach * reach + probe.band)));
+        marks.maybe = append_sign(marks.maybe, beyond);
+        marks.surely = append_sign(marks.surely, beyond + 2 * probe.band);
+      }
+    }
+    return {marks.maybe >> (done - count), marks.surely >> (done - count)};
+  }
+
+  const SortedParticles<Real>& sorted_;
+  Site<Real> self_;
+  std::int32_t place_;
+  int structure_ = 0;
+  Real size_ = 0;
+  Exclusions exclusions_;
+  IndexRange around_excluded_;
+  bool meets_special_ = false;
+};
+
+}  // namespace plesio::detail::pairs

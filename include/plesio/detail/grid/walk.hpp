@@ -1,0 +1,192 @@
+// Finds one particle's neighbors. Every kernel runs this walk or keeps to its order:
+// by level, then by image and bin along z, y and x, then by index.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <type_traits>
+
+#include <plesio/detail/grid/filter.hpp>
+
+namespace plesio::detail::pairs {
+
+/// No product that bounds a run may be fused: counting and filling must find the same runs.
+template <class Real>
+PLESIO_INLINE Real steps(int count, Real length) {
+  return product(static_cast<Real>(count), length);
+}
+
+template <class Sink>
+concept AddsSets = requires(Sink& sink) {
+  sink.add(HitMask());
+};
+
+/// `Plain` promises `SortedParticles::is_plain()`. `Lanes` threads may walk one task in step: they
+/// take consecutive shares of each run, by `Task::lane`.
+template <class Real, bool OnHost, bool Plain = false, int Lanes = 1>
+class Walk {
+  using Batch = Candidates<OnHost>;
+
+ public:
+  PLESIO_INLINE Walk(const SortedParticles<Real>& sorted, const Task& task)
+      : sorted_(sorted), task_(task), filter_(sorted, task.place) {}
+
+  PLESIO_INLINE std::int32_t row() const { return filter_.self().index; }
+  PLESIO_INLINE int structure() const { return filter_.structure(); }
+  PLESIO_INLINE bool is_ghost() const { return row() >= sorted_.rules.owned; }
+
+  /// Calls `sink.take(candidates, image)` for each batch. A sink with `add(set)` may get HitMask
+  /// sets instead. With several lanes, each calls `sink.reserve(count)` first.
+  template <class Sink>
+  PLESIO_INLINE void run(Sink& sink) {
+    if constexpr (Plain) {
+      search_grid(sorted_.first_grid, sorted_.cutoff, sink);
+    } else {
+      for (int level = 0; level < sorted_.level_count; ++level) {
+        const auto first = static_cast<std::int64_t>(level) * sorted_.rules.snapshot.structures;
+        search_grid(sorted_.grids[first + structure()], filter_.reach_into(level), sink);
+      }
+    }
+    if constexpr (OnHost) test_queued(sink);
+  }
+
+ private:
+  struct Run {
+    std::int32_t begin, end;
+    Real x, y, z, band;
+    Image image;
+  };
+
+  /// A CPU first finds many runs and then tests them. It cannot predict where a run ends, and
+  /// would otherwise wait out the whole search for the next one each time.
+  struct RunQueue {
+    static constexpr int capacity = 32;
+    Run runs[capacity];
+    int size = 0;
+  };
+
+  struct NoQueue {};
+
+  /// Calls `body(image, bin, coordinate in that image, gap²)` for this task's share of the bins
+  /// within `radius`. The share goes by a bin's own number, which rounding cannot change.
+  template <class Body>
+  PLESIO_INLINE static void for_each_slab(const Axis<Real>& axis, Real coordinate, Real radius,
+                                          int share_bits, int share, const Body& body) {
+    const int last_image = axis.image_of(coordinate + radius);
+    PLESIO_KEEP_LOOP
+    for (int image = axis.image_of(coordinate - radius); image <= last_image; ++image) {
+      const Real local = coordinate - steps(image, axis.period);
+      const int last = axis.bin_of(local + radius);
+      int bin = axis.bin_of(local - radius);
+      if constexpr (!Plain) bin += (share - image * axis.bins - bin) & ((1 << share_bits) - 1);
+      PLESIO_KEEP_LOOP
+      for (; bin <= last; bin += Plain ? 1 : 1 << share_bits) {
+        const Real below = steps(bin, axis.width) - local;
+        const Real above = -below - axis.width;
+        const Real outside = below > above ? below : above;
+        const Real gap = outside > 0 ? outside : 0;
+        body(image, bin, local, square(gap));
+      }
+    }
+  }
+
+  template <class Sink>
+  PLESIO_INLINE void search_grid(const Grid<Real>& grid, Real reach, Sink& sink) {
+    const Real radius = reach + sorted_.bin_margin;
+    const Real band = sorted_.margin * (reach + radius);
+    const auto search_layer = [&](int z_image, int layer, Real z, Real z_gap) {
+      const Real left_by_z = square(radius) - z_gap;
+      if (left_by_z < 0) return;
+      const auto search_row = [&](int y_image, int row, Real y, Real y_gap) {
+        if (left_by_z < y_gap) return;
+        const Real x = filter_.self().x - steps(z_image, grid.zx) - steps(y_image, grid.yx);
+        const Image image = home_image + z_image * grid.z.image_step + y_image * grid.y.image_step;
+        search_pencil(grid.x, grid.pencil_key(row, layer), {{x, y, z}, image, band},
+                      std::sqrt(left_by_z - y_gap), sink);
+      };
+      for_each_slab(grid.y, filter_.self().y - steps(z_image, grid.zy), radius, task_.y_bits,
+                    task_.part, search_row);
+    };
+    for_each_slab(grid.z, filter_.self().z, radius, task_.z_bits, task_.part >> task_.y_bits,
+                  search_layer);
+  }
+
+  template <class Sink>
+  PLESIO_INLINE void search_pencil(const Axis<Real>& axis, std::uint64_t key,
+                                   const Probe<Real>& probe, Real half_chord, Sink& sink) {
+    const Vector3<Real>& from = probe.position;
+    const int last_image = axis.image_of(from.x + half_chord);
+    PLESIO_KEEP_LOOP
+    for (int image = axis.image_of(from.x - half_chord); image <= last_image; ++image) {
+      const Real x = from.x - steps(image, axis.period);
+      const std::int32_t begin = sorted_.directory.first_at(key + axis.bin_of(x - half_chord));
+      const std::int32_t end = sorted_.directory.first_at(key + axis.bin_of(x + half_chord) + 1);
+      const Probe<Real> shifted{
+          {x, from.y, from.z}, probe.image + image * axis.image_step, probe.band};
+      if constexpr (OnHost) {
+        queue_.runs[queue_.size++] = {begin, end, x, from.y, from.z, shifted.band, shifted.image};
+        if (queue_.size == RunQueue::capacity) test_queued(sink);
+      } else if constexpr (Plain && Lanes == 1) {
+        test_run(begin, end, shifted, sink);
+      } else {
+        filter_run(begin, end, shifted, sink);
+      }
+    }
+  }
+
+  template <class Sink>
+  PLESIO_INLINE void test_queued(Sink& sink) {
+    for (int k = 0; k < queue_.size; ++k) {
+      const Run& run = queue_.runs[k];
+      test_run(run.begin, run.end, {{run.x, run.y, run.z}, run.image, run.band}, sink);
+    }
+    queue_.size = 0;
+  }
+
+  template <class Sink>
+  PLESIO_INLINE void test_run(std::int32_t begin, std::int32_t end, const Probe<Real>& probe,
+                              Sink& sink) {
+    const IndexRange dropped = filter_.dropped_in(probe.image);
+    PLESIO_KEEP_LOOP
+    for (int left = end - begin; left > 0; left -= Batch::size) {
+      sink.take(filter_.test(end - left, left, probe, dropped), probe.image);
+    }
+  }
+
+  template <class Sink>
+  PLESIO_INLINE void filter_run(std::int32_t begin, std::int32_t end, const Probe<Real>& probe,
+                                Sink& sink) {
+    PLESIO_KEEP_LOOP
+    for (int left = end - begin; left > 0; left -= Lanes * HitMask::most) {
+      const int share = left < Lanes * HitMask::most ? (left + Lanes - 1) / Lanes : HitMask::most;
+      const int before = Lanes == 1 ? 0 : task_.lane * share;
+      const int own = before < left ? left - before : 0;
+      HitMask pairs = filter_.hits(end - own, own < share ? own : share, probe);
+      if constexpr (AddsSets<Sink>) {
+        sink.add(pairs);
+      } else {
+        if constexpr (Lanes > 1) sink.reserve(pairs.count());
+        PLESIO_KEEP_LOOP
+        while (pairs.bits != 0) sink.take(next_batch(pairs), probe.image);
+      }
+    }
+  }
+
+  PLESIO_INLINE Batch next_batch(HitMask& pairs) const {
+    Batch batch;
+    PLESIO_EACH_CANDIDATE
+    for (int k = 0; k < Batch::size; ++k) {
+      batch.is_pair[k] = pairs.bits != 0;
+      const std::int32_t place = pairs.pop();
+      batch.index[k] = batch.is_pair[k] ? sorted_.sites.index_at(place) : 0;
+    }
+    return batch;
+  }
+
+  const SortedParticles<Real>& sorted_;
+  Task task_;
+  PairFilter<Real, OnHost, Plain> filter_;
+  std::conditional_t<OnHost, RunQueue, NoQueue> queue_;
+};
+
+}  // namespace plesio::detail::pairs

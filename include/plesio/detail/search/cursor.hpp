@@ -1,0 +1,225 @@
+// The one walk of the tree. Each lane measures one child of the open node, and those within reach
+// are entered one after another. It keeps no stack of bounds: on its way up it measures a node
+// again.
+#pragma once
+
+#include <plesio/detail/search/candidate.hpp>
+#include <plesio/detail/search/tree.hpp>
+
+namespace plesio::detail {
+
+/// In which order the children of a node are entered.
+enum class Order {
+  coarse,    // By the leading bits of the query's `order`, in one step.
+  exact,     // By (bound, least index): without a limit, a coarse order can stray far.
+  position,  // As they are stored. It starts from the root, and heeds only the limit of a reach.
+};
+
+template <class Query, class Scalar>
+concept TreeQuery = requires(const Query& query, const Box<Scalar>& box) {
+  { query.bound(box) } -> std::same_as<Scalar>;
+  { query.order(box, Scalar{}) } -> std::same_as<Scalar>;
+};
+
+inline constexpr int32_t no_leaf = -1;
+
+/// It stays within the positions from `first` to `last`.
+template <LaneModel Lanes, class Scalar, TreeQuery<Scalar> Query, Order ChildOrder>
+class TreeCursor {
+ public:
+  /// Works outward from the leaf `home`, which the caller visits itself. `by_index` is as in Reach.
+  PLESIO_INLINE TreeCursor(const Lanes& lanes, const Tree<Scalar>& tree, const Query& query,
+                           int32_t first, int32_t last, bool by_index, int32_t home)
+      : lanes_(lanes),
+        tree_(tree),
+        query_(query),
+        first_(first),
+        last_(last),
+        by_index_(by_index),
+        parent_(home) {
+    if constexpr (ChildOrder != Order::position) lanes.each([&](int lane) { place_[lane] = done; });
+  }
+
+  /// Works down from the root.
+  PLESIO_INLINE TreeCursor(const Lanes& lanes, const Tree<Scalar>& tree, const Query& query,
+                           int32_t first, int32_t last, bool by_index = false)
+      : TreeCursor(lanes, tree, query, first, last, by_index, 0) {
+    level_ = top_ = level_apart(first, last);
+    parent_ = node_at(first, level_) / fanout;
+    if constexpr (ChildOrder != Order::position) {
+      lanes.each([&](int lane) { place_[lane] = 0; });
+      measure_children();
+    }
+  }
+
+  PLESIO_INLINE int32_t next_leaf(const Reach<Scalar>& reach) {
+    return next_leaf(reach, [](const Box<Scalar>&, int, int32_t) { return true; });
+  }
+
+  /// The next leaf within `reach` that `enters(box, level, node)` accepts, as it has its parents.
+  template <class Enters>
+  PLESIO_INLINE int32_t next_leaf(const Reach<Scalar>& reach, const Enters& enters) {
+    if constexpr (ChildOrder == Order::position) {
+      return next_in_position(reach, enters);
+    } else {
+      return next_nearest(reach, enters);
+    }
+  }
+
+ private:
+  static constexpr uint32_t done = ~0U;
+
+  /// A mask of the waiting children is all the state that this order needs. Lane l keeps level l's.
+  template <class Enters>
+  PLESIO_INLINE int32_t next_in_position(const Reach<Scalar>& reach, const Enters& enters) {
+    while (true) {
+      if (!is_measured_) waiting_ = children_within(reach);
+      is_measured_ = true;
+      while (waiting_ == 0) {
+        if (level_ == top_) return no_leaf;
+        waiting_ = lanes_.from(++level_, [&](int lane) { return postponed_[lane]; });
+        parent_ >>= fanout_bits;
+      }
+      const int32_t node = parent_ * fanout + lowest_bit(waiting_);
+      waiting_ &= waiting_ - 1;
+      if (!enters(tree_.box(level_, node), level_, node)) continue;
+      if (level_ == 0) return node;
+      on_lane(lanes_, level_, [&] { postponed_[level_] = waiting_; });
+      --level_;
+      parent_ = node;
+      is_measured_ = false;
+    }
+  }
+
+  PLESIO_INLINE uint32_t children_within(const Reach<Scalar>& reach) const {
+    const int32_t base = parent_ * fanout;
+    const int32_t last = node_at(last_, level_);
+    const Box<Scalar>* boxes = &tree_.box(level_, base);
+    const uint32_t own = positions_within(base, node_at(first_, level_), last);
+    const auto is_within = [&](int lane) {
+      const Box<Scalar> box = boxes[smaller(lane, last - base)];
+      return query_.bound(box) <= reach.limit;
+    };
+    return own == ~0U ? lanes_.vote(is_within) : vote_in(lanes_, own, is_within);
+  }
+
+  template <class Enters>
+  PLESIO_INLINE int32_t next_nearest(const Reach<Scalar>& reach, const Enters& enters) {
+    while (true) {
+      lanes_.each([&](int lane) {
+        place_[lane] = reach.admits(bound_[lane], least_index_[lane]) ? place_[lane] : done;
+      });
+      int child = 0;
+      bool is_entered = false;
+      while (!is_entered && take_next(child)) {
+        is_entered = enters(tree_.boxes[first_box_ + child], level_, parent_ * fanout + child);
+      }
+      if (!is_entered) {
+        do {
+          if (!leave_parent()) return no_leaf;
+        } while (!lanes_.any([&](int lane) { return place_[lane] != done; }));
+      } else if (level_ == 0) {
+        return parent_ * fanout + child;
+      } else {
+        descend(child);
+      }
+      measure_children();
+    }
+  }
+
+  PLESIO_INLINE bool take_next(int& child) {
+    if constexpr (ChildOrder == Order::coarse) {
+      const uint32_t least = lanes_.min([&](int lane) { return place_[lane]; });
+      if (least == done) return false;
+      child = static_cast<int>(least % fanout);
+    } else {
+      const uint32_t first = nearest_children();
+      if (first == 0) return false;
+      child = lowest_bit(first);
+    }
+    on_lane(lanes_, child, [&] { place_[child] = done; });
+    return true;
+  }
+
+  /// The waiting children that are least by (bound, least index). Bounds order as their bits do.
+  PLESIO_INLINE uint32_t nearest_children() const {
+    constexpr auto none = largest<Bits<Scalar>>;
+    const auto key = per_lane(lanes_, [&](int lane) {
+      return place_[lane] == done ? none : bit_cast<Bits<Scalar>>(by_index_ ? 0 : bound_[lane]);
+    });
+    const Bits<Scalar> least = lanes_.min([&](int lane) { return key[lane]; });
+    if (least == none) return 0;
+    const uint32_t tied = lanes_.vote([&](int lane) { return key[lane] == least; });
+    if ((tied & (tied - 1)) == 0) return tied;
+    const auto index = [&](int lane) {
+      return key[lane] == least ? static_cast<uint32_t>(least_index_[lane]) : done;
+    };
+    const uint32_t least_index = lanes_.min(index);
+    return lanes_.vote([&](int lane) { return index(lane) == least_index; });
+  }
+
+  PLESIO_INLINE void descend(int child) {
+    lanes_.each([&](int lane) {
+      postponed_[lane] = 2 * postponed_[lane] + static_cast<uint32_t>(place_[lane] != done);
+      place_[lane] = 0;
+    });
+    --level_;
+    parent_ = parent_ * fanout + child;
+  }
+
+  /// Goes up one level. Returns false once every position has been covered.
+  PLESIO_INLINE bool leave_parent() {
+    if (++level_ > top_) {
+      if (node_at(first_, level_) == node_at(last_, level_)) return false;
+      top_ = level_;
+      lanes_.each([&](int lane) { place_[lane] = lane == (parent_ & (fanout - 1)) ? done : 0; });
+    } else {
+      lanes_.each([&](int lane) {
+        place_[lane] = postponed_[lane] % 2 == 0 ? done : 0;
+        postponed_[lane] /= 2;
+      });
+    }
+    parent_ >>= fanout_bits;
+    return true;
+  }
+
+  PLESIO_INLINE void measure_children() {
+    first_box_ = tree_.level_start(level_) + parent_ * fanout;
+    lanes_.each([&](int lane) {
+      if (!overlaps(level_, parent_ * fanout + lane, first_, last_)) place_[lane] = done;
+      if (Lanes::is_serial && place_[lane] == done) return;
+      // A GPU's idle lanes measure the first child: a branch would make the whole loop divergent.
+      const Box<Scalar> box = tree_.boxes[first_box_ + (place_[lane] == done ? 0 : lane)];
+      least_index_[lane] = box.least_index;
+      bound_[lane] = query_.bound(box);
+      if constexpr (ChildOrder == Order::coarse) {
+        const uint32_t order =
+            by_index_ ? box.least_index : high_word(query_.order(box, bound_[lane]));
+        place_[lane] |= (order & ~31U) | lane;
+      }
+    });
+  }
+
+  const Lanes& lanes_;
+  const Tree<Scalar>& tree_;
+  Query query_;
+  int32_t first_;
+  int32_t last_;
+  bool by_index_;
+  int32_t parent_;          // The open node; its children are at `level_`.
+  uint32_t first_box_ = 0;  // Of those children.
+  int level_ = -1;
+  int top_ = -1;  // The highest level so far.
+
+  // For Order::position.
+  uint32_t waiting_ = 0;
+  bool is_measured_ = false;
+
+  // Each lane's child.
+  PerLane<Lanes, uint32_t> place_;           // In the coarse order, or `done` unless it waits.
+  PerLane<Lanes, uint32_t> postponed_ = {};  // Whether it waits at the levels above, one bit each.
+  PerLane<Lanes, Scalar> bound_ = {};
+  PerLane<Lanes, int32_t> least_index_ = {};
+};
+
+}  // namespace plesio::detail

@@ -1,0 +1,198 @@
+// The cell of a PointIndex, and which images of its points a ball can touch.
+#pragma once
+
+#include <cmath>
+
+#include <plesio/detail/lattice.hpp>
+#include <plesio/detail/search/clouds.hpp>
+
+namespace plesio::detail {
+
+template <class Scalar>
+PLESIO_INLINE Vector3<Scalar> position_of(const Point<Scalar>& p) {
+  return {p.x, p.y, p.z};
+}
+
+PLESIO_INLINE bool is_zero(const Shift& shift) {
+  return (shift.x | shift.y | shift.z) == 0;
+}
+
+/// A query may look at this many images, and 8 more for each neighbor that it asks for.
+inline constexpr double most_images = 1 << 24;
+
+/// Where the points lie, in the coordinates of Periodicity::along.
+struct Window {
+  PLESIO_INLINE static Window empty() {
+    constexpr double far = infinity<double>;
+    return {{far, far, far}, {-far, -far, -far}, 0};
+  }
+
+  PLESIO_INLINE static Window join(Window a, const Window& b) {
+    for (int axis = 0; axis < 3; ++axis) {
+      a.low[axis] = smaller(a.low[axis], b.low[axis]);
+      a.high[axis] = larger(a.high[axis], b.high[axis]);
+    }
+    a.magnitude = larger(a.magnitude, b.magnitude);
+    return a;
+  }
+
+  double low[3];
+  double high[3];
+  double magnitude;  // Bounds the numbers that the periodic axes bring into a displacement.
+};
+
+template <class Scalar>
+struct Periodicity {
+  /// Points that overhang the cell by less than this stay where they are.
+  static constexpr double widest_unwrapped = 1.25;
+  /// Keeps the difference of any two cell numbers within 32 bits.
+  static constexpr double farthest_cell = 1 << 28;
+
+  PLESIO_INLINE bool is_periodic(int axis) const { return cells_per_length[axis] != 0; }
+
+  /// In cells along a periodic axis; along an open one, a length at right angles to all others.
+  PLESIO_INLINE double along(int axis, const Point<Scalar>& p) const {
+    return dot(vector_cast<double>(position_of(p)), directions[axis]);
+  }
+
+  PLESIO_INLINE Window window_of(const Point<Scalar>& p) const {
+    if (!p.is_present()) return Window::empty();
+    Window own{};
+    for (int axis = 0; axis < 3; ++axis) {
+      own.low[axis] = own.high[axis] = along(axis, p);
+      own.magnitude += 3 * (std::fabs(own.low[axis]) + 2) * lengths[axis];
+    }
+    return own;
+  }
+
+  /// Whether the tree holds the points moved into one cell, and not the caller's own.
+  PLESIO_INLINE bool wraps() const {
+    bool is_wide = false;
+    for (int axis = 0; axis < 3; ++axis) {
+      is_wide |= is_periodic(axis) && window->high[axis] - window->low[axis] > widest_unwrapped;
+    }
+    return is_wide;
+  }
+
+  PLESIO_INLINE Shift cell_of(const Point<Scalar>& p) const {
+    const auto cell = [&](int axis) {
+      const double number = clamp(std::floor(along(axis, p)), -farthest_cell, farthest_cell);
+      return is_periodic(axis) ? static_cast<int32_t>(number) : 0;
+    };
+    return {cell(0), cell(1), cell(2)};
+  }
+
+  Lattice<Scalar> lattice;
+  Vector3<double> directions[3];
+  double widths[3] = {};
+  double cells_per_length[3] = {};
+  double lengths[3] = {};
+  Window* window = nullptr;  // Null for an open cell.
+};
+
+/// A box of whole shifts of the tree's points.
+struct ImageRange {
+  PLESIO_INLINE double volume() const {
+    double images = 1;
+    for (int axis = 0; axis < 3; ++axis) images *= larger(1.0 + high[axis] - low[axis], 0.0);
+    return images;
+  }
+
+  PLESIO_INLINE bool has_shifts() const {
+    return volume() != 0 && (low[0] | low[1] | low[2] | high[0] | high[1] | high[2]) != 0;
+  }
+
+  int32_t low[3];
+  int32_t high[3];
+};
+
+/// One query's place among the images.
+template <class Scalar>
+class ImageFinder {
+ public:
+  /// The part of the slack that grows with the distance itself.
+  static constexpr double relative_slack = 0x1p-18;
+
+  PLESIO_INLINE ImageFinder(const Periodicity<Scalar>& periodicity, const Point<Scalar>& query)
+      : periodicity_(periodicity), wraps_(periodicity.wraps()) {
+    const Window own = periodicity.window_of(query);
+    const Window& points = *periodicity.window;
+    // A dozen roundings of such numbers, in wrapping and in the formula, move a point by less.
+    constexpr double roundings = std::is_same_v<Scalar, float> ? 0x1p-20 : 0x1p-49;
+    constexpr double underflow = std::is_same_v<Scalar, float> ? 0x1p-73 : 0x1p-535;
+    // Along open axes, a point is as large as the query plus the distance: see `relative_slack`.
+    const double size =
+        std::fabs(double{query.x}) + std::fabs(double{query.y}) + std::fabs(double{query.z});
+    slack_ = roundings * (3 * size + own.magnitude + points.magnitude) + underflow;
+
+    for (int axis = 0; axis < 3; ++axis) {
+      const bool is_moved = wraps_ && periodicity.is_periodic(axis);
+      low_[axis] = own.low[axis] - (is_moved ? 1 : points.high[axis]);
+      high_[axis] = own.low[axis] - (is_moved ? 0 : points.low[axis]);
+      if (periodicity.is_periodic(axis)) {
+        const double farthest =
+            larger(std::fabs(own.low[axis]), larger(-points.low[axis], points.high[axis]));
+        is_too_far_ |= !(farthest < Periodicity<Scalar>::farthest_cell);
+      } else {
+        open_gap_ += square(larger(0.0, larger(low_[axis], -high_[axis])));
+      }
+    }
+  }
+
+  PLESIO_INLINE bool wraps() const { return wraps_; }
+
+  /// Whether shifts would not fit their integers.
+  PLESIO_INLINE bool is_too_far() const { return is_too_far_; }
+
+  /// How much a distance to one of the tree's points may differ from the contract's.
+  PLESIO_INLINE double slack() const { return slack_; }
+
+  /// The image whose middle is nearest.
+  PLESIO_INLINE int32_t nearest(int axis) const {
+    return periodicity_.is_periodic(axis) ? whole(std::rint(low_[axis] / 2 + high_[axis] / 2)) : 0;
+  }
+
+  /// A quick test that a ball with this squared radius touches no image but the points' own.
+  PLESIO_INLINE bool stays_inside(Scalar bound) const {
+    double room = infinity<double>;
+    for (int axis = 0; axis < 3; ++axis) {
+      const double cells = smaller(1 + low_[axis], 1 - high_[axis]);
+      if (periodicity_.is_periodic(axis)) room = smaller(room, cells * periodicity_.widths[axis]);
+    }
+    return square(larger(0.0, room - 2 * slack_)) > bound * (1 + 8 * relative_slack);
+  }
+
+  /// The images that may hold a point within a squared distance.
+  PLESIO_INLINE ImageRange within(Scalar bound) const {
+    const double distance = std::sqrt(double{bound});
+    const double slack = slack_ + relative_slack * distance;
+    const double radius = smaller(distance + slack, 0x1.fp511);
+    const double in_plane = square(radius) - open_gap_;
+    ImageRange range{{0, 0, 0}, {-1, -1, -1}};
+    if (!(in_plane >= 0)) return range;
+    const double reach = std::sqrt(in_plane) + slack;
+    for (int axis = 0; axis < 3; ++axis) {
+      const double cells = reach * periodicity_.cells_per_length[axis];
+      const bool repeats = periodicity_.is_periodic(axis);
+      range.low[axis] = repeats ? whole(std::ceil(low_[axis] - cells)) : 0;
+      range.high[axis] = repeats ? whole(std::floor(high_[axis] + cells)) : 0;
+    }
+    return range;
+  }
+
+ private:
+  PLESIO_INLINE static int32_t whole(double cells) {
+    constexpr double most = 3 * Periodicity<Scalar>::farthest_cell;
+    return static_cast<int32_t>(clamp(cells, -most, most));
+  }
+
+  const Periodicity<Scalar>& periodicity_;
+  bool wraps_;
+  bool is_too_far_ = false;
+  double slack_;
+  double open_gap_ = 0;  // Squared, across the open axes.
+  double low_[3];        // From the points' far side to the query.
+  double high_[3];
+};
+
+}  // namespace plesio::detail

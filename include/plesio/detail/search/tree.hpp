@@ -1,0 +1,59 @@
+// An implicit 32-ary tree of tight boxes over sorted points.
+//
+// Leaf i, at level 0, is the 32 points from position 32 i; node i has the children 32 i to 32 i +
+// 31 one level down. A batch has one tree: a cloud's points keep the positions that its rows had,
+// and a search stays within them.
+#pragma once
+
+#include <plesio/detail/search/geometry.hpp>
+
+namespace plesio::detail {
+
+inline constexpr int fanout_bits = 5;
+inline constexpr int fanout = 1 << fanout_bits;
+inline constexpr int max_levels = 6;
+
+PLESIO_INLINE constexpr int32_t nodes_over(int32_t children) {
+  return static_cast<int32_t>(divide_up(children, fanout));
+}
+
+/// The node at `level` that holds a position.
+PLESIO_INLINE int32_t node_at(int32_t position, int level) {
+  return position >> fanout_bits >> (fanout_bits * level);
+}
+
+/// The highest level at which two positions lie in different nodes; 0 if they share a leaf.
+PLESIO_INLINE int level_apart(int32_t first, int32_t last) {
+  return larger((bit_width(static_cast<uint32_t>(first ^ last)) - 1) / fanout_bits - 1, 0);
+}
+
+/// Whether a node holds any of the positions from `first` to `last`.
+PLESIO_INLINE bool overlaps(int level, int32_t node, int32_t first, int32_t last) {
+  return (node_at(first, level) <= node) & (node <= node_at(last, level));
+}
+
+/// Bit j says whether `base + j` is from `first` to `last`.
+PLESIO_INLINE uint32_t positions_within(int32_t base, int32_t first, int32_t last) {
+  if (last < base || first - base >= fanout) return 0;
+  return ~0U << larger(first - base, 0) & ~0U >> (fanout - 1 - smaller(last - base, fanout - 1));
+}
+
+template <class Scalar>
+struct Tree {
+  static_assert(fanout == lane_count);
+
+  /// Levels shrink geometrically, so where each starts has a closed form.
+  PLESIO_INLINE int32_t level_start(int level) const {
+    return series_sum - (series_sum >> (fanout_bits * level)) + 2 * level;
+  }
+
+  PLESIO_INLINE Box<Scalar>& box(int level, int32_t node) const {
+    return boxes[level_start(level) + node];
+  }
+
+  Point<Scalar>* points = nullptr;  // Padded with absent points to whole leaves.
+  Box<Scalar>* boxes = nullptr;
+  int32_t series_sum = 0;  // At least leaves * (1 + 1/32 + 1/32² + ...).
+};
+
+}  // namespace plesio::detail

@@ -1,0 +1,190 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <memory>
+#include <utility>
+
+#include <plesio/detail/lanes/array.hpp>
+#include <plesio/detail/owner.hpp>
+#include <plesio/detail/search/callbacks.hpp>
+#include <plesio/detail/subnormals.hpp>
+
+namespace plesio {
+namespace detail {
+
+template <class Scalar>
+struct IndexedPoints {
+  Clouds<Scalar> points;
+  Tree<Scalar> tree;
+  Periodicity<Scalar> periodicity;
+  std::shared_ptr<const void> memory;
+};
+
+}  // namespace detail
+
+/// A PointIndex, for searching from one thread inside your own kernel. Capture it by value, and
+/// take a new one after each `rebuild`.
+///
+/// A kernel cannot throw. What would be an Error elsewhere ends it through `Kokkos::abort`.
+template <class Scalar>
+class PointIndexView {
+ public:
+  explicit PointIndexView(detail::IndexedPoints<Scalar> indexed)
+      : points_(indexed.points),
+        tree_(indexed.tree),
+        periodicity_(indexed.periodicity),
+        owner_(std::move(indexed.memory)),
+        cloud_(points_.count == 1 ? 0 : -1) {}
+
+  /// The view of one cloud of a batch.
+  PLESIO_INLINE PointIndexView cloud(std::int32_t which) const {
+    PointIndexView one = *this;
+    one.cloud_ = which;
+    return one;
+  }
+
+  /// The least by (squared distance, index, shift). If there is none within `max_radius`, it has
+  /// index -1 and distance +infinity.
+  PLESIO_INLINE Match<Scalar> nearest(const Vector3<Scalar>& point,
+                                      DeviceRadius max_radius = detail::infinity<double>) const {
+    const detail::KeepSubnormals mode;
+    const detail::Query<Scalar> query = query_at(point, max_radius);
+    Match<Scalar> best{-1, -1, detail::infinity<Scalar>, {}};
+    if (!detail::has_images(query, tree_.points)) return best;
+    if (periodicity_.window == nullptr) return nearest_in_open_space(query);
+
+    // The nearest image tells how many others are in reach.
+    const detail::ImageFinder<Scalar> finder(periodicity_, query.point);
+    if (finder.is_too_far()) refuse_images();
+    const Shift home{finder.nearest(0), finder.nearest(1), finder.nearest(2)};
+    improve(best, query, finder, home);
+    detail::ImageSteps steps(finder, best.index < 0 ? query.limit : best.squared_distance);
+    if (steps.is_refused()) refuse_images();
+    for (; steps.has_next(); steps.advance()) {
+      if (!detail::is_zero(detail::minus(steps.next(), home)))
+        improve(best, query, finder, steps.next());
+    }
+    return best;
+  }
+
+  /// Calls `body(const Match<Scalar>&)` for each point with d² <= r*r, in the order of
+  /// `PointIndex::for_each_match`. It may return a Next.
+  template <class Body>
+  PLESIO_INLINE void for_each_match(const Vector3<Scalar>& point, DeviceRadius radius,
+                                    const Body& body) const {
+    const detail::KeepSubnormals mode;
+    const detail::Query<Scalar> query = query_at(point, radius);
+    if (!detail::has_images(query, tree_.points)) return;
+    const auto offer = [&](const Match<Scalar>& match) {
+      const bool is_within = detail::is_at_most(match.squared_distance, query.limit);
+      return is_within ? detail::call_back(body, match) : Next::go_on;
+    };
+    if (periodicity_.window == nullptr) {
+      const auto reach = detail::Reach<Scalar>::within(query.limit);
+      walk<detail::Order::position>(query, query.point, reach, [&](const Point& p) {
+        return offer({-1, p.index, detail::squared_distance(query.point, p), {}});
+      });
+      return;
+    }
+
+    const detail::ImageFinder<Scalar> finder(periodicity_, query.point);
+    const auto reach = detail::Reach<Scalar>::within(detail::loosened(query.limit, finder));
+    detail::ImageSteps steps(finder, query.limit);
+    if (steps.is_refused()) refuse_images();
+    for (; steps.has_next(); steps.advance()) {
+      const detail::TreeImage<Scalar> image(periodicity_, steps.next(), finder.wraps());
+      const Next next = walk<detail::Order::position>(
+          query, image.opposite(query.point), reach,
+          [&](const Point& p) { return offer(image.measure(query.point, p, points_, cloud_)); });
+      if (next == Next::stop) return;
+    }
+  }
+
+ private:
+  using Point = detail::Point<Scalar>;
+
+  PLESIO_INLINE detail::Query<Scalar> query_at(const Vector3<Scalar>& point,
+                                               DeviceRadius radius) const {
+    if (cloud_ < 0 || cloud_ >= points_.count) {
+      Kokkos::abort("plesio::PointIndexView: choose one of the batch's clouds with cloud(c)");
+    }
+    const auto limit = detail::limit_of<Scalar>(radius.value, {.is_key = radius.is_squared});
+    if (limit < 0) Kokkos::abort("plesio::PointIndexView: a radius must be 0 or more");
+    const detail::Span span = points_.span(cloud_);
+    const bool can_match = span.size != 0 && detail::is_finite(point.x) &&
+                           detail::is_finite(point.y) && detail::is_finite(point.z);
+    return {{point.x, point.y, point.z, -1},
+            can_match ? limit : -1,
+            -1,
+            cloud_,
+            span.begin,
+            span.end() - 1};
+  }
+
+  PLESIO_INLINE static void refuse_images() {
+    Kokkos::abort(
+        "plesio::PointIndexView: a query reaches more than 2^24 images of the cell, or it or the "
+        "points lie 2^28 cells from the origin");
+  }
+
+  /// Calls `visit(point)` for those that may be within `reach` of `center`. It may shrink `reach`.
+  template <detail::Order ChildOrder, class Visit>
+  PLESIO_INLINE Next walk(const detail::Query<Scalar>& query, const Point& center,
+                          const detail::Reach<Scalar>& reach, const Visit& visit) const {
+    using namespace detail;
+    const ArrayLanes lanes;
+    TreeCursor<ArrayLanes, Scalar, NearPoint<Scalar>, ChildOrder> cursor(lanes, tree_, {center},
+                                                                         query.first, query.last);
+    for (int32_t leaf = 0; (leaf = cursor.next_leaf(reach)) != no_leaf;) {
+      const Point* points = tree_.points + leaf * fanout;
+      const Ball<Scalar> ball = ball_around(center, reach.bound());
+      uint32_t hits =
+          positions_within(leaf * fanout, query.first, query.last) & lanes.vote([&](int lane) {
+            const Point p = points[lane];
+            return rough_length_in<L2>(ball.x - p.x, ball.y - p.y, ball.z - p.z) <= ball.bound;
+          });
+      for (; hits != 0; hits &= hits - 1) {
+        const Point p = points[lowest_bit(hits)];
+        if (p.is_present() && visit(p) == Next::stop) return Next::stop;
+      }
+    }
+    return Next::go_on;
+  }
+
+  PLESIO_INLINE Match<Scalar> nearest_in_open_space(const detail::Query<Scalar>& query) const {
+    auto reach = detail::Reach<Scalar>::within(query.limit);
+    walk<detail::Order::exact>(query, query.point, reach, [&](const Point& p) {
+      const detail::Candidate<Scalar> found{p.index, detail::squared_distance(query.point, p)};
+      if (detail::is_at_most(found.key, query.limit) && found < reach.worst) reach.worst = found;
+      return Next::go_on;
+    });
+    return {-1, reach.worst.is_real() ? reach.worst.index : -1, reach.worst.key, {}};
+  }
+
+  PLESIO_INLINE void improve(Match<Scalar>& best, const detail::Query<Scalar>& query,
+                             const detail::ImageFinder<Scalar>& finder, const Shift& which) const {
+    const detail::TreeImage<Scalar> image(periodicity_, which, finder.wraps());
+    const auto limit = [&] { return best.index < 0 ? query.limit : best.squared_distance; };
+    auto reach = detail::Reach<Scalar>::within(detail::loosened(limit(), finder));
+    walk<detail::Order::exact>(query, image.opposite(query.point), reach, [&](const Point& p) {
+      const Match<Scalar> match = image.measure(query.point, p, points_, cloud_);
+      const bool wins_ties = best.index < 0 || detail::ImageId{match.index, match.shift} <
+                                                   detail::ImageId{best.index, best.shift};
+      if (wins_ties ? detail::is_at_most(match.squared_distance, limit())
+                    : detail::is_below(match.squared_distance, limit())) {
+        best = match;
+        reach.limit = detail::loosened(limit(), finder);
+      }
+      return Next::go_on;
+    });
+  }
+
+  detail::Clouds<Scalar> points_;
+  detail::Tree<Scalar> tree_;
+  detail::Periodicity<Scalar> periodicity_;
+  detail::Owner owner_;
+  std::int32_t cloud_;
+};
+
+}  // namespace plesio

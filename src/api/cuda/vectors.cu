@@ -1,0 +1,8 @@
+#include "api/vectors/api_impl.hpp"
+#include "runtime/cuda/device.hpp"
+
+namespace plesio::detail {
+
+PLESIO_INSTANTIATE_VECTOR_APIS(CudaDevice)
+
+}  // namespace plesio::detail

@@ -1,0 +1,146 @@
+#include "distributed/rank_tree.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <span>
+
+#include "distributed/steps.hpp"
+
+namespace plesio::detail::mpi {
+namespace {
+
+/// Two boxes are joined if that adds at most this share of the hull's width on any side.
+constexpr double joining_tolerance = 1.0 / 64;
+
+/// Halves cannot overflow.
+double half_width(const Window& box, int axis) {
+  return box.high[axis] / 2 - box.low[axis] / 2;
+}
+
+bool line_up_along(int direction, const Window& a, const Window& b, const Window& hull) {
+  for (int axis = 0; axis < 3; ++axis) {
+    const double added =
+        axis == direction
+            ? gap(a.low[axis], a.high[axis], b.low[axis], b.high[axis])
+            : std::max(std::abs(a.low[axis] - b.low[axis]), std::abs(a.high[axis] - b.high[axis]));
+    if (added > 2 * joining_tolerance * half_width(hull, axis)) return false;
+  }
+  return true;
+}
+
+struct Domain {
+  Domain(int32_t owner, std::span<const Window> parts)
+      : rank(owner),
+        boxes(parts),
+        hull(std::accumulate(parts.begin(), parts.end(), Window::empty(), Window::join)) {}
+
+  double middle(int axis) const { return hull.low[axis] + half_width(hull, axis); }
+
+  int32_t rank;
+  std::span<const Window> boxes;
+  Window hull;
+};
+
+class TreeBuilder {
+ public:
+  explicit TreeBuilder(const Periodicity<double>& periodicity) : periodicity_(periodicity) {}
+
+  const std::vector<AtlasNode>& nodes() const { return nodes_; }
+  int32_t size() const { return static_cast<int32_t>(nodes_.size()); }
+
+  void add(std::span<Domain> domains) {
+    if (domains.empty()) return;
+    if (domains.size() == 1) return add_boxes(domains[0]);
+    Window hull = Window::empty();
+    for (const Domain& domain : domains) hull = Window::join(hull, domain.hull);
+    const int32_t node = size();
+    nodes_.push_back({.box = hull, .rank = -1, .after_hit = node + 1});
+
+    const int axis = longest_axis(domains);
+    const size_t half = domains.size() / 2;
+    std::ranges::nth_element(domains, domains.begin() + static_cast<std::ptrdiff_t>(half), {},
+                             [&](const Domain& domain) { return domain.middle(axis); });
+    add(domains.first(half));
+    add(domains.subspan(half));
+    nodes_[node].after_miss = size();
+  }
+
+ private:
+  void add_boxes(const Domain& domain) {
+    const bool has_several = domain.boxes.size() > 1;
+    const int32_t end = size() + static_cast<int32_t>(domain.boxes.size()) + (has_several ? 1 : 0);
+    if (has_several) nodes_.push_back({domain.hull, -1, end, size() + 1});
+    for (const Window& box : domain.boxes) nodes_.push_back({box, domain.rank, size() + 1, end});
+  }
+
+  /// Along which the domains' middles are spread the most.
+  int longest_axis(std::span<const Domain> domains) const {
+    double lengths[3];
+    for (int axis = 0; axis < 3; ++axis) {
+      const auto [first, last] = std::ranges::minmax_element(
+          domains, {}, [&](const Domain& domain) { return domain.middle(axis); });
+      lengths[axis] = (last->middle(axis) - first->middle(axis)) *
+                      (periodicity_.is_periodic(axis) ? periodicity_.widths[axis] : 1);
+    }
+    return static_cast<int>(std::ranges::max_element(lengths) - lengths);
+  }
+
+  const Periodicity<double>& periodicity_;
+  std::vector<AtlasNode> nodes_;
+};
+
+bool is_skewed(const CellGeometry& cell) {
+  const Vector3<double>* v = cell.lattice.vectors;
+  return dot(v[0], v[1]) != 0 || dot(v[1], v[2]) != 0 || dot(v[2], v[0]) != 0;
+}
+
+}  // namespace
+
+std::vector<Window> simplify(std::vector<Window> boxes, const Window& hull) {
+  std::erase_if(boxes, [](const Window& box) { return box.low[0] > box.high[0]; });
+  for (int direction = 2; direction >= 0; --direction) {
+    std::vector<Window> joined;
+    for (Window box : boxes) {
+      box.magnitude = hull.magnitude;
+      const auto partner = std::ranges::find_if(
+          joined, [&](const Window& other) { return line_up_along(direction, box, other, hull); });
+      if (partner == joined.end()) {
+        joined.push_back(box);
+      } else {
+        *partner = Window::join(*partner, box);
+      }
+    }
+    boxes = std::move(joined);
+  }
+  return boxes;
+}
+
+RankTree gather_rank_tree(Collective& ranks, const Device& device, Scratch& scratch,
+                          const CellGeometry& cell, const std::vector<Window>& own_boxes) {
+  const std::vector<int64_t> counts = ranks.gather(std::ssize(own_boxes));
+  const std::vector<Window> boxes = ranks.gather(own_boxes, counts);
+
+  RankTree rank_tree{.periodicity = periodicity_of<double>(cell),
+                     .is_periodic = cell.periodic_axes != 0,
+                     .is_skewed = is_skewed(cell)};
+  ranks.attempt([&] {
+    std::vector<Domain> others;
+    std::vector<Domain> own;
+    std::span<const Window> rest = boxes;
+    for (int rank = 0; rank < ranks.size(); ++rank) {
+      if (counts[rank] == 0) continue;
+      (rank == ranks.rank() ? own : others).emplace_back(rank, rest.first(counts[rank]));
+      rest = rest.subspan(counts[rank]);
+    }
+    if (others.empty()) return;
+    TreeBuilder tree(rank_tree.periodicity);
+    tree.add(others);
+    rank_tree.others_end = tree.size();
+    tree.add(own);
+    rank_tree.own_end = tree.size();
+    rank_tree.nodes = upload_array(device, scratch, tree.nodes());
+  });
+  return rank_tree;
+}
+
+}  // namespace plesio::detail::mpi

@@ -1,0 +1,75 @@
+// The entry points of farthest point sampling: they pick the back end and own the results' Views.
+#include <plesio/sampling.hpp>
+
+#include "api/sampling/api.hpp"
+#include "api/sampling/checks.hpp"
+#include "kokkos/dispatch.hpp"
+#include "kokkos/views.hpp"
+#include "runtime/arrays.hpp"
+
+namespace plesio::detail {
+namespace {
+
+/// Replaces `view` unless it has these extents.
+template <class ExecutionSpace, class View, class... Extents>
+void provide(const ExecutionSpace& exec, const char* label, View& view, Extents... extents) {
+  if (view.data() != nullptr && has_shape(view, {extents...})) return;
+  view = allocate_view<View>(exec, sampling_call, label, extents...);
+}
+
+template <class Scalar, class ExecutionSpace, class Memory, bool Batched>
+void sample_into(const ExecutionSpace& exec, const PointSet& points, int64_t count,
+                 const SamplingOptions& options, Samples<Memory, Batched>& results) {
+  dispatch(exec, sampling_call, options.backend, [&](const auto& device) {
+    const int64_t clouds = check_sampling(device.traits(), points, count, options).count;
+    auto next = results;
+    if constexpr (Batched) {
+      provide(exec, "plesio::indices", next.indices, clouds, count);
+      provide(exec, "plesio::counts", next.counts, clouds);
+    } else {
+      if (clouds != 1) fail(sampling_call, "points are ", clouds, " clouds; use BatchedSamples");
+      provide(exec, "plesio::indices", next.indices, count);
+      provide(exec, "plesio::counts", next.counts);
+    }
+    provide(exec, "plesio::status", next.status);
+    if (results.status.data() == nullptr) device.clear(next.status.data(), sizeof(int32_t));
+    sample_farthest<Scalar>(device, points, count, options,
+                            {next.indices, next.counts, next.status});
+    results = next;
+  });
+}
+
+}  // namespace
+
+template <class ExecutionSpace, class Scalar>
+void SamplingCalls<ExecutionSpace, Scalar>::sample(const ExecutionSpace& exec,
+                                                   const PointSet& points, int64_t count,
+                                                   const SamplingOptions& options,
+                                                   const SampleViews& results) {
+  dispatch(exec, sampling_call, options.backend, [&](const auto& device) {
+    sample_farthest<Scalar>(device, points, count, options, results);
+  });
+}
+
+template <class ExecutionSpace, class Scalar>
+void SamplingCalls<ExecutionSpace, Scalar>::sample(const ExecutionSpace& exec,
+                                                   const PointSet& points, int64_t count,
+                                                   const SamplingOptions& options,
+                                                   Samples<Memory>& results) {
+  sample_into<Scalar>(exec, points, count, options, results);
+}
+
+template <class ExecutionSpace, class Scalar>
+void SamplingCalls<ExecutionSpace, Scalar>::sample(const ExecutionSpace& exec,
+                                                   const PointSet& points, int64_t count,
+                                                   const SamplingOptions& options,
+                                                   BatchedSamples<Memory>& results) {
+  sample_into<Scalar>(exec, points, count, options, results);
+}
+
+#define PLESIO_INSTANTIATE(Space)              \
+  template struct SamplingCalls<Space, float>; \
+  template struct SamplingCalls<Space, double>;
+PLESIO_FOR_EACH_SPACE(PLESIO_INSTANTIATE)
+
+}  // namespace plesio::detail

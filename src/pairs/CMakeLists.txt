@@ -1,5 +1,0 @@
-target_sources(plesio_plain PRIVATE grid_plan.cpp level_plan.cpp list_state.cpp motion.cpp problem.cpp)
-target_sources(plesio PRIVATE calls.cpp portable/rows.cpp)
-if(PLESIO_ENABLE_NATIVE)
-  target_sources(plesio_native PRIVATE cuda/pipeline.cu cuda/rows.cu cuda/warp_rows.cu)
-endif()

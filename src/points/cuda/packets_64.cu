@@ -1,8 +1,0 @@
-#include "points/cuda/packets.cuh"
-
-namespace plesio::detail {
-
-template void launch_packets<float, 64>(const CudaDevice&, const Job<float>&);
-template void launch_packets<double, 64>(const CudaDevice&, const Job<double>&);
-
-}  // namespace plesio::detail

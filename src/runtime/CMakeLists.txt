@@ -1,0 +1,5 @@
+target_sources(plesio_plain PRIVATE arrays.cpp cell.cpp device.cpp faults.cpp options.cpp scratch.cpp)
+target_sources(plesio PRIVATE portable/device.cpp)
+if(PLESIO_ENABLE_NATIVE)
+  target_sources(plesio_native PRIVATE cuda/device.cu)
+endif()

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cuda/atomic>
+
+#include <plesio/detail/arithmetic.hpp>
+
+namespace plesio::detail {
+
+struct CudaAtomics {
+  template <class T>
+  using Ref = cuda::atomic_ref<T, cuda::thread_scope_device>;
+
+  template <class T>
+  PLESIO_INLINE static T add(T* target, T value) {
+    return Ref<T>(*target).fetch_add(value, cuda::memory_order_relaxed);
+  }
+  template <class T>
+  PLESIO_INLINE static T min(T* target, T value) {
+    return Ref<T>(*target).fetch_min(value, cuda::memory_order_relaxed);
+  }
+  template <class T>
+  PLESIO_INLINE static T max(T* target, T value) {
+    return Ref<T>(*target).fetch_max(value, cuda::memory_order_relaxed);
+  }
+  template <class T>
+  PLESIO_INLINE static T bit_or(T* target, T value) {
+    return Ref<T>(*target).fetch_or(value, cuda::memory_order_relaxed);
+  }
+};
+
+}  // namespace plesio::detail

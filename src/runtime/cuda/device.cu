@@ -1,0 +1,115 @@
+#include <algorithm>
+#include <cub/device/device_radix_sort.cuh>
+#include <cub/device/device_scan.cuh>
+
+#include "runtime/cuda/device.hpp"
+#include "runtime/errors.hpp"
+
+namespace plesio::detail {
+namespace {
+
+void check_call(const char* call, cudaError_t result, const char* label) {
+  if (result != cudaSuccess) fail(call, "CUDA failed in ", label, ": ", cudaGetErrorString(result));
+}
+
+DeviceTraits traits_of(int ordinal, const char* call) {
+  int processors = 0;
+  check_call(call, cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, ordinal),
+             "reading the device's properties");
+  return {.call = call,
+          .memory_space = "Cuda",
+          .backend = Backend::native,
+          .is_host = false,
+          .processors = processors};
+}
+
+}  // namespace
+
+CudaDevice::CudaDevice(int ordinal, cudaStream_t stream, const char* call, Allocator allocator)
+    : Device(traits_of(ordinal, call), std::move(allocator)), stream_(stream), ordinal_(ordinal) {
+  check(cudaGetDevice(&previous_ordinal_), "selecting the device");
+  if (previous_ordinal_ != ordinal_) check(cudaSetDevice(ordinal_), "selecting the device");
+}
+
+CudaDevice::~CudaDevice() {
+  if (previous_ordinal_ != ordinal_) cudaSetDevice(previous_ordinal_);
+}
+
+void CudaDevice::check(cudaError_t result, const char* label) const {
+  check_call(traits().call, result, label);
+}
+
+bool CudaDevice::is_capturing() const {
+  cudaStreamCaptureStatus status{};
+  check(cudaStreamIsCapturing(stream_, &status), "asking about the stream");
+  return status != cudaStreamCaptureStatusNone;
+}
+
+bool CudaDevice::may_start_early(const void* kernel) const {
+  thread_local int asked_ordinal = -1;
+  thread_local bool can_wait = false;  // All kernels are compiled for the same architectures.
+  if (asked_ordinal != ordinal_) {
+    cudaFuncAttributes attributes{};
+    check(cudaFuncGetAttributes(&attributes, kernel), "reading a kernel's properties");
+    can_wait = attributes.ptxVersion >= 90;
+    asked_ordinal = ordinal_;
+  }
+  return can_wait && !is_capturing();  // Graphs have such edges only from CUDA 12.3 on.
+}
+
+Allocator CudaDevice::pinned_allocator() const {
+  return [](size_t bytes, const char* /*label*/) -> std::shared_ptr<void> {
+    void* memory = nullptr;
+    if (cudaMallocHost(&memory, bytes) != cudaSuccess) return nullptr;
+    return {memory, cudaFreeHost};
+  };
+}
+
+void CudaDevice::wait() const {
+  check(cudaStreamSynchronize(stream_), "waiting for the stream");
+}
+
+void CudaDevice::clear(void* memory, size_t bytes) const {
+  if (bytes != 0) check(cudaMemsetAsync(memory, 0, bytes, stream_), "clearing memory");
+}
+
+void CudaDevice::copy(void* to, const void* from, size_t bytes) const {
+  if (bytes != 0) check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_), "copying");
+}
+
+void CudaDevice::upload(void* to, const void* host, size_t bytes) const {
+  copy(to, host, bytes);
+  wait();
+}
+
+void CudaDevice::download(void* host, const void* from, size_t bytes) const {
+  copy(host, from, bytes);
+  wait();
+}
+
+size_t CudaDevice::spare_bytes(int64_t count) const {
+  size_t sort_bytes = 0;
+  size_t scan_bytes = 0;
+  cub::DoubleBuffer<uint64_t> keys;
+  const auto sorted = static_cast<int32_t>(std::min<int64_t>(count, largest<int32_t>));
+  check(cub::DeviceRadixSort::SortKeys(nullptr, sort_bytes, keys, sorted), "sizing a sort");
+  check(cub::DeviceScan::ExclusiveSum(nullptr, scan_bytes, static_cast<int64_t*>(nullptr), count),
+        "sizing a scan");
+  return std::max({sort_bytes, scan_bytes, most_partial_results * largest_reduced_value});
+}
+
+uint64_t* CudaDevice::sort(uint64_t* keys, uint64_t* other, int32_t count, int begin_bit,
+                           int end_bit, void* spare) const {
+  size_t bytes = spare_bytes(count);
+  cub::DoubleBuffer<uint64_t> buffers(keys, other);
+  check(cub::DeviceRadixSort::SortKeys(spare, bytes, buffers, count, begin_bit, end_bit, stream_),
+        "plesio::sort");
+  return buffers.Current();
+}
+
+void CudaDevice::scan(int64_t* values, int64_t count, void* spare) const {
+  size_t bytes = spare_bytes(count);
+  check(cub::DeviceScan::ExclusiveSum(spare, bytes, values, count, stream_), "plesio::scan");
+}
+
+}  // namespace plesio::detail

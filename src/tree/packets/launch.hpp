@@ -1,0 +1,35 @@
+// Launches packets whose lanes keep their best in registers. Each K is compiled in a file of its
+// own.
+#pragma once
+
+#include "tree/packets/batched_top_k.hpp"
+#include "tree/packets/tiles.hpp"
+#include "tree/packets/tree_leaves.hpp"
+
+namespace plesio::detail {
+
+/// The native path has an overload of its own.
+template <class Device, class Kernel>
+void launch_packets(const Device& device, const char* label, const Kernel& kernel) {
+  launch_lanes(device, label, kernel, Workers{kernel.items()});
+}
+
+template <class Source, int K, class Device, class Scalar>
+void launch_batched(const Device& device, const char* label,
+                    const KernelArguments<Scalar>& arguments) {
+  using Collector = BatchedTopK<typename Device::Lanes, Scalar, K>;
+  launch_packets(device, label, SearchPackets<Device, Scalar, Source, Collector>{arguments, {}});
+}
+
+/// By the tree if there is one, else by brute force.
+template <int K, class Device, class Scalar>
+void search_in_registers(const Device& device, const KernelArguments<Scalar>& arguments) {
+  using Lanes = typename Device::Lanes;
+  if (arguments.tree.points != nullptr) {
+    launch_batched<TreeLeaves<Lanes, Scalar>, K>(device, "plesio::search_tree", arguments);
+  } else {
+    launch_batched<CloudTiles<Lanes, Scalar, L2>, K>(device, "plesio::scan_points", arguments);
+  }
+}
+
+}  // namespace plesio::detail

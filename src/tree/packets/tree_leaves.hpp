@@ -1,0 +1,153 @@
+#pragma once
+
+#include <plesio/detail/search/cursor.hpp>
+#include <plesio/detail/search/leaf_filter.hpp>
+#include <plesio/detail/search/near.hpp>
+#include "tree/packets/schedule.hpp"
+
+namespace plesio::detail {
+
+/// The source of the leaves that some lane reaches, from the packet's home leaf outward.
+template <LaneModel Lanes, class Scalar, class N = L2>
+class TreeLeaves {
+ public:
+  using Storage = LeafFilter<Lanes, Scalar, N>;
+
+  PLESIO_INLINE TreeLeaves(const Packet<Lanes, Scalar>& packet, Storage& filter,
+                           std::byte* /*memory*/)
+      : lanes_(packet.lanes),
+        arguments_(packet.arguments),
+        queries_(packet.queries),
+        filter_(filter),
+        first_(lanes_.uniform(arguments_.search.points.span(packet.cloud).begin)),
+        last_(lanes_.uniform(arguments_.search.points.span(packet.cloud).end() - 1)),
+        home_(arguments_.is_self_search() ? node_at(packet.start, 0)
+                                          : lanes_.uniform(home_leaf(packet))),
+        cursor_(lanes_, arguments_.tree, {region()}, first_, last_, arguments_.search.by_index,
+                home_),
+        reach_{lanes_.max([&](int lane) { return queries_[lane].limit; }),
+               Candidate<Scalar>::none(), arguments_.search.by_index},
+        steps_left_(arguments_.stragglers.budget) {}
+
+  /// Without a limit, a lane would take in many points only to drop them for nearer ones.
+  PLESIO_INLINE uint32_t guess_limits() {
+    if (arguments_.guess == 0) return 0;
+    const auto points = load(home_);
+    const auto mean = [&](const auto& value) { return lanes_.sum(value) / fanout; };
+    const Point<Scalar> center{mean([&](int lane) { return points[lane].x; }),
+                               mean([&](int lane) { return points[lane].y; }),
+                               mean([&](int lane) { return points[lane].z; }), 0};
+    const Scalar guess =
+        arguments_.guess * mean([&](int lane) { return distance_in<N>(points[lane], center); });
+    const uint32_t guessing = lanes_.vote([&](int lane) { return guess < queries_[lane].limit; });
+    lanes_.each([&](int lane) { queries_[lane].limit = smaller(queries_[lane].limit, guess); });
+    reach_.limit = smaller(reach_.limit, guess);
+    return guessing;
+  }
+
+  template <class Collector>
+  PLESIO_INLINE bool next(const Collector& collector, PacketHits<Lanes>& hits) {
+    int32_t leaf = home_;
+    uint32_t reaching = 0;
+    PerLane<Lanes, Point<Scalar>> points;
+    if (leaf == no_leaf) {
+      leaf = cursor_.next_leaf(reach_, [&](const Box<Scalar> box, int level, int32_t node) {
+        // Most leaves are entered, so a GPU starts to load their points during the test.
+        if (!Lanes::is_serial && level == 0) points = load(node);
+        reaching = lanes_reaching(collector, box);
+        return reaching != 0;
+      });
+      if (leaf == no_leaf) return false;
+      if (Lanes::is_serial) points = load(leaf);
+    } else {
+      reaching = lanes_.vote([&](int lane) { return queries_[lane].can_match(); });
+      points = load(leaf);
+    }
+
+    hits.base = leaf * fanout;
+    auto bounds = per_lane(lanes_, [&](int lane) { return collector.reach(lane).bound(); });
+    if (Collector::keeps_one && leaf == home_ && arguments_.search.wants_nearest_only()) {
+      lower_to_nearest(bounds, points, hits.base);
+    }
+    home_ = no_leaf;
+    hits.masks = filter_(
+        lanes_, [&](int lane) { return points[lane]; },
+        [&](int lane) { return ball_around(queries_[lane].point, bounds[lane]); }, reaching);
+    keep_within(lanes_, hits.masks, hits.base, first_, last_);
+    return true;
+  }
+
+  PLESIO_INLINE Candidate<Scalar> measure(int lane, int32_t position) const {
+    const Point<Scalar> p = arguments_.tree.points[position];
+    return {p.index, distance_in<N>(queries_[lane].point, p)};
+  }
+
+  /// The key and the index of the packet's worst may come from different lanes.
+  template <class Collector>
+  PLESIO_INLINE void tighten(const Collector& collector) {
+    const auto worst = per_lane(lanes_, [&](int lane) {
+      return Candidate<Scalar>::select(queries_[lane].can_match(), collector.reach(lane).worst,
+                                       {0, 0});
+    });
+    reach_.worst = {lanes_.max([&](int lane) { return worst[lane].index; }),
+                    bit_cast<Scalar>(lanes_.max(
+                        [&](int lane) { return bit_cast<Bits<Scalar>>(worst[lane].key); }))};
+  }
+
+  PLESIO_INLINE bool is_complete() const { return lanes_.uniform(steps_left_ >= 0); }
+
+ private:
+  PLESIO_INLINE PerLane<Lanes, Point<Scalar>> load(int32_t leaf) const {
+    return per_lane(lanes_, [&](int lane) { return arguments_.tree.points[leaf * fanout + lane]; });
+  }
+
+  PLESIO_INLINE int32_t home_leaf(const Packet<Lanes, Scalar>& packet) const {
+    const int middle =
+        has_lane(packet.matching, lane_count / 2) ? lane_count / 2 : lowest_bit(packet.matching);
+    const Point<Scalar> p = lanes_.from(middle, [&](int lane) { return queries_[lane].point; });
+    return arguments_.tree.home_leaf(lanes_, p, packet.cloud, first_, last_);
+  }
+
+  PLESIO_INLINE Box<Scalar> region() const {
+    return join_boxes(lanes_, [&](int lane) {
+      return queries_[lane].can_match() ? Box<Scalar>::around(queries_[lane].point)
+                                        : Box<Scalar>::empty();
+    });
+  }
+
+  /// The lanes whose own reach touches a box. With no steps left, the walk soon runs dry.
+  template <class Collector>
+  PLESIO_INLINE uint32_t lanes_reaching(const Collector& collector, const Box<Scalar>& box) {
+    const bool has_steps = --steps_left_ >= 0;
+    return lanes_.vote([&](int lane) {
+      return has_steps & collector.reach(lane).admits(distance_in<N>(box, queries_[lane].point),
+                                                      box.least_index);
+    });
+  }
+
+  /// Otherwise all 32 points of the home leaf would be hits, each for a round of its own.
+  PLESIO_INLINE void lower_to_nearest(PerLane<Lanes, Scalar>& bounds,
+                                      const PerLane<Lanes, Point<Scalar>>& points, int32_t base) {
+    const auto own_point = [&](int lane) {
+      const bool is_own = (base + lane >= first_) & (base + lane <= last_);
+      return Point<Scalar>{is_own ? points[lane].x : not_a_number<Scalar>, points[lane].y,
+                           points[lane].z, 0};
+    };
+    const auto nearest = filter_.bounds_on_nearest(lanes_, own_point,
+                                                   [&](int lane) { return queries_[lane].point; });
+    lanes_.each([&](int lane) { bounds[lane] = smaller(bounds[lane], nearest[lane]); });
+  }
+
+  const Lanes& lanes_;
+  const KernelArguments<Scalar>& arguments_;
+  PerLane<Lanes, Query<Scalar>>& queries_;
+  Storage& filter_;
+  int32_t first_;  // These two are the positions of the cloud.
+  int32_t last_;
+  int32_t home_;  // Until it has been visited.
+  TreeCursor<Lanes, Scalar, NearBox<Scalar, N>, Order::coarse> cursor_;
+  Reach<Scalar> reach_;  // Of the neediest lane.
+  int32_t steps_left_;
+};
+
+}  // namespace plesio::detail

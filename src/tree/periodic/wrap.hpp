@@ -1,0 +1,66 @@
+// Prepares the points of a periodic index for their tree.
+#pragma once
+
+#include <plesio/detail/search/periodicity.hpp>
+#include "runtime/cell.hpp"
+
+namespace plesio::detail {
+
+/// It still lacks its window.
+template <class Scalar>
+Periodicity<Scalar> periodicity_of(const CellGeometry& cell) {
+  Periodicity<Scalar> made{.lattice = cell.lattice.as<Scalar>()};
+  for (int axis = 0; axis < 3; ++axis) {
+    const bool repeats = cell.is_periodic(axis);
+    made.directions[axis] =
+        repeats ? cell.lattice.inverse[axis] : cell.frame[cell.frame_axis(axis)];
+    made.widths[axis] = cell.widths[axis];
+    made.cells_per_length[axis] = repeats ? 1 / cell.widths[axis] : 0;
+    made.lengths[axis] = length(cell.lattice.vectors[axis]);
+  }
+  return made;
+}
+
+template <class Scalar>
+struct BoundWindow {
+  using Value = Window;
+
+  PLESIO_INLINE static Value identity() { return Window::empty(); }
+  PLESIO_INLINE static Value join(const Value& a, const Value& b) { return Window::join(a, b); }
+  PLESIO_INLINE Value operator()(int64_t row) const {
+    return periodicity.window_of(clouds.point(static_cast<int32_t>(row)));
+  }
+
+  Clouds<Scalar> clouds;
+  Periodicity<Scalar> periodicity;
+};
+
+/// Writes the points that the tree is to hold, as packed rows of 3.
+template <class Scalar>
+struct WrapPoints {
+  PLESIO_INLINE void operator()(int64_t row) const {
+    const Point<Scalar> p = clouds.point(static_cast<int32_t>(row));
+    Vector3<Scalar> position = position_of(p);
+    if (p.is_present() && periodicity.wraps()) {
+      position = minus(position, periodicity.lattice.translation(periodicity.cell_of(p)));
+    }
+    for (int c = 0; c < 3; ++c) wrapped[3 * row + c] = position[c];
+  }
+
+  Clouds<Scalar> clouds;
+  Periodicity<Scalar> periodicity;
+  Scalar* wrapped;
+};
+
+/// Fills the window, and returns the clouds to build the tree from.
+template <class Device, class Scalar>
+Clouds<Scalar> wrap_points(const Device& device, const Clouds<Scalar>& clouds,
+                           const Periodicity<Scalar>& periodicity, Scalar* wrapped, void* spare) {
+  device.reduce("plesio::bound_window", clouds.rows, BoundWindow<Scalar>{clouds, periodicity},
+                periodicity.window, spare);
+  device.for_each("plesio::wrap_points", clouds.rows,
+                  WrapPoints<Scalar>{clouds, periodicity, wrapped});
+  return {clouds, wrapped, int64_t{3} * clouds.cloud_rows, 3, 1, clouds.spans};
+}
+
+}  // namespace plesio::detail

@@ -1,0 +1,10 @@
+#include "runtime/portable/lanes.hpp"
+#include "tree/launch.hpp"
+
+namespace plesio::detail {
+
+#define PLESIO_INSTANTIATE_FOR(Device, Scalar) \
+  template void search_tree(const Device&, const KernelArguments<Scalar>&);
+PLESIO_FOR_EACH_DEVICE_AND_SCALAR
+
+}  // namespace plesio::detail

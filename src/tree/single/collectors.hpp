@@ -1,0 +1,112 @@
+// Where a set of lanes keeps what it finds for one query.
+#pragma once
+
+#include "select/top_k.hpp"
+#include "tree/kernels.hpp"
+
+namespace plesio::detail {
+
+/// The best k.
+template <LaneModel Lanes, class Scalar>
+class BestOfOne {
+ public:
+  PLESIO_INLINE BestOfOne(const Lanes& lanes, const KernelArguments<Scalar>& arguments,
+                          const Query<Scalar>& query, std::byte* memory)
+      : lanes_(lanes),
+        arguments_(arguments),
+        query_(query),
+        best_(lanes, arguments.search.kept, buffer(memory)) {}
+
+  PLESIO_INLINE Reach<Scalar> reach() const {
+    return arguments_.search.reach(query_, best_.worst());
+  }
+
+  template <class Candidates>
+  PLESIO_INLINE void add(uint32_t mask, const Candidates& candidate) {
+    best_.add(mask, candidate);
+  }
+
+  PLESIO_INLINE void write_row() {
+    const SearchParameters<Scalar>& search = arguments_.search;
+    const int32_t count = best_.finish([&](int32_t j, const Candidate<Scalar>& neighbor) {
+      search.write(query_.row, j, query_.cloud, query_.point.index, neighbor);
+    });
+    on_lane(lanes_, 0, [&] { search.rows.set_count(query_.row, count); });
+  }
+
+  PLESIO_INLINE void finish(int32_t slice) {
+    if (arguments_.partials == nullptr) return write_row();
+    best_.finish([&](int32_t j, const Candidate<Scalar>& neighbor) {
+      arguments_.partial(query_.row, j, slice) = neighbor;
+    });
+  }
+
+ private:
+  using Buffer = TopKBuffer<Candidate<Scalar>>;
+
+  PLESIO_INLINE Buffer buffer(std::byte* memory) const {
+    return {reinterpret_cast<Candidate<Scalar>*>(memory),
+            Buffer::capacity_for(arguments_.search.kept, Lanes::is_serial), true};
+  }
+
+  const Lanes& lanes_;
+  const KernelArguments<Scalar>& arguments_;
+  const Query<Scalar>& query_;
+  TopK<Lanes, Candidate<Scalar>> best_;
+};
+
+/// Every match: counted, or listed in the order in which they come.
+template <LaneModel Lanes, class Scalar>
+class MatchesOfOne {
+ public:
+  PLESIO_INLINE MatchesOfOne(const Lanes& lanes, const KernelArguments<Scalar>& arguments,
+                             const Query<Scalar>& query, std::byte* /*memory*/)
+      : lanes_(lanes), search_(arguments.search), query_(query), list_(search_.list_of(query)) {}
+
+  PLESIO_INLINE Reach<Scalar> reach() const {
+    return Reach<Scalar>::within(count_ < search_.at_most ? query_.limit : -1);
+  }
+
+  template <class Candidates>
+  PLESIO_INLINE void add(uint32_t mask, const Candidates& candidate) {
+    if (list_ != nullptr) {
+      each_in(lanes_, mask,
+              [&](int lane) { list_[count_ + rank_in(mask, lane)] = candidate(lane).index; });
+    }
+    count_ += bit_count(mask);
+  }
+
+  PLESIO_INLINE void finish(int32_t /*slice*/) const {
+    on_lane(lanes_, 0,
+            [&] { search_.rows.set_count(query_.row, smaller<int64_t>(count_, search_.at_most)); });
+  }
+
+ private:
+  const Lanes& lanes_;
+  const SearchParameters<Scalar>& search_;
+  const Query<Scalar>& query_;
+  int32_t* list_;
+  int32_t count_ = 0;
+};
+
+/// Gives a collector the point of each lane that `is_valid`, if it is within reach.
+template <LaneModel Lanes, class Scalar, class Collector, class Valid, class Index>
+PLESIO_INLINE void offer(const Lanes& lanes, const SearchParameters<Scalar>& search,
+                         const Query<Scalar>& query, Collector& collector,
+                         const PerLane<Lanes, Scalar>& distances, const Valid& is_valid,
+                         const Index& index) {
+  const Reach<Scalar> reach = collector.reach();
+  const auto counts = [&](int lane) {
+    return is_valid(lane) & reach.admits(distances[lane], index(lane)) &
+           !search.excludes(query.point.index, index(lane));
+  };
+  uint32_t near = ~0U;
+  if constexpr (Lanes::is_serial || Lanes::has_cheap_votes) {
+    near = lanes.vote([&, bound = reach.bound()](int lane) { return distances[lane] <= bound; });
+    if (near == 0) return;
+  }
+  collector.add(vote_in(lanes, near, counts),
+                [&](int lane) { return reach.candidate(distances[lane], index(lane)); });
+}
+
+}  // namespace plesio::detail

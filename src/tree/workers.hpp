@@ -1,0 +1,60 @@
+// How many workers a kernel gets, and where their memory lies.
+#pragma once
+
+#include <plesio/detail/lanes/lanes.hpp>
+#include "runtime/device.hpp"
+
+namespace plesio::detail {
+
+/// The largest k that the lanes of a packet keep in registers.
+inline constexpr int32_t most_kept_in_registers = 64;
+inline constexpr int32_t most_kept_under_l1 = 32;
+
+/// Native warps with a query each come in blocks of this many.
+inline constexpr int query_warps = 8;
+
+/// Whether portable brute force goes by packets. Slices do if their queries fill much of one.
+inline bool scans_packets(Launch launch, int32_t queries) {
+  return launch == Launch::thread_per_query || (launch == Launch::split_points && queries >= 8);
+}
+
+/// What decides the memory of a search's workers.
+struct SearchShape {
+  int32_t queries;
+  int32_t dimensions;
+  int32_t kept;
+  int32_t slices;
+  size_t scalar_bytes;
+};
+
+/// Memory that does not fit in scratch, for a large k or many dimensions, spills into device
+/// memory. Then there are only as many workers as that has room for.
+struct WorkerNeed {
+  /// Zero if scratch memory is enough.
+  size_t spill_bytes(const DeviceTraits& device) const;
+
+  Workers workers(const DeviceTraits& device, std::byte* spill) const;
+
+  int64_t wanted;
+  size_t bytes_each;
+  size_t most_in_scratch;  // For a group.
+  int group = 1;           // Workers that share their scratch memory.
+};
+
+/// The memory of a packet whose lanes keep their best in memory: a tile, in more than 3 dimensions,
+/// and then the lists.
+struct PacketLayout {
+  explicit PacketLayout(const SearchShape& shape);
+
+  WorkerNeed need(const SearchShape& shape) const;
+
+  int size;  // Its queries.
+  int64_t list_stride;
+  size_t tile_bytes;
+};
+
+/// For lanes that serve one query at a time, with candidates of this size.
+WorkerNeed single_query_need(const DeviceTraits& device, const SearchShape& shape,
+                             size_t candidate_bytes, bool is_serial);
+
+}  // namespace plesio::detail

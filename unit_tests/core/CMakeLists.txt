@@ -1,4 +1,0 @@
-plesio_add_tests(plesio_core_tests KOKKOS device_test.cpp)
-if(PLESIO_ENABLE_NATIVE)
-  target_compile_definitions(plesio_core_tests PRIVATE PLESIO_ENABLE_NATIVE)
-endif()
