@@ -3,7 +3,7 @@
 machine                  hardware, versions and options
 plot NAME                a sweep such as "knn by points", "ivf recall", or "headline"
 sweeps BACKEND           the worst choice, growth and cliffs of each sweep
-times TABLE              its times, beside targets and peers' figures from references.toml; then
+times TABLE              its times, beside the peers' figures from references.toml; then
                          optionally "over TABLE", "in microseconds" and "with COUNTER COUNTER..."
 details TABLE            what its first column measured besides time; then optionally "with ..."
 speedups TABLE           of its first column over each other one
@@ -16,7 +16,7 @@ from pathlib import Path
 
 from findings import summary
 from plots import write_plot
-from runs import ReportError, Run, Table, references_of
+from runs import TARGETS, ReportError, Run, Table, references_of
 from tables import by_case, details, machine, peers, references, speedups, times
 from wording import markdown, typeset
 
@@ -52,7 +52,8 @@ def table_figures(run: Run, kind: str, clauses: re.Match[str]) -> str:
     known = references_of(name)
     if kind == "speedups":
         return speedups(table, known, scale)
-    columns = times(table, scale, base) | references(table, known) | details(table, counters or [])
+    others = {key: cells for key, cells in references(table, known).items() if key not in TARGETS}
+    columns = times(table, scale, base) | others | details(table, counters or [])
     return by_case(table, columns, unit)
 
 

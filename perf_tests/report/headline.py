@@ -2,10 +2,8 @@
 
 from typing import Any
 
-from runs import ReportError, Run, references_of
+from runs import TARGETS, ReportError, Run, references_of
 from wording import number, printable
-
-TARGETS = ("Must", "Aim")
 
 
 def fastest_peer(table: str, row: str) -> tuple[float, str]:

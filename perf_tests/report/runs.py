@@ -89,6 +89,9 @@ class Run:
         ]
 
 
+TARGETS = ("Must", "Aim")
+
+
 def references_of(table: str) -> dict[str, Any]:
     """Targets, and peers that no run times: the names of `columns`, and a list for each row."""
     text = Path(__file__).with_name("references.toml").read_text("utf-8")

@@ -34,6 +34,8 @@ namespace points_page {
 extern plesio::PointIndex<float> index;
 extern plesio::Neighbors<float> nearest;
 extern plesio::Workspace workspace;
+extern Kokkos::View<float*> density, mass;
+float weight(float squared_distance);
 }  // namespace points_page
 
 namespace simulation_page {
