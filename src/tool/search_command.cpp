@@ -128,8 +128,7 @@ std::vector<io::Output> outputs_of(const SearchCommand& command) {
   if (command.indices) outputs.push_back({*command.indices, Kind::indices, settings.k});
   if (command.squared_distances) {
     outputs.push_back({*command.squared_distances,
-                       settings.radius ? Kind::ball_distances : Kind::distances, settings.k,
-                       settings.radius.value_or(0)});
+                       settings.radius ? Kind::ball_distances : Kind::distances, settings.k});
   }
   return outputs;
 }

@@ -77,7 +77,8 @@ TEST_F(Columns, OfAWideTableAreOneVector) {
 TEST_F(Columns, ThatNumberTheRowsAreNoCoordinate) {
   const std::string rows = "101,5,1\n102,3,2\n103,8,0\n107,1,1\n";
   EXPECT_THAT(refusal(rows), HasSubstr("--columns 2-3 if"));
-  EXPECT_THAT(refusal("Point,E,N\n" + rows), HasSubstr("--columns 2-3 if"));
+  EXPECT_THAT(refusal("Point,E,N\n7,1,2\n3,4,5\n"),
+              HasSubstr("not certain which of the 3 columns"));
   EXPECT_EQ(read(rows, "all").columns, 3U);
   EXPECT_EQ(read("x,y,z\n" + rows).columns, 3U);
   EXPECT_EQ(read("0 0 0\n1 0 0\n2 0 0\n3 0 0\n").columns, 3U);

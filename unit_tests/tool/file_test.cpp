@@ -174,10 +174,10 @@ TEST_F(OutputFile, ReplacesOnlyAResultOfItsKind) {
   using Kind = Output::Kind;
   constexpr double infinity = std::numeric_limits<double>::infinity();
   const auto replaces = [&]<class Number>(Kind kind, const std::vector<Number>& values,
-                                          std::size_t columns = 9, double radius = 0) {
+                                          std::size_t columns = 2) {
     write_tables({table("a.csv", values), table("a.npy", values)});
-    const bool csv = holds_earlier_result({path("a.csv"), kind, columns, radius});
-    EXPECT_EQ(holds_earlier_result({path("a.npy"), kind, columns, radius}), csv);
+    const bool csv = holds_earlier_result({path("a.csv"), kind, columns});
+    EXPECT_EQ(holds_earlier_result({path("a.npy"), kind, columns}), csv);
     return csv;
   };
   const std::vector<double> unsorted = {0.5, 0.25, 0, 1e-30};
@@ -186,15 +186,16 @@ TEST_F(OutputFile, ReplacesOnlyAResultOfItsKind) {
   EXPECT_FALSE(replaces(Kind::indices, std::vector{3, -2}));
   EXPECT_FALSE(replaces(Kind::indices, unsorted));
   EXPECT_TRUE(replaces(Kind::ids, std::vector<std::int64_t>{3, 3, INT64_MAX, -1}, 2));
-  EXPECT_FALSE(replaces(Kind::ids, std::vector<std::int64_t>{3, 3}));
+  EXPECT_FALSE(replaces(Kind::ids, std::vector<std::int64_t>{3, 3}, 9));
+  EXPECT_FALSE(replaces(Kind::indices, std::vector{86239, 37018}, 8));
+  EXPECT_FALSE(replaces(Kind::distances, std::vector{5e5, 4e6}, 8));
   EXPECT_FALSE(replaces(Kind::pairs, std::vector{0, 1}, 5));
   EXPECT_TRUE(replaces(Kind::distances, std::vector{0.0F, 1.5F, 1e20F, 1e30F}));
-  EXPECT_TRUE(replaces(Kind::distances, std::vector{0.5, 0.25, 1.0, infinity}));
+  EXPECT_TRUE(replaces(Kind::distances, std::vector{0.25, 0.5, 1.0, infinity}));
   EXPECT_FALSE(replaces(Kind::distances, unsorted, 2));
   EXPECT_FALSE(replaces(Kind::distances, std::vector{-1.0, 2.0}));
   EXPECT_TRUE(replaces(Kind::ball_distances, unsorted, 2));
-  EXPECT_TRUE(replaces(Kind::ball_distances, unsorted, 9, 1));
-  EXPECT_FALSE(replaces(Kind::ball_distances, unsorted, 9, 0.1));
+  EXPECT_FALSE(replaces(Kind::ball_distances, unsorted, 9));
   EXPECT_TRUE(replaces(Kind::scores, std::vector{2.0, -infinity}));
   EXPECT_FALSE(replaces(Kind::scores, unsorted));
   // Longer than what is examined.
@@ -204,7 +205,7 @@ TEST_F(OutputFile, ReplacesOnlyAResultOfItsKind) {
   for (const std::string_view data :
        {"x,y\n1,2\n", "1;2\n", "1,2\r\n", "1.50,2.25\n", "\x93NUMPY"}) {
     EXPECT_THAT(check({save(data, "data.csv")}), HasSubstr("no earlier result")) << data;
-    EXPECT_FALSE(holds_earlier_result({path("data.csv"), Kind::distances})) << data;
+    EXPECT_FALSE(holds_earlier_result({path("data.csv"), Kind::distances, 2})) << data;
   }
 }
 

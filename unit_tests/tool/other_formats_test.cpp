@@ -20,6 +20,7 @@ TEST_F(OtherFormat, IsKnownByItsContent) {
       {"VTK", "# vtk DataFile Version 3.0\nt\nASCII\nDATASET POLYDATA\nPOINTS 1 float\n0 0 0\n"},
       {"PCD", "VERSION .7\nFIELDS x y z\nPOINTS 1\nDATA ascii\n1 2 3\n"},
       {"LAS", "LASF\1\2"},
+      {"Matrix Market", "%%MatrixMarket matrix coordinate real general\n5 5 1\n1 2 0.5\n"},
       {"Esri", "ncols 2\nnrows 1\ncellsize 5\n1 2\n"},
       {"GRO", "water\n    1\n    1SOL     OW    1   0.500   1.250  -1.000\n   2.0   2.0   2.0\n"},
       {"PDB", "ATOM      1  N   GLY A   1       1.000   2.000   3.000  1.00  0.00           N\n"},

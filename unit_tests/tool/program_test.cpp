@@ -158,7 +158,7 @@ TEST_F(ProgramOnDevice, GivesQueriesTheSameColumnsOnlyWhereTheyMeanTheSame) {
   EXPECT_EQ(nearest("--columns E,N --queries reordered.csv"), "0\n");
   EXPECT_EQ(nearest("--columns E,N --queries bare.txt --query-columns 2,3"), "1\n");
   for (const std::string_view arguments :
-       {"--queries reordered.csv", "--columns 1,2 --queries reordered.csv", "--queries bare.txt",
+       {"--columns all --queries reordered.csv", "--columns 1,2 --queries reordered.csv",
         "--columns 1,2 --queries bare.txt", "--columns E,N --queries bare.txt"}) {
     expect_one_line(1, concat("knn points.csv -k 1 ", arguments), "--query-columns");
   }

@@ -1,7 +1,6 @@
 #include "tool/io/earlier_result.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <functional>
 #include <optional>
 #include <string>
@@ -82,33 +81,28 @@ bool are_distinct(Values row) {
   return std::ranges::adjacent_find(row) == row.end();
 }
 
-// Ids may repeat, and a ball's distances are in no order. Such rows say little, so they must also
-// have this run's width or lie within its radius.
+// Integer coordinates look like indices, and eastings beside northings like ascending distances. So
+// the values alone never suffice: the table must also have this run's width.
 bool could_be_result(const Top& top, const Output& output) {
   const auto each_row = [&](const auto& holds) { return std::ranges::all_of(top.rows, holds); };
   const auto each_value = [&](const auto& holds) {
     return each_row([&](const Values& row) { return std::ranges::all_of(row, holds); });
   };
-  const bool has_same_width = top.columns == output.columns;
+  if (each_row([](const Values& row) { return row.empty(); })) return true;
+  if (top.columns != output.columns) return false;
+  const auto is_distance = [](double x) { return x >= 0; };
   switch (output.kind) {
-    case Kind::pairs: return top.rows.empty() || has_same_width;
-    case Kind::ids: return has_same_width || each_row(are_distinct);
     case Kind::indices:
       return each_value([](double x) { return x >= -1; }) && each_row(are_distinct);
     case Kind::scores:
       return each_row(
           [](const Values& row) { return std::ranges::is_sorted(row, std::greater()); });
-    default: break;
+    case Kind::distances:
+      return each_value(is_distance) &&
+             each_row([](const Values& row) { return std::ranges::is_sorted(row); });
+    case Kind::ball_distances: return each_value(is_distance);
+    default: return true;
   }
-
-  if (!each_value([](double x) { return x >= 0; })) return false;
-  const bool is_padded = !each_value([](double x) { return std::isfinite(x); });
-  if (is_padded || each_row([](const Values& row) { return std::ranges::is_sorted(row); })) {
-    return true;
-  }
-  const double largest = output.radius * output.radius * (1 + 0x1p-20);
-  return output.kind == Kind::ball_distances &&
-         (has_same_width || each_value([&](double x) { return x <= largest; }));
 }
 
 }  // namespace

@@ -13,7 +13,6 @@ struct Output {
   std::filesystem::path path;
   Kind kind = Kind::indices;
   std::size_t columns = 0;
-  double radius = 0;  ///< Of a ball.
 };
 
 /// Whether the file at the output's path is empty, or begins as a table of that kind would. Neither

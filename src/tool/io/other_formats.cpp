@@ -22,6 +22,7 @@ constexpr Format formats[] = {
     {"a VTK file", ".vtk", R"(# vtk DataFile|\s*<VTKFile)"},
     {"a PCD point cloud", ".pcd", R"(# \.PCD |DATA (ascii|binary))"},
     {"a LAS point cloud", ".las", "LASF"},
+    {"a Matrix Market file", ".mtx", "%%MatrixMarket"},
     {"an Esri grid", "", R"((ncols|NCOLS)\s+\d+\s*$)"},
     {"a GRO structure", ".gro", R"([ \d]{4}\d[A-Za-z].{9}[ \d]{4}\d( *-?\d+\.\d{3,}){3})"},
     {"a PDB structure", ".pdb",

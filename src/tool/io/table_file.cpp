@@ -76,8 +76,8 @@ void check_outputs(const std::vector<Output>& outputs,
     }
     if (exists(output) && !holds_earlier_result(outputs[i])) {
       throw FileError(output,
-                      "this output would replace a file that is no earlier result of its kind; "
-                      "name another file, or remove this one first");
+                      "this output would replace a file that is no earlier result of its kind "
+                      "and width; name another file, or remove this one first");
     }
   }
 }

@@ -100,8 +100,9 @@ void TextCoordinates::take_all(bool (*names_labels)(std::string_view)) {
 }
 
 void TextCoordinates::require_plain_table() const {
-  if (columns_.size() <= 3) return;
-  if (columns_.size() > most_attribute_columns && form_series(names())) return;
+  // Of three columns with names of their own, one may be a label or an attribute.
+  const bool has_plausible_width = columns_.size() == 3 || columns_.size() > most_attribute_columns;
+  if (columns_.size() < 3 || (has_plausible_width && form_series(names()))) return;
   if (layout_.header.empty()) {
     fail_at_line(layout_.first_line, "no header says which of the ", layout_.width,
                  " columns are coordinates; pick them by number, as in ", option_,
