@@ -234,3 +234,11 @@ def test_negative_strides(kind, vectors):
         kind.assert_same(plesio.kmeans(given, 3), plesio.kmeans(flipped.copy(), 3))
         product = kind.numpy(plesio.gemv(given, given[0]))
         np.testing.assert_allclose(product, flipped @ flipped[0], atol=1e-5)
+
+
+def test_two_distant_sites_in_float64_are_refused(kind, rng):
+    site = rng.random((5000, 3)) * [100, 100, 10] + [5e5, 4e6, 100]
+    both = np.vstack([site, site + np.array([5e3, 5e3, 0])])
+    with pytest.raises(ValueError, match="subtract one origin"):
+        plesio.FlatIndex(3).add(kind(both))
+    plesio.FlatIndex(3).add(kind(both - both.mean(axis=0)))

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ._places import Array, to_numpy
+from ._places import Array, place_of, to_numpy
+from ._search import Criteria, find_neighbors
 
 SAMPLED_ROWS = 32
 FLOAT32_ROUNDING = 2.0**-24
@@ -41,6 +42,8 @@ def check_vectors(vectors: Array, count: int, length: float = 0, distance: float
     # Equal vectors have only their length to lose.
     allowed = tolerance(distance or own_length, count, rows.shape[1])
     _check("vectors", rows, distance, allowed)
+    if (spacing := _crowded_spacing(vectors, rows)) > 0:
+        _check("vectors", rows, spacing, 0)
 
 
 def check_queries(name: str, queries: Array, count: int, length: float, distance: float) -> None:
@@ -54,6 +57,31 @@ def check_queries(name: str, queries: Array, count: int, length: float, distance
     allowed = 4 * tolerance(distance, count, queries.shape[1])
     if length * FLOAT32_ROUNDING > allowed:
         _check(name, _sample(queries), distance, allowed)
+
+
+def _crowded_spacing(vectors: Array, rows: Any) -> float:
+    """How far neighbors are apart if rounding would reorder many of them, or else 0.
+
+    Clusters are denser than `tolerance` assumes. So, as in the program, it is also too much if an
+    eighth of `rows` have three neighbors within 1,024 times their own rounding.
+    """
+    if len(vectors) < 4:
+        return 0
+    place = place_of(vectors)
+    with np.errstate(over="ignore", invalid="ignore"):
+        reaches = np.nan_to_num(1024 * _lengths(rows - rows.astype(np.float32)), posinf=0)
+        widest = np.argsort(np.ptp(rows, axis=0))[-3:].tolist()
+    ball = Criteria("ball_query", place.upload(reaches), False, "brute_force", "first")
+    near = find_neighbors(
+        place, vectors[:, widest], rows[:, widest].tolist(), 16, None, None, ball
+    )[1]
+    others = to_numpy(vectors[near.reshape(-1)]).reshape(len(rows), 16, -1)
+    spacings = []
+    for row, reach, candidates in zip(rows, reaches, others, strict=True):
+        distances = np.unique(_lengths(candidates[np.isfinite(candidates).all(axis=1)] - row))
+        within = distances[(distances > 0) & (distances < reach)]
+        spacings += within[:1].tolist() if len(within) >= 3 else []
+    return _median(spacings) if 8 * len(spacings) > len(rows) else 0
 
 
 def _check(name: str, rows: Any, distance: float, allowed: float) -> None:
