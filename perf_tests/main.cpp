@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "build_facts.hpp"
+#include "cpu/cases.hpp"
 #include "pairs/cases.hpp"
 #include "points/cases.hpp"
 #include "support/suite.hpp"
@@ -174,6 +175,7 @@ bool run(const Ranks& ranks, Options options) {
   add_gemv_cases(suite);
   if (!is_quick) add_brute_force_steps(suite);
 #endif
+  if (device.is_host && ranks.size() == 1) add_cpu_cases(suite);
   add_ivf_cases(suite);
   return suite.run();
 }

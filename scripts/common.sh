@@ -38,7 +38,7 @@ install_missing() {
 
 # What the library needs, and any further packages.
 install_build_tools() {
-  local packages=(g++ cmake ninja-build zlib1g-dev "$@")
+  local packages=(g++ cmake ninja-build libhwy-dev zlib1g-dev "$@")
   [[ -n ${Kokkos_ROOT:-} ]] || packages+=(libtrilinos-kokkos-dev libtrilinos-kokkos-kernels-dev
     libblas-dev liblapack-dev libopenblas-dev)
   install_missing "${packages[@]}"

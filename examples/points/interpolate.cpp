@@ -24,11 +24,15 @@ Points on_device(const std::vector<double>& coordinates) {
   return points;
 }
 
-/// The median distance to the 16th neighbor.
+/// The median distance to the 16th neighbor, for a sample of the points.
 double smoothing_length(const Kokkos::DefaultExecutionSpace& exec,
-                        const plesio::PointIndex<double>& index) {
+                        const plesio::PointIndex<double>& index, const Points& points) {
+  const std::size_t step = points.extent(0) / 1000 + 1;
+  const auto sample = plesio::points(
+      static_cast<std::int64_t>(points.extent(0) / step),
+      KOKKOS_LAMBDA(std::int64_t i, int c) { return points(i * step, c); });
   const auto nearest = Kokkos::create_mirror_view_and_copy(
-      Kokkos::HostSpace(), index.knn(exec, plesio::self, 16).squared_distances);
+      Kokkos::HostSpace(), index.knn(exec, sample, 16).squared_distances);
   std::vector<double> farthest(nearest.extent(0));
   for (std::size_t i = 0; i < farthest.size(); ++i) farthest[i] = nearest(i, 15);
   std::ranges::nth_element(farthest, farthest.begin() + std::ssize(farthest) / 2);
@@ -68,7 +72,7 @@ int run(const Scans& scans) {
   const Points sources = on_device(scans.sources);
   const Points targets = on_device(scans.targets);
   const plesio::PointIndex index(exec, sources);
-  const double radius = smoothing_length(exec, index);
+  const double radius = smoothing_length(exec, index, sources);
   const double wavelength = 40 * radius;
 
   const auto found = Kokkos::create_mirror_view_and_copy(

@@ -13,7 +13,8 @@ struct Capabilities {
   bool native = false;
   /// The GPU's name and compute capability; for other spaces, the execution space's name.
   std::string device;
-  /// The vector instructions that host kernels use on this processor: "AVX2" or "baseline".
+  /// The vector instructions that host kernels use on this processor: "AVX-512", "AVX2",
+  /// "SSE4", "NEON" or "baseline".
   std::string vector_instructions;
 };
 

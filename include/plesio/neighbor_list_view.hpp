@@ -27,12 +27,14 @@ class NeighborListView {
     }
 
     PLESIO_INLINE Pair<Scalar> pair(std::int32_t k) const {
-      const Pair<Scalar> found = measure(k);
-      if (!detail::may_be_flushed(found.squared_distance)) return found;
-      Pair<Scalar> exact;
-      detail::compute_unflushed(exact,
-                                [view = &view_, i = i_, k] { return view->row(i).measure(k); });
-      return exact;
+      Pair<Scalar> found = measure(k);
+      if (detail::may_be_flushed(found.squared_distance)) {
+        Pair<Scalar> exact;  // Its address is taken, so `found` itself would leave the registers.
+        detail::compute_unflushed(exact,
+                                  [view = &view_, i = i_, k] { return view->row(i).measure(k); });
+        found = exact;
+      }
+      return found;
     }
 
     /// The exact test, without the skin, for a pair of this row.

@@ -9,6 +9,7 @@
 #include <plesio/cell.hpp>
 #include <plesio/detail/view.hpp>
 #include <plesio/neighbor_views.hpp>
+#include <plesio/workspace.hpp>
 
 namespace plesio {
 
@@ -18,6 +19,11 @@ namespace detail {
 template <class ExecutionSpace>
 void check_status(const ExecutionSpace& exec, const Array& status);
 }
+
+/// Waits for `exec`, and throws what the workspace's next call would. It serves the calls whose
+/// results have no status.
+template <class ExecutionSpace>
+void check_status(const ExecutionSpace& exec, Workspace& workspace);
 
 /// A search with a workspace does not wait to look at values on a device. A row that bad ones
 /// affect gets index -1, distance NaN and count -1, and `status` is marked. A later call on the

@@ -30,8 +30,7 @@ auto points(const X& x, const Others&... others) {
 /// A batch [cloud][point][coordinate] in which only the first `lengths(c)` rows of cloud c count.
 /// Queries past their cloud's length get only padding.
 ///
-/// Bad lengths are an error on the host. On a device they are clamped, and `check_status`
-/// reports them.
+/// Bad lengths are an error. See `check_status` for a call that does not wait.
 template <detail::ViewLike View, detail::ViewLike Lengths>
 detail::Batch<View> batch(const View& clouds, const Lengths& lengths) {
   static_assert(detail::rank_of<View> == 3, "plesio::batch: clouds are [cloud][point][coordinate]");

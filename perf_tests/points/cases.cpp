@@ -170,6 +170,10 @@ class PointCases {
       add("surface", {.distribution = Distribution::surface, .points = large_});
     }
     add("uniform", {.points = medium_, .k = 64});
+    if (suite_.device.is_host && table == "knn") {
+      add("clustered", {.distribution = Distribution::clustered, .points = medium_});
+      add("uniform", {.points = medium_, .queries = medium_, .k = 1});
+    }
   }
 
   void add(const std::string& table, const std::string& row, const std::string& column,

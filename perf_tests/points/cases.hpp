@@ -43,7 +43,7 @@ Measurement measure(const PointCase& c, const Timer& timer);
 Measurement measure_user_code(const PointCase& c, const Timer& timer);
 
 /// nanoflann on kNN in one cloud of 3D floats: its build, which has one thread, then its searches
-/// on all the threads that Plesio gets.
+/// on Kokkos's threads. It gets its best leaf size, and queries that are in spatial order already.
 Measurement measure_nanoflann(const PointCase& c, const Timer& timer);
 
 /// Such as "tree-warp".

@@ -1,5 +1,8 @@
 // Times one case with a warm workspace and reused results, then checks what the last call wrote.
+#include <algorithm>
+#include <array>
 #include <cstdint>
+#include <cstring>
 #include <variant>
 #include <vector>
 
@@ -10,6 +13,7 @@
 #include "points/cases.hpp"
 #include "points/nanoflann_peer.hpp"
 #include "support/check.hpp"
+#include "tree/curve.hpp"
 
 namespace plesio::perf {
 namespace {
@@ -187,19 +191,27 @@ Measurement measure(const PointCase& c, const Timer& timer) {
 
 #if defined(PLESIO_HAVE_NANOFLANN)
 Measurement measure_nanoflann(const PointCase& c, const Timer& timer) {
-  const Problem<float> problem(c);
+  Problem<float> problem(c);
+  std::vector<std::array<float, 3>> queries(c.query_count());
+  std::memcpy(queries.data(), problem.queries.data(), queries.size() * sizeof(queries[0]));
+  std::ranges::sort(queries, [](const auto& a, const auto& b) {
+    return detail::morton_less<float>({a[0], a[1], a[2], 0}, {b[0], b[1], b[2], 0});
+  });
+  problem.asked.queries = queries[0].data();
+
   std::vector<std::int32_t> indices(c.query_count() * c.k);
   std::vector<float> squared_distances(indices.size());
   std::vector<std::int32_t> counts(c.query_count());
-  const auto call = [&] {
-    const NanoflannSearch search = nanoflann_tree(problem.points.data(), c.points);
+  const auto call = [&](int leaf_size) {
+    const NanoflannSearch search = nanoflann_tree(problem.points.data(), c.points, leaf_size);
     Kokkos::parallel_for("perf::nanoflann", Range(0, c.query_count()), [&](std::int64_t q) {
-      counts[q] =
-          search(&problem.queries(0, q, 0), c.k, &indices[q * c.k], &squared_distances[q * c.k]);
+      counts[q] = search(queries[q].data(), c.k, &indices[q * c.k], &squared_distances[q * c.k]);
     });
   };
-  call();
-  const double milliseconds = timer(call);
+  double milliseconds = detail::infinity<double>;
+  for (const int leaf_size : {10, 20, 40}) {
+    milliseconds = std::min(milliseconds, timer([&] { call(leaf_size); }));
+  }
   check_sample<float, std::int32_t>(problem.asked,
                                     {indices.data(), squared_distances.data(), counts.data()});
   return {.milliseconds = milliseconds, .items = static_cast<double>(c.query_count())};

@@ -24,9 +24,10 @@ using Tree =
 
 }  // namespace
 
-NanoflannSearch nanoflann_tree(const float* points, std::int64_t count) {
+NanoflannSearch nanoflann_tree(const float* points, std::int64_t count, int leaf_size) {
   const auto dataset = std::make_shared<Dataset>(Dataset{points, static_cast<std::size_t>(count)});
-  return [dataset, tree = std::make_shared<Tree>(3, *dataset)](
+  return [dataset, tree = std::make_shared<Tree>(
+                       3, *dataset, nanoflann::KDTreeSingleIndexAdaptorParams(leaf_size))](
              const float* query, std::int64_t k, std::int32_t* indices, float* squared_distances) {
     nanoflann::KNNResultSet<float, std::int32_t> nearest(k);
     nearest.init(indices, squared_distances);

@@ -33,6 +33,9 @@ DETAILS: dict[str, tuple[str, Callable[[float], str]]] = {
     "bytes_sent": ("Sent per rank", lambda value: with_prefix(value, "B")),
     "messages": ("Messages per rank", lambda value: f"{value:.0f}"),
     "forwarded_share": ("Queries sent away", percent),
+    "serial_share": ("Serial", percent),
+    "busiest_share": ("Busiest thread's share of the rest", percent),
+    "speedup": ("Speed-up", number),
     "fastest_ms": ("Fastest rank, ms", number),
     "slowest_rank": ("Slowest rank", lambda value: f"{value:.0f}"),
 }

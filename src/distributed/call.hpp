@@ -2,10 +2,10 @@
 // they are Kokkos kernels on every back end.
 #pragma once
 
+#include <plesio/detail/subnormals.hpp>
 #include "distributed/exchange.hpp"
 #include "runtime/errors.hpp"
 #include "runtime/portable/device.hpp"
-#include "runtime/portable/subnormals.hpp"
 #include "runtime/scratch.hpp"
 
 namespace plesio::detail::mpi {
@@ -14,13 +14,12 @@ template <class ExecutionSpace>
 struct Call {
   Call(const ExecutionSpace& exec, const distributed::Communicator& communicator, const char* name)
       : region(name),
-        mode(exec),
         device(exec, name),
         ranks(communicator, name),
         exchange(ranks, device, device.pinned_allocator()) {}
 
   Region region;
-  KeepSubnormalsOn<ExecutionSpace> mode;
+  KeepSubnormals mode;
   PortableDevice<ExecutionSpace> device;
   Collective ranks;
   Exchange exchange;

@@ -6,8 +6,8 @@
 #include "distributed/remote_search.hpp"
 #include "distributed/survey.hpp"
 #include "kokkos/dispatch.hpp"
-#include "kokkos/views.hpp"
 #include "runtime/access.hpp"
+#include "runtime/portable/views.hpp"
 
 namespace plesio::detail::mpi {
 namespace {

@@ -8,9 +8,9 @@
 #include "distributed/call.hpp"
 #include "distributed/fields.hpp"
 #include "distributed/steps.hpp"
-#include "kokkos/views.hpp"
 #include "runtime/access.hpp"
 #include "runtime/arrays.hpp"
+#include "runtime/portable/views.hpp"
 
 namespace plesio::detail::mpi {
 

@@ -1,4 +1,4 @@
-// Sorts the particles into the planned grids. See <plesio/detail/pair_grid.hpp>.
+// Sorts the particles into the planned grids. See <plesio/detail/grid/grid.hpp>.
 #pragma once
 
 #include <utility>

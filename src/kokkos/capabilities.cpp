@@ -4,6 +4,7 @@
 
 #include "kokkos/dispatch.hpp"
 #include "runtime/faults.hpp"
+#include "runtime/scratch.hpp"
 
 namespace plesio {
 
@@ -11,7 +12,7 @@ template <class ExecutionSpace>
 Capabilities capabilities([[maybe_unused]] const ExecutionSpace& exec) {
   Capabilities found{.native = detail::has_native<ExecutionSpace>,
                      .device = ExecutionSpace::name(),
-                     .vector_instructions = detail::has_avx2() ? "AVX2" : "baseline"};
+                     .vector_instructions = detail::instruction_set()};
 #if defined(KOKKOS_ENABLE_CUDA)
   if constexpr (std::is_same_v<ExecutionSpace, Kokkos::Cuda>) {
     const cudaDeviceProp& gpu = exec.cuda_device_prop();
@@ -28,8 +29,16 @@ void detail::check_status(const ExecutionSpace& exec, const Array& status) {
   check_status(static_cast<const Device&>(device), status);
 }
 
-#define PLESIO_INSTANTIATE(Space)                   \
-  template Capabilities capabilities(const Space&); \
+template <class ExecutionSpace>
+void check_status(const ExecutionSpace& exec, Workspace& workspace) {
+  const detail::PortableDevice<ExecutionSpace> device(exec, "plesio::check_status");
+  device.wait();
+  const detail::Scratch delivers(device, &workspace);
+}
+
+#define PLESIO_INSTANTIATE(Space)                       \
+  template Capabilities capabilities(const Space&);     \
+  template void check_status(const Space&, Workspace&); \
   template void detail::check_status(const Space&, const detail::Array&);
 PLESIO_FOR_EACH_SPACE(PLESIO_INSTANTIATE)
 

@@ -3,9 +3,9 @@
 
 #include <type_traits>
 
+#include <plesio/detail/subnormals.hpp>
 #include "runtime/errors.hpp"
 #include "runtime/portable/device.hpp"
-#include "runtime/portable/subnormals.hpp"
 
 #if defined(PLESIO_ENABLE_NATIVE) && defined(KOKKOS_ENABLE_CUDA)
 #include "runtime/cuda/device.hpp"
@@ -26,7 +26,7 @@ inline constexpr bool has_native = false;
 template <class ExecutionSpace, class Body>
 void dispatch(const ExecutionSpace& exec, const char* call, Backend backend, const Body& body) {
   const Region region(call);
-  const KeepSubnormalsOn<ExecutionSpace> mode(exec);
+  const KeepSubnormals mode;
 #if defined(PLESIO_KOKKOS_REACHES_NATIVE)
   if constexpr (has_native<ExecutionSpace>) {
     if (backend != Backend::portable) {

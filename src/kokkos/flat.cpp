@@ -5,8 +5,8 @@
 #include "api/vectors/api.hpp"
 #include "kokkos/dispatch.hpp"
 #include "kokkos/vector_views.hpp"
-#include "kokkos/views.hpp"
 #include "runtime/access.hpp"
+#include "runtime/portable/views.hpp"
 
 namespace plesio::detail {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "api/pairs/api.hpp"
 #include "kokkos/dispatch.hpp"
-#include "kokkos/views.hpp"
+#include "runtime/portable/views.hpp"
 
 namespace plesio::detail::pairs {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "api/points/api.hpp"
 #include "kokkos/dispatch.hpp"
-#include "kokkos/views.hpp"
 #include "runtime/access.hpp"
+#include "runtime/portable/views.hpp"
 
 namespace plesio::detail {
 namespace {

@@ -4,8 +4,8 @@
 #include "api/sampling/api.hpp"
 #include "api/sampling/checks.hpp"
 #include "kokkos/dispatch.hpp"
-#include "kokkos/views.hpp"
 #include "runtime/arrays.hpp"
+#include "runtime/portable/views.hpp"
 
 namespace plesio::detail {
 namespace {

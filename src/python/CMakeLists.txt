@@ -19,7 +19,7 @@ endif()
 add_library(plesio_python_host STATIC host.cpp)
 plesio_configure(plesio_python_host)
 target_compile_definitions(plesio_python_host PUBLIC PLESIO_HOST_SPACE=${host_space})
-target_link_libraries(plesio_python_host PRIVATE Plesio::plesio)
+target_link_libraries(plesio_python_host PRIVATE plesio_openmp Plesio::plesio)
 
 nanobind_add_module(plesio_python STABLE_ABI NB_SUPPRESS_WARNINGS call.cpp flat.cpp interrupt.cpp
                     ivf.cpp module.cpp pairs.cpp points.cpp)

@@ -72,14 +72,15 @@ std::vector<void*> reserve_arrays(const nb::callable& reserve, Sizes... sizes) {
 /// stream order, so a call can drop its workspace without waiting.
 class Call {
  public:
-  Call(const Place& place, const char* name) : place_(place), name_(name) {}
+  Call(const Place& place, const char* name)
+      : place_(place), name_(name), threads_(place.gpu < 0 ? host_threads() : 0) {}
 
   /// Calls `body(Target)` without the GIL. On the host, Ctrl-C makes any of its kernels throw.
   template <class Body>
   void run(const Body& body) {
     guard([&](StopFlag stop) {
       if (place_.gpu >= 0) return run_on_gpu(body);
-      with_host(name_, stop, [&](const HostDevice& device, const Device& base) {
+      with_host(name_, stop, threads_, [&](const HostDevice& device, const Device& base) {
         body(Target<HostDevice>{device, base, base.traits(), nullptr});
       });
     });
@@ -105,6 +106,7 @@ class Call {
 
   const Place& place_;
   const char* name_;
+  int threads_;
   std::exception_ptr allocation_failure_;
 };
 

@@ -15,13 +15,17 @@ namespace plesio::python {
 using HostDevice = detail::PortableDevice<Kokkos::PLESIO_HOST_SPACE>;
 
 /// Starts Kokkos unless somebody has, and calls `body` with one device under its two types.
-void with_host(const char* call, detail::StopFlag stop,
+void with_host(const char* call, detail::StopFlag stop, int threads,
                const std::function<void(const HostDevice&, const detail::Device&)>& body);
 
 bool kokkos_has_gpu();
 
-/// For a forked child, which has none of its parent's threads.
-void use_one_thread();
+/// These two need the GIL. Zero chooses the default.
+int host_threads();
+void choose_threads(int count);
+
+/// A forked child uses one thread: OpenMP would wait forever for those that its parent had.
+void note_fork();
 
 /// Ends Kokkos if `with_host` started it.
 void stop_kokkos();

@@ -5,6 +5,7 @@
 #include <plesio/cell.hpp>
 #include "python/call.hpp"
 #include "python/interrupt.hpp"
+#include "runtime/openmp_threads.hpp"
 
 namespace plesio::python {
 namespace {
@@ -29,7 +30,7 @@ void define_lifetime(nb::module_& module) {
   module.def("open_gate", [] { gate()->open(); });
   module.def("restart_after_fork", [] {
     gate() = new Gate;  // The old one counts on waiting threads that are gone.
-    use_one_thread();
+    note_fork();
   });
 
   // This runs when Python has destroyed all that it ever will, and so every index's Views.
@@ -53,6 +54,9 @@ NB_MODULE(_core, module) {
 #endif
   module.attr("kokkos_has_gpu") = kokkos_has_gpu();
   prepare_interrupts();
+  module.attr("most_threads") = most_threads;
+  module.def("host_threads", host_threads);
+  module.def("choose_threads", choose_threads);
   define_arrays(module);
   define_lifetime(module);
   define_points(module);

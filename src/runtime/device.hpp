@@ -25,6 +25,7 @@ struct DeviceTraits {
 /// a sequence of steps is written once, as a template over the device:
 ///
 ///     for_each(label, count, step)                   step(i) for each i < count
+///     for_each_vectorized(label, count, step)        the same, in a CPU's wider instructions
 ///     reduce(label, count, step, result, spare)      Step::join of every step(i), into *result
 ///     Atomics::add, min, max, bit_or                 for steps; they return the old value
 ///     Lanes                                          what `launch_lanes` runs a kernel on

@@ -20,6 +20,7 @@ enum Fault : int32_t {
   bad_picks = 16,
   too_wide = 32,
   too_narrow = 64,
+  queries_too_wide = 128,
 };
 
 /// Of the lowest bit in `faults`.
@@ -40,6 +41,9 @@ PLESIO_INLINE const char* cause_of(int32_t faults) {
     case too_narrow:
       return "the scale of a cloud is so small (near 1e-18 or less in float) that squared "
              "distances underflow; scale its coordinates up";
+    case queries_too_wide:
+      return "the scale of the queries is so large (over 1e18 in float) that squared distances "
+             "overflow; scale the coordinates down";
     default: return "status did not start at zero";
   }
 }

@@ -17,7 +17,7 @@ class Stopped : public std::exception {
 /// Watches a flag that, once set, stays set until the call has ended. By default there is none.
 ///
 /// A host device then skips what is left of the running kernel, and throws before anything can read
-/// its unfinished results. A kernel whose items are whole shares of the work, one for each thread,
+/// its unfinished results. A kernel whose single items can take a second
 /// should also test the flag in its own loop.
 class StopFlag {
  public:

@@ -22,7 +22,7 @@ target_link_libraries(plesio_commands PRIVATE CLI11::CLI11)
 
 add_executable(plesio_tool device.cpp device_pairs.cpp $<TARGET_OBJECTS:plesio_commands>)
 plesio_configure(plesio_tool)
-target_link_libraries(plesio_tool PRIVATE plesio_verify plesio_io Plesio::plesio)
+target_link_libraries(plesio_tool PRIVATE plesio_verify plesio_io plesio_openmp Plesio::plesio)
 
 target_sources(plesio_commands PRIVATE index_command.cpp rounding.cpp)
 target_sources(plesio_tool PRIVATE device_index.cpp)

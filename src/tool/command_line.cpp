@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "runtime/openmp_threads.hpp"
 #include "tool/io/numbers.hpp"
 #include "tool/io/strings.hpp"
 
@@ -71,6 +72,19 @@ CLI::Option* add_columns(CLI::App& app, io::ColumnChoice& columns,
                    io::parse_column_choice)
       ->type_name("LIST")
       ->description("The coordinates of a table: such as 2,3,4 or 2-129 or E,N,H, or all");
+}
+
+void add_threads(CLI::App& app, int& threads) {
+  const auto parse = [](const std::string& text) {
+    const auto value = io::parse_count(text);
+    return value && *value >= 1 && *value <= detail::most_threads
+               ? std::optional(static_cast<int>(*value))
+               : std::nullopt;
+  };
+  add_value(app, "--threads", threads,
+            io::concat("a whole number from 1 to ", detail::most_threads), parse)
+      ->type_name("N")
+      ->description("On a CPU. Default: OMP_NUM_THREADS, or all cores");
 }
 
 void add_backend(CLI::App& app, Backend& backend) {
@@ -156,12 +170,14 @@ void add_pairs_options(CLI::App& app, PairsCommand& command) {
 
 // The subcommand's options fill in a new command, which becomes `chosen` if the user names it.
 template <class Subcommand>
-void add_subcommand(CLI::App& app, std::optional<Command>& chosen, const std::string& name,
+void add_subcommand(CLI::App& app, std::optional<Invocation>& chosen, const std::string& name,
                     const std::string& summary, void (*add_options)(CLI::App&, Subcommand&)) {
   const auto command = std::make_shared<Subcommand>();
   CLI::App& subcommand = *app.add_subcommand(name, summary);
   add_options(subcommand, *command);
-  subcommand.callback([&chosen, command] { chosen = *command; });
+  const auto threads = std::make_shared<int>(0);
+  add_threads(subcommand, *threads);
+  subcommand.callback([&chosen, command, threads] { chosen = Invocation{*command, *threads}; });
 }
 
 void add_index_build_options(CLI::App& app, IndexBuildCommand& command) {
@@ -207,7 +223,7 @@ void add_index_search_options(CLI::App& app, IndexSearchCommand& command) {
   add_index_precision(app, command.precision);
 }
 
-void add_index_subcommands(CLI::App& app, std::optional<Command>& chosen) {
+void add_index_subcommands(CLI::App& app, std::optional<Invocation>& chosen) {
   CLI::App& index = *app.add_subcommand("index", "Build or search an index file of vectors");
   index.require_subcommand(1);
   add_subcommand(index, chosen, "build", "Train an IVF-PQ index, fill it and save it",
@@ -218,12 +234,12 @@ void add_index_subcommands(CLI::App& app, std::optional<Command>& chosen) {
 
 }  // namespace
 
-std::optional<Command> parse_command_line(int argc, const char* const* argv) {
+std::optional<Invocation> parse_command_line(int argc, const char* const* argv) {
   CLI::App app("Exact neighbor search on your own files.", "plesio");
   app.set_version_flag("--version", "plesio " PLESIO_VERSION);
   app.require_subcommand(0, 1);
 
-  std::optional<Command> chosen;
+  std::optional<Invocation> chosen;
   add_subcommand<InfoCommand>(app, chosen, "info", "Show the build and the hardware that it uses",
                               [](CLI::App&, InfoCommand&) {});
   add_subcommand(app, chosen, "knn", "Find the k nearest points to each query", add_knn_options);

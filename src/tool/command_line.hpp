@@ -15,12 +15,17 @@ namespace plesio::tool {
 using Command =
     std::variant<InfoCommand, SearchCommand, PairsCommand, IndexBuildCommand, IndexSearchCommand>;
 
+struct Invocation {
+  Command command;
+  int threads;  ///< Zero for the default.
+};
+
 class UsageError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
 
 /// Answers --help and --version itself, and then returns nothing. Throws `UsageError`.
-std::optional<Command> parse_command_line(int argc, const char* const* argv);
+std::optional<Invocation> parse_command_line(int argc, const char* const* argv);
 
 }  // namespace plesio::tool

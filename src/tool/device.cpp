@@ -2,6 +2,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <type_traits>
+#include "runtime/openmp_threads.hpp"
 
 #include <plesio/plesio.hpp>
 
@@ -71,12 +72,12 @@ std::string kokkos_version() {
 }  // namespace
 
 Device::Device() {
-  Kokkos::initialize();
+  detail::with_one_openmp_thread([] { Kokkos::initialize(); });
   info_ = {.plesio_version = version(),
            .kokkos_version = kokkos_version(),
            .execution_space = Execution::name(),
            .host_space = HostExecution::name(),
-           .host_threads = HostExecution().concurrency(),
+           .host_threads = detail::UseThreads::current()->count(),
            .capabilities = capabilities(Execution())};
 }
 

@@ -4,7 +4,7 @@
 
 #include <plesio/neighbor_list.hpp>
 
-#include "kokkos/views.hpp"
+#include "runtime/portable/views.hpp"
 
 namespace plesio::tool {
 namespace {

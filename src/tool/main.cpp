@@ -5,6 +5,7 @@
 #include <string_view>
 #include <variant>
 
+#include "runtime/openmp_threads.hpp"
 #include "tool/command_line.hpp"
 #include "tool/io/strings.hpp"
 #include "tool/verify.hpp"
@@ -25,8 +26,11 @@ ExitStatus fail(ExitStatus status, std::string_view message) {
 int main(int argc, char** argv) {
   using namespace plesio::tool;
   try {
-    if (const auto command = parse_command_line(argc, argv)) {
-      std::visit([](const auto& chosen) { run(chosen); }, *command);
+    if (const auto invocation = parse_command_line(argc, argv)) {
+      const plesio::detail::OpenMpThreads threads(
+          plesio::detail::wanted_threads(invocation->threads));
+      const plesio::detail::UseThreads use(threads);
+      std::visit([](const auto& chosen) { run(chosen); }, invocation->command);
     }
     return std::cout.flush() ? success : fail(failure, "cannot write to standard output");
   } catch (const UsageError& error) {

@@ -45,18 +45,29 @@ KeyedTree<Scalar> carve_tree(Carver& carver, const CloudShape& shape) {
   const int32_t leaves = nodes_over(shape.rows);
   KeyedTree<Scalar> tree = carve_order<Scalar>(carver, shape);
   tree.series_sum = leaves + leaves / (fanout - 1) + 1;
-  tree.boxes = carver.take<Box<Scalar>>(tree.level_start(max_levels));
+  tree.boxes = carver.take<Box<Scalar>>(tree.level_start(max_levels) + fanout);
   tree.leaf_keys = carver.take<uint64_t>(leaves);
   return tree;
 }
 
-template <class Scalar>
+/// An item is `Count` rows, for a CPU's vector lanes.
+template <class Scalar, int Count>
 struct MakeSortWords {
   PLESIO_INLINE void operator()(int64_t item) const {
-    const auto row = static_cast<int32_t>(item);
-    const int32_t c = clouds.cloud_of(row);
-    const Cloud<Scalar> cloud = clouds[c];
-    words[row] = curve.key(*frame, c, cloud.point(row - cloud.begin)) << curve.row_bits | row;
+    Point<Scalar> points[Count];
+    uint64_t rest[Count];  // Of a word, beside the cell.
+    const auto size = static_cast<int>(smaller<int64_t>(clouds.rows - item * Count, Count));
+    for (int i = 0; i < Count; ++i) {
+      const auto row = static_cast<int32_t>(item * Count + smaller(i, size - 1));
+      const int32_t c = clouds.cloud_of(row);
+      const Cloud<Scalar> cloud = clouds[c];
+      points[i] = cloud.point(row - cloud.begin);
+      rest[i] = curve.key(c, 0) << curve.row_bits | row;
+    }
+    uint64_t cells[Count];
+    curve.find_cells(*frame, points, cells);
+    for (int i = 0; i < (Count == 1 ? 1 : size); ++i)
+      words[item * Count + i] = cells[i] << curve.row_bits | rest[i];
   }
 
   Clouds<Scalar> clouds;
@@ -68,6 +79,13 @@ struct MakeSortWords {
 template <class Scalar>
 struct GatherPoints : RunBuffers<Scalar> {
   PLESIO_INLINE void operator()(int64_t position) const {
+#if !defined(PLESIO_DEVICE_PASS)
+    // A CPU would keep only a few of these scattered loads in flight.
+    constexpr int ahead = 32;
+    if (clouds.count == 1 && position + ahead < clouds.rows) {
+      __builtin_prefetch(clouds[0][static_cast<int64_t>(words[position + ahead] & row_mask)].data);
+    }
+#endif
     Point<Scalar> p = Point<Scalar>::absent(0);
     if (position < clouds.rows) p = clouds.point(static_cast<int32_t>(words[position] & row_mask));
     this->before_pass(this->runs[position / fanout], 0)[position] = p;
@@ -110,8 +128,10 @@ void sort_points(const Device& device, const Clouds<Scalar>& clouds, const Keyed
   const Curve& curve = order.curve;
   const int32_t leaves = nodes_over(clouds.rows);
   fit_frame(device, clouds, order.frame, buffers.sample, buffers.spare);
-  device.for_each("plesio::make_sort_words", clouds.rows,
-                  MakeSortWords<Scalar>{clouds, curve, order.frame, buffers.words});
+  constexpr int at_once = Device::is_host ? 64 : 1;
+  device.for_each_vectorized(
+      "plesio::make_sort_words", divide_up(clouds.rows, at_once),
+      MakeSortWords<Scalar, at_once>{clouds, curve, order.frame, buffers.words});
   const uint64_t* words =
       device.sort(buffers.words, buffers.other_words, clouds.rows, curve.row_bits,
                   curve.row_bits + curve.key_bits, buffers.spare);

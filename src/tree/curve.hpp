@@ -17,28 +17,33 @@ PLESIO_INLINE uint64_t spread_bits(uint64_t bits) {
   return (bits | bits << (Stride - 1)) & (by_two ? 0x5555555555555555 : 0x1249249249249249);
 }
 
-/// The place of a grid cell along the Hilbert curve; each coordinate has `bits` bits.
-template <int Dimensions>
-PLESIO_INLINE uint64_t hilbert_place(uint32_t (&cell)[3], int bits) {
+/// The places of some grid cells along the Hilbert curve; each coordinate has `bits` bits.
+template <int Dimensions, int Count>
+PLESIO_INLINE void hilbert_places(uint32_t (&cells)[3][Count], int bits,
+                                  uint64_t (&places)[Count]) {
   // Each bit turns the lower bits into the frame of its octant: a set bit reflects the first axis,
   // and a clear one swaps its own axis with the first.
   for (uint32_t bit = 1U << bits >> 1; bit > 1; bit /= 2) {
     const uint32_t lower = bit - 1;
-    for (int c = 0; c < Dimensions; ++c) {
-      const uint32_t swapped = (cell[c] & bit) != 0 ? 0 : lower;
-      const uint32_t first = cell[0];
-      cell[0] = ((first ^ lower) & ~swapped) | (cell[c] & swapped);
-      if (c != 0) cell[c] = (cell[c] & ~swapped) | (first & swapped);
+    for (int i = 0; i < Count; ++i) {
+      for (int c = 0; c < Dimensions; ++c) {
+        const uint32_t swapped = (cells[c][i] & bit) != 0 ? 0 : lower;
+        const uint32_t first = cells[0][i];
+        cells[0][i] = ((first ^ lower) & ~swapped) | (cells[c][i] & swapped);
+        if (c != 0) cells[c][i] = (cells[c][i] & ~swapped) | (first & swapped);
+      }
     }
   }
   // Interleaved, the bits are the Gray code of the place. Decoding them first is cheaper.
-  for (int c = 1; c < Dimensions; ++c) cell[c] ^= cell[c - 1];
-  uint32_t parity = cell[Dimensions - 1] >> 1;
-  for (int shift = 1; shift < 32; shift *= 2) parity ^= parity >> shift;
-  uint64_t place = 0;
-  for (int c = 0; c < Dimensions; ++c)
-    place = 2 * place + spread_bits<Dimensions>(cell[c] ^ parity);
-  return place;
+  for (int i = 0; i < Count; ++i) {
+    for (int c = 1; c < Dimensions; ++c) cells[c][i] ^= cells[c - 1][i];
+    uint32_t parity = cells[Dimensions - 1][i] >> 1;
+    for (int shift = 0; shift < 5; ++shift) parity ^= parity >> (1 << shift);
+    places[i] = 0;
+    for (int c = 0; c < Dimensions; ++c) {
+      places[i] = 2 * places[i] + spread_bits<Dimensions>(cells[c][i] ^ parity);
+    }
+  }
 }
 
 /// How a 64-bit sort word is divided: [cloud | cell | row]. The first two are the key.
@@ -64,26 +69,51 @@ struct Curve {
   /// The cell of absent points, which therefore end their cloud.
   PLESIO_INLINE uint64_t last_cell() const { return (uint64_t{1} << cell_bits) - 1; }
 
-  /// Cells are cubes that tile `frame`; a point outside it takes the nearest.
   template <class Scalar>
   PLESIO_INLINE uint64_t key(const Box<Scalar>& frame, int32_t cloud,
                              const Point<Scalar>& p) const {
-    const uint64_t cloud_part = static_cast<uint64_t>(cloud) << cell_bits;
-    if (!p.is_present()) return cloud_part | last_cell();
+    uint64_t cell[1];
+    find_cells(frame, {p}, cell);
+    return key(cloud, cell[0]);
+  }
 
+  PLESIO_INLINE uint64_t key(int32_t cloud, uint64_t cell) const {
+    return static_cast<uint64_t>(cloud) << cell_bits | cell;
+  }
+
+  /// Cells are cubes that tile `frame`; a point outside it takes the nearest.
+  template <class Scalar, int Count>
+  PLESIO_INLINE void find_cells(const Box<Scalar> frame, const Point<Scalar> (&points)[Count],
+                                uint64_t (&found)[Count]) const {
     Scalar half_side = 0;  // Halves cannot overflow.
     for (int c = 0; c < 3; ++c) half_side = larger(half_side, frame.high[c] / 2 - frame.low[c] / 2);
-    const uint32_t cells = 1U << axis_bits;
-    const Scalar scale = static_cast<Scalar>(cells) / half_side;
-    const auto quantize = [&](Scalar x, int c) {
-      const Scalar place = (x / 2 - frame.low[c] / 2) * scale;
-      return smaller(static_cast<uint32_t>(clamp<Scalar>(place, 0, cells)), cells - 1);
-    };
-    uint32_t cell[3] = {quantize(p.x, 0), quantize(p.y, 1), quantize(p.z, 2)};
-    const uint64_t place = dimensions == 3   ? hilbert_place<3>(cell, axis_bits)
-                           : dimensions == 2 ? hilbert_place<2>(cell, axis_bits)
-                                             : cell[0];
-    return cloud_part | smaller(place >> dropped_bits, last_cell() - 1);
+    const int32_t side = 1 << axis_bits;
+    const Scalar scale = static_cast<Scalar>(side) / half_side;
+    Scalar places[3][Count];
+    for (int i = 0; i < Count; ++i) {
+      const Scalar position[3] = {points[i].x, points[i].y, points[i].z};
+      for (int c = 0; c < 3; ++c) {
+        places[c][i] = larger<Scalar>(0, (position[c] / 2 - frame.low[c] / 2) * scale);
+      }
+    }
+    uint32_t cells[3][Count];
+    for (int c = 0; c < 3; ++c) {
+      for (int i = 0; i < Count; ++i) places[c][i] = smaller<Scalar>(side, places[c][i]);
+      for (int i = 0; i < Count; ++i)
+        cells[c][i] = smaller(static_cast<int32_t>(places[c][i]), side - 1);
+    }
+
+    if (dimensions == 3) {
+      hilbert_places<3>(cells, axis_bits, found);
+    } else if (dimensions == 2) {
+      hilbert_places<2>(cells, axis_bits, found);
+    } else {
+      for (int i = 0; i < Count; ++i) found[i] = cells[0][i];
+    }
+    for (int i = 0; i < Count; ++i) {
+      const uint64_t cell = smaller(found[i] >> dropped_bits, last_cell() - 1);
+      found[i] = points[i].is_present() ? cell : last_cell();
+    }
   }
 
   int dimensions = 0;

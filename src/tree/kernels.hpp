@@ -1,7 +1,8 @@
 // The tree engine: a 32-ary tree over points in up to 3 dimensions, and brute force in any number.
 //
 // A search joins a source of candidates to a collector, under one of two schedules. In packets/,
-// each lane has a query of its own. In single/, all lanes serve one query. This file names the
+// each lane has a query of its own. In single/, all lanes serve one query. A CPU runs them through
+// simd/, which also has packets of its own for the best k. This file names the
 // kernels that result, and what they are given.
 #pragma once
 
@@ -44,6 +45,12 @@ struct KernelArguments {
   /// A query's j-th best in one slice.
   PLESIO_INLINE Candidate<Scalar>& partial(int32_t row, int32_t j, int32_t slice) const {
     return partials[(int64_t{row} * search.kept + j) * slices + slice];
+  }
+
+  /// What a scan takes on one of a CPU's threads. Zero for the tree, whose cost nobody knows.
+  double scan_nanoseconds() const {
+    const double pairs = static_cast<double>(search.queries.rows) * search.points.likely_size;
+    return tree.points != nullptr ? 0 : pairs * search.points.dimensions / 8;
   }
 
   SearchShape shape() const {

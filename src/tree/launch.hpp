@@ -5,6 +5,7 @@
 #include "tree/packets/eager.hpp"
 #include "tree/packets/tiles.hpp"
 #include "tree/packets/tree_leaves.hpp"
+#include "tree/simd/entries.hpp"
 #include "tree/single/schedule.hpp"
 
 namespace plesio::detail {
@@ -13,12 +14,12 @@ namespace plesio::detail {
 template <int K, class Device, class Scalar>
 void search_in_registers(const Device& device, const KernelArguments<Scalar>& arguments);
 
-// The native path's own brute force: a warp per query, and packets under Norm::l1.
+// The native path's own brute force: a warp per query, and packets under a norm other than L2.
 template <class Device, class Scalar>
 void scan_by_blocks(const Device& device, const KernelArguments<Scalar>& arguments,
                     const Workers& workers);
 template <class Device, class Scalar>
-void scan_l1_in_registers(const Device& device, const KernelArguments<Scalar>& arguments);
+void scan_under_other_norm(const Device& device, const KernelArguments<Scalar>& arguments);
 
 template <class Device, class Scalar>
 class Launcher {
@@ -30,7 +31,9 @@ class Launcher {
 
   void walk() const {
     if (arguments_.launch == Launch::warp_per_query) return one_by_one<LeavesOfOne<L2>>();
-    if (!in_registers()) in_memory<TreeLeaves<Lanes, Scalar>, BestOfEach>();
+    if constexpr (!Lanes::is_serial) {  // A CPU's packets are in simd/.
+      if (!in_registers()) in_memory<TreeLeaves<Lanes, Scalar>, BestOfEach>();
+    }
   }
 
   void scan() const {
@@ -38,7 +41,7 @@ class Launcher {
       if (arguments_.launch != Launch::thread_per_query) {
         scan_by_blocks(device_, arguments_, single_workers());
       } else if (!in_registers()) {
-        scan_l1_in_registers(device_, arguments_);
+        scan_under_other_norm(device_, arguments_);
       }
     } else if (!scans_packets(arguments_.launch, search_.queries.rows)) {
       with_norm(search_.norm,
@@ -116,7 +119,12 @@ class Launcher {
 
 template <class Device, class Scalar>
 void search_tree(const Device& device, const KernelArguments<Scalar>& arguments) {
-  Launcher(device, arguments, "plesio::search_tree").walk();
+  constexpr const char* label = "plesio::search_tree";
+  if constexpr (LeadsToSimd<Device>) {
+    device.on_simd(label, search_tree_by_simd, &arguments);
+  } else {
+    Launcher(device, arguments, label).walk();
+  }
 }
 
 template <class Device, class Scalar>

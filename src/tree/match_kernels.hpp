@@ -3,7 +3,7 @@
 
 #include "select/short_rows.hpp"
 #include "select/sort.hpp"
-#include "tree/kernels.hpp"
+#include "tree/simd/entries.hpp"
 
 namespace plesio::detail {
 
@@ -185,7 +185,10 @@ void visit_on(const Device& device, const char* label, const MatchSearch<Scalar>
 template <class Device, class Scalar>
 void MatchKernels<Device, Scalar>::collect(const Device& device, const MatchSearch<Scalar>& matches,
                                            const SearchParameters<Scalar>& search) {
-  if (search.lists.indices == nullptr) {
+  if constexpr (LeadsToSimd<Device>) {
+    const MatchArguments<Scalar> arguments{matches, &search, nullptr};
+    device.on_simd("plesio::collect_matches", visit_matches_by_simd, &arguments);
+  } else if (search.lists.indices == nullptr) {
     visit_on(device, "plesio::count_matches", matches,
              CountMatches<Scalar>{search.rows.counts, search.at_most});
   } else {
@@ -215,7 +218,10 @@ template <class Device, class Scalar>
 void MatchKernels<Device, Scalar>::call_back(const Device& device,
                                              const MatchSearch<Scalar>& matches,
                                              const Callback<Scalar>& callback) {
-  if constexpr (Device::is_host) {
+  if constexpr (LeadsToSimd<Device>) {
+    const MatchArguments<Scalar> arguments{matches, nullptr, &callback};
+    device.on_simd("plesio::for_each_match", visit_matches_by_simd, &arguments);
+  } else if constexpr (Device::is_host) {
     visit_on(device, "plesio::for_each_match", matches, CallThroughPointer<Scalar>{callback});
   } else {
     callback.launch(callback, matches, device.traits().backend);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "runtime/host_lanes.hpp"
 #include "select/top_k.hpp"
 
 namespace plesio::detail {
@@ -50,6 +51,19 @@ WorkerNeed PacketLayout::need(const SearchShape& shape) const {
   return {divide_up(shape.queries, size) * shape.slices,
           divide_up(tile_bytes + 2 * shape.scalar_bytes * list_stride * size, 16) * size_t{16},
           most_in_packet_scratch};
+}
+
+SurvivorLayout::SurvivorLayout(const SearchShape& shape)
+    : most(int64_t{shape.kept} * 3 / 2 + 40),
+      row(divide_up(most + lane_count, lane_count) * lane_count) {
+  constexpr size_t cache_bytes = 1 << 20;
+  const size_t fitting = cache_bytes / (2 * shape.scalar_bytes * row);
+  size = static_cast<int>(std::bit_floor(std::clamp<size_t>(fitting, 1, lane_count)));
+}
+
+WorkerNeed SurvivorLayout::need(const SearchShape& shape) const {
+  return {divide_up(shape.queries, size), shape.scalar_bytes * row * (2 * size + 3),
+          most_host_scratch};
 }
 
 WorkerNeed single_query_need(const DeviceTraits& device, const SearchShape& shape,

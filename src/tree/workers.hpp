@@ -8,7 +8,7 @@ namespace plesio::detail {
 
 /// The largest k that the lanes of a packet keep in registers.
 inline constexpr int32_t most_kept_in_registers = 64;
-inline constexpr int32_t most_kept_under_l1 = 32;
+inline constexpr int32_t most_kept_under_other_norms = 32;
 
 /// Native warps with a query each come in blocks of this many.
 inline constexpr int query_warps = 8;
@@ -51,6 +51,18 @@ struct PacketLayout {
   int size;  // Its queries.
   int64_t list_stride;
   size_t tile_bytes;
+};
+
+/// The memory of a CPU's packet: for each query a row of distances and one of indices, and three
+/// more rows to sort in.
+struct SurvivorLayout {
+  explicit SurvivorLayout(const SearchShape& shape);
+
+  WorkerNeed need(const SearchShape& shape) const;
+
+  int64_t most;  // A query with this many drops all but its best.
+  int64_t row;   // With room for one more leaf.
+  int size;      // Its queries.
 };
 
 /// For lanes that serve one query at a time, with candidates of this size.

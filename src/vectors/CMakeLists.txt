@@ -1,4 +1,4 @@
-target_sources(plesio_plain PRIVATE flat_checks.cpp flat_store.cpp gemv.cpp scale.cpp search.cpp
+target_sources(plesio_plain PRIVATE flat_checks.cpp flat_store.cpp gemv.cpp scale.cpp search.cpp simd/filter.cpp
                                     uploader.cpp)
 target_sources(plesio PRIVATE portable/blas.cpp portable/flat.cpp portable/search.cpp)
 

@@ -14,9 +14,9 @@ inline constexpr std::int64_t filter_values = 1 << 22;  // Queries x rows x dime
 // Measuring one survivor costs as much as filtering this many rows on tensor cores.
 inline constexpr double survivor_cost = 550;
 
-// The portable back end's tile of products: a cache's worth on a host.
-inline constexpr std::int64_t host_tile_queries = 1024;
-inline constexpr std::int64_t host_tile_rows = 512;
+// The portable back end's tile. On a host, the sketches of its rows stay in the last cache.
+inline constexpr std::int64_t host_tile_queries = 4096;
+inline constexpr std::int64_t host_tile_values = 1 << 20;
 inline constexpr std::int64_t device_tile_queries = 4096;
 inline constexpr std::int64_t device_tile_rows = 16384;
 

@@ -11,3 +11,4 @@ plesio_add_tests(
         skin_test.cpp writer_test.cpp
   KOKKOS harness/runner.cpp views_test.cpp
   LIBRARIES plesio_io)
+plesio_test_each_cpu_path(plesio_pair_tests)

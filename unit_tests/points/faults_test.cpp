@@ -171,6 +171,13 @@ TEST_P(Faults, AScaleThatSquaresCannotHold) {
                          {is_float ? "some 1e22 apart" : "some 1e170 apart"}));
 }
 
+TEST_P(Faults, QueriesOnAScaleThatOverflows) {
+  Problem problem = Generator(Shape::uniform, GetParam()).problem(50, 20);
+  for (double& x : problem.queries->values) x *= GetParam() == Precision::float32 ? 3e22 : 3e170;
+  expect_fault(problem, {.k = 2}, "scale of the queries", "scale of the queries", rows_from(0, 20));
+  EXPECT_TRUE(is_exact(problem, {{.k = 2, .radius = 1}}));
+}
+
 TEST_P(Faults, OneCloudOfABatchOutOfRange) {
   Generator make(Shape::uniform, GetParam());
   const Problem problem = make.problem(make.batch({50, 50}, Packing::stacked));

@@ -56,6 +56,23 @@ Sequence order_on(const Rows& rows, const Cell& cell, const MatchOptions& option
   return sequence_of(log.as_they_came());
 }
 
+TEST(Counts, TheirWorkspaceTellsOfABadRadius) {
+  const Space exec;
+  const auto points = to_view<float**>(std::vector<float>{0, 1, 2}, 3, 1);
+  const auto radii = to_view<float*>(std::vector<float>{1, -1, 1}, 3);
+  const PointIndex index(exec, points);
+  for (const Backend backend : backends()) {
+    Workspace workspace;
+    const auto count_and_ask = [&] {
+      static_cast<void>(
+          index.count(exec, self, radii, {.backend = backend, .workspace = &workspace}));
+      check_status(exec, workspace);
+    };
+    EXPECT_TRUE(fails_with(count_and_ask, {"radius"}));
+    EXPECT_NO_THROW(check_status(exec, workspace));
+  }
+}
+
 TEST(Callbacks, ComeInOneOrderEverywhere) {
   for (const bool has_core : {false, true}) {
     Rows rows =

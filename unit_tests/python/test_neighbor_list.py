@@ -150,3 +150,27 @@ def test_bad_arguments_leave_a_usable_list(kind, positions, system, error, cause
         pairs.build(kind(positions), **system)
     assert len(pairs.pairs(kind(np.zeros((2, 3)))).i) == 2
     assert len(pairs.pairs(kind(np.zeros((0, 3)))).i) == 0
+
+
+def test_only_discarded_results_give_their_memory_to_later_ones(rng):
+    positions, neighbors = rng.random((2000, 3)), plesio.NeighborList(0.15)
+    view = neighbors.pairs(positions).displacements[5:, 0]
+    expected = view.copy()
+    addresses = set()
+    for _ in range(6):
+        latest = neighbors.pairs(rng.permutation(positions))
+        addresses.add(latest.displacements.ctypes.data)
+    assert np.array_equal(view, expected)
+    assert len(addresses) == 2
+    held = neighbors.nbytes
+    del latest
+    assert neighbors.nbytes > held
+
+
+def test_a_kept_cell_still_refuses_gradients(rng):
+    torch = pytest.importorskip("torch")
+    positions = torch.from_numpy(rng.random((50, 3)))
+    neighbors = plesio.NeighborList(0.3)
+    neighbors.update(positions, cell=torch.eye(3, dtype=torch.float64, requires_grad=True))
+    with pytest.raises(plesio.Error, match=r"NeighborList\.pairs"):
+        neighbors.pairs(positions).squared_distances.sum().backward()

@@ -158,3 +158,21 @@ def test_squared_radii_keep_the_kth_neighbor(kind, rng):
     kind.assert_same(
         [index.count(None, plesio.squared(0.25))], [kind.numpy(index.count(None, 0.5))]
     )
+
+
+def test_a_rebuild_with_no_cell_opens_space(kind, rng):
+    points = kind(rng.random((50, 3)))
+    index = plesio.PointIndex(points, cell=[1, 1, 1], periodic=[True, False, True])
+    index.rebuild(points)
+    assert isinstance(index.knn(None, 2), plesio.PeriodicNeighbors)
+    index.rebuild(points, cell=None)
+    assert isinstance(index.knn(None, 2), plesio.Neighbors)
+
+
+def test_queries_whose_distances_all_overflow_are_refused(rng):
+    points = rng.random((500, 3), np.float32)
+    huge = points * np.float32(3e22)
+    for search in (plesio.PointIndex(points).knn, lambda *rest: plesio.knn(huge[:2], *rest)):
+        with pytest.raises(plesio.Error, match="scale of the queries"):
+            search(huge, 1)
+    assert (plesio.knn(points, huge, 1, max_radius=1.0).indices == -1).all()

@@ -77,9 +77,12 @@ TEST(Sort, IsStableOnAnyRangeOfBits) {
 TEST(Sort, StagedFormWorksOnTheHost) {
   const HostSpace exec;
   const detail::PortableDevice<HostSpace> device(exec, "plesio::test");
-  expect_stable_sort<Kokkos::HostSpace>(device, [&](auto... arguments) {
-    return detail::RadixSort<HostSpace, true>::sort(device, arguments...);
-  });
+  using Sort = detail::RadixSort<HostSpace>;
+  expect_stable_sort<Kokkos::HostSpace>(
+      device, [&](uint64_t* keys, uint64_t* other, int count, int begin, int end, void*) {
+        std::vector<std::byte> spare(Sort::spare_bytes(device.traits(), count));
+        return Sort::sort(device, keys, other, count, begin, end, spare.data());
+      });
 }
 
 TEST(Scan, IsExclusiveAndHas64Bits) {

@@ -5,4 +5,4 @@ target_link_libraries(plesio_test_support PUBLIC GTest::gtest)
 
 add_library(plesio_test_main OBJECT main.cpp)
 plesio_configure(plesio_test_main)
-target_link_libraries(plesio_test_main PUBLIC plesio_test_support Plesio::plesio)
+target_link_libraries(plesio_test_main PUBLIC plesio_openmp plesio_test_support Plesio::plesio)

@@ -2,8 +2,13 @@
 #include <gtest/gtest.h>
 #include <Kokkos_Core.hpp>
 #include <atomic>
+#include <iostream>
+#include <optional>
+#include <string_view>
 
 #include <plesio/capabilities.hpp>
+#include "runtime/simd/instruction_sets.hpp"
+#include "support/eager_threads.hpp"
 #include "support/runtime.hpp"
 #include "support/views.hpp"
 
@@ -25,6 +30,27 @@ struct CountingAllocations {
   CountingAllocations(const CountingAllocations&) = delete;
   CountingAllocations& operator=(const CountingAllocations&) = delete;
   ~CountingAllocations() { Kokkos::Tools::Experimental::set_allocate_data_callback(nullptr); }
+};
+
+/// Repeats the tests for each instruction set that the processor has, the widest on three threads.
+class EachCpuPath : public testing::EmptyTestEventListener {
+ public:
+  EachCpuPath() { GTEST_FLAG_SET(repeat, static_cast<int>(sets_.size())); }
+
+  void OnTestIterationStart(const testing::UnitTest& /*tests*/, int iteration) override {
+    detail::use_instruction_set(sets_.at(iteration));
+    if (iteration == 0) use_.emplace(threads_);
+    std::cout << "With the instruction set " << detail::instruction_set() << '\n';
+  }
+
+  void OnTestIterationEnd(const testing::UnitTest& /*tests*/, int /*iteration*/) override {
+    use_.reset();
+  }
+
+ private:
+  std::vector<std::string> sets_ = detail::instruction_sets();
+  EagerThreads threads_{3};
+  std::optional<detail::UseThreads> use_;
 };
 
 }  // namespace
@@ -50,5 +76,8 @@ std::int64_t allocations_in(const std::function<void()>& work) {
 int main(int argc, char** argv) {
   testing::InitGoogleTest(&argc, argv);
   const Kokkos::ScopeGuard kokkos(argc, argv);
+  if (argc > 1 && std::string_view(argv[1]) == "--each-cpu-path") {
+    testing::UnitTest::GetInstance()->listeners().Append(new plesio::test::EachCpuPath);
+  }
   return RUN_ALL_TESTS();
 }

@@ -60,6 +60,7 @@ class Program : public FileTest {
 
 TEST_F(Program, DescribesItself) {
   EXPECT_THAT(succeed("--help"), AllOf(HasSubstr("info"), HasSubstr("knn"), HasSubstr("ball")));
+  EXPECT_THAT(succeed("info --threads 3"), HasSubstr("3 threads"));
   EXPECT_THAT(succeed("ball --help"), HasSubstr("--max-neighbors K"));
   EXPECT_THAT(succeed("--version"), ContainsRegex("^plesio [0-9]+\\.[0-9]+\\.[0-9]+\n$"));
 }
@@ -71,6 +72,7 @@ TEST_F(Program, RefusesBadArguments) {
   expect_one_line(2, "knn four.csv -k 1.5", "-k: '1.5' is not a whole number");
   expect_one_line(2, "knn four.csv -k -1", "'-1' is not a whole number");
   expect_one_line(2, "knn four.csv -k 2147483648", "from 0 to 2147483647");
+  expect_one_line(2, "knn four.csv -k 1 --threads 0", "'0' is not a whole number from 1 to");
   expect_one_line(2, "knn four.csv -k 1 --method grid", "'grid' is not one of automatic|");
   expect_one_line(2, "knn four.csv -k 1 --indices ''", "is not a file name");
   expect_one_line(2, "ball four.csv --max-neighbors 1 --radius -1", "'-1' is not a distance");

@@ -77,8 +77,8 @@ class KeepSubnormals {
 /// can alter only a partial sum that is below half a unit in the last place of the whole.
 template <class Scalar>
 PLESIO_INLINE bool may_be_flushed([[maybe_unused]] Scalar squared_distance) {
-#if defined(PLESIO_DEVICE_PASS)
-  return false;
+#if defined(PLESIO_DEVICE_PASS) || defined(PLESIO_CONTRACTION_OFF)
+  return false;  // The library's own threads never flush.
 #else
   return is_below(squared_distance, static_cast<Scalar>(sizeof(Scalar) == 4 ? 0x1p-70 : 0x1p-900));
 #endif

@@ -45,6 +45,26 @@ class Table {
     }
   }
 
+  /// For a host: `value(j)` in each column j below `columns`.
+  template <class Values>
+  void set_row(int32_t row, int32_t columns, const Values& value) const {
+    const auto fill = [&, step = column_stride_](auto* first) {
+      if (step == 1) {
+        for (int32_t j = 0; j < columns; ++j) first[j] = value(j);
+      } else {
+        for (int32_t j = 0; j < columns; ++j) first[j * step] = value(j);
+      }
+    };
+    void* first = address(row, 0);
+    !std::is_same_v<Narrow, Wide>&& wide_ ? fill(static_cast<Wide*>(first))
+                                          : fill(static_cast<Narrow*>(first));
+  }
+
+  void* address(int32_t row, int32_t column) const {
+    return static_cast<std::byte*>(data_) +
+           offset(row, column) * static_cast<int64_t>(wide_ ? sizeof(Wide) : sizeof(Narrow));
+  }
+
   /// Whether `set_four` may be called, with a column that is a multiple of 4.
   PLESIO_INLINE bool takes_fours() const { return takes_fours_; }
 

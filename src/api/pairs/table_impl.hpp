@@ -86,14 +86,14 @@ void write_table_in(const AnyDevice& device, const TableRequest& request) {
       offsets = carver.take<int64_t>(rows + 1);
       spare = carver.take<std::byte>(device.spare_bytes(rows + 1));
     });
-    device.for_each("plesio::pairs::count_in_reach", rows + 1,
-                    CountPairsInReach<Scalar>{list, offsets});
+    device.for_each_vectorized("plesio::pairs::count_in_reach", rows + 1,
+                               CountPairsInReach<Scalar>{list, offsets});
     device.scan(offsets, rows + 1, spare);
     total = device.read(offsets + rows);
   }
   const int32_t lanes = AnyDevice::is_host || tests_reach ? 1 : 16;
-  device.for_each("plesio::pairs::write_table", rows * lanes,
-                  WritePairs<Scalar>{list, offsets, reserve(total), lanes, tests_reach});
+  device.for_each_vectorized("plesio::pairs::write_table", rows * lanes,
+                             WritePairs<Scalar>{list, offsets, reserve(total), lanes, tests_reach});
 }
 
 template <class AnyDevice>

@@ -138,8 +138,9 @@ class Audit {
     const Findings findings = Device::is_host ? on_host_ : device_.read(findings_);
     if (findings.faults == 0) return;
     const char* call = device_.traits().call;
-    if (findings.faults == too_many_images) fail(call, cause_of(too_many_images));
-    if ((findings.faults & ~(too_many_images | too_wide | too_narrow)) != 0) {
+    constexpr int32_t of_queries = too_many_images | queries_too_wide;
+    if ((findings.faults & ~of_queries) == 0) fail(call, cause_of(findings.faults));
+    if ((findings.faults & ~(of_queries | too_wide | too_narrow)) != 0) {
       explain();
       fail(call, "the index was built from bad input: ", causes_of(findings.faults));
     }

@@ -10,7 +10,8 @@ namespace plesio::detail {
 template <class Scalar>
 struct AuditedRows {
   PLESIO_INLINE int32_t faults(int32_t c) const {
-    return query_faults == nullptr ? 0 : query_faults[c];
+    const bool overflows = checks_scale && scale(queries[c]).fault == too_wide;
+    return (overflows ? queries_too_wide : 0) | (query_faults == nullptr ? 0 : query_faults[c]);
   }
 
   PLESIO_INLINE void spoil(int32_t c, int32_t worker, int32_t workers) const {
@@ -24,6 +25,8 @@ struct AuditedRows {
   const int32_t* query_faults;
   ResultRows<Scalar> rows;
   int32_t k;
+  bool checks_scale;
+  ScaleCheck<Scalar> scale;
 };
 
 template <class Scalar, class Atomics>

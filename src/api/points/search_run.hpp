@@ -144,11 +144,17 @@ class SearchRun {
     const SearchParameters<Scalar>& search = arguments_.search;
     const auto k = static_cast<int32_t>(request().k);
     const bool has_new_points = index_ == nullptr || !index_->is_audited;
-    if (has_new_points || queries_.faults() != nullptr) {
-      audit_.check_clouds(search.points, index_ != nullptr ? index_->faults : points_.faults(),
-                          has_new_points && search.norm == Norm::l2,
-                          AuditedRows<Scalar>{search.queries, queries_.faults(), search.rows, k},
-                          search.queries.rows);
+    // With a radius, finding nothing is the right answer for a far query.
+    const bool wants_any_distance = !checked_.is_self_search && search.norm == Norm::l2 &&
+                                    request().kind == SearchKind::knn && !search.radii.given() &&
+                                    search.limit == largest<Scalar>;
+    if (has_new_points || wants_any_distance || queries_.faults() != nullptr) {
+      audit_.check_clouds(
+          search.points, index_ != nullptr ? index_->faults : points_.faults(),
+          has_new_points && search.norm == Norm::l2,
+          AuditedRows<Scalar>{search.queries, queries_.faults(), search.rows, k, wants_any_distance,
+                              ScaleCheck<Scalar>(search.queries)},
+          search.queries.rows);
     }
     if (search.radii.given() && !Device::is_host) {
       device_.for_each("plesio::audit_radii", search.queries.rows,
@@ -197,7 +203,10 @@ class SearchRun {
     size_t bytes =
         single_query_need(traits, shape, sizeof(Candidate<Scalar>), Device::Lanes::is_serial)
             .spill_bytes(traits);
-    if (!Device::Lanes::is_native && choice_.plan.launch != Launch::warp_per_query) {
+    if (Device::Lanes::is_serial && uses_tree() &&
+        choice_.plan.launch == Launch::thread_per_query) {
+      bytes = std::max(bytes, SurvivorLayout(shape).need(shape).spill_bytes(traits));
+    } else if (!Device::Lanes::is_native && choice_.plan.launch != Launch::warp_per_query) {
       bytes = std::max(bytes, PacketLayout(shape).need(shape).spill_bytes(traits));
     }
     arguments_.spill = carver.take<std::byte>(static_cast<int64_t>(bytes));

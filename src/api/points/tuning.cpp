@@ -77,16 +77,16 @@ constexpr Thresholds portable_gpu{.pairs_to_start_building = 1e8,
                                   .gemm_points_per_neighbor = 4,
                                   .gemm_values = 4e5};
 
-constexpr Thresholds cpu{.pairs_to_start_building = 2e4,
-                         .pairs_per_built_point = 300,
-                         .pairs_to_start_walking = 2500,
-                         .pairs_per_tree_query = 500,
+constexpr Thresholds cpu{.pairs_to_start_building = 1e4,
+                         .pairs_per_built_point = 75,
+                         .pairs_to_start_walking = 1000,
+                         .pairs_per_tree_query = 15,  // Beyond what a scan spends on its list.
                          .scan_filling_queries = 0,
-                         .warp_scan_penalty = 1,
+                         .warp_scan_penalty = 4,
                          .split_scan_penalty = 1,
                          .scan_packet_queries = 4,
-                         .tree_packet_queries = 32,
-                         .most_points_per_packet_query = 16,
+                         .tree_packet_queries = 8,
+                         .most_points_per_packet_query = 256,
                          .most_kept_in_packets = 1024,
                          .sorted_queries = 1024,
                          .scan_workers = 1,
@@ -138,10 +138,10 @@ class Chooser {
   bool wants_all() const { return takes_all(checked_.request.kind); }
   bool by_index() const { return options_.keep == Keep::first; }
 
-  bool is_l1() const { return checked_.request.norm == Norm::l1; }
+  bool is_l2() const { return checked_.request.norm == Norm::l2; }
 
   int32_t most_kept_natively() const {
-    return is_l1() ? most_kept_under_l1 : most_kept_in_registers;
+    return is_l2() ? most_kept_in_registers : most_kept_under_other_norms;
   }
 
   bool has_queries(int64_t per_processor) const {
@@ -154,7 +154,7 @@ class Chooser {
 
   unsigned needs() const {
     const auto need = [](bool holds, Need what) { return holds ? what : 0U; };
-    return need(checked_.points.dimensions > 3, many_dimensions) | need(is_l1(), other_norm) |
+    return need(checked_.points.dimensions > 3, many_dimensions) | need(!is_l2(), other_norm) |
            need(by_index(), index_order) | need(checked_.is_periodic, images) |
            need(checked_.request.kind == SearchKind::for_each_match, callbacks) |
            need(checked_.is_index && !checked_.has_tree, no_tree);

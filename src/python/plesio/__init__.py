@@ -18,6 +18,7 @@ from ._neighbor_list import NeighborList, Pairs
 from ._point_index import Matches, PeriodicNeighbors, PointIndex
 from ._points import Neighbors, ball_query, farthest_points, knn
 from ._search import Squared, squared
+from ._threads import get_num_threads, set_num_threads
 from ._vector_index import VectorNeighbors
 
 __all__ = [
@@ -37,9 +38,11 @@ __all__ = [
     "ball_query",
     "farthest_points",
     "gemv",
+    "get_num_threads",
     "has_cuda",
     "kmeans",
     "knn",
+    "set_num_threads",
     "squared",
 ]
 

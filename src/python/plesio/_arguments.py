@@ -114,6 +114,8 @@ def cells(cell: Any, periodic: Any, structures: int = 1) -> list[_core.Cell]:
     given = to_numpy(cell, "cell")
     if given.dtype.kind not in "fiu":
         raise TypeError(f"the dtype of the cell is {given.dtype}; it must hold real numbers")
+    if given.shape == (3, 3) and periodic is None:  # The commonest case, without what follows.
+        return [_core.Cell(given.astype(float).tolist(), (True, True, True))] * structures
     vectors = np.diag(given) if given.ndim == 1 and given.size <= 3 else given
     axes = vectors.shape[-1] if vectors.ndim > 1 else 0
     shapes = [(axes, axes), (1, axes, axes), (structures, axes, axes), (structures * axes, axes)]

@@ -21,6 +21,8 @@ def eager(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
         return refuse_gradients(function.__qualname__, function(*arguments, **keywords), sources)
 
     def call(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
+        if "torch" not in sys.modules:
+            return function(*arguments, **keywords)
         if "torch._dynamo" not in sys.modules:
             return guarded(*arguments, **keywords)
         from .torch._uncompiled import run_uncompiled

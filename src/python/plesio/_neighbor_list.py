@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict, cast
 
 from . import _core
 from ._arguments import cells, choice, count, integers, precision, real, reals
-from ._eager import eager_methods
+from ._eager import eager_methods, refuse_gradients, tracked
 from ._places import NUMPY, Array, Place, place_of, to_numpy
+from ._recycling import Recycler
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -99,18 +100,22 @@ class NeighborList:
             bool(strict),
             bool(sort_rows),
         )
+        self._start()
+
+    def _start(self) -> None:
+        """Makes what a copy does not share."""
         self._place: Place | None = None
         self._list = _core.NeighborList(*self._options)
+        self._cell_sources: list[Any] = []  # The kept cell as it was given, if it requires grad.
+        self._recyclers = [Recycler() for _ in Pairs._fields]
 
     def __getstate__(self) -> dict[str, Any]:
-        return {
-            name: value for name, value in vars(self).items() if name not in ("_place", "_list")
-        }
+        left_out = ("_place", "_list", "_cell_sources", "_recyclers")
+        return {name: value for name, value in vars(self).items() if name not in left_out}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        self._place = None
-        self._list = _core.NeighborList(*self._options)
+        self._start()
 
     @property
     def builds(self) -> int:
@@ -119,8 +124,8 @@ class NeighborList:
 
     @property
     def nbytes(self) -> int:
-        """The memory that it holds."""
-        return self._list.bytes
+        """The memory that it holds, with that of discarded NumPy results, which it reuses."""
+        return self._list.bytes + sum(recycler.idle_bytes for recycler in self._recyclers)
 
     def build(self, positions: Array, **system: Unpack[System]) -> None:
         """Builds the list, whether or not it is stale."""
@@ -137,12 +142,14 @@ class NeighborList:
 
     def pairs(self, positions: Array, **system: Unpack[System]) -> Pairs:
         """Updates the list, and returns exactly the pairs in reach. Indices are int64."""
-        return Pairs(*self._table("plesio.NeighborList.pairs", positions, system, measures=True))
+        found = Pairs(*self._table("plesio.NeighborList.pairs", positions, system, measures=True))
+        sources = [] if "cell" in system else self._cell_sources
+        return refuse_gradients("NeighborList.pairs", found, sources)
 
     def _update(self, positions: Any, system: System, always: bool) -> bool:
         particles = self._particles(positions, system)
         built = self._list.update(particles.place.bind(), particles.bound, always)
-        self._kept = particles.size, particles.system
+        self._keep(particles, system)
         return built
 
     def _table(self, call: str, positions: Any, system: System, measures: bool) -> list[Array]:
@@ -151,20 +158,27 @@ class NeighborList:
         found: list[Array] = []
 
         def reserve(pairs: int) -> list[_core.Array]:
-            found.extend(place.empty(shape, "int64") for shape in [(pairs,), (pairs,), (pairs, 3)])
-            for shape in [(pairs, 3), (pairs,)]:
-                found.append(place.empty(shape, dtype) if measures else None)
+            shapes = [(pairs,), (pairs,), (pairs, 3), (pairs, 3), (pairs,)]
+            dtypes = ["int64"] * 3 + [dtype if measures else ""] * 2
+            for recycler, shape, kind in zip(self._recyclers, shapes, dtypes, strict=True):
+                maker = recycler if place is NUMPY else place
+                found.append(maker.empty(shape, kind) if kind else None)
             return [place.borrow(array) for array in found]
 
         self._list.pairs(place.bind(), call, particles.bound, reserve)
-        self._kept = particles.size, particles.system
+        self._keep(particles, system)
         return found
+
+    def _keep(self, particles: _Particles, given: System) -> None:
+        self._kept = particles.size, particles.system
+        if "cell" in given:
+            self._cell_sources = tracked([given["cell"]])
 
     def _particles(self, positions: Any, system: System) -> _Particles:
         for name in system.keys() - System.__optional_keys__:
             raise TypeError(f"unknown keyword {name!r}; use {', '.join(System.__annotations__)}")
         place = place_of(positions)
-        if self._place is not None and self.nbytes != 0:
+        if self._place is not None and self._place.gpu != place.gpu and self._list.bytes != 0:
             self._place.require_device("positions", place, "the list")
         self._place = place
         owner = "positions"
@@ -206,7 +220,7 @@ class NeighborList:
             if value is None:
                 continue
             if name in ("cell", "periodic", "offsets"):
-                system[name] = to_numpy(value)
+                system[name] = to_numpy(value, name)
             else:
                 system[name] = value if name == "owned" else place.adopt(name, value, "positions")
         return cast("System", system)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import importlib
 import importlib.util
 import sys
@@ -25,13 +26,21 @@ NO_ARRAY = _core.Array()
 def dtype_of(array: Array) -> str:
     """The name that all frameworks share, such as "float32"."""
     dtype = array.dtype
-    return dtype.name if isinstance(dtype, np.dtype) else str(dtype).removeprefix("torch.")
+    return _name_of(dtype) if isinstance(dtype, np.dtype) else str(dtype).removeprefix("torch.")
+
+
+@functools.lru_cache
+def _name_of(dtype: np.dtype[Any]) -> str:
+    """NumPy takes microseconds to work it out."""
+    return dtype.name
 
 
 def to_numpy(values: Any, name: str = "an argument") -> Any:
     """A copy, of the few values that the library reads on the host. It waits for a GPU."""
     if not is_array(values):
         return plain_array(name, values).copy()
+    if type(values) is np.ndarray and values.dtype.kind in "biuf":
+        return values.copy()
     require_plain(name, values)
     return np.asarray(place_of(values)._plain(name, values).tolist())
 
@@ -100,6 +109,15 @@ class Place(ABC):
 
 class NumpyPlace(Place):
     framework = "NumPy"
+
+    def __init__(self) -> None:
+        self._bound = super().bind()
+
+    def bind(self) -> _core.Place:
+        return self._bound
+
+    def __reduce__(self) -> str:
+        return "NUMPY"
 
     def empty(self, shape: tuple[int, ...], dtype: str) -> Array:
         return np.empty(shape, dtype)

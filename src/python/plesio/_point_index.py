@@ -7,11 +7,13 @@ import math
 from enum import Enum
 from typing import Any, Literal, NamedTuple
 
+import numpy as np
+
 from . import _core
 from ._arguments import Method, cells, choice, count, integers, precision, reals
 from ._eager import eager_methods, refuse_gradients, tracked
 from ._kinds import is_array
-from ._places import HOST, NO_ARRAY, Array, Place, dtype_of, place_of, to_numpy
+from ._places import HOST, NO_ARRAY, NUMPY, Array, Place, dtype_of, place_of, to_numpy
 from ._points import Neighbors
 from ._search import CLOUDS, Criteria, Squared, lengths_of, require_queries_for
 
@@ -52,11 +54,13 @@ class _Cell(NamedTuple):
     sources: tuple[Any, ...] = ()
 
     def restated(self, cell: Any, periodic: Any) -> _Cell:
-        if cell is None and periodic is None:
+        if cell is _KEPT and periodic is _KEPT:
             return self
-        vectors = self.vectors if cell is None else to_numpy(cell, "cell")
-        flags = self.flags if periodic is None else to_numpy(periodic, "periodic")
-        sources = self.sources if cell is None else tuple(tracked([cell]))
+        vectors, flags, _, sources = self if cell is not None else _Cell()
+        if cell is not None and cell is not _KEPT:
+            vectors, sources = to_numpy(cell, "cell"), tuple(tracked([cell]))
+        if periodic is not _KEPT:
+            flags = None if periodic is None else to_numpy(periodic, "periodic")
         return _Cell(vectors, flags, cells(vectors, flags)[0], sources)
 
 
@@ -79,6 +83,17 @@ class _Queries(NamedTuple):
     rows: tuple[int, ...]
     coordinates: _core.Array
     lengths: _core.Array
+
+
+def _is_ready(queries: Any, shape: tuple[int, ...], dtype: str) -> bool:
+    """The commonest case, told apart quickly: every check would pass, and nothing be converted."""
+    return (
+        type(queries) is np.ndarray
+        and queries.shape[1:] == shape[1:]
+        and len(shape) == 2
+        and queries.dtype == dtype
+        and queries.flags.aligned
+    )
 
 
 @eager_methods
@@ -116,13 +131,13 @@ class PointIndex:
         points: Array,
         *,
         lengths: Array | None = _KEPT,
-        cell: Any = None,
-        periodic: Any = None,
+        cell: Any = _KEPT,
+        periodic: Any = _KEPT,
     ) -> None:
         """Replaces the points, on the same device.
 
         Each of `lengths`, `cell` and `periodic` stays as it was unless it is given. With
-        `lengths=None` all rows count again, and with `periodic=False` space is open again.
+        `lengths=None` all rows count again, and with `cell=None` space is open again.
         """
         before = self._contents
         place = self._place_for("points", points)
@@ -289,6 +304,8 @@ class PointIndex:
     def _queries(self, queries: Any, lengths: Any) -> _Queries:
         contents = self._contents
         shape, dtype = contents.shape, contents.dtype
+        if lengths is None and contents.place is NUMPY and _is_ready(queries, shape, dtype):
+            return _Queries(contents, NUMPY, queries.shape[:1], _core.Array(queries), NO_ARRAY)
         place = self._place_for("queries", queries)
         if queries is None:
             if lengths is not None:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from typing import Any, NamedTuple
 
 from . import _core
 from ._arguments import choice, count, integers, precision, real, reals, require_axes
 from ._kinds import is_array
-from ._places import Array, Place
+from ._places import NUMPY, Array, Place
 
 CLOUDS = ("[N, D]", "[B, N, D]")
 
@@ -53,6 +54,10 @@ class Criteria(NamedTuple):
     padding: str = "none"
 
     def bind(self, place: Place, dtype: str, owner: str) -> _core.Criteria:
+        is_plain = type(self.radius) is float and type(self.method) is type(self.keep) is str
+        return _bind_plain(self) if is_plain else self.bind_anew(place, dtype, owner)
+
+    def bind_anew(self, place: Place, dtype: str, owner: str) -> _core.Criteria:
         if self.norm not in (1, 2):
             raise ValueError(f"norm is {self.norm!r}; it must be 1 or 2")
         if self.padding not in FILLERS:
@@ -76,6 +81,12 @@ class Criteria(NamedTuple):
             self.padding == "first",
             *FILLERS[self.padding],
         )
+
+
+@functools.lru_cache(typed=True)
+def _bind_plain(criteria: Criteria) -> _core.Criteria:
+    """Checking them would take longer than a search for one query does."""
+    return criteria.bind_anew(NUMPY, "float64", "points")
 
 
 def is_per_query(radius: Any) -> bool:

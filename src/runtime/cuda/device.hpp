@@ -34,6 +34,11 @@ class CudaDevice final : public Device {
   template <class Step>
   void for_each(const char* label, int64_t count, const Step& step) const;
 
+  template <class Step>
+  void for_each_vectorized(const char* label, int64_t count, const Step& step) const {
+    for_each(label, count, step);
+  }
+
   /// `step(i)` for each i that `step.fails(i)`. From compute capability 9.0 on, the tests run
   /// beside the stream's previous kernel, which must be Plesio's and write nothing that they read.
   template <class Step>

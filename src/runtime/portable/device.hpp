@@ -4,29 +4,41 @@
 #include <plesio/detail/numeric.hpp>
 #include "runtime/device.hpp"
 #include "runtime/portable/kokkos.hpp"
-#include "runtime/stop_flag.hpp"
+#include "runtime/simd/host.hpp"
+#include "runtime/threads.hpp"
 #include "runtime/vectorize.hpp"
 
 namespace plesio::detail {
 
-struct KokkosAtomics {
+#if defined(PLESIO_DEVICE_PASS)
+#define PLESIO_ATOMIC(own_name, kokkos_name) Kokkos::kokkos_name
+#else
+#define PLESIO_ATOMIC(own_name, kokkos_name) HostAtomics::own_name
+#endif
+
+struct PortableAtomics {
   template <class T>
   PLESIO_INLINE static T add(T* target, T value) {
-    return Kokkos::atomic_fetch_add(target, value);
+    return PLESIO_ATOMIC(add, atomic_fetch_add)(target, value);
   }
+
   template <class T>
   PLESIO_INLINE static T min(T* target, T value) {
-    return Kokkos::atomic_fetch_min(target, value);
+    return PLESIO_ATOMIC(min, atomic_fetch_min)(target, value);
   }
+
   template <class T>
   PLESIO_INLINE static T max(T* target, T value) {
-    return Kokkos::atomic_fetch_max(target, value);
+    return PLESIO_ATOMIC(max, atomic_fetch_max)(target, value);
   }
+
   template <class T>
   PLESIO_INLINE static T bit_or(T* target, T value) {
-    return Kokkos::atomic_fetch_or(target, value);
+    return PLESIO_ATOMIC(bit_or, atomic_fetch_or)(target, value);
   }
 };
+
+#undef PLESIO_ATOMIC
 
 /// A Kokkos reducer made from `Step::Value`, `Step::identity()` and `Step::join(a, b)`.
 template <class Step, class MemorySpace>
@@ -57,36 +69,32 @@ struct JoinedBy {
   value_type* result;
 };
 
-/// Runs `size` items at a time. A test before each item would keep their loop from vectorizing.
-template <class Step>
-struct InPieces {
-  PLESIO_INLINE void operator()(int64_t piece) const {
-    if (stop.is_set()) return;
-    const int64_t end = smaller(count, (piece + 1) * size);
-    for (int64_t i = piece * size; i < end; ++i) step(i);
-  }
+/// The threads of a host's execution space instance.
+template <class ExecutionSpace>
+class KokkosThreads final : public Threads {
+ public:
+  explicit KokkosThreads(const ExecutionSpace& exec)
+      : exec_(exec), count_(static_cast<int>(exec.concurrency())) {}
 
-  Step step;
-  int64_t count;
-  int64_t size;
-  StopFlag stop;
-};
+  int count() const override { return count_; }
+  void run(int workers, int64_t tasks, const Task& task) const override;
 
-template <class Kernel, class Team>
-struct UnlessStopped {
-  PLESIO_INLINE void operator()(const Team& team) const {
-    if (!stop.is_set()) kernel(team);
-  }
+  struct Work {
+    void operator()(int worker) const { queue->work(worker); }
 
-  Kernel kernel;
-  StopFlag stop;
+    TaskQueue* queue;
+  };
+
+ private:
+  const ExecutionSpace& exec_;
+  int count_;
 };
 
 /// The portable back end: a Kokkos execution space instance. See Device.
 template <class ExecutionSpace>
 class PortableDevice : public Device {
  public:
-  using Atomics = KokkosAtomics;
+  using Atomics = PortableAtomics;
   using Memory = typename ExecutionSpace::memory_space;
   using Range = Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<int64_t>, LightWeight>;
   using Teams = Kokkos::TeamPolicy<ExecutionSpace, LightWeight>;
@@ -104,38 +112,56 @@ class PortableDevice : public Device {
   /// Kokkos allocations in the execution space's memory, which Kokkos Tools can see.
   static Allocator allocator(const ExecutionSpace& exec);
 
+  /// The next three are for a host.
+  HostLoop loop() const { return {threads(), stop_}; }
+  bool uses_kokkos_threads() const { return other_threads_ == nullptr; }
+
+  template <class Entry, class... Arguments>
+  void on_simd(const char* label, const Entry& entry, const Arguments&... arguments) const {
+    const Region region(label);
+    entry(SimdHost{traits(), loop()}, arguments...);
+  }
+
+  /// Only a host heeds `load`.
   template <class Step>
-  void for_each(const char* label, int64_t count, const Step& step) const {
-    if (count <= 0) return;
+  void for_each(const char* label, int64_t count, const Step& step, const Load& load = {}) const {
     if constexpr (is_host) {
-      const int64_t pieces = traits().processors * (stop_.exists() ? stops_per_thread : 1);
-      const int64_t size = divide_up(count, pieces);
-      Kokkos::parallel_for(label, Range(exec_, 0, divide_up(count, size)),
-                           InPieces<Step>{step, count, size, stop_});
-      stop_.throw_if_set();
-    } else {
+      in_pieces(label, count, load,
+                [&](int64_t first, int64_t end) { run_range(step, first, end); });
+    } else if (count > 0) {
       Kokkos::parallel_for(label, Range(exec_, 0, count), step);
+    }
+  }
+
+  /// The same for a step whose loops a host should vectorize.
+  template <class Step>
+  void for_each_vectorized(const char* label, int64_t count, const Step& step,
+                           const Load& load = {}) const {
+    if constexpr (is_host) {
+      in_pieces(label, count, load, [&](int64_t first, int64_t end) {
+        vectorized([&] { run_range(step, first, end); });
+      });
+    } else {
+      for_each(label, count, step);
     }
   }
 
   template <class Step>
   void reduce(const char* label, int64_t count, const Step& step, typename Step::Value* result,
               void* /*spare*/) const {
-    const auto lock = lock_host_scratch();
-    Kokkos::parallel_reduce(label, Range(exec_, 0, count), Accumulate<Step>{step},
-                            JoinedBy<Step, Memory>{result});
-  }
-
-  /// On a host, a team must be one thread: several might disagree on whether to stop.
-  template <class Policy, class Kernel>
-  void launch(const char* label, const Policy& teams, const Kernel& kernel) const {
-    const auto lock = lock_host_scratch();
     if constexpr (is_host) {
-      Kokkos::parallel_for(label, teams,
-                           UnlessStopped<Kernel, typename Policy::member_type>{kernel, stop_});
-      stop_.throw_if_set();
+      auto total = Step::identity();
+      std::mutex mutex;
+      in_pieces(label, count, {}, [&](int64_t first, int64_t end) {
+        auto part = Step::identity();
+        for (int64_t i = first; i < end; ++i) part = Step::join(part, step(i));
+        const std::scoped_lock lock(mutex);
+        total = Step::join(total, part);
+      });
+      *result = total;
     } else {
-      Kokkos::parallel_for(label, teams, kernel);
+      Kokkos::parallel_reduce(label, Range(exec_, 0, count), Accumulate<Step>{step},
+                              JoinedBy<Step, Memory>{result});
     }
   }
 
@@ -159,11 +185,27 @@ class PortableDevice : public Device {
   };
 
  private:
-  // A kernel that runs for an hour still stops within a second, and the tests cost microseconds.
-  static constexpr int64_t stops_per_thread = 4096;
+  const Threads& threads() const {
+    return uses_kokkos_threads() ? kokkos_threads_ : *other_threads_;
+  }
+
+  template <class Body>
+  static void run_range(const Body& step, int64_t first, int64_t end) {
+    const Body own = step;  // No store can alias a copy, so its members stay in registers.
+    for (int64_t i = first; i < end; ++i) own(i);
+  }
+
+  template <class Body>
+  void in_pieces(const char* label, int64_t count, const Load& load, const Body& body) const {
+    const Region region(label);
+    loop()(
+        count, [&body](int /*worker*/, int64_t first, int64_t end) { body(first, end); }, load);
+  }
 
   const ExecutionSpace& exec_;
   StopFlag stop_;
+  KokkosThreads<ExecutionSpace> kokkos_threads_;
+  const Threads* other_threads_ = is_host ? UseThreads::current() : nullptr;
 };
 
 // Expands to the including file's PLESIO_INSTANTIATE_FOR(Device, Scalar) for each combination.
@@ -172,7 +214,9 @@ class PortableDevice : public Device {
   PLESIO_INSTANTIATE_FOR(PortableDevice<Space>, double)
 #define PLESIO_FOR_EACH_DEVICE_AND_SCALAR PLESIO_FOR_EACH_SPACE(PLESIO_FOR_EACH_SCALAR)
 
-#define PLESIO_DECLARE(Space) extern template class PortableDevice<Space>;
+#define PLESIO_DECLARE(Space)                 \
+  extern template class KokkosThreads<Space>; \
+  extern template class PortableDevice<Space>;
 PLESIO_FOR_EACH_SPACE(PLESIO_DECLARE)
 #undef PLESIO_DECLARE
 

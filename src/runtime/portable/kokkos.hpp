@@ -44,8 +44,8 @@ using PinnedSpace = Kokkos::CudaHostPinnedSpace;
 using PinnedSpace = Kokkos::HostSpace;
 #endif
 
-/// Hold this while launching a kernel that uses scratch memory, reduces or scans: before 4.4, host
-/// spaces share one buffer for those between all calling threads, without a lock.
+/// Hold this while a host runs a kernel that uses scratch memory, reduces or scans: before 4.4,
+/// host spaces share one buffer for those between all calling threads, without a lock.
 [[nodiscard]] inline std::unique_lock<std::mutex> lock_host_scratch() {
 #if KOKKOS_VERSION < 40400
   static std::mutex mutex;

@@ -1,4 +1,4 @@
-// A stable radix sort that, unlike Kokkos's sorts, neither allocates nor waits.
+// A stable radix sort for a GPU that, unlike Kokkos's sorts, neither allocates nor waits.
 //
 // Each team owns a contiguous share of the keys. A pass counts the digits of each share, turns the
 // counts into destinations, and moves the keys.
@@ -10,9 +10,9 @@
 
 namespace plesio::detail {
 
-/// `Staged` orders each tile in scratch memory before it is written, so that a GPU's writes are
-/// contiguous. Without it, a team is one thread that moves keys one by one.
-template <class ExecutionSpace, bool Staged = !is_host_space<ExecutionSpace>>
+/// Each tile is ordered in scratch memory before it is written, so that the writes are contiguous.
+/// On a host, where only tests run it, a team is one thread.
+template <class ExecutionSpace>
 struct RadixSort {
   using Device = PortableDevice<ExecutionSpace>;
   using Team = typename Device::Team;
@@ -44,8 +44,8 @@ struct RadixSort {
   };
 
   struct Tile {
-    CounterPart counters[Staged ? columns : 1];  // Together [half digit][column].
-    uint64_t keys[2][Staged ? tile_keys : 1];
+    CounterPart counters[columns];  // Together [half digit][column].
+    uint64_t keys[2][tile_keys];
     int32_t next[digits];    // Where the share's next key with each digit goes.
     int32_t offset[digits];  // From a place in the ordered tile to where its key goes.
   };
@@ -93,12 +93,7 @@ struct RadixSort {
       const int size = static_cast<int>(this->begin(share + 1) - this->begin(share));
       for (int done = 0; done < size; done += smaller(tile_keys, size - done)) {
         each_key(team, keys + done, size - done, [&](int i, uint64_t key) {
-          if (i >= size - done) return;
-          if constexpr (Device::is_host) {
-            ++counts[this->digit(key)];
-          } else {
-            Kokkos::atomic_fetch_add(&counts[this->digit(key)], 1);
-          }
+          if (i < size - done) Kokkos::atomic_fetch_add(&counts[this->digit(key)], 1);
         });
       }
       each(team, digits, [&](int digit) { this->row(digit)[share] = counts[digit]; });
@@ -125,13 +120,8 @@ struct RadixSort {
         sum += this->row(digit)[this->shares];
       });
       const int64_t end = this->begin(share + 1);
-      for (int64_t i = this->begin(share); i < end; i += Staged ? tile_keys : 1) {
-        if constexpr (Staged) {
-          move_tile(team, tile, i, static_cast<int>(smaller<int64_t>(tile_keys, end - i)));
-        } else {
-          const uint64_t key = this->from[i];
-          this->to[tile.next[this->digit(key)]++] = key;
-        }
+      for (int64_t i = this->begin(share); i < end; i += tile_keys) {
+        move_tile(team, tile, i, static_cast<int>(smaller<int64_t>(tile_keys, end - i)));
       }
     }
 
@@ -194,7 +184,7 @@ struct RadixSort {
   };
 
   static int most_shares(const DeviceTraits& device, int64_t count) {
-    const int64_t resident = device.processors * (device.is_host ? 1 : 6);
+    const int64_t resident = int64_t{device.processors} * 6;
     return static_cast<int>(clamp<int64_t>(divide_up(count, tile_keys), 1, resident));
   }
 
@@ -221,11 +211,11 @@ struct RadixSort {
                       .shares = shares,
                       .shift = shift,
                       .mask = (1 << smaller(digit_bits, end_bit - shift)) - 1};
-      device.launch("plesio::sort::count", teams(shares, sizeof(int32_t[digits])),
-                    CountDigits{pass});
-      device.launch("plesio::sort::sum", teams(digits, 0), SumShares{pass});
-      device.launch("plesio::sort::move", teams(shares, sizeof(Tile) + alignof(Tile)),
-                    MoveKeys{pass});
+      Kokkos::parallel_for("plesio::sort::count", teams(shares, sizeof(int32_t[digits])),
+                           CountDigits{pass});
+      Kokkos::parallel_for("plesio::sort::sum", teams(digits, 0), SumShares{pass});
+      Kokkos::parallel_for("plesio::sort::move", teams(shares, sizeof(Tile) + alignof(Tile)),
+                           MoveKeys{pass});
       std::swap(keys, other);
     }
     return keys;

@@ -109,6 +109,8 @@ struct SearchPackets {
     }
   }
 
+  double nanoseconds() const { return arguments.scan_nanoseconds(); }
+
   PLESIO_INLINE int32_t slices() const { return Collector::takes_slices ? arguments.slices : 1; }
 
   PLESIO_INLINE Span rows_of(int32_t cloud, int32_t slice) const {

@@ -3,6 +3,7 @@
 
 #include "select/top_k.hpp"
 #include "tree/periodic/near_images.hpp"
+#include "tree/simd/entries.hpp"
 
 namespace plesio::detail {
 
@@ -214,8 +215,14 @@ void search_images(const Device& device, const ImageArguments<Scalar>& arguments
     launch_lanes(device, "plesio::search_near_images", SearchNearImages<Lanes, Scalar>{arguments},
                  workers);
   }
-  launch_lanes(device, "plesio::search_images", SearchAnyImages<Device, Scalar>{arguments},
-               arguments.need(traits, queries, Lanes::is_serial).workers(traits, arguments.spill));
+  constexpr const char* label = "plesio::search_images";
+  if constexpr (LeadsToSimd<Device>) {
+    device.on_simd(label, search_images_by_simd, &arguments);
+  } else {
+    launch_lanes(
+        device, label, SearchAnyImages<Device, Scalar>{arguments},
+        arguments.need(traits, queries, Lanes::is_serial).workers(traits, arguments.spill));
+  }
 }
 
 }  // namespace plesio::detail

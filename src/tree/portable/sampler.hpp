@@ -98,10 +98,20 @@ struct Sweep {
   Point<Scalar> pick;
 };
 
+/// A host's thread, in the place of a team.
+struct TeamOfOne {
+  PLESIO_INLINE int league_rank() const { return rank; }
+  PLESIO_INLINE static int team_rank() { return 0; }
+  PLESIO_INLINE static int team_size() { return 1; }
+
+  int rank;
+};
+
 /// Step 0 surveys a slice. Step j makes pick j - 1 from what the step before found, and sweeps.
 template <class ExecutionSpace, class Scalar>
 struct SampleSlices {
-  using Team = typename PortableDevice<ExecutionSpace>::Team;
+  using Team = std::conditional_t<is_host_space<ExecutionSpace>, TeamOfOne,
+                                  typename PortableDevice<ExecutionSpace>::Team>;
   using Best = Farthest<Scalar>;
 
   PLESIO_INLINE void operator()(const Team& team) const {
@@ -142,7 +152,7 @@ struct SampleSlices {
     Best best = Best::identity();
     if constexpr (is_host_space<ExecutionSpace>) {
 #if !defined(PLESIO_DEVICE_PASS)
-      vectorized<true>([&] { best = step.lower_in_blocks(rows); });
+      best = step.lower_in_blocks(rows);
 #endif
     } else {
       best = join_each(team, rows.size, [&](int32_t i) {
@@ -153,12 +163,17 @@ struct SampleSlices {
   }
 
   template <class Make>
-  PLESIO_INLINE static Best join_each(const Team& team, int32_t count, const Make& make) {
+  PLESIO_INLINE static Best join_each([[maybe_unused]] const Team& team, int32_t count,
+                                      const Make& make) {
     Best all = Best::identity();
-    Kokkos::parallel_reduce(
-        Kokkos::TeamThreadRange(team, int64_t{count}),
-        [&](int64_t i, Best& some) { some = Best::join(some, make(static_cast<int32_t>(i))); },
-        JoinedBy<Best, Kokkos::HostSpace>{&all});
+    if constexpr (is_host_space<ExecutionSpace>) {
+      for (int32_t i = 0; i < count; ++i) all = Best::join(all, make(i));
+    } else {
+      Kokkos::parallel_reduce(
+          Kokkos::TeamThreadRange(team, int64_t{count}),
+          [&](int64_t i, Best& some) { some = Best::join(some, make(static_cast<int32_t>(i))); },
+          JoinedBy<Best, Kokkos::HostSpace>{&all});
+    }
     return all;
   }
 
@@ -201,14 +216,21 @@ class Sampler<PortableDevice<ExecutionSpace>, Scalar> {
 
  private:
   void launch(const SampleSlices<ExecutionSpace, Scalar>& kernel) const {
-    constexpr int most_threads = 512;
-    using Teams =
-        Kokkos::TeamPolicy<ExecutionSpace, LightWeight, Kokkos::LaunchBounds<most_threads, 1>>;
-    const int threads = Device::is_host                       ? 1
-                        : shape_.likely_size / slices_ > 2048 ? most_threads
-                                                              : 256;
-    device_.launch("plesio::sample_slices", Teams(device_.exec(), shape_.count * slices_, threads),
-                   kernel);
+    constexpr const char* label = "plesio::sample_slices";
+    const int32_t teams = shape_.count * slices_;
+    if constexpr (Device::is_host) {
+      const double values = static_cast<double>(shape_.rows) * shape_.dimensions;
+      device_.for_each_vectorized(
+          label, teams, [&](int64_t team) { kernel(TeamOfOne{static_cast<int>(team)}); },
+          {.nanoseconds =
+               values * static_cast<double>(kernel.last_step - kernel.first_step + 1) / 6});
+    } else {
+      constexpr int most_threads = 512;
+      using Teams =
+          Kokkos::TeamPolicy<ExecutionSpace, LightWeight, Kokkos::LaunchBounds<most_threads, 1>>;
+      const int threads = shape_.likely_size / slices_ > 2048 ? most_threads : 256;
+      Kokkos::parallel_for(label, Teams(device_.exec(), teams, threads), kernel);
+    }
   }
 
   const Device& device_;

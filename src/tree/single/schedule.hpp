@@ -85,6 +85,8 @@ struct SearchOneByOne {
     return int64_t{arguments.query_count()} * arguments.slices;
   }
 
+  double nanoseconds() const { return arguments.scan_nanoseconds(); }
+
   PLESIO_INLINE void operator()(const Lanes& lanes, Storage& /*storage*/, std::byte* memory,
                                 int64_t item) const {
     const bool is_split = !Lanes::is_native && arguments.slices != 1;

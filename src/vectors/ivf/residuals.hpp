@@ -2,7 +2,6 @@
 // pay, so every codeword is measured, for several residuals side by side.
 #pragma once
 
-#include "runtime/vectorize.hpp"
 #include "vectors/ivf/codes.hpp"
 #include "vectors/ivf/lloyd.hpp"
 
@@ -66,16 +65,14 @@ struct FindCodewords {
   int64_t items() const { return divide_up(count, residual_tile) * subspaces * tile_threads; }
 
   PLESIO_INLINE void operator()(int64_t item) const {
-    vectorized<IsHost>([&] {
-      const int64_t tile = item / tile_threads / subspaces;
-      const int64_t first = tile * residual_tile + item % tile_threads * (IsHost ? rows : 1);
-      const auto subspace = static_cast<int>(item / tile_threads % subspaces);
-      // Knowing the width, a GPU keeps the residuals in registers too.
-      if constexpr (!IsHost) {
-        if (books.width == 4) return find<4>(first, subspace);
-      }
-      find<0>(first, subspace);
-    });
+    const int64_t tile = item / tile_threads / subspaces;
+    const int64_t first = tile * residual_tile + item % tile_threads * (IsHost ? rows : 1);
+    const auto subspace = static_cast<int>(item / tile_threads % subspaces);
+    // Knowing the width, a GPU keeps the residuals in registers too.
+    if constexpr (!IsHost) {
+      if (books.width == 4) return find<4>(first, subspace);
+    }
+    find<0>(first, subspace);
   }
 
   template <int KnownWidth>
@@ -148,7 +145,7 @@ struct FindCodewords {
 
 template <class AnyDevice, class Step>
 void run_items(const AnyDevice& device, const char* label, const Step& step) {
-  device.for_each(label, step.items(), step);
+  device.for_each_vectorized(label, step.items(), step);
 }
 
 }  // namespace plesio::detail::ivf

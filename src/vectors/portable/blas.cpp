@@ -15,23 +15,16 @@ namespace {
 
 /// Keeps one block of c in registers. Without a BLAS behind it, Kokkos Kernels's own GEMM is slower
 /// than measuring every pair.
-template <bool IsHost>
 struct MultiplyBlocks {
   static constexpr int height = product_block_rows;
-  static constexpr int width = IsHost ? product_block_columns : 4;
+  static constexpr int width = 4;
 
-  /// A host thread takes a whole row of blocks.
   PLESIO_INLINE static int64_t items_across(const MatrixProduct& p) {
-    return IsHost ? 1 : divide_up(p.columns, width);
+    return divide_up(p.columns, width);
   }
 
   PLESIO_INLINE void operator()(int64_t item) const {
-    const int64_t across = items_across(p);
-    vectorized<IsHost>([&] {
-      for (int64_t column = item % across * width; column < p.columns; column += across * width) {
-        multiply_block(item / across * height, column);
-      }
-    });
+    multiply_block(item / items_across(p) * height, item % items_across(p) * width);
   }
 
   PLESIO_INLINE void multiply_block(int64_t row, int64_t column) const {
@@ -39,8 +32,6 @@ struct MultiplyBlocks {
     for (int i = 0; i < height; ++i) a[i] = p.a + smaller(row + i, p.rows - 1) * p.depth;
     float sums[height][width] = {};
     for (int64_t c = 0; c < p.depth; ++c) {
-      // Keeps GCC from vectorizing along the depth, which is ten times slower than along a row.
-      if constexpr (IsHost) asm volatile("");
       const float* b = p.b + c * p.stride + column;
       add_multiple(sums[0], a[0][c], b);
       add_multiple(sums[1], a[1][c], b);
@@ -75,18 +66,37 @@ struct MultiplyRow {
   Gemv<Value> g;
 };
 
+/// For a host and a column-major matrix: its vector lanes run across some rows.
+template <class Value>
+struct MultiplyColumns {
+  static constexpr int height = 256;
+
+  static bool suits(const Gemv<Value>& g) {
+    return g.row_stride == 1 && g.column_stride != 1 && g.rows >= 16 &&
+           g.columns <= largest<int32_t>;
+  }
+
+  void operator()(int64_t block) const {
+    const int64_t first = block * height;
+    const int64_t count = smaller<int64_t>(height, g.rows - first);
+    Widened<Value> totals[height];
+    sum_in_order(static_cast<int32_t>(g.columns), totals, [&](int64_t c, Widened<Value>* sums) {
+      const Value* a = g.a + c * g.column_stride + first;
+      const Widened<Value> x = widen(g.x[c * g.x_stride]);
+      for (int64_t i = 0; i < count; ++i) sums[i] += widen(a[i]) * x;
+    });
+    for (int64_t i = 0; i < count; ++i) g.finish(first + i, totals[i]);
+  }
+
+  Gemv<Value> g;
+};
+
 #if defined(PLESIO_ENABLE_KOKKOS_KERNELS)
 
-#if defined(KOKKOSKERNELS_ENABLE_TPL_BLAS)
-constexpr bool has_host_blas = true;
-#else
-constexpr bool has_host_blas = false;
-#endif
-
 #if defined(KOKKOSKERNELS_ENABLE_TPL_CUBLAS) || defined(KOKKOSKERNELS_ENABLE_TPL_ROCBLAS)
-constexpr bool has_device_blas = true;
+[[maybe_unused]] constexpr bool has_device_blas = true;
 #else
-constexpr bool has_device_blas = false;
+[[maybe_unused]] constexpr bool has_device_blas = false;
 #endif
 
 // Older versions run only on the default instance, which on a device is the wrong stream.
@@ -161,8 +171,7 @@ bool try_kokkos_kernels([[maybe_unused]] const Space& exec, [[maybe_unused]] con
 template <class Space>
 void multiply(const PortableDevice<Space>& device, const MatrixProduct& product) {
 #if defined(PLESIO_ENABLE_KOKKOS_KERNELS)
-  if constexpr (reaches_instance<Space> &&
-                (is_host_space<Space> ? has_host_blas : has_device_blas)) {
+  if constexpr (reaches_instance<Space> && has_device_blas) {
     // Column-major, the layout that every version hands to its BLAS: cᵀ = bᵀ * aᵀ.
     const auto transposed = [](auto* data, int64_t rows, int64_t columns, int64_t stride) {
       return matrix_view<Space, Kokkos::LayoutLeft>(data, columns, rows, stride);
@@ -174,7 +183,7 @@ void multiply(const PortableDevice<Space>& device, const MatrixProduct& product)
     return;
   }
 #endif
-  using Blocks = MultiplyBlocks<is_host_space<Space>>;
+  using Blocks = MultiplyBlocks;
   device.for_each("plesio::multiply",
                   divide_up(product.rows, Blocks::height) * Blocks::items_across(product),
                   Blocks{product});
@@ -183,15 +192,25 @@ void multiply(const PortableDevice<Space>& device, const MatrixProduct& product)
 template <class Space>
 void gemv(const PortableDevice<Space>& device, const GemvCall& call) {
   with_values(call, [&](const auto& g) {
-    if (try_kokkos_kernels(device.exec(), g)) return;
-    for_each_row(device, "plesio::gemv", g.rows,
-                 MultiplyRow<typename std::decay_t<decltype(g)>::Value>{g});
+    using Value = typename std::decay_t<decltype(g)>::Value;
+    if (device.uses_kokkos_threads() && try_kokkos_kernels(device.exec(), g)) return;
+    if constexpr (is_host_space<Space>) {
+      using Step = MultiplyColumns<Value>;
+      if (Step::suits(g)) {
+        return device.for_each_vectorized(
+            "plesio::gemv", divide_up(g.rows, Step::height), Step{g},
+            {.nanoseconds = static_cast<double>(g.rows * g.columns) / 8});
+      }
+    }
+    for_each_row(device, "plesio::gemv", g.rows, MultiplyRow<Value>{g});
   });
 }
 
-#define PLESIO_INSTANTIATE(Space)                                             \
-  template void multiply(const PortableDevice<Space>&, const MatrixProduct&); \
-  template void gemv(const PortableDevice<Space>&, const GemvCall&);
+#define PLESIO_INSTANTIATE(Space) template void gemv(const PortableDevice<Space>&, const GemvCall&);
 PLESIO_FOR_EACH_SPACE(PLESIO_INSTANTIATE)
+
+#define PLESIO_INSTANTIATE_ON_GPU(Space) \
+  template void multiply(const PortableDevice<Space>&, const MatrixProduct&);
+PLESIO_DEVICE_SPACE(PLESIO_INSTANTIATE_ON_GPU)
 
 }  // namespace plesio::detail::vectors

@@ -21,6 +21,7 @@ struct MatrixProduct {
   int64_t stride;
 };
 
+/// For a GPU.
 template <class Space>
 void multiply(const PortableDevice<Space>& device, const MatrixProduct& product);
 

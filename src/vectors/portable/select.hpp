@@ -8,7 +8,7 @@
 
 namespace plesio::detail::vectors {
 
-/// The products of a tile's sketches; null for a direct scan.
+/// The products of a tile's sketches. A host stores none, and a direct scan has no bounds either.
 struct Products {
   const float* values = nullptr;  // [slot][stride]
   int64_t stride = 0;
@@ -44,7 +44,7 @@ class Task {
     heap = {part == 0 ? pairs.best + slot_ * pairs.k : parts.extra(slot_, part, pairs.k), pairs.k};
   }
 
-  PLESIO_INLINE bool filters() const { return products_.values != nullptr; }
+  PLESIO_INLINE bool filters() const { return products_.bounds != nullptr; }
 
   /// Only rows whose `reach` is above this can still count.
   PLESIO_INLINE float threshold() const {
@@ -64,8 +64,12 @@ class Task {
     if (!pairs_.admits(query_, row)) return Entry<Scalar>::none();
     const Entry<Scalar> entry = pairs_.entry(query_, row, pairs_.key_of(q, row));
     if (!pairs_.collects()) return entry < heap.worst() ? entry : Entry<Scalar>::none();
-    if (entry.is_real()) pairs_.template collect<KokkosAtomics>(q, row, entry.key);
+    if (entry.is_real()) pairs_.template collect<PortableAtomics>(q, row, entry.key);
     return Entry<Scalar>::none();
+  }
+
+  PLESIO_INLINE void offer(int32_t row) const {
+    if (const Entry<Scalar> entry = measure(row); entry.is_real()) heap.offer(entry);
   }
 
   Span rows;
@@ -79,37 +83,15 @@ class Task {
 };
 
 template <class Value>
-struct SelectOnHost {
-  static constexpr int run = 64;
-
-  PLESIO_INLINE void operator()(int64_t item) const {
-    vectorized<true>([&] { select(Task<Value>(pairs, parts, products, item)); });
-  }
-
-  PLESIO_INLINE static void select(const Task<Value>& task) {
-    float threshold = task.threshold();
-    for (int64_t done = 0; done < task.rows.size(); done += run) {
-      const Span rows = task.rows.slice(done, run);
-      if (task.filters() && rows.size() == run && !any_above(task, rows.begin, threshold)) continue;
-      for (int32_t row = rows.begin; row < rows.end; ++row) {
-        if (task.filters() && !(task.reach(row) > threshold)) continue;
-        const auto entry = task.measure(row);
-        if (!entry.is_real()) continue;
-        task.heap.offer(entry);
-        threshold = task.threshold();
-      }
-    }
-  }
-
-  PLESIO_INLINE static bool any_above(const Task<Value>& task, int64_t first, float threshold) {
-    int above = 0;
-    for (int i = 0; i < run; ++i) above += task.reach(first + i) > threshold ? 1 : 0;
-    return above != 0;
+struct ScanOnHost {
+  void operator()(int64_t item) const {
+    const Products none;
+    const Task<Value> task(pairs, parts, none, item);
+    for (int32_t row = task.rows.begin; row < task.rows.end; ++row) task.offer(row);
   }
 
   Pairs<Value> pairs;
   Parts<Widened<Value>> parts;
-  Products products;
 };
 
 /// The team measures a run of rows against one threshold, and then one thread updates the heap.
@@ -141,7 +123,7 @@ struct SelectInTeams {
            row += team.team_size()) {
         if (task.filters() && !(task.reach(row) > threshold)) continue;
         const Entry<Scalar> entry = task.measure(static_cast<int32_t>(row));
-        if (entry.is_real()) shared.entries[KokkosAtomics::add(&shared.count, 1)] = entry;
+        if (entry.is_real()) shared.entries[PortableAtomics::add(&shared.count, 1)] = entry;
       }
       team.team_barrier();
       if (team.team_rank() == 0) {

@@ -3,18 +3,16 @@
 
 #include <memory>
 
-#include "kokkos/views.hpp"
 #include "runtime/portable/device.hpp"
+#include "runtime/portable/views.hpp"
 #include "vectors/lanes.hpp"
 #include "vectors/uploader.hpp"
 
 namespace plesio::detail::vectors {
 
-template <bool IsHost, class Step>
+template <class Step>
 struct OnOneLane {
-  PLESIO_INLINE void operator()(int64_t i) const {
-    vectorized<IsHost>([&] { step(OneLane{}, i); });
-  }
+  PLESIO_INLINE void operator()(int64_t i) const { step(OneLane{}, i); }
 
   Step step;
 };
@@ -22,7 +20,7 @@ struct OnOneLane {
 template <class Space, class Step>
 void for_each_row(const PortableDevice<Space>& device, const char* label, int64_t count,
                   const Step& step) {
-  device.for_each(label, count, OnOneLane<is_host_space<Space>, Step>{step});
+  device.for_each_vectorized(label, count, OnOneLane<Step>{step});
 }
 
 #if defined(KOKKOS_HAS_SHARED_HOST_PINNED_SPACE)

@@ -96,11 +96,16 @@ class TreeCursor {
     const int32_t last = node_at(last_, level_);
     const Box<Scalar>* boxes = &tree_.box(level_, base);
     const uint32_t own = positions_within(base, node_at(first_, level_), last);
-    const auto is_within = [&](int lane) {
-      const Box<Scalar> box = boxes[smaller(lane, last - base)];
-      return query_.bound(box) <= reach.limit;
-    };
-    return own == ~0U ? lanes_.vote(is_within) : vote_in(lanes_, own, is_within);
+    if constexpr (Transposes<Lanes>) {
+      const BoxColumns<Scalar> all(lanes_, boxes);
+      return own & lanes_.vote([&](int lane) { return query_.bound(all[lane]) <= reach.limit; });
+    } else {
+      const auto is_within = [&](int lane) {
+        const Box<Scalar> box = boxes[smaller(lane, last - base)];
+        return query_.bound(box) <= reach.limit;
+      };
+      return own == ~0U ? lanes_.vote(is_within) : vote_in(lanes_, own, is_within);
+    }
   }
 
   template <class Enters>
@@ -137,7 +142,7 @@ class TreeCursor {
       if (first == 0) return false;
       child = lowest_bit(first);
     }
-    on_lane(lanes_, child, [&] { place_[child] = done; });
+    lanes_.each([&](int lane) { place_[lane] = lane == child ? done : place_[lane]; });
     return true;
   }
 
@@ -186,18 +191,28 @@ class TreeCursor {
   PLESIO_INLINE void measure_children() {
     first_box_ = tree_.level_start(level_) + parent_ * fanout;
     lanes_.each([&](int lane) {
-      if (!overlaps(level_, parent_ * fanout + lane, first_, last_)) place_[lane] = done;
-      if (Lanes::is_serial && place_[lane] == done) return;
-      // A GPU's idle lanes measure the first child: a branch would make the whole loop divergent.
-      const Box<Scalar> box = tree_.boxes[first_box_ + (place_[lane] == done ? 0 : lane)];
-      least_index_[lane] = box.least_index;
-      bound_[lane] = query_.bound(box);
-      if constexpr (ChildOrder == Order::coarse) {
-        const uint32_t order =
-            by_index_ ? box.least_index : high_word(query_.order(box, bound_[lane]));
-        place_[lane] |= (order & ~31U) | lane;
-      }
+      const bool exists = overlaps(level_, parent_ * fanout + lane, first_, last_);
+      place_[lane] = exists ? place_[lane] : done;
     });
+    if constexpr (Transposes<Lanes>) {
+      const BoxColumns<Scalar> all(lanes_, tree_.boxes + first_box_);
+      lanes_.each([&](int lane) { measure(lane, all[lane]); });
+    } else {
+      lanes_.each([&](int lane) {
+        if (Lanes::is_serial && place_[lane] == done) return;
+        // A GPU's idle lanes measure the first child: a branch would make the whole loop divergent.
+        measure(lane, tree_.boxes[first_box_ + (place_[lane] == done ? 0 : lane)]);
+      });
+    }
+  }
+
+  PLESIO_INLINE void measure(int lane, const Box<Scalar> box) {
+    least_index_[lane] = box.least_index;
+    bound_[lane] = query_.bound(box);
+    if constexpr (ChildOrder == Order::coarse) {
+      const uint32_t nearness = high_word(query_.order(box, bound_[lane]));
+      place_[lane] |= ((by_index_ ? box.least_index : nearness) & ~31U) | lane;
+    }
   }
 
   const Lanes& lanes_;

@@ -52,11 +52,37 @@ struct alignas(16) Box {
   int32_t least_index;  // Prunes ties, and turns "first in index order" into a nearest search.
 };
 
+/// Consecutive boxes, one for each lane. All 32 must be readable.
+template <class Scalar>
+class BoxColumns {
+ public:
+  template <class Lanes>
+  BoxColumns(const Lanes& lanes, const Box<Scalar>* boxes) {
+    static_assert(sizeof(Box<Scalar>) == 8 * sizeof(Scalar));
+    lanes.transpose(boxes, words_);
+  }
+
+  Box<Scalar> operator[](int lane) const {
+    return {{words_[0][lane], words_[1][lane], words_[2][lane]},
+            {words_[3][lane], words_[4][lane], words_[5][lane]},
+            static_cast<int32_t>(bit_cast<Bits<Scalar>>(words_[6][lane]))};
+  }
+
+ private:
+  alignas(64) Scalar words_[8][lane_count];
+};
+
+/// Lanes in a CPU's vector registers, for which loading everything is cheaper than choosing.
+template <class Lanes>
+concept Transposes = requires(const Lanes& lanes, float (&columns)[8][lane_count]) {
+  lanes.transpose(nullptr, columns);
+};
+
 /// The box around `box(lane)` of all lanes.
 template <LaneModel Lanes, class Boxes>
 PLESIO_INLINE auto join_boxes(const Lanes& lanes, const Boxes& box) {
   decltype(box(0)) all;
-  if constexpr (Lanes::is_serial) {
+  if constexpr (Lanes::is_serial && !Transposes<Lanes>) {
     all = box(0);
     lanes.each([&](int lane) { all = all.join(all, box(lane)); });
   } else {

@@ -49,10 +49,13 @@ struct PointRows {
     }
     return mask;
 #else
-    return mask_where<Count>([&](int j) {
-      return rough_length_in<N>(ball.x - x[j], ball.y - y[j], ball.z - z[j]) <= ball.bound;
-    });
+    return mask_where<Count>([&](int j) { return may_hold<N>(ball, j); });
 #endif
+  }
+
+  template <class N>
+  PLESIO_INLINE bool may_hold(const Ball<Scalar>& ball, int j) const {
+    return rough_length_in<N>(ball.x - x[j], ball.y - y[j], ball.z - z[j]) <= ball.bound;
   }
 
   const Scalar* x;
@@ -76,8 +79,10 @@ class LeafFilter {
     if constexpr (Lanes::is_serial) {
       stage(lanes, point);
       Masks found = {};
-      each_in(lanes, reaching,
-              [&](int lane) { found[lane] = rows(0).template filter<N>(ball(lane)); });
+      each_in(lanes, reaching, [&](int lane) {
+        const Ball<Scalar> own = ball(lane);
+        found[lane] = lanes.vote([&](int j) { return rows(0).template may_hold<N>(own, j); });
+      });
       return found;
     } else {
       each_in(lanes, reaching, [&](int lane) { balls_[rank_in(reaching, lane)] = ball(lane); });

@@ -52,8 +52,8 @@ struct Tree {
   }
 
   Point<Scalar>* points = nullptr;  // Padded with absent points to whole leaves.
-  Box<Scalar>* boxes = nullptr;
-  int32_t series_sum = 0;  // At least leaves * (1 + 1/32 + 1/32² + ...).
+  Box<Scalar>* boxes = nullptr;     // With room to read 32 from any of them on.
+  int32_t series_sum = 0;           // At least leaves * (1 + 1/32 + 1/32² + ...).
 };
 
 }  // namespace plesio::detail

@@ -4,21 +4,20 @@
 
 #include "runtime/portable/device.hpp"
 #include "select/heap.hpp"
-#include "vectors/ivf/scan.hpp"
+#include "vectors/ivf/simd/keys.hpp"
 
 namespace plesio::detail::ivf {
 
-/// Each worker takes every `workers`-th task, and has a table of its own.
-template <int Bits>
 struct ScanOnHost {
-  PLESIO_INLINE void operator()(int64_t worker) const {
-    float* table = tables + worker * (scan.shape.subquantizers << Bits);
-    vectorized<true>([&] {
-      for (int64_t task = worker; task < tasks && !stop.is_set(); task += workers) run(task, table);
+  /// Each worker has a table of its own.
+  void operator()(int worker, int64_t first, int64_t end) const {
+    float* table = tables + int64_t{worker} * (scan.shape.subquantizers << scan.shape.bits);
+    vectorized([&] {
+      for (int64_t task = first; task < end; ++task) run(task, table);
     });
   }
 
-  PLESIO_INLINE void run(int64_t task, float* table) const {
+  void run(int64_t task, float* table) const {
     const int64_t query = task / scan.parts;
     const Heap<Entry<float>> heap{lists + task * scan.k, scan.k};
     for (int32_t j = 0; j < scan.k; ++j) heap.items[j] = Neighbor::none();
@@ -30,10 +29,12 @@ struct ScanOnHost {
       has_table = !scan.has_table_per_probe();
       for (int32_t b = stretch.begin; b < stretch.end; ++b) {
         const int32_t block = scan.directory[probe.first_entry + b];
-        const int slots = smaller(probe.size - b * block_slots, block_slots);
-        for (int slot = 0; slot < slots; ++slot) {
-          const float key = scan.key<true, Bits>(table, probe, block, slot);
-          if (key <= heap.worst().key) heap.offer(scan.entry(key, block, slot));
+        const uint32_t slots =
+            ~0U >> (block_slots - smaller(probe.size - b * block_slots, block_slots));
+        alignas(64) float keys[block_slots];
+        for (uint32_t rest = slots & find_keys(scan, table, probe, block, heap.worst().key, keys);
+             rest != 0; rest &= rest - 1) {
+          heap.offer(scan.entry(keys[lowest_bit(rest)], block, lowest_bit(rest)));
         }
       }
     });
@@ -41,11 +42,9 @@ struct ScanOnHost {
   }
 
   Scan scan;
-  int64_t tasks;
-  int64_t workers;
   float* tables;
   Neighbor* lists;  // [task][k]
-  StopFlag stop;
+  FindKeys find_keys = simd_keys_for(scan.shape.bits);
 };
 
 /// What a team has measured since one of its threads last updated the heap.
@@ -111,7 +110,7 @@ struct ScanInTeams {
       const float key = scan.key<false, Bits>(table, probe, block, slot);
       if (!(key <= worst.key)) continue;
       const Neighbor entry = scan.entry(key, block, slot);
-      if (entry < worst) pending.entries[KokkosAtomics::add(&pending.count, 1)] = entry;
+      if (entry < worst) pending.entries[PortableAtomics::add(&pending.count, 1)] = entry;
     }
   }
 

@@ -20,7 +20,9 @@ class Scanner<PortableDevice<Space>> {
  public:
   Scanner(Carver& carver, const Portable& device, const Search& search, const SearchPlan& plan,
           int64_t queries)
-      : table_size_(search.store.shape.subquantizers << search.store.shape.bits) {
+      : table_size_(search.store.shape.subquantizers << search.store.shape.bits),
+        look_ups_(static_cast<double>(search.store.contents.size) / search.store.shape.lists *
+                  search.probes * search.store.shape.subquantizers) {
     const int64_t tasks = queries * plan.parts;
     int64_t tables = table_size_ * sizeof(float) > most_scratch_table_bytes ? tasks : 0;
     if (Portable::is_host) tables = smaller<int64_t>(tasks, device.traits().processors);
@@ -47,19 +49,21 @@ class Scanner<PortableDevice<Space>> {
   template <int Bits>
   void scan_parts(const Portable& device, const Scan& scan, int64_t tasks, Neighbor* lists) const {
     if constexpr (Portable::is_host) {
-      const int64_t workers = smaller<int64_t>(tasks, device.traits().processors);
-      device.for_each("plesio::scan_lists", workers,
-                      ScanOnHost<Bits>{scan, tasks, workers, tables_, lists, device.stop_flag()});
+      const Region region("plesio::scan_lists");
+      const double work = (look_ups_ + static_cast<double>(table_size_)) * scan.queries.span.size();
+      device.loop()(tasks, ScanOnHost{scan, tables_, lists},
+                    {.nanoseconds = work / 4, .most_workers = tasks});
     } else {
       const size_t table_bytes = tables_ == nullptr ? table_size_ * sizeof(float) : 0;
       typename Portable::Teams teams(device.exec(), static_cast<int>(tasks), scan_team_size);
       teams.set_scratch_size(0, Kokkos::PerTeam(pending_bytes + table_bytes));
-      device.launch("plesio::scan_lists", teams,
-                    ScanInTeams<Bits, typename Portable::Team>{scan, tables_, lists});
+      Kokkos::parallel_for("plesio::scan_lists", teams,
+                           ScanInTeams<Bits, typename Portable::Team>{scan, tables_, lists});
     }
   }
 
   int64_t table_size_;
+  double look_ups_;  // Of a usual query.
   float* tables_;
   Neighbor* part_lists_;
 };

@@ -26,6 +26,7 @@ class Plesio(CMakePackage, CudaPackage):  # type: ignore[misc]
     depends_on("cmake@3.25:", type="build")
     depends_on("kokkos@4.0:4.7 +pic cxxstd=20")
     depends_on("kokkos +openmp", when="+openmp")
+    depends_on("highway@1.0.3:")
     depends_on("zlib-api")
     depends_on("iconv")
     depends_on("mpi@3:", when="+mpi")

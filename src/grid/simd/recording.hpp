@@ -2,24 +2,25 @@
 // while it counts them, and later copies them into place. Rows that did not fit are walked again.
 #pragma once
 
-#include "grid/portable/shared_candidates.hpp"
+#include "grid/simd/shared_candidates.hpp"
 
 namespace plesio::detail::pairs {
 
 /// The rows of one team's tasks, one after another.
+template <class Lanes>
 class Recording {
   using Batch = Candidates<true>;
 
  public:
-  PLESIO_INLINE Recording(const RowJob& job, int64_t first_task, int tasks)
+  Recording(const RowJob& job, int64_t first_task, int tasks)
       : job_(job),
         words_(job.recorded + first_task * job.recorded_depth),
         limit_(int64_t{tasks} * job.recorded_depth - Batch::size) {}
 
   template <bool Plain, class Real>
-  PLESIO_INLINE void record(const SortedParticles<Real>& sorted, int64_t first, int64_t end) {
+  void record(const SortedParticles<Real>& sorted, int64_t first, int64_t end) {
     if constexpr (Plain) {
-      SharedCandidates shared(sorted);
+      SharedCandidates<Lanes> shared(sorted);
       for (; end - first >= shared.group; first += shared.group) {
         const bool is_shared = shared.gather(first);
         for (int k = 0; k < shared.group; ++k) {
@@ -30,13 +31,13 @@ class Recording {
     for (; first < end; ++first) record_task<Plain>(sorted, first);
   }
 
-  PLESIO_INLINE void take(const Batch& batch, Image /*image*/) {
+  void take(const Batch& batch, Image /*image*/) {
     int32_t dropped[Batch::size];
-    used_ += pack(batch, batch.index, used_ <= limit_ ? words_ + used_ : dropped);
+    used_ += Lanes::pack(batch.is_pair, batch.index, used_ <= limit_ ? words_ + used_ : dropped);
   }
 
   /// Returns false if the row must be walked again.
-  PLESIO_INLINE bool replay(int32_t row) {
+  bool replay(int32_t row) {
     const Rows& rows = job_.rows;
     if (row >= rows.count) return true;
     const int64_t before = used_;
@@ -49,12 +50,12 @@ class Recording {
 
  private:
   template <bool Plain, class Real>
-  PLESIO_INLINE void record_task(const SortedParticles<Real>& sorted, int64_t task) {
+  void record_task(const SortedParticles<Real>& sorted, int64_t task) {
     record_row(Walk<Real, true, Plain>(sorted, sorted.task(task)));
   }
 
   template <class Search>
-  PLESIO_INLINE void record_row(Search&& search) {
+  void record_row(Search&& search) {
     if (search.row() >= job_.rows.count) return;
     const int64_t before = used_;
     search.run(*this);

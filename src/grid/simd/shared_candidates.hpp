@@ -2,10 +2,11 @@
 // a plain system share one copy of the sites within reach of their box, in the order of a Walk.
 #pragma once
 
-#include "grid/portable/pack.hpp"
+#include "grid/rows.hpp"
 
 namespace plesio::detail::pairs {
 
+template <class Lanes>
 class SharedCandidates {
   using Batch = Candidates<true>;
 
@@ -14,10 +15,10 @@ class SharedCandidates {
 
   /// Searches as a Walk does.
   struct Member {
-    PLESIO_INLINE int32_t row() const { return filter.self().index; }
+    int32_t row() const { return filter.self().index; }
 
     template <class Sink>
-    PLESIO_INLINE void run(Sink& sink) const {
+    void run(Sink& sink) const {
       const Site<float>& self = filter.self();
       const Probe<float> probe{{self.x, self.y, self.z}, home_image, band};
       const IndexRange dropped = filter.dropped_in(home_image);
@@ -31,14 +32,14 @@ class SharedCandidates {
     int end;
   };
 
-  PLESIO_INLINE explicit SharedCandidates(const SortedParticles<float>& sorted)
+  explicit SharedCandidates(const SortedParticles<float>& sorted)
       : sorted_(sorted), copy_(sorted), radius_(sorted.cutoff + sorted.bin_margin) {
     copy_.sites = {nullptr, x_, y_, z_, indices_, nullptr};
   }
 
   /// For the group from `first` on. Returns false if it is spread out, near a periodic face, or has
   /// too many candidates.
-  PLESIO_INLINE bool gather(int64_t first) {
+  bool gather(int64_t first) {
     const Grid<float>& grid = sorted_.first_grid;
     const Sites<float>& sites = sorted_.sites;
     const Side x(grid.x, sites.x + first, radius_);
@@ -73,7 +74,7 @@ class SharedCandidates {
     return true;
   }
 
-  PLESIO_INLINE Member member(int k) const {
+  Member member(int k) const {
     return {{copy_, k}, sorted_.margin * (sorted_.cutoff + radius_), size_};
   }
 
@@ -82,7 +83,7 @@ class SharedCandidates {
 
   /// The group's box along one axis. The margin of bins covers the roundings here too.
   struct Side {
-    PLESIO_INLINE Side(const Axis<float>& axis, const float* members, float radius) {
+    Side(const Axis<float>& axis, const float* members, float radius) {
       float low = members[0];
       float high = low;
       for (int k = 1; k < group; ++k) {
@@ -97,7 +98,7 @@ class SharedCandidates {
           half <= radius && axis.image_of(low - radius) == 0 && axis.image_of(high + radius) == 0;
     }
 
-    PLESIO_INLINE float gap(float coordinate) const {
+    float gap(float coordinate) const {
       const float outside = std::fabs(coordinate - middle) - half;
       return (outside + std::fabs(outside)) / 2;
     }
@@ -108,12 +109,12 @@ class SharedCandidates {
   };
 
   /// Copies the sites from `place` on that the batch marks.
-  PLESIO_INLINE void append(int64_t place, const Batch& batch) {
+  void append(int64_t place, const Batch& batch) {
     const Sites<float>& sites = sorted_.sites;
-    pack(batch, sites.x + place, x_ + size_);
-    pack(batch, sites.y + place, y_ + size_);
-    pack(batch, sites.z + place, z_ + size_);
-    size_ += pack(batch, sites.indices + place, indices_ + size_);
+    Lanes::pack(batch.is_pair, sites.x + place, x_ + size_);
+    Lanes::pack(batch.is_pair, sites.y + place, y_ + size_);
+    Lanes::pack(batch.is_pair, sites.z + place, z_ + size_);
+    size_ += Lanes::pack(batch.is_pair, sites.indices + place, indices_ + size_);
   }
 
   const SortedParticles<float>& sorted_;

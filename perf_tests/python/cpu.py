@@ -1,0 +1,139 @@
+"""Times Plesio on the CPU from NumPy, beside those of SciPy, pykdtree, vesin and Faiss that exist.
+
+Each peer is at its best: it gets spatially sorted queries and its fastest setting, and reuses its
+storage where it can. Plesio gets its queries in random order. Times include any build of a tree.
+"""
+
+import argparse
+import importlib
+import importlib.metadata
+import statistics
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+import plesio
+
+Call = Callable[[], Any]
+Row = tuple[str, Call, list[Call]]
+"""A case's label, Plesio's call, and the peer's with each of its settings."""
+
+RNG = np.random.default_rng(0)
+
+
+def milliseconds(calls: list[Call], seconds: float) -> list[float]:
+    """The median of each. They take turns, so that all meet the same noise."""
+    times: list[list[float]] = [[] for _ in calls]
+    while len(times[0]) < 3 or sum(map(sum, times)) < seconds:
+        for call, own in zip(calls, times, strict=True):
+            call()  # Warms the caches that the others have used.
+            start, repeats = time.perf_counter(), 0
+            while repeats == 0 or time.perf_counter() - start < 0.01:
+                call()
+                repeats += 1
+            own.append((time.perf_counter() - start) / repeats)
+        seconds -= 0.01 * len(calls)
+    return [1000 * statistics.median(own) for own in times]
+
+
+def in_spatial_order(points: Any) -> Any:
+    cells = (points * 1024).astype(np.uint32)
+    keys = sum((cells[:, c] >> bit & 1) << 3 * bit + c for bit in range(10) for c in range(3))
+    return points[np.argsort(keys)]
+
+
+def scipy_rows(spatial: Any, threads: int) -> Iterator[Row]:
+    points = RNG.random((10**6, 3))
+    index, tree, query = plesio.PointIndex(points), spatial.cKDTree(points), RNG.random((1, 3))
+    for k in (1, 16):
+        yield f"one query, k={k}", partial(index.knn, query, k), [partial(tree.query, query, k)]
+
+
+def pykdtree_rows(kdtree: Any, threads: int) -> Iterator[Row]:
+    def search(points: Any, queries: Any, k: int, leaf: int) -> Any:
+        return kdtree.KDTree(points, leafsize=leaf).query(queries, k, sqr_dists=True)
+
+    points, others = RNG.random((2, 10**6, 3), np.float32)
+    for label, queries, k in [("10⁶ x 10⁶, k=1", others, 1), ("10⁶ self, k=16", points, 16)]:
+        theirs = partial(search, points, in_spatial_order(queries), k)
+        yield label, partial(plesio.knn, points, queries, k), [partial(theirs, n) for n in (16, 32)]
+
+
+def vesin_rows(vesin: Any, threads: int) -> Iterator[Row]:
+    for atoms in (200, 1000, 8000, 64_000):
+        cell = np.eye(3) * (atoms / 0.1) ** (1 / 3)
+        positions = RNG.random((atoms, 3)) @ cell
+        theirs = vesin.NeighborList(cutoff=5.0, full_list=True, n_threads=threads)
+        yield (
+            f"pairs of {atoms:,} atoms",
+            partial(plesio.NeighborList(5.0).pairs, positions, cell=cell),
+            [partial(theirs.compute, positions, cell, True, "ijSD", copy=False)],
+        )
+
+
+def faiss_rows(faiss: Any, threads: int) -> Iterator[Row]:
+    latent = RNG.normal(size=(1000, 16))[RNG.integers(1000, size=101_000)]
+    latent += RNG.normal(0, 0.5, latent.shape)
+    mixed = latent @ RNG.normal(0, 0.25, (16, 128)) + RNG.normal(0, 0.1, (len(latent), 128))
+    vectors, queries = np.split(mixed.astype(np.float32), [100_000])
+    flat, lists = plesio.FlatIndex(128), plesio.IvfPqIndex(128, lists=256, subquantizers=32)
+    lists.train(vectors)
+    with tempfile.TemporaryDirectory() as folder:
+        path = str(Path(folder, "index.faiss"))
+        for label, index, options in [("flat", flat, {}), ("IVF-PQ", lists, {"probes": 32})]:
+            ours: Any = index
+            ours.add(vectors)
+            ours.save(path)
+            theirs = faiss.read_index(path)
+            if options:
+                theirs.nprobe = options["probes"]
+            yield (
+                f"{label}, 10⁵ x 128, 10³ queries",
+                partial(ours.search, queries, 10, **options),
+                [partial(theirs.search, queries, 10)],
+            )
+
+
+PEERS = {
+    "scipy.spatial": scipy_rows,
+    "pykdtree.kdtree": pykdtree_rows,
+    "vesin": vesin_rows,
+    "faiss": faiss_rows,
+}
+
+
+def main() -> None:
+    names = [module.partition(".")[0] for module in PEERS]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--threads", type=int, default=1, help="for all libraries; default 1")
+    parser.add_argument("--seconds", type=float, default=2, help="for each case; default 2")
+    parser.add_argument("--peers", nargs="+", default=names, choices=names)
+    arguments = parser.parse_args()
+
+    print("| Case, ms | Plesio | Peer | Its time |\n|---|---|---|---|")
+    for name, (module, rows) in zip(names, PEERS.items(), strict=True):
+        if name not in arguments.peers:
+            continue
+        try:
+            peer = importlib.import_module(module)
+        except ImportError as error:
+            print(f"Skipped {name}: {error}")
+            continue
+        version = importlib.metadata.version(importlib.metadata.packages_distributions()[name][0])
+        with threadpool_limits(arguments.threads):
+            for label, ours, theirs in rows(peer, arguments.threads):
+                own, *others = milliseconds([ours, *theirs], arguments.seconds)
+                cells = (
+                    f"{own:.3g} | {name} {version} | {min(others):.3g} ({min(others) / own:.2f}x)"
+                )
+                print(f"| {label} | {cells} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

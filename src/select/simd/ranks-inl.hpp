@@ -1,0 +1,121 @@
+// Sorts a few dozen candidates without a branch that depends on them: each one's place is the
+// number of those that come before it.
+#if defined(PLESIO_SELECT_SIMD_RANKS) == defined(HWY_TARGET_TOGGLE)
+#if defined(PLESIO_SELECT_SIMD_RANKS)
+#undef PLESIO_SELECT_SIMD_RANKS
+#else
+#define PLESIO_SELECT_SIMD_RANKS
+#endif
+
+#include <algorithm>
+#include <numeric>
+
+#include "runtime/simd/lanes-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace plesio::detail::HWY_NAMESPACE {
+
+/// Candidates as two rows of signed integers, ordered by (key, tie). Each row has room for a
+/// multiple of 32.
+template <class Word>
+struct CandidateRows {
+  Word* keys;
+  Word* ties;
+};
+
+/// Returns whether all ranks differ, as they do unless keys are equal and ties are ignored.
+template <bool BreaksTies, class Word>
+HWY_INLINE bool count_ranks(CandidateRows<Word> rows, int count, Word* ranks) {
+  constexpr Tag<Word> d;
+  constexpr int n = width<Word>;
+  constexpr int vectors = n == 16 ? 2 : 4;
+  Vector<Word> total = hn::Zero(d);
+  for (int first = 0; first < count; first += vectors * n) {
+    Vector<Word> keys[vectors], ties[vectors], before[vectors];
+    for (int v = 0; v < vectors; ++v) {
+      keys[v] = hn::LoadU(d, rows.keys + first + v * n);
+      ties[v] = hn::LoadU(d, rows.ties + first + v * n);
+      before[v] = hn::Zero(d);
+    }
+    for (int j = 0; j < count; ++j) {
+      const Vector<Word> key = hn::Set(d, rows.keys[j]);
+      for (int v = 0; v < vectors; ++v) {
+        auto comes_first = hn::Lt(key, keys[v]);
+        if constexpr (BreaksTies) {
+          const auto wins_tie = hn::Lt(hn::Set(d, rows.ties[j]), ties[v]);
+          comes_first = hn::Or(comes_first, hn::And(hn::Eq(key, keys[v]), wins_tie));
+        }
+#if HWY_TARGET == HWY_AVX3
+        before[v] = hn::IfThenElse(comes_first, hn::Add(before[v], hn::Set(d, 1)), before[v]);
+#else
+        before[v] = hn::Sub(before[v], hn::VecFromMask(d, comes_first));
+#endif
+      }
+    }
+    for (int v = 0; v < vectors; ++v) {
+      const Vector<Word> places = hn::Add(hn::Iota(d, v * n), hn::Set(d, first));
+      const auto exists = hn::Lt(places, hn::Set(d, count));
+      hn::StoreU(hn::IfThenElse(exists, before[v], places), d, ranks + first + v * n);
+      total = hn::Add(total, hn::IfThenElseZero(exists, before[v]));
+    }
+  }
+  return hn::GetLane(hn::SumOfLanes(d, total)) == count * (count - 1) / 2;
+}
+
+/// Each place of one vector picks its candidate.
+template <class Word>
+HWY_INLINE void gather_by_ranks(CandidateRows<Word> from, int count, const Word* ranks,
+                                CandidateRows<Word> to) {
+  constexpr Tag<Word> d;
+  const Vector<Word> places = hn::Iota(d, 0);
+  Vector<Word> keys = hn::Zero(d);
+  Vector<Word> ties = hn::Zero(d);
+  for (int j = 0; j < count; ++j) {
+    const auto is_here = hn::Eq(places, hn::Set(d, ranks[j]));
+    keys = hn::IfThenElse(is_here, hn::Set(d, from.keys[j]), keys);
+    ties = hn::IfThenElse(is_here, hn::Set(d, from.ties[j]), ties);
+  }
+  hn::StoreU(keys, d, to.keys);
+  hn::StoreU(ties, d, to.ties);
+}
+
+/// A few at a time, since a load may have to wait for the address of every store before it.
+template <class Word>
+HWY_INLINE void scatter_by_ranks(CandidateRows<Word> from, int count, const Word* ranks,
+                                 CandidateRows<Word> to) {
+  for (int j = 0; j < count; j += 4) {
+    const Word places[] = {ranks[j], ranks[j + 1], ranks[j + 2], ranks[j + 3]};
+    const Word keys[] = {from.keys[j], from.keys[j + 1], from.keys[j + 2], from.keys[j + 3]};
+    const Word ties[] = {from.ties[j], from.ties[j + 1], from.ties[j + 2], from.ties[j + 3]};
+    for (int i = 0; i < 4; ++i) {
+      to.keys[places[i]] = keys[i];
+      to.ties[places[i]] = ties[i];
+    }
+  }
+}
+
+/// Writes at least the first `wanted`. `spare` is one more row.
+template <class Word>
+HWY_NOINLINE void sort_by_ranks(CandidateRows<Word> from, int count, int wanted,
+                                CandidateRows<Word> to, Word* spare) {
+  constexpr int most_counted = 200 * width<Word>;  // Counting is quadratic.
+  if (count > most_counted) {
+    std::iota(spare, spare + count, 0);
+    std::sort(spare, spare + count, [&](Word a, Word b) {
+      return std::pair(from.keys[a], from.ties[a]) < std::pair(from.keys[b], from.ties[b]);
+    });
+    for (int j = 0; j < count; ++j) {
+      to.keys[j] = from.keys[spare[j]];
+      to.ties[j] = from.ties[spare[j]];
+    }
+    return;
+  }
+  if (!count_ranks<false>(from, count, spare)) count_ranks<true>(from, count, spare);
+  if (wanted > width<Word>) return scatter_by_ranks(from, count, spare, to);
+  gather_by_ranks(from, count, spare, to);
+}
+
+}  // namespace plesio::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

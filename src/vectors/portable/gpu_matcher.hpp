@@ -1,0 +1,67 @@
+// On a GPU, a GEMM fills a tile of products, and a pass over it measures the pairs that pass.
+#pragma once
+
+#include "vectors/portable/blas.hpp"
+#include "vectors/portable/heaps_of_parts.hpp"
+#include "vectors/tuning.hpp"
+
+namespace plesio::detail::vectors {
+
+template <class Space, class Value>
+class GpuMatcher : public HeapsOfParts<Space, Value> {
+  using Portable = PortableDevice<Space>;
+
+ public:
+  static TileShape limit(TileShape shape) {
+    if (shape.filters) {
+      shape.queries = smaller(shape.queries, tuning::device_tile_queries);
+      shape.rows = smaller(shape.rows, tuning::device_tile_rows);
+    }
+    return shape;
+  }
+
+  /// Transposed, so that a GEMM's lanes run across rows.
+  static RowSketches<float> carve_rows(Carver& carver, const TileShape& shape) {
+    const int64_t stride = stride_for(shape);
+    return {{carver.take<float>(stride * shape.dimensions), 1, stride, shape.dimensions},
+            carver.take<float>(shape.rows)};
+  }
+
+  GpuMatcher(Carver& carver, const DeviceTraits& device, const TileShape& shape, bool /*restricts*/)
+      : HeapsOfParts<Space, Value>(carver, shape,
+                                   divide_up(int64_t{4} * device.processors, shape.queries)),
+        stride_(stride_for(shape)),
+        products_(carver.take<float>(shape.filters ? shape.queries * stride_ : 0)) {}
+
+  void scan(const Portable& device, const Pairs<Value>& pairs) const { select(device, pairs, {}); }
+
+  void filter(const Portable& device, const Pairs<Value>& pairs, const Filter<float>& with) const {
+    multiply(device, {.a = with.queries.values,
+                      .b = with.rows.values,
+                      .c = products_,
+                      .rows = pairs.queries.span.size(),
+                      .columns = pairs.rows.span.size(),
+                      .depth = pairs.dimensions,
+                      .stride = stride_});
+    select(device, pairs, {products_, stride_, with.rows.upper, with.bounds});
+  }
+
+ private:
+  /// An odd number of blocks, which spreads a column over the cache's sets.
+  static int64_t stride_for(const TileShape& shape) {
+    return (divide_up(shape.rows, product_block_columns) | 1) * product_block_columns;
+  }
+
+  void select(const Portable& device, const Pairs<Value>& pairs, const Products& products) const {
+    using Kernel = SelectInTeams<Value, typename Portable::Team>;
+    const int64_t tasks = pairs.queries.span.size() * this->parts().count;
+    typename Portable::Teams teams(device.exec(), static_cast<int>(tasks), Kernel::shortest_run);
+    teams.set_scratch_size(0, Kokkos::PerTeam(Kernel::scratch_bytes));
+    Kokkos::parallel_for("plesio::select", teams, Kernel{pairs, this->parts(), products});
+  }
+
+  int64_t stride_;
+  float* products_;
+};
+
+}  // namespace plesio::detail::vectors
