@@ -13,7 +13,9 @@ using Host = Kokkos::DefaultHostExecutionSpace;
 static_assert(std::is_same_v<detail::PortableDevice<Host>, HostDevice>);
 
 bool owns_kokkos = false;
-bool is_forked = false;
+/// OpenMP may then be waiting for threads that are gone. See `release_openmp_threads`.
+const bool was_imported_after_fork = detail::is_forked_process();
+bool is_forked = was_imported_after_fork;
 int chosen_threads = 0;
 
 /// With one thread, since it only allocates.
@@ -31,7 +33,7 @@ void start_kokkos() {
   if (int current = 0; cudaGetDevice(&current) == cudaSuccess) settings.set_device_id(current);
 #endif
 #endif
-  detail::with_one_openmp_thread([&] { Kokkos::initialize(settings); });
+  detail::with_openmp_limit(1, [&] { Kokkos::initialize(settings); });
   owns_kokkos = !is_forked;
 }
 
@@ -55,7 +57,8 @@ bool kokkos_has_gpu() {
 }
 
 int host_threads() {
-  return is_forked ? 1 : detail::wanted_threads(chosen_threads);
+  if (was_imported_after_fork || (is_forked && chosen_threads == 0)) return 1;
+  return detail::wanted_threads(chosen_threads);
 }
 
 void choose_threads(int count) {
@@ -64,11 +67,12 @@ void choose_threads(int count) {
 
 void note_fork() {
   is_forked = true;
+  chosen_threads = 0;
   owns_kokkos = false;  // Ending it would wait for the threads that the parent had.
 }
 
 void stop_kokkos() {
-  if (owns_kokkos && Kokkos::is_initialized()) detail::with_one_openmp_thread(Kokkos::finalize);
+  if (owns_kokkos && Kokkos::is_initialized()) detail::with_openmp_limit(1, Kokkos::finalize);
 }
 
 }  // namespace plesio::python

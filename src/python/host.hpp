@@ -24,7 +24,7 @@ bool kokkos_has_gpu();
 int host_threads();
 void choose_threads(int count);
 
-/// A forked child uses one thread: OpenMP would wait forever for those that its parent had.
+/// A forked child is one worker of many, so it uses one thread until it chooses more.
 void note_fork();
 
 /// Ends Kokkos if `with_host` started it.

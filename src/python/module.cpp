@@ -27,6 +27,7 @@ void define_arrays(nb::module_& module) {
 void define_lifetime(nb::module_& module) {
   module.def(
       "close_gate", [] { gate()->close(); }, nb::call_guard<nb::gil_scoped_release>());
+  module.def("release_threads", release_openmp_threads);
   module.def("open_gate", [] { gate()->open(); });
   module.def("restart_after_fork", [] {
     gate() = new Gate;  // The old one counts on waiting threads that are gone.

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <sstream>
 #include <string>
 
 namespace plesio::detail {
@@ -54,11 +55,25 @@ int wanted_threads(int chosen) {
   return smaller(omp_get_num_procs(), quota);
 }
 
-void with_one_openmp_thread(const std::function<void()>& body) {
+void with_openmp_limit(int threads, const std::function<void()>& body) {
   const int limit = omp_get_max_threads();
-  omp_set_num_threads(1);
+  omp_set_num_threads(threads);
   body();
   omp_set_num_threads(limit);
+}
+
+void release_openmp_threads() {
+  omp_pause_resource_all(omp_pause_soft);
+}
+
+bool is_forked_process() noexcept {
+  constexpr unsigned forked_without_exec = 0x40;  // Among Linux's flags, the ninth field.
+  std::string line;
+  std::getline(std::ifstream("/proc/self/stat"), line, '\0');
+  std::istringstream fields(line.erase(0, line.rfind(')') + 1));  // The second is any name.
+  for (int field = 3; field < 9; ++field) fields >> line;
+  unsigned flags = 0;
+  return fields >> flags && (flags & forked_without_exec) != 0;
 }
 
 void OpenMpThreads::run(int workers, int64_t tasks, const Task& task) const {

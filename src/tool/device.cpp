@@ -72,7 +72,7 @@ std::string kokkos_version() {
 }  // namespace
 
 Device::Device() {
-  detail::with_one_openmp_thread([] { Kokkos::initialize(); });
+  detail::with_openmp_limit(detail::UseThreads::current()->count(), [] { Kokkos::initialize(); });
   info_ = {.plesio_version = version(),
            .kokkos_version = kokkos_version(),
            .execution_space = Execution::name(),

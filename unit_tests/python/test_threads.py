@@ -86,6 +86,41 @@ def test_a_small_call_starts_no_threads():
     assert run(script) == ["0"]
 
 
+def test_forked_children_can_use_openmp():
+    pytest.importorskip("torch")
+    script = """
+        import signal, warnings, torch
+        warnings.simplefilter("ignore")
+        search()
+        if os.fork() == 0:
+            signal.alarm(30)
+            torch.ones(1 << 22).sum()
+            print(plesio.get_num_threads(), end=" ")
+            plesio.set_num_threads(2)
+            search()
+            print(plesio.get_num_threads(), flush=True)
+            os._exit(0)
+        print(os.wait()[1])
+    """
+    assert run(script, OMP_NUM_THREADS="2") == ["1", "2", "0"]
+
+
+def test_a_child_may_be_the_first_to_import_it():
+    pytest.importorskip("torch")
+    script = """
+import os, signal, torch
+torch.set_num_threads(2)
+torch.ones(1 << 22).sum()
+if os.fork() == 0:
+    signal.alarm(30)
+    import numpy, plesio
+    plesio.knn(numpy.random.default_rng(0).random((100_000, 3)), None, 8)
+    os._exit(0)
+os._exit(os.wait()[1] != 0)
+"""
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
 def test_results_do_not_depend_on_the_threads(rng):
     points, vectors = rng.random((40_000, 3), np.float32), rng.random((3000, 24), np.float32)
 

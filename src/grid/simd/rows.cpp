@@ -23,8 +23,6 @@ template <class Real, bool Plain, bool Fills>
 struct RunTeams {
   struct Storage {};
 
-  static constexpr int team_tasks = 128;
-
   int64_t items() const { return divide_up(tasks, team_tasks); }
 
   void operator()(const SimdLanes& /*lanes*/, Storage& /*storage*/, std::byte* /*memory*/,
@@ -49,6 +47,7 @@ struct RunTeams {
   SortedParticles<Real> sorted;
   RowJob job;
   int64_t tasks;
+  int64_t team_tasks = clamp<int64_t>(sorted.tasks / 1024 * 16, 16, 128);  // Enough teams to share.
 };
 
 template <bool Fills>

@@ -55,6 +55,7 @@ Error.__module__ = __name__
 Error.__doc__ = "What the library refuses or cannot do. It is a ValueError and a RuntimeError."
 
 atexit.register(_core.close_gate)
+os.register_at_fork(before=_core.release_threads)
 os.register_at_fork(
     before=_core.close_gate,
     after_in_parent=_core.open_gate,

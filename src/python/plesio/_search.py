@@ -54,7 +54,7 @@ class Criteria(NamedTuple):
     padding: str = "none"
 
     def bind(self, place: Place, dtype: str, owner: str) -> _core.Criteria:
-        is_plain = type(self.radius) is float and type(self.method) is type(self.keep) is str
+        is_plain = tuple(map(type, self)) == _PLAIN_TYPES
         return _bind_plain(self) if is_plain else self.bind_anew(place, dtype, owner)
 
     def bind_anew(self, place: Place, dtype: str, owner: str) -> _core.Criteria:
@@ -83,7 +83,10 @@ class Criteria(NamedTuple):
         )
 
 
-@functools.lru_cache(typed=True)
+_PLAIN_TYPES = (str, float, bool, str, str, bool, int, str)
+
+
+@functools.lru_cache
 def _bind_plain(criteria: Criteria) -> _core.Criteria:
     """Checking them would take longer than a search for one query does."""
     return criteria.bind_anew(NUMPY, "float64", "points")

@@ -7,8 +7,9 @@ from ._arguments import count
 def set_num_threads(threads: int | None) -> None:
     """Sets the most threads that a call on the CPU uses, for the whole process.
 
-    None restores the default: OMP_NUM_THREADS, or else all cores that the process may use. A lower
-    limit from threadpoolctl or `torch.set_num_threads` still holds. Results never depend on it.
+    None restores the default: OMP_NUM_THREADS, or else all cores that the process may use. Where
+    threadpoolctl or `torch.set_num_threads` has changed OpenMP's limit, the lower of the two holds.
+    Results never depend on it.
     """
     if threads is not None and not 1 <= count("threads", threads) <= _core.most_threads:
         raise ValueError(

@@ -23,6 +23,45 @@ struct CandidateRows {
   Word* ties;
 };
 
+template <class Word>
+HWY_INLINE hn::Mask<Tag<Word>> keys_up_to(const Word* keys, int at, int count, Word most) {
+  constexpr Tag<Word> d;
+  const auto exists = hn::Lt(hn::Iota(d, 0), hn::Set(d, count - at));
+  return hn::AndNot(hn::Gt(hn::LoadU(d, keys + at), hn::Set(d, most)), exists);
+}
+
+/// Drops all keys above one that it finds by bisection, and returns that. It leaves at least
+/// `wanted`, and few more unless keys are equal. No key may be negative.
+template <class Word>
+HWY_NOINLINE Word trim(CandidateRows<Word> rows, int& count, int wanted) {
+  constexpr Tag<Word> d;
+  const int given = count;
+  Word too_low = -1;
+  Word most = *std::max_element(rows.keys, rows.keys + given);
+  // Near the top first: the bits of a distance are its logarithm.
+  Word step = Word{1} << (sizeof(Word) == 4 ? 23 : 52);
+  while (count > wanted + wanted / 8 + 8 && most - 1 > too_low) {
+    const Word tried = most - smaller<Word>(step, (most - 1 - too_low) / 2 + 1);
+    int kept = 0;
+    for (int at = 0; at < given; at += width<Word>)
+      kept += bit_count(bits_of<Word>(keys_up_to(rows.keys, at, given, tried)));
+    if (kept < wanted) {
+      too_low = tried;
+    } else {
+      most = tried;
+      count = kept;
+      step += smaller(step, largest<Word> - step);
+    }
+  }
+  for (int at = 0, kept = 0; at < given; at += width<Word>) {
+    const Packer<Word> packer(keys_up_to(rows.keys, at, given, most));
+    packer.store(hn::LoadU(d, rows.keys + at), rows.keys + kept);
+    packer.store(hn::LoadU(d, rows.ties + at), rows.ties + kept);
+    kept += packer.count();
+  }
+  return most;
+}
+
 /// Returns whether all ranks differ, as they do unless keys are equal and ties are ignored.
 template <bool BreaksTies, class Word>
 HWY_INLINE bool count_ranks(CandidateRows<Word> rows, int count, Word* ranks) {

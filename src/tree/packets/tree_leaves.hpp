@@ -52,13 +52,12 @@ class TreeLeaves {
     PerLane<Lanes, Point<Scalar>> points;
     if (leaf == no_leaf) {
       leaf = cursor_.next_leaf(reach_, [&](const Box<Scalar> box, int level, int32_t node) {
-        // Most leaves are entered, so a GPU starts to load their points during the test.
-        if (!Lanes::is_serial && level == 0) points = load(node);
+        // Most leaves are entered, so their points start to load during the test.
+        if (level == 0) points = load(node);
         reaching = lanes_reaching(collector, box);
         return reaching != 0;
       });
       if (leaf == no_leaf) return false;
-      if (Lanes::is_serial) points = load(leaf);
     } else {
       reaching = lanes_.vote([&](int lane) { return queries_[lane].can_match(); });
       points = load(leaf);

@@ -95,6 +95,7 @@ class Survivors {
   Scalar write(int lane, const ResultRows<Scalar>& results) {
     const int32_t row = queries_.row[lane];
     const auto found = static_cast<int32_t>(smaller<int64_t>(count_[lane], k_));
+    trim_if_long(lane);
     const auto [distances, indices] = sort(lane);
     for (int32_t j = found; j < k_; ++j) {
       distances[j] = bit_cast<Word>(infinity<Scalar>);
@@ -133,14 +134,32 @@ class Survivors {
     return sorted;
   }
 
+  /// Cheaper than sorting, though it settles no ties.
+  void trim_if_long(int lane) {
+    auto count = static_cast<int>(count_[lane]);
+    if (count - k_ <= k_ / 4 + 32) return;
+    const Word most = trim(rows_of(lane).in_order(), count, k_);
+    count_[lane] = count;
+    if (ByIndex) {
+      last_index_[lane] = most + 1;
+    } else if (bit_cast<Scalar>(most) < limit_[lane]) {
+      limit_[lane] = bit_cast<Scalar>(most);
+      last_index_[lane] = largest<int32_t>;
+    }
+  }
+
   void drop_worst(int lane) {
+    const int64_t before = count_[lane];
+    most_[lane] = most_after_drop_;
+    trim_if_long(lane);
+    if (count_[lane] < smaller(before, most_after_drop_ - k_ / 4)) return;
+
     const Rows sorted = sort(lane);
     std::copy_n(sorted.distances, k_, rows_of(lane).distances);
     std::copy_n(sorted.indices, k_, rows_of(lane).indices);
     if (!ByIndex) limit_[lane] = bit_cast<Scalar>(sorted.distances[k_ - 1]);
     last_index_[lane] = sorted.indices[k_ - 1];
     count_[lane] = k_;
-    most_[lane] = most_after_drop_;
   }
 
   const QueryColumns<Scalar>& queries_;
@@ -149,7 +168,7 @@ class Survivors {
   Word* memory_;
   int64_t most_after_drop_ = 0;
   alignas(64) Scalar limit_[lane_count];
-  alignas(64) Word last_index_[lane_count];  // Of the k-th best, once that is known.
+  alignas(64) Word last_index_[lane_count];  // At the limit, only lesser indices count.
   alignas(64) int64_t count_[lane_count];
   alignas(64) int64_t most_[lane_count];
 };

@@ -76,7 +76,7 @@ struct MultiplyColumns {
            g.columns <= largest<int32_t>;
   }
 
-  void operator()(int64_t block) const {
+  PLESIO_INLINE void operator()(int64_t block) const {
     const int64_t first = block * height;
     const int64_t count = smaller<int64_t>(height, g.rows - first);
     Widened<Value> totals[height];

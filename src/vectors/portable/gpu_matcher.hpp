@@ -28,8 +28,7 @@ class GpuMatcher : public HeapsOfParts<Space, Value> {
   }
 
   GpuMatcher(Carver& carver, const DeviceTraits& device, const TileShape& shape, bool /*restricts*/)
-      : HeapsOfParts<Space, Value>(carver, shape,
-                                   divide_up(int64_t{4} * device.processors, shape.queries)),
+      : HeapsOfParts<Space, Value>(carver, shape, parts_for(device, shape)),
         stride_(stride_for(shape)),
         products_(carver.take<float>(shape.filters ? shape.queries * stride_ : 0)) {}
 
@@ -47,6 +46,11 @@ class GpuMatcher : public HeapsOfParts<Space, Value> {
   }
 
  private:
+  static int64_t parts_for(const DeviceTraits& device, const TileShape& shape) {
+    return smaller(divide_up(int64_t{4} * device.processors, shape.queries),
+                   GpuMatcher::most_parts(smaller(shape.rows, shape.rows_per_query), shape.k));
+  }
+
   /// An odd number of blocks, which spreads a column over the cache's sets.
   static int64_t stride_for(const TileShape& shape) {
     return (divide_up(shape.rows, product_block_columns) | 1) * product_block_columns;

@@ -17,10 +17,13 @@ class HeapsOfParts {
 
   static int sketch_width(int dimensions) { return dimensions; }
 
-  /// Each part gets far more rows than its heap has entries.
-  HeapsOfParts(Carver& carver, const TileShape& shape, int64_t wanted) {
-    const int64_t rows = smaller(shape.rows, shape.rows_per_query);
-    parts_.count = clamp<int64_t>(rows / (int64_t{16} * shape.k + 256), 1, wanted);
+  /// So that each gets far more of a query's `rows` than its heap has entries.
+  static int64_t most_parts(int64_t rows, int32_t k) {
+    return larger<int64_t>(rows / (int64_t{16} * k + 256), 1);
+  }
+
+  HeapsOfParts(Carver& carver, const TileShape& shape, int64_t parts) {
+    parts_.count = parts;
     parts_.heaps = carver.take<Entry<Scalar>>(shape.queries * (parts_.count - 1) * shape.k);
   }
 

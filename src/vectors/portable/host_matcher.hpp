@@ -34,10 +34,7 @@ class HostMatcher : public HeapsOfParts<Space, Value> {
 
   HostMatcher(Carver& carver, const DeviceTraits& device, const TileShape& shape,
               bool /*restricts*/)
-      : HeapsOfParts<Space, Value>(carver, shape, divide_up(tasks_for(device), groups_of(shape))),
-        workers_(smaller<int64_t>(device.processors, groups_of(shape) * this->parts().count)),
-        panel_size_(panel_width(shape.queries) * shape.dimensions),
-        panels_(carver.take<float>(shape.filters ? workers_ * panel_size_ : 0)) {}
+      : HostMatcher(carver, shape, Tasks(device.processors, shape)) {}
 
   void scan(const Portable& device, const Pairs<Value>& pairs) const {
     device.for_each_vectorized("plesio::scan_rows", pairs.queries.span.size() * this->parts().count,
@@ -51,18 +48,35 @@ class HostMatcher : public HeapsOfParts<Space, Value> {
       for (int64_t task = first; task < end; ++task)
         run(pairs, with, task, panels_ + worker * panel_size_);
     };
-    device.loop()(divide_up(pairs.queries.span.size(), panel_queries) * this->parts().count,
+    device.loop()(divide_up(pairs.queries.span.size(), group_) * this->parts().count,
                   std::cref(piece),
                   {.nanoseconds = values_of(pairs) / 64, .most_workers = workers_});
   }
 
  private:
-  /// More would balance better, but each part's heaps must fill before they rule much out.
-  static int64_t tasks_for(const DeviceTraits& device) { return 2 * device.processors - 1; }
+  /// More would balance better, but narrow panels multiply slowly, and each part's heaps must fill
+  /// before they rule much out.
+  struct Tasks {
+    Tasks(int threads, const TileShape& shape) : group(shape.filters ? panel_queries : 1) {
+      const int64_t wanted = 2 * threads - 1;
+      const int64_t most = smaller(HostMatcher::most_parts(shape.rows_per_query, shape.k),
+                                   divide_up(shape.rows + 1, 64));
+      while (group > 16 && divide_up(shape.queries, group) * most < wanted) group /= 2;
+      parts = smaller(divide_up(wanted, divide_up(shape.queries, group)), most);
+      workers = smaller<int64_t>(threads, divide_up(shape.queries, group) * parts);
+    }
 
-  static int64_t groups_of(const TileShape& shape) {
-    return divide_up(shape.queries, shape.filters ? panel_queries : 1);
-  }
+    int64_t group;  // The queries of a task.
+    int64_t parts;
+    int64_t workers;
+  };
+
+  HostMatcher(Carver& carver, const TileShape& shape, const Tasks& tasks)
+      : HeapsOfParts<Space, Value>(carver, shape, tasks.parts),
+        group_(tasks.group),
+        workers_(tasks.workers),
+        panel_size_(panel_width(smaller(shape.queries, group_)) * shape.dimensions),
+        panels_(carver.take<float>(shape.filters ? workers_ * panel_size_ : 0)) {}
 
   static double values_of(const Pairs<Value>& pairs) {
     return static_cast<double>(pairs.queries.span.size()) * pairs.rows.span.size() *
@@ -71,9 +85,9 @@ class HostMatcher : public HeapsOfParts<Space, Value> {
 
   void run(const Pairs<Value>& pairs, const Filter<float>& with, int64_t task, float* panel) const {
     const int64_t parts = this->parts().count;
-    const int64_t first = task / parts * panel_queries;
+    const int64_t first = task / parts * group_;
     const auto count =
-        static_cast<int>(smaller<int64_t>(panel_queries, pairs.queries.span.size() - first));
+        static_cast<int>(smaller<int64_t>(group_, pairs.queries.span.size() - first));
     const Span rows = pairs.rows.span.part(task % parts, parts);
     const Products products{.bounds = with.bounds};
     std::optional<Task<Value>> tasks[panel_queries];
@@ -100,6 +114,7 @@ class HostMatcher : public HeapsOfParts<Space, Value> {
                     .visit = std::cref(visit)});
   }
 
+  int64_t group_;
   int64_t workers_;
   int64_t panel_size_;
   float* panels_;  // One for each worker.

@@ -17,7 +17,7 @@ struct ScanOnHost {
     });
   }
 
-  void run(int64_t task, float* table) const {
+  PLESIO_INLINE void run(int64_t task, float* table) const {
     const int64_t query = task / scan.parts;
     const Heap<Entry<float>> heap{lists + task * scan.k, scan.k};
     for (int32_t j = 0; j < scan.k; ++j) heap.items[j] = Neighbor::none();
