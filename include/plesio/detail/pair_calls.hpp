@@ -11,6 +11,7 @@
 #include <plesio/detail/lanes/team.hpp>
 #include <plesio/detail/list_state.hpp>
 #include <plesio/detail/point_sources.hpp>
+#include <plesio/detail/subnormals.hpp>
 
 namespace plesio::detail::pairs {
 
@@ -56,6 +57,7 @@ struct VisitFoundPairs {
 
   template <class... Value>
   KOKKOS_INLINE_FUNCTION void operator()(std::int64_t task, Value&... value) const {
+    const KeepSubnormals mode;
     Walk<Real, OnHost> walk(sorted, sorted.task(task));
     if (walk.is_ghost()) return;
     const Snapshot& snapshot = sorted.rules.snapshot;

@@ -76,7 +76,7 @@ def _crowded_spacing(vectors: Array, rows: Any) -> float:
         place, vectors[:, widest], rows[:, widest].tolist(), 16, None, None, ball
     )[1]
     others = to_numpy(vectors[near.reshape(-1)]).reshape(len(rows), 16, -1)
-    spacings = []
+    spacings: list[float] = []
     for row, reach, candidates in zip(rows, reaches, others, strict=True):
         distances = np.unique(_lengths(candidates[np.isfinite(candidates).all(axis=1)] - row))
         within = distances[(distances > 0) & (distances < reach)]
