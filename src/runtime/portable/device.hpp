@@ -191,7 +191,8 @@ class PortableDevice : public Device {
 
   template <class Body>
   static void run_range(const Body& step, int64_t first, int64_t end) {
-    const Body own = step;  // No store can alias a copy, so its members stay in registers.
+    // No store can alias a copy, so its members stay in registers.
+    const Body own = step;  // NOLINT(performance-unnecessary-copy-initialization)
     for (int64_t i = first; i < end; ++i) own(i);
   }
 
