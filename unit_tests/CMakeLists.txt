@@ -53,12 +53,15 @@ function(plesio_add_tests name)
                        "OMP_PROC_BIND=false;OMP_WAIT_POLICY=passive;OPENBLAS_NUM_THREADS=1")
 endfunction()
 
-# Runs such a program again for each of the host's instruction sets, and on several threads.
+# Runs such a program again for each of the host's instruction sets, and on several threads. It
+# leaves out the tests whose time goes to a large reference.
 function(plesio_test_each_cpu_path name)
   if(NOT Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL")
-    add_test(NAME ${name}.each_cpu_path COMMAND ${name} --each-cpu-path --gtest_brief=1)
+    set(large "FaissRecall.*:Scans.Thousands*:Scans.Horse:*.ManyRadii*:*.EnoughToFillAGpu")
+    add_test(NAME ${name}.each_cpu_path
+             COMMAND ${name} --each-cpu-path --gtest_brief=1 --gtest_filter=-${large})
     set_tests_properties(${name}.each_cpu_path PROPERTIES ENVIRONMENT
-                         "OMP_PROC_BIND=false;OMP_WAIT_POLICY=passive;PLESIO_RANDOM_CASES=30")
+      "OMP_PROC_BIND=false;OMP_WAIT_POLICY=passive;OPENBLAS_NUM_THREADS=1;PLESIO_RANDOM_CASES=30")
   endif()
 endfunction()
 
