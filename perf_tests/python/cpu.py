@@ -42,6 +42,10 @@ def milliseconds(calls: list[Call], seconds: float) -> list[float]:
     return [1000 * statistics.median(own) for own in times]
 
 
+def rounded(value: float) -> str:
+    return f"{float(f'{value:.3g}'):,g}"
+
+
 def in_spatial_order(points: Any) -> Any:
     cells = (points * 1024).astype(np.uint32)
     keys = sum((cells[:, c] >> bit & 1) << 3 * bit + c for bit in range(10) for c in range(3))
@@ -129,9 +133,8 @@ def main() -> None:
         with threadpool_limits(arguments.threads):
             for label, ours, theirs in rows(peer, arguments.threads):
                 own, *others = milliseconds([ours, *theirs], arguments.seconds)
-                cells = (
-                    f"{own:.3g} | {name} {version} | {min(others):.3g} ({min(others) / own:.2f}x)"
-                )
+                best = min(others)
+                cells = f"{rounded(own)} | {name} {version} | {rounded(best)} ({best / own:.2f}x)"
                 print(f"| {label} | {cells} |", flush=True)
 
 
