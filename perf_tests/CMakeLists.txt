@@ -15,7 +15,7 @@ plesio_configure_benchmarks(${plain})
 target_link_libraries(${plain} PRIVATE benchmark::benchmark)
 
 add_executable(plesio_benchmarks $<TARGET_OBJECTS:${plain}> pairs/measure.cpp points/callbacks.cpp points/measure.cpp
-                                 vectors/measure.cpp support/runtime.cpp)
+                                 points/sampling.cpp vectors/measure.cpp support/runtime.cpp)
 plesio_configure_benchmarks(plesio_benchmarks)
 target_link_libraries(plesio_benchmarks PRIVATE plesio_openmp Plesio::plesio plesio_io $<LINK_ONLY:${plain}>)
 set_target_properties(plesio_benchmarks PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin

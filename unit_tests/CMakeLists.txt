@@ -58,6 +58,7 @@ endfunction()
 function(plesio_test_each_cpu_path name)
   if(NOT Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL")
     set(large "FaissRecall.*:Scans.Thousands*:Scans.Horse:*.ManyRadii*:*.EnoughToFillAGpu")
+    string(APPEND large ":Geometry.TheIntrinsic*:Norms.Large*:Wide.ThreeLevels*")
     add_test(NAME ${name}.each_cpu_path
              COMMAND ${name} --each-cpu-path --gtest_brief=1 --gtest_filter=-${large})
     set_tests_properties(${name}.each_cpu_path PROPERTIES ENVIRONMENT

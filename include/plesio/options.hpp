@@ -21,7 +21,7 @@ enum class Backend {
 enum class Method {
   automatic,
   brute_force,  ///< Any number of dimensions.
-  tree,         ///< Up to 3 dimensions.
+  tree,         ///< Up to 16 dimensions.
   gemm,         ///< A matrix product rules out most pairs. For the nearest, in many dimensions.
 };
 
@@ -103,16 +103,19 @@ enum class Padding {
   first,  ///< Its first neighbor again, as PointNet++ expects. An empty row gets `none`.
 };
 
-/// How `knn` measures.
+/// How distances are measured. Under `l1` and `linf`, neither radii nor results are squared.
 enum class Norm {
-  l2,  ///< Results hold squared Euclidean distances.
-  l1,  ///< Results hold sums of absolute differences, not squared. Brute force in open space only.
+  l2,    ///< Results hold squared Euclidean distances.
+  l1,    ///< The sum of the absolute differences.
+  linf,  ///< The largest absolute difference.
 };
+
+const char* to_string(Norm norm);
 
 struct KnnOptions {
   /// Query i never gets point i. Other points at the same position still count.
   bool exclude_self = false;
-  /// Only points with d² <= r*r count; with Norm::l1, those with d <= r.
+  /// Only points with d² <= r*r count; under another norm, those with d <= r.
   Radius max_radius = detail::infinity<double>;
   Norm norm = Norm::l2;
   Backend backend = Backend::automatic;
@@ -131,6 +134,7 @@ struct BallQueryOptions {
   /// Tests d² < r*r instead of d² <= r*r.
   bool strict = false;
   Padding padding = Padding::none;
+  Norm norm = Norm::l2;
   Backend backend = Backend::automatic;
   Method method = Method::automatic;
   Launch launch = Launch::automatic;
@@ -144,6 +148,7 @@ struct RadiusSearchOptions {
   bool strict = false;
   /// Also fills `Matches::squared_distances`.
   bool with_distances = false;
+  Norm norm = Norm::l2;
   Backend backend = Backend::automatic;
   Method method = Method::automatic;
   Launch launch = Launch::automatic;
@@ -155,6 +160,7 @@ struct RadiusSearchOptions {
 struct MatchOptions {
   bool exclude_self = false;
   bool strict = false;
+  Norm norm = Norm::l2;
   Backend backend = Backend::automatic;
   Launch launch = Launch::automatic;
   Workspace* workspace = nullptr;
@@ -167,6 +173,7 @@ struct CountOptions {
   bool strict = false;
   /// A query stops counting here.
   std::int64_t at_most = std::numeric_limits<std::int64_t>::max();
+  Norm norm = Norm::l2;
   Backend backend = Backend::automatic;
   Method method = Method::automatic;
   Launch launch = Launch::automatic;
@@ -177,7 +184,7 @@ struct CountOptions {
 /// For building a PointIndex. Either back end can search an index that the other built.
 struct PointIndexOptions {
   Backend backend = Backend::automatic;
-  /// `automatic` builds a tree in up to 3 dimensions; `brute_force` and `gemm` build none.
+  /// `automatic` builds a tree in up to 16 dimensions; `brute_force` and `gemm` build none.
   Method method = Method::automatic;
   Workspace* workspace = nullptr;
 };

@@ -15,6 +15,7 @@
 #include <plesio/neighbors.hpp>
 #include <plesio/options.hpp>
 #include <plesio/pair_search.hpp>
+#include <plesio/periodic_box.hpp>
 #include <plesio/point_index.hpp>
 #include <plesio/points.hpp>
 #include <plesio/sampling.hpp>

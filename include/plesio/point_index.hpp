@@ -1,6 +1,5 @@
 #pragma once
 
-#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -37,11 +36,11 @@ class PointIndex {
     rebuild(exec, points, options);
   }
 
-  /// The cell's type is deduced only so that a braced list always means options.
-  template <class ExecutionSpace, class Points, std::same_as<Cell> NamedCell>
-  PointIndex(const ExecutionSpace& exec, const Points& points, const NamedCell& cell,
+  /// In a Cell, for up to 3 dimensions, or a PeriodicBox.
+  template <class ExecutionSpace, class Points, detail::NamedBoundary Boundary>
+  PointIndex(const ExecutionSpace& exec, const Points& points, const Boundary& boundary,
              const PointIndexOptions& options = {}) {
-    rebuild(exec, points, cell, options);
+    rebuild(exec, points, boundary, options);
   }
 
   PointIndex(const PointIndex&) = delete;
@@ -50,25 +49,27 @@ class PointIndex {
   PointIndex& operator=(PointIndex&&) noexcept = default;
   ~PointIndex() = default;
 
-  /// Replaces the points, in the storage that the index has if they fit. The cell stays.
+  /// Replaces the points, in the storage that the index has if they fit. The cell or box stays.
   template <class ExecutionSpace, class Points>
   void rebuild(const ExecutionSpace& exec, const Points& points,
                const PointIndexOptions& options = {}) {
-    rebuild(exec, points, cell(), options);
+    store(exec, points, detail::boundary_of(stored_.get()), options);
   }
 
-  /// Replaces the points and the cell, which all clouds of a batch share.
-  template <class ExecutionSpace, class Points, std::same_as<Cell> NamedCell>
-  void rebuild(const ExecutionSpace& exec, const Points& points, const NamedCell& cell,
+  /// Replaces the points and the cell or box, which all clouds of a batch share.
+  template <class ExecutionSpace, class Points, detail::NamedBoundary Boundary>
+  void rebuild(const ExecutionSpace& exec, const Points& points, const Boundary& boundary,
                const PointIndexOptions& options = {}) {
-    calls(exec).store(exec, detail::describe<Scalar>(exec, points), cell, options, stored_);
+    store(exec, points, boundary, options);
   }
 
   /// The rows that it was built from, over all clouds.
   std::int64_t size() const { return detail::size_of(stored_.get()).points; }
   int dimensions() const { return detail::size_of(stored_.get()).dimensions; }
   /// Open until one is given.
-  Cell cell() const { return detail::cell_of(stored_.get()); }
+  Cell cell() const { return detail::boundary_of(stored_.get()).cell; }
+  /// Without lengths until one is given.
+  PeriodicBox box() const { return detail::boundary_of(stored_.get()).box; }
   /// The memory that it holds.
   std::size_t bytes() const { return detail::size_of(stored_.get()).bytes; }
 
@@ -165,6 +166,12 @@ class PointIndex {
     return {};
   }
 
+  template <class ExecutionSpace, class Points>
+  void store(const ExecutionSpace& exec, const Points& points, const detail::Boundary& boundary,
+             const PointIndexOptions& options) {
+    calls(exec).store(exec, detail::describe<Scalar>(exec, points), boundary, options, stored_);
+  }
+
   detail::SearchTarget<Scalar> target() const {
     return {.points = {}, .is_index = true, .index = stored_.get()};
   }
@@ -182,8 +189,8 @@ template <class ExecutionSpace, class Points>
 PointIndex(const ExecutionSpace&, const Points&, const PointIndexOptions& = {})
     -> PointIndex<detail::ScalarOf<Points>, typename ExecutionSpace::memory_space>;
 
-template <class ExecutionSpace, class Points, std::same_as<Cell> NamedCell>
-PointIndex(const ExecutionSpace&, const Points&, const NamedCell&, const PointIndexOptions& = {})
+template <class ExecutionSpace, class Points, detail::NamedBoundary Boundary>
+PointIndex(const ExecutionSpace&, const Points&, const Boundary&, const PointIndexOptions& = {})
     -> PointIndex<detail::ScalarOf<Points>, typename ExecutionSpace::memory_space>;
 
 }  // namespace plesio

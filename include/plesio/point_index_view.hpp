@@ -18,6 +18,7 @@ struct IndexedPoints {
   Clouds<Scalar> points;
   Tree<Scalar> tree;
   Periodicity<Scalar> periodicity;
+  PointMetric<Scalar> metric;
   std::shared_ptr<const void> memory;
 };
 
@@ -34,6 +35,7 @@ class PointIndexView {
       : points_(indexed.points),
         tree_(indexed.tree),
         periodicity_(indexed.periodicity),
+        metric_(indexed.metric),
         owner_(std::move(indexed.memory)),
         cloud_(points_.count == 1 ? 0 : -1) {}
 
@@ -48,6 +50,7 @@ class PointIndexView {
   /// index -1 and distance +infinity.
   PLESIO_INLINE Match<Scalar> nearest(const Vector3<Scalar>& point,
                                       DeviceRadius max_radius = detail::infinity<double>) const {
+    if (metric_.is_wide()) return nearest_wide(widen(point, 3), max_radius);
     const detail::KeepSubnormals mode;
     const detail::Query<Scalar> query = query_at(point, max_radius);
     Match<Scalar> best{-1, -1, detail::infinity<Scalar>, {}};
@@ -73,6 +76,7 @@ class PointIndexView {
   template <class Body>
   PLESIO_INLINE void for_each_match(const Vector3<Scalar>& point, DeviceRadius radius,
                                     const Body& body) const {
+    if (metric_.is_wide()) return for_each_wide_match(widen(point, 3), radius, body);
     const detail::KeepSubnormals mode;
     const detail::Query<Scalar> query = query_at(point, radius);
     if (!detail::has_images(query, tree_.points)) return;
@@ -101,8 +105,78 @@ class PointIndexView {
     }
   }
 
+  /// These two are the same, for an index of more than 3 dimensions.
+  template <std::size_t Dimensions>
+  PLESIO_INLINE Match<Scalar> nearest(const Kokkos::Array<Scalar, Dimensions>& point,
+                                      DeviceRadius max_radius = detail::infinity<double>) const {
+    return nearest_wide(widen(point), max_radius);
+  }
+
+  template <std::size_t Dimensions, class Body>
+  PLESIO_INLINE void for_each_match(const Kokkos::Array<Scalar, Dimensions>& point,
+                                    DeviceRadius radius, const Body& body) const {
+    for_each_wide_match(widen(point), radius, body);
+  }
+
  private:
   using Point = detail::Point<Scalar>;
+  using WidePoint = detail::WidePoint<Scalar>;
+
+  template <std::size_t Dimensions>
+  PLESIO_INLINE WidePoint widen(const Kokkos::Array<Scalar, Dimensions>& point) const {
+    static_assert(Dimensions > 3 && Dimensions <= detail::most_tree_dimensions,
+                  "plesio::PointIndexView: give 4 to 16 coordinates, or else a plesio::Vector3");
+    return widen(point, Dimensions);
+  }
+
+  template <class Row>
+  PLESIO_INLINE WidePoint widen(const Row& row, int dimensions) const {
+    if (dimensions != detail::larger(metric_.dimensions, 3)) {
+      Kokkos::abort("plesio::PointIndexView: the point has other dimensions than the index");
+    }
+    const detail::KeepSubnormals mode;
+    WidePoint point = WidePoint::of(row, dimensions);
+    PLESIO_UNROLL
+    for (int c = 0; c < detail::most_tree_dimensions; ++c)
+      point.at[c] = metric_.reduced(c, point.at[c]);
+    return point;
+  }
+
+  PLESIO_INLINE Match<Scalar> nearest_wide(const WidePoint& point, DeviceRadius max_radius) const {
+    const detail::KeepSubnormals mode;
+    const detail::ArrayLanes lanes;
+    const detail::Query<Scalar> query = query_at({}, max_radius);
+    auto reach = detail::Reach<Scalar>::within(query.limit);
+    detail::walk_wide<detail::Order::exact>(
+        lanes, tree_, detail::NearWidePoint<Scalar>{metric_, point}, query, [&] { return reach; },
+        [&](std::uint32_t own, const auto& distances, const Point* points) {
+          detail::each_in(lanes, own, [&](int lane) {
+            admit(reach, {points[lane].index, distances[lane]});
+          });
+          return Next::go_on;
+        });
+    return best_in(reach);
+  }
+
+  template <class Body>
+  PLESIO_INLINE void for_each_wide_match(const WidePoint& point, DeviceRadius radius,
+                                         const Body& body) const {
+    const detail::KeepSubnormals mode;
+    detail::each_wide_match(
+        detail::ArrayLanes{}, tree_, detail::NearWidePoint<Scalar>{metric_, point},
+        query_at({}, radius), [&](std::int32_t index, Scalar distance) {
+          return detail::call_back(body, Match<Scalar>{-1, index, distance, {}});
+        });
+  }
+
+  PLESIO_INLINE static void admit(detail::Reach<Scalar>& reach,
+                                  const detail::Candidate<Scalar>& found) {
+    if (detail::is_at_most(found.key, reach.limit) && found < reach.worst) reach.worst = found;
+  }
+
+  PLESIO_INLINE static Match<Scalar> best_in(const detail::Reach<Scalar>& reach) {
+    return {-1, reach.worst.is_real() ? reach.worst.index : -1, reach.worst.key, {}};
+  }
 
   PLESIO_INLINE detail::Query<Scalar> query_at(const Vector3<Scalar>& point,
                                                DeviceRadius radius) const {
@@ -155,11 +229,10 @@ class PointIndexView {
   PLESIO_INLINE Match<Scalar> nearest_in_open_space(const detail::Query<Scalar>& query) const {
     auto reach = detail::Reach<Scalar>::within(query.limit);
     walk<detail::Order::exact>(query, query.point, reach, [&](const Point& p) {
-      const detail::Candidate<Scalar> found{p.index, detail::squared_distance(query.point, p)};
-      if (detail::is_at_most(found.key, query.limit) && found < reach.worst) reach.worst = found;
+      admit(reach, {p.index, detail::squared_distance(query.point, p)});
       return Next::go_on;
     });
-    return {-1, reach.worst.is_real() ? reach.worst.index : -1, reach.worst.key, {}};
+    return best_in(reach);
   }
 
   PLESIO_INLINE void improve(Match<Scalar>& best, const detail::Query<Scalar>& query,
@@ -183,6 +256,7 @@ class PointIndexView {
   detail::Clouds<Scalar> points_;
   detail::Tree<Scalar> tree_;
   detail::Periodicity<Scalar> periodicity_;
+  detail::PointMetric<Scalar> metric_;
   detail::Owner owner_;
   std::int32_t cloud_;
 };

@@ -14,6 +14,8 @@ struct SamplingOptions {
   /// 0.
   detail::Array starts = {};
   Backend backend = Backend::automatic;
+  /// `tree` skips what a pick cannot affect, in up to 3 dimensions. The picks are the same.
+  Method method = Method::automatic;
   /// Where temporaries come from. Without one, the call may allocate, and wait for the device.
   Workspace* workspace = nullptr;
 };

@@ -22,7 +22,8 @@ double needed_bytes(const PointCase& c) {
   const std::int64_t per_point = scalar * (2 * c.dimensions + 24) + (c.is_periodic ? 32 : 0);
   const std::int64_t per_neighbor = scalar + 4 + (c.is_periodic ? 12 : 0);
   const std::int64_t arrays =
-      c.clouds * ((c.points + c.queries) * per_point + c.query_count() * c.k * per_neighbor);
+      c.clouds * ((c.points + c.queries) * per_point +
+                  (c.task == Task::sample ? 1 : c.query_count()) * c.k * per_neighbor);
   const double tiles = c.dimensions > 3 ? 0x1p30 : 0x1p28;
   return static_cast<double>(arrays) + std::min(tiles, 16 * pair_count(c));
 }
@@ -78,6 +79,8 @@ class PointCases {
         "other", "ball of radius 0.5",
         {.task = Task::ball_query, .points = medium_, .queries = medium_, .k = 32, .radius = 0.5});
     add_matches();
+    add_wide();
+    add_hard();
   }
 
   void add_sweeps() const {
@@ -107,6 +110,12 @@ class PointCases {
               {.task = Task::ball_query, .clouds = clouds_});
     add_sweep("batch knn", "dimensions", &PointCase::dimensions, dimensions,
               {.clouds = clouds_, .points = 1024, .k = 20});
+    add_sweep("4D knn", "points", &PointCase::points, suite_.half_decades(1000, large_),
+              {.dimensions = 4});
+    add_sweep("8D knn", "points", &PointCase::points, suite_.half_decades(1000, medium_),
+              {.dimensions = 8});
+    add_sweep("L1 knn", "points", &PointCase::points, suite_.half_decades(1000, large_),
+              {.norm = Norm::l1});
     add_sweep("features", "points", &PointCase::points, cloud_sizes, {.dimensions = 64, .k = 20});
   }
 
@@ -121,7 +130,7 @@ class PointCases {
  private:
   /// On both sides of each size that the native kernels are compiled for.
   std::vector<std::int64_t> ks() const {
-    return suite_.sweep({1, 2, 4, 8, 9, 16, 17, 32, 33, 64, 65, 128});
+    return suite_.sweep({1, 2, 4, 8, 9, 16, 17, 32, 33, 48, 49, 64, 65, 128});
   }
 
   std::vector<PointCase> batches() const {
@@ -145,6 +154,50 @@ class PointCases {
     add("periodic callback",
         with_ball({.points = large_, .is_periodic = true}, Task::callback, 50));
     add("view", with_ball({.points = medium_}, Task::view, 50));
+  }
+
+  void add_wide() const {
+    const std::int64_t points = suite_.size(2000, 100'000, million);
+    const auto add = [&](const std::string& row, PointCase c) {
+      c.points = points;
+      add_row("wide", row, c);
+    };
+    for (const int dimensions : {4, 6, 8, 12, 16})
+      add(io::concat(dimensions, "D"), {.dimensions = dimensions});
+    add("4D, double", {.dimensions = 4, .is_double = true});
+    add("8D, double", {.dimensions = 8, .is_double = true});
+    add("16D of intrinsic dimension 3", {.distribution = Distribution::curved, .dimensions = 16});
+    add("8D with unequal axes", {.distribution = Distribution::unequal, .dimensions = 8});
+    add("L1", {.norm = Norm::l1});
+    add("Linf", {.norm = Norm::linf});
+    add("L1, double", {.norm = Norm::l1, .is_double = true});
+  }
+
+  void add_hard() const {
+    const std::int64_t points = suite_.size(2000, 100'000, million);
+    for (const int k : {65, 128, 1024})
+      add_row("hard", io::concat("k=", k), {.points = points, .k = k});
+    const std::int64_t some = points / 5;
+    add_row("hard", "a sphere from its center",
+            {.distribution = Distribution::surface,
+             .query_distribution = Distribution::center,
+             .points = some,
+             .queries = some,
+             .k = 8});
+    add_row("hard", "a tilted plane from 100 widths",
+            {.distribution = Distribution::tilted,
+             .query_distribution = Distribution::above_tilted,
+             .points = some,
+             .queries = some,
+             .k = 8});
+    add_row("hard", "farthest points",
+            {.task = Task::sample, .points = 10 * points, .k = suite_.size(600, 16384, 16384)});
+    add_row("features", "d=64, clouds far apart",
+            {.distribution = Distribution::apart,
+             .clouds = clouds_,
+             .points = 1024,
+             .dimensions = 64,
+             .k = 20});
   }
 
   void add_knn(const std::string& table, const PointCase& variant) const {
@@ -234,12 +287,12 @@ class PointCases {
     const auto most_values = static_cast<double>(suite_.size(10, 4000, 40'000) * million);
     std::vector<std::pair<Method, Launch>> all = {{Method::automatic, Launch::automatic}};
     if (c.query_count() > 10 * million) return all;
-    if (c.dimensions <= 3) {
-      if (has_threads) all.emplace_back(Method::tree, Launch::thread_per_query);
+    if (c.dimensions <= 16) {
+      if (has_threads || c.k <= 64) all.emplace_back(Method::tree, Launch::thread_per_query);
       all.emplace_back(Method::tree, Launch::warp_per_query);
-    } else if (c.task == Task::knn) {
-      all.emplace_back(Method::gemm, Launch::automatic);
     }
+    if (c.dimensions > 3 && c.task == Task::knn && pair_count(c) <= 10 * most_values)
+      all.emplace_back(Method::gemm, Launch::automatic);
     if (pair_count(c) * static_cast<double>(c.dimensions) <= most_values) {
       if (has_threads) all.emplace_back(Method::brute_force, Launch::thread_per_query);
       all.emplace_back(Method::brute_force, Launch::warp_per_query);

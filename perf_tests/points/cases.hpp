@@ -10,7 +10,7 @@
 
 namespace plesio::perf {
 
-enum class Task { knn, ball_query, radius_search, count, callback, view };
+enum class Task { knn, ball_query, radius_search, count, callback, view, sample };
 
 struct PointCase {
   static constexpr std::int64_t self = 0;
@@ -28,6 +28,7 @@ struct PointCase {
   std::int64_t dimensions = 3;
   std::int64_t k = 16;
   double radius = std::numeric_limits<double>::infinity();
+  Norm norm = Norm::l2;
   bool is_double = false;
   bool is_periodic = false;  ///< In the unit cube, through a PointIndex.
   Backend backend = Backend::automatic;
@@ -41,6 +42,9 @@ Measurement measure(const PointCase& c, const Timer& timer);
 
 /// Times a build, and then `count` or a sum over the matches of a self search.
 Measurement measure_user_code(const PointCase& c, const Timer& timer);
+
+/// Times `farthest_points` for k picks.
+Measurement measure_sampling(const PointCase& c, const Timer& timer);
 
 /// nanoflann on kNN in one cloud of 3D floats: its build, which has one thread, then its searches
 /// on Kokkos's threads. It gets its best leaf size, and queries that are in spatial order already.

@@ -47,7 +47,8 @@ struct Problem {
               .k = c.k,
               .radius = c.radius,
               .by_index = c.task != Task::knn,
-              .is_periodic = c.is_periodic} {}
+              .is_periodic = c.is_periodic,
+              .norm = c.norm} {}
 
   Clouds<Scalar> points;
   Clouds<Scalar> queries;
@@ -129,7 +130,8 @@ class Measurer {
 
   template <class Options>
   Options options() {
-    return {.backend = case_.backend,
+    return {.norm = case_.norm,
+            .backend = case_.backend,
             .method = case_.method,
             .launch = case_.launch,
             .workspace = &workspace_,
@@ -184,6 +186,7 @@ class Measurer {
 }  // namespace
 
 Measurement measure(const PointCase& c, const Timer& timer) {
+  if (c.task == Task::sample) return measure_sampling(c, timer);
   if (c.task == Task::count || c.task == Task::callback || c.task == Task::view)
     return measure_user_code(c, timer);
   return c.is_double ? Measurer<double>(c, timer).measure() : Measurer<float>(c, timer).measure();

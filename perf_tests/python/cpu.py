@@ -58,6 +58,18 @@ def scipy_rows(spatial: Any, threads: int) -> Iterator[Row]:
     for k in (1, 16):
         yield f"one query, k={k}", partial(index.knn, query, k), [partial(tree.query, query, k)]
 
+    def search(points: Any, norm: float, leaf: int) -> Any:
+        tree = spatial.cKDTree(points, leafsize=leaf, balanced_tree=False)
+        return tree.query(points[tree.indices], 16, p=norm, workers=threads)
+
+    for dimensions, norm in [(4, 2), (6, 2), (8, 2), (12, 2), (3, 1), (3, np.inf)]:
+        points = RNG.random((10**5, dimensions))
+        yield (
+            f"10⁵ self, k=16, {dimensions}D, L{norm}".replace("inf", "∞"),
+            partial(plesio.knn, points, None, 16, norm=norm),
+            [partial(search, points, norm, leaf) for leaf in (16, 48)],
+        )
+
 
 def pykdtree_rows(kdtree: Any, threads: int) -> Iterator[Row]:
     def search(points: Any, queries: Any, k: int, leaf: int) -> Any:

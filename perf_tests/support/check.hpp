@@ -29,6 +29,7 @@ struct Question {
   double radius = std::numeric_limits<double>::infinity();
   bool by_index = false;
   bool is_periodic = false;  ///< In the unit cube, where only nearest images are neighbors.
+  Norm norm = Norm::l2;
   Metric metric = Metric::squared_l2;
   Storage storage = Storage::float32;
   /// Where `points` are a part of those searched: the index of the first, and how many there are.
@@ -103,6 +104,13 @@ struct RowFaults {
       if (asked.storage == Storage::float32) return point[c];
       return static_cast<Scalar>(static_cast<float>(Half(static_cast<float>(point[c]))));
     };
+    if (asked.norm == Norm::l1) return sum([&](int c) { return std::fabs(x(c) - query[c]); });
+    if (asked.norm == Norm::linf) {
+      Scalar most = 0;
+      for (int c = 0; c < asked.dimensions; ++c)
+        most = detail::larger(most, std::fabs(x(c) - query[c]));
+      return most;
+    }
     if (asked.metric == Metric::squared_l2) {
       return sum([&](int c) {
         const Scalar apart = x(c) - query[c];

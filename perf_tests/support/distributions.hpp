@@ -9,14 +9,20 @@
 namespace plesio::perf {
 
 enum class Distribution {
-  uniform,    ///< The unit cube. The only one that may have other than 3 dimensions.
-  surface,    ///< The unit sphere.
-  clustered,  ///< 20% uniform, 80% in 1,000 Plummer spheres, wrapped into the unit cube.
-  identical,  ///< The center of the unit cube, over and over.
-  line,       ///< The unit cube's diagonal.
-  plane,      ///< The unit square at z = 0.5.
-  outlier,    ///< Uniform, but with the first point at 10⁹ on each axis.
-  distant,    ///< The sphere of radius 100, far outside all the others.
+  uniform,  ///< The unit cube. It and the next three may have any number of dimensions.
+  curved,   ///< Its coordinates are smooth functions of three numbers.
+  unequal,  ///< Each axis is a third as long as the one before.
+  apart,    ///< Each 1,024 points lie in a unit cube of their own, 100 from the last on each axis.
+  surface,  ///< The unit sphere.
+  clustered,     ///< 20% uniform, 80% in 1,000 Plummer spheres, wrapped into the unit cube.
+  identical,     ///< The center of the unit cube, over and over.
+  line,          ///< The unit cube's diagonal.
+  plane,         ///< The unit square at z = 0.5.
+  outlier,       ///< Uniform, but with the first point at 10⁹ on each axis.
+  distant,       ///< The sphere of radius 100, far outside all the others.
+  center,        ///< The sphere of radius 10⁻⁴.
+  tilted,        ///< A unit square whose normal is the cube's diagonal.
+  above_tilted,  ///< The same, 100 along that normal.
 };
 
 struct Position {
@@ -58,16 +64,42 @@ PLESIO_INLINE Position in_cluster(Random& random) {
   return {x - std::floor(x), y - std::floor(y), z - std::floor(z)};
 }
 
+PLESIO_INLINE Position on_tilted_plane(const Position& uniform, double height) {
+  const double u = uniform.x / std::sqrt(2.0);
+  const double v = uniform.y / std::sqrt(6.0);
+  const double w = height / std::sqrt(3.0);
+  return {w + u + v, w - u + v, w - 2 * v};
+}
+
+/// From a uniform point.
+template <class Scalar>
+PLESIO_INLINE void reshape(Distribution distribution, std::int64_t i, int dimensions,
+                           Scalar* point) {
+  if (distribution == Distribution::uniform) return;
+  const double hidden[3] = {point[0], point[1], point[2]};
+  for (int c = 0; c < dimensions; ++c) {
+    Random weights(0, c);
+    double x = point[c];
+    if (distribution == Distribution::unequal) x *= std::pow(3.0, -c);
+    if (distribution == Distribution::apart) x += 100 * static_cast<double>(i >> 10);
+    if (distribution == Distribution::curved) {
+      x = 6 * weights.uniform();
+      for (const double along : hidden) x += (4 * weights.uniform() - 2) * along;
+      x = std::sin(x);
+    }
+    point[c] = static_cast<Scalar>(x);
+  }
+}
+
 template <class Scalar>
 PLESIO_INLINE void draw_point(Distribution distribution, std::uint64_t seed, std::int64_t i,
                               int dimensions, Scalar* point) {
   Random random(seed, i);
   for (int c = 0; c < dimensions; ++c) point[c] = random.uniform<Scalar>();
-  if (distribution == Distribution::uniform) return;
+  if (distribution <= Distribution::apart) return reshape(distribution, i, dimensions, point);
 
   Position position{point[0], point[1], point[2]};
   switch (distribution) {
-    case Distribution::uniform: break;
     case Distribution::surface: position = on_sphere(random, 1); break;
     case Distribution::clustered:
       if (random.uniform() < 0.8) position = in_cluster(random);
@@ -79,6 +111,10 @@ PLESIO_INLINE void draw_point(Distribution distribution, std::uint64_t seed, std
       if (i == 0) position = {1e9, 1e9, 1e9};
       break;
     case Distribution::distant: position = on_sphere(random, 100); break;
+    case Distribution::center: position = on_sphere(random, 1e-4); break;
+    case Distribution::tilted: position = on_tilted_plane(position, 0); break;
+    case Distribution::above_tilted: position = on_tilted_plane(position, 100); break;
+    default: break;
   }
   point[0] = static_cast<Scalar>(position.x);
   point[1] = static_cast<Scalar>(position.y);

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <utility>
 
+#include <plesio/detail/search/tree.hpp>
 #include "runtime/access.hpp"
 #include "runtime/errors.hpp"
 
@@ -30,7 +31,7 @@ struct Ballot {
   Spread failed_rank;
   Spread vote;
   Spread call;
-  std::array<Spread, 12> arguments;
+  std::array<Spread, 28> arguments;
 };
 
 uint32_t number_of(std::string_view call) {
@@ -56,7 +57,8 @@ void line_up(Shares& shares) {
   }
 }
 
-Arguments describe_space(const Cell& cell, Element scalar, int dimensions) {
+Arguments describe_space(const Boundary& boundary, Element scalar, int dimensions) {
+  const Cell& cell = boundary.cell;
   Arguments arguments = {{"the size of a coordinate", scalar == Element::float32 ? 4 : 8},
                          {"the number of coordinates", {}}};
   if (dimensions != 0) arguments.back().value = dimensions;
@@ -65,6 +67,10 @@ Arguments describe_space(const Cell& cell, Element scalar, int dimensions) {
       arguments.push_back({"a component of the cell", cell.periodic[axis] ? component : 0});
     }
   }
+  const std::vector<double>& lengths = boundary.box.lengths;
+  for (size_t axis = 0; axis < most_tree_dimensions; ++axis)
+    arguments.push_back(
+        {"a length of the periodic box", axis < lengths.size() ? lengths[axis] : 0});
   return arguments;
 }
 

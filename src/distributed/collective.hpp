@@ -8,6 +8,7 @@
 
 #include <plesio/cell.hpp>
 #include <plesio/detail/numeric.hpp>
+#include <plesio/detail/point_request.hpp>
 #include <plesio/error.hpp>
 #include "distributed/channel.hpp"
 
@@ -42,7 +43,7 @@ struct Argument {
 using Arguments = std::vector<Argument>;
 
 /// What all ranks must agree on about their points. An empty View may have no coordinates.
-Arguments describe_space(const Cell& cell, Element scalar, int dimensions);
+Arguments describe_space(const Boundary& boundary, Element scalar, int dimensions);
 
 enum Tag { announcement_tag, answer_tag, parcel_tag };
 

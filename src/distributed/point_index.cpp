@@ -23,6 +23,7 @@ Arguments shared_arguments(const PointRequest& request) {
   return {{request.kind == SearchKind::knn ? "k" : "max_neighbors", static_cast<double>(request.k)},
           {"keep", static_cast<int>(request.options.keep)},
           {"strict", request.options.strict},
+          {"norm", static_cast<int>(request.options.norm)},
           {"with_distances", request.with_distances}};
 }
 
@@ -123,7 +124,6 @@ class IndexSearch {
       fail(traits.call, "queries have ", queries_.dimensions, " coordinates but points have ",
            state.dimensions);
     }
-    if (request_.norm != Norm::l2) fail(traits.call, "norm l1 is only for local searches");
   }
 
   template <class Results>
@@ -133,11 +133,15 @@ class IndexSearch {
   }
 
   Router<Scalar> make_router() {
-    Router<Scalar> router{.rank_tree = memory_.rank_tree,
-                          .queries = memory_.points->clouds,
-                          .radius = Access::value(request_.radius),
-                          .radii = {Access::per_query(request_.radius), false},
-                          .rule = {request_.options.strict, Access::is_squared(request_.radius)}};
+    const Norm norm = request_.options.norm;
+    Router<Scalar> router{
+        .rank_tree = memory_.rank_tree,
+        .queries = memory_.points->clouds,
+        .radius = Access::value(request_.radius),
+        .radii = {Access::per_query(request_.radius), false},
+        .rule = {request_.options.strict, Access::is_squared(request_.radius) || norm != Norm::l2},
+        .metric = memory_.points->metric};
+    router.metric.norm = norm;
     if (has_partners_ && request_.queries.coordinates.given()) {
       router.queries = read_points<Scalar>(call_.device, scratch_, request_.queries, queries_);
     }
@@ -191,7 +195,7 @@ class IndexSearch {
 
 template <class ExecutionSpace, class Scalar>
 void IndexCalls<ExecutionSpace, Scalar>::store(const ExecutionSpace& exec, State& state,
-                                               const PointSet& points, const Cell& cell,
+                                               const PointSet& points, const Boundary& boundary,
                                                const PointIndexOptions& options) {
   Call call(exec, state.communicator,
             state.memory ? "plesio::distributed::PointIndex::rebuild"
@@ -207,32 +211,37 @@ void IndexCalls<ExecutionSpace, Scalar>::store(const ExecutionSpace& exec, State
       shape = check_points(device.traits(), points, "points");
       require_one_cloud(ranks.call(), shape, "points");
       check_method(device.traits(), options.method, shape);
-      check_index_cell(device.traits(), cell, element_of<Scalar>(), options.method, shape);
-      geometry = check_cell(ranks.call(), cell, element_of<Scalar>(), 3);
+      check_boundary(device.traits(), boundary, element_of<Scalar>(), options.method, shape);
+      geometry = check_cell(ranks.call(), boundary.cell, element_of<Scalar>(), 3);
     });
   });
-  const int64_t dimensions =
-      ranks.agree(describe_space(cell, element_of<Scalar>(), shape.dimensions), shape.dimensions);
+  const int64_t dimensions = ranks.agree(
+      describe_space(boundary, element_of<Scalar>(), shape.dimensions), shape.dimensions);
 
   state.offsets.clear();
   std::vector<Window> boxes;
+  std::vector<FurtherSides> further(dimensions > 3 ? 1 : 0);
   ranks.attempt([&] {
     PointCalls<ExecutionSpace, Scalar>::store(
-        exec, points, cell, {options.backend, options.method, memory.or_own(options.workspace)},
+        exec, points, boundary, {options.backend, options.method, memory.or_own(options.workspace)},
         memory.points, /*waits=*/true);
     if (ranks.size() == 1) return;
     Scratch scratch(call.device, &memory.passing);
-    boxes = survey(call.device, scratch, memory.points->clouds, geometry);
+    const Clouds<Scalar>& own = memory.points->clouds;
+    boxes = survey(call.device, scratch, own, geometry);
+    if (dimensions > 3)
+      further[0] = total_of(call.device, scratch, "plesio::bound_further_axes", own.rows,
+                            BoundFurtherAxes<Scalar>{own});
   });
   Scratch scratch(call.device, &memory.for_rank_tree);
-  memory.rank_tree = gather_rank_tree(ranks, call.device, scratch, geometry, boxes);
+  memory.rank_tree = gather_rank_tree(ranks, call.device, scratch, geometry, boxes, further);
   const std::vector<int64_t> sizes = ranks.gather(shape.rows);
   ranks.agree();
 
   state.offsets.resize(sizes.size() + 1);
   std::partial_sum(sizes.begin(), sizes.end(), state.offsets.begin() + 1);
   state.dimensions = static_cast<int>(dimensions);
-  state.cell = cell;
+  state.boundary = boundary;
 }
 
 template <class ExecutionSpace, class Scalar>

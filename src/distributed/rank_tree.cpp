@@ -29,14 +29,20 @@ bool line_up_along(int direction, const Window& a, const Window& b, const Window
 }
 
 struct Domain {
-  Domain(int32_t owner, std::span<const Window> parts)
+  Domain(int32_t owner, std::span<const Window> parts, const FurtherSides& sides)
       : rank(owner),
+        further(sides),
         boxes(parts),
         hull(std::accumulate(parts.begin(), parts.end(), Window::empty(), Window::join)) {}
 
-  double middle(int axis) const { return hull.low[axis] + half_width(hull, axis); }
+  double middle(int axis) const {
+    if (axis < 3) return hull.low[axis] + half_width(hull, axis);
+    const auto [low, high] = further.sides[axis - 3];
+    return low <= high ? low / 2 + high / 2 : 0;
+  }
 
   int32_t rank;
+  FurtherSides further;
   std::span<const Window> boxes;
   Window hull;
 };
@@ -46,13 +52,19 @@ class TreeBuilder {
   explicit TreeBuilder(const Periodicity<double>& periodicity) : periodicity_(periodicity) {}
 
   const std::vector<AtlasNode>& nodes() const { return nodes_; }
+  const std::vector<FurtherSides>& further() const { return further_; }
   int32_t size() const { return static_cast<int32_t>(nodes_.size()); }
 
   void add(std::span<Domain> domains) {
     if (domains.empty()) return;
     if (domains.size() == 1) return add_boxes(domains[0]);
     Window hull = Window::empty();
-    for (const Domain& domain : domains) hull = Window::join(hull, domain.hull);
+    FurtherSides sides;
+    for (const Domain& domain : domains) {
+      hull = Window::join(hull, domain.hull);
+      sides = FurtherSides::join(sides, domain.further);
+    }
+    further_.push_back(sides);
     const int32_t node = size();
     nodes_.push_back({.box = hull, .rank = -1, .after_hit = node + 1});
 
@@ -71,22 +83,24 @@ class TreeBuilder {
     const int32_t end = size() + static_cast<int32_t>(domain.boxes.size()) + (has_several ? 1 : 0);
     if (has_several) nodes_.push_back({domain.hull, -1, end, size() + 1});
     for (const Window& box : domain.boxes) nodes_.push_back({box, domain.rank, size() + 1, end});
+    further_.resize(nodes_.size(), domain.further);
   }
 
   /// Along which the domains' middles are spread the most.
   int longest_axis(std::span<const Domain> domains) const {
-    double lengths[3];
-    for (int axis = 0; axis < 3; ++axis) {
+    double lengths[most_tree_dimensions];
+    for (int axis = 0; axis < most_tree_dimensions; ++axis) {
       const auto [first, last] = std::ranges::minmax_element(
           domains, {}, [&](const Domain& domain) { return domain.middle(axis); });
       lengths[axis] = (last->middle(axis) - first->middle(axis)) *
-                      (periodicity_.is_periodic(axis) ? periodicity_.widths[axis] : 1);
+                      (axis < 3 && periodicity_.is_periodic(axis) ? periodicity_.widths[axis] : 1);
     }
     return static_cast<int>(std::ranges::max_element(lengths) - lengths);
   }
 
   const Periodicity<double>& periodicity_;
   std::vector<AtlasNode> nodes_;
+  std::vector<FurtherSides> further_;
 };
 
 bool is_skewed(const CellGeometry& cell) {
@@ -116,9 +130,14 @@ std::vector<Window> simplify(std::vector<Window> boxes, const Window& hull) {
 }
 
 RankTree gather_rank_tree(Collective& ranks, const Device& device, Scratch& scratch,
-                          const CellGeometry& cell, const std::vector<Window>& own_boxes) {
+                          const CellGeometry& cell, const std::vector<Window>& own_boxes,
+                          const std::vector<FurtherSides>& own_further) {
   const std::vector<int64_t> counts = ranks.gather(std::ssize(own_boxes));
   const std::vector<Window> boxes = ranks.gather(own_boxes, counts);
+  const bool is_wide = !own_further.empty();
+  const std::vector<FurtherSides> further =
+      is_wide ? ranks.gather(own_further, std::vector<int64_t>(ranks.size(), 1))
+              : std::vector<FurtherSides>(ranks.size());
 
   RankTree rank_tree{.periodicity = periodicity_of<double>(cell),
                      .is_periodic = cell.periodic_axes != 0,
@@ -129,7 +148,8 @@ RankTree gather_rank_tree(Collective& ranks, const Device& device, Scratch& scra
     std::span<const Window> rest = boxes;
     for (int rank = 0; rank < ranks.size(); ++rank) {
       if (counts[rank] == 0) continue;
-      (rank == ranks.rank() ? own : others).emplace_back(rank, rest.first(counts[rank]));
+      (rank == ranks.rank() ? own : others)
+          .emplace_back(rank, rest.first(counts[rank]), further[rank]);
       rest = rest.subspan(counts[rank]);
     }
     if (others.empty()) return;
@@ -139,6 +159,7 @@ RankTree gather_rank_tree(Collective& ranks, const Device& device, Scratch& scra
     tree.add(own);
     rank_tree.own_end = tree.size();
     rank_tree.nodes = upload_array(device, scratch, tree.nodes());
+    if (is_wide) rank_tree.further = upload_array(device, scratch, tree.further());
   });
   return rank_tree;
 }

@@ -11,7 +11,7 @@
 
 namespace plesio::detail::mpi {
 
-/// A query travels as its coordinates and its squared radius.
+/// A query travels as its coordinates and its limit.
 template <class Scalar>
 struct PackQueries {
   PLESIO_INLINE void operator()(int64_t slot) const {
@@ -93,7 +93,7 @@ class RemoteSearch {
         memory_(*state.memory),
         request_(request),
         query_width_(state.dimensions + int64_t{1}),
-        columns_{request.with_distances, state.cell.is_periodic()},
+        columns_{request.with_distances, state.boundary.cell.is_periodic()},
         kept_(device_, &memory_.kept),
         passing_(device_, &memory_.passing) {}
 
@@ -184,8 +184,8 @@ class RemoteSearch {
       PointRequest request = request_;
       request.queries = {.coordinates =
                              array_of(visitors, {count, query_width_ - 1}, query_width_)};
-      request.radius =
-          squared(Radii(visitors + query_width_ - 1, Kokkos::LayoutStride(count, query_width_)));
+      const Radii limits(visitors + query_width_ - 1, Kokkos::LayoutStride(count, query_width_));
+      request.radius = request.options.norm == Norm::l2 ? Radius(squared(limits)) : Radius(limits);
       request.options.strict = false;
       request.options.exclude_self = false;
       request.options.plan = nullptr;

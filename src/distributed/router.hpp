@@ -4,7 +4,7 @@
 #include <plesio/detail/search/queries.hpp>
 #include <plesio/detail/table.hpp>
 #include "distributed/entries.hpp"
-#include "distributed/rank_tree.hpp"
+#include "distributed/rank_search.hpp"
 
 namespace plesio::detail::mpi {
 
@@ -21,12 +21,12 @@ struct Router {
     const bool may_defer = asked != nullptr && !is_second_round;
     if (may_defer) asked[row] = -1;
 
-    const Point<Scalar> query = queries.point(row);
     const Scalar reach = radius_of(row);
-    if (!query.is_present() || reach < 0) return false;
+    if (!is_finite(queries[0][row], queries.dimensions) || reach < 0) return false;
+    const RankSearch<Scalar> query(rank_tree, metric, queries, row);
     if (may_defer) {
       int reached = 0;
-      rank_tree.each_rank_within(query, reach, [&](int32_t) { return ++reached < 2; });
+      query.each_rank_within(reach, [&](int32_t) { return ++reached < 2; });
       if (reached == 0) return false;
       if (const int32_t first = reached > 1 ? first_to_ask(query, reach) : -1; first >= 0) {
         visit(asked[row] = first);
@@ -34,33 +34,34 @@ struct Router {
       }
     }
     const int32_t end = end_of_useful_ranks(row);
-    rank_tree.each_rank_within(query, reach, [&](int32_t rank) {
+    query.each_rank_within(reach, [&](int32_t rank) {
       if (rank < end && rank != skipped) visit(rank);
       return true;
     });
     return false;
   }
 
-  /// The caller's radius or, if that is less, one whose square is surely above the last distance of
+  /// The caller's radius or, if that is less, one that is surely above the last distance of
   /// a full row: an equal distance may still win. Negative for a query that can match nothing.
   PLESIO_INLINE Scalar radius_of(int32_t row) const {
     const double given = radii.given() ? radii.get(row) : radius;
     if (limit(row) < 0) return -1;
     const auto rounded = static_cast<Scalar>(smaller<double>(given, largest<Scalar>));
-    const Scalar own = rule.is_key && rounded != largest<Scalar> ? root_above(rounded) : rounded;
+    const Scalar own = rule.is_key && rounded != largest<Scalar> ? radius_above(rounded) : rounded;
     if (!is_full(row) || found.by_index) return own;
-    return smaller(own, root_above(found.entries.distances[last_of(row)]));
+    return smaller(own, radius_above(found.entries.distances[last_of(row)]));
   }
 
-  /// The same as the largest squared distance that counts, exactly.
+  /// The same as the largest key that counts, exactly.
   PLESIO_INLINE Scalar limit(int32_t row) const {
     const Scalar own = limit_of<Scalar>(radii.given() ? radii.get(row) : radius, rule);
     return !is_full(row) || found.by_index ? own
                                            : smaller(own, found.entries.distances[last_of(row)]);
   }
 
-  PLESIO_INLINE static Scalar root_above(Scalar squared_distance) {
-    return std::sqrt(squared_distance) * Scalar{1 + 0x1p-20} + underflow_of<Scalar>;
+  PLESIO_INLINE Scalar radius_above(Scalar key) const {
+    return (metric.norm == Norm::l2 ? std::sqrt(key) : key) * Scalar{1 + 0x1p-20} +
+           underflow_of<Scalar>;
   }
 
   /// Where only the rank can decide, those after the owner of a full row's last entry lose.
@@ -71,11 +72,10 @@ struct Router {
   }
 
   /// -1 for a query that is at home.
-  PLESIO_INLINE int32_t first_to_ask(const Point<Scalar>& query, Scalar reach) const {
-    const double own =
-        reach == largest<Scalar> ? infinity<double> : rank_tree.squared_gap_to_own(query);
+  PLESIO_INLINE static int32_t first_to_ask(const RankSearch<Scalar>& query, Scalar reach) {
+    const double own = reach == largest<Scalar> ? infinity<double> : query.squared_gap_to_own();
     if (own == 0) return -1;
-    const NearestRank other = rank_tree.nearest_other(query);
+    const NearestRank other = query.nearest_other();
     return other.squared_gap < own ? other.rank : -1;
   }
 
@@ -90,6 +90,7 @@ struct Router {
   double radius = 0;
   Table<float, double> radii;  // If given, in place of `radius`.
   RadiusRule rule;
+  PointMetric<Scalar> metric;
   EntryRows<Scalar> found;   // So far. Empty for a search that wants all matches.
   int32_t* asked = nullptr;  // For the nearest: each query's only rank of the first round, or -1.
   bool is_second_round = false;

@@ -58,6 +58,27 @@ struct GrowBoxes {
   Window* boxes;
 };
 
+template <class Scalar>
+struct BoundFurtherAxes {
+  using Value = FurtherSides;
+
+  PLESIO_INLINE static Value identity() { return {}; }
+  PLESIO_INLINE static Value join(const Value& a, const Value& b) { return Value::join(a, b); }
+
+  PLESIO_INLINE Value operator()(int64_t row) const {
+    const Coordinates<Scalar> p = points[0][row];
+    FurtherSides around;
+    if (!is_finite(p, points.dimensions)) return around;
+    PLESIO_UNROLL
+    for (int c = 3; c < most_tree_dimensions; ++c) {
+      if (c < points.dimensions) around.sides[c - 3] = {p[c], p[c]};
+    }
+    return around;
+  }
+
+  Clouds<Scalar> points;
+};
+
 /// It waits.
 template <class Device, class Scalar>
 std::vector<Window> survey(const Device& device, Scratch& scratch, const Clouds<Scalar>& points,

@@ -165,12 +165,13 @@ void PointCalls<ExecutionSpace, Scalar>::visit(const ExecutionSpace& exec,
 
 template <class ExecutionSpace, class Scalar>
 void PointCalls<ExecutionSpace, Scalar>::store(const ExecutionSpace& exec, const PointSet& points,
-                                               const Cell& cell, const PointIndexOptions& options,
+                                               const Boundary& boundary,
+                                               const PointIndexOptions& options,
                                                std::shared_ptr<StoredPoints<Scalar>>& stored,
                                                bool waits) {
   dispatch(exec, stored ? "plesio::PointIndex::rebuild" : "plesio::PointIndex", options.backend,
            [&]<class Device>(const Device& device) {
-             PointApi<Device, Scalar>::store(device, points, cell, options, reporting_if(waits),
+             PointApi<Device, Scalar>::store(device, points, boundary, options, reporting_if(waits),
                                              stored);
            });
 }
@@ -182,8 +183,8 @@ IndexSize size_of(const StoredPoints<Scalar>* stored) {
 }
 
 template <class Scalar>
-Cell cell_of(const StoredPoints<Scalar>* stored) {
-  return stored == nullptr ? Cell::open() : stored->cell;
+Boundary boundary_of(const StoredPoints<Scalar>* stored) {
+  return stored == nullptr ? Boundary() : stored->boundary;
 }
 
 template <class Scalar>
@@ -192,15 +193,15 @@ IndexedPoints<Scalar> indexed_points(const StoredPoints<Scalar>* stored) {
   if (stored == nullptr) fail(call, "the index holds no points yet; call rebuild first");
   if (!stored->has_tree) {
     fail(call,
-         "the index has no tree; it needs at most 3 coordinates, and method automatic or tree");
+         "the index has no tree; it needs at most 16 coordinates, and method automatic or tree");
   }
-  return {stored->clouds, stored->tree, stored->periodicity, stored->memory};
+  return {stored->clouds, stored->tree, stored->periodicity, stored->metric, stored->memory};
 }
 
 template IndexedPoints<float> indexed_points(const StoredPoints<float>*);
 template IndexedPoints<double> indexed_points(const StoredPoints<double>*);
-template Cell cell_of(const StoredPoints<float>*);
-template Cell cell_of(const StoredPoints<double>*);
+template Boundary boundary_of(const StoredPoints<float>*);
+template Boundary boundary_of(const StoredPoints<double>*);
 template IndexSize size_of(const StoredPoints<float>*);
 template IndexSize size_of(const StoredPoints<double>*);
 

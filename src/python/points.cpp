@@ -1,6 +1,8 @@
 // Point searches, PointIndex and farthest point sampling.
 #include <tuple>
 
+#include <nanobind/stl/vector.h>
+
 #include "api/points/api.hpp"
 #include "api/sampling/api.hpp"
 #include "python/call.hpp"
@@ -21,9 +23,9 @@ struct Criteria {
                                      .keep = keep,
                                      .strict = strict,
                                      .padding = pads_with_first ? Padding::first : Padding::none,
+                                     .norm = norm,
                                      .method = method,
-                                     .workspace = workspace},
-                         .norm = is_l1 ? Norm::l1 : Norm::l2};
+                                     .workspace = workspace}};
     Access::per_query(request.radius) = radii;
     Access::is_squared(request.radius) = is_squared;
     return request;
@@ -37,7 +39,7 @@ struct Criteria {
   Method method;
   bool exclude_self;
   bool strict;
-  bool is_l1;
+  Norm norm;
   bool pads_with_first;
   int32_t filler_index;
   double filler_distance;
@@ -85,7 +87,7 @@ template <class Scalar>
 bool has_values(const SearchTarget<Scalar>& target, const PointRequest& request) {
   return target.points.lengths.given() || request.queries.lengths.given() ||
          Access::per_query(request.radius).given() ||
-         (target.index != nullptr && target.index->cell.is_periodic());
+         (target.index != nullptr && target.index->boundary.cell.is_periodic());
 }
 
 template <class On, class Scalar>
@@ -129,7 +131,8 @@ void farthest_points(const Place& place, const Borrowed& points, const Borrowed&
 }
 
 void rebuild(Index& self, const Place& place, const Borrowed& points, const Borrowed& lengths,
-             const Cell& cell, Method method) {
+             const Cell& cell, const std::vector<double>& box, Method method) {
+  const Boundary boundary = box.empty() ? Boundary(cell) : Boundary(PeriodicBox{box});
   self.change(place, "plesio.PointIndex", [&](const auto& on, Stored& stored) {
     with_precision(is_wide(points), [&](auto zero) {
       using Scalar = decltype(zero);
@@ -137,7 +140,7 @@ void rebuild(Index& self, const Place& place, const Borrowed& points, const Borr
       auto& kept = std::get<std::shared_ptr<StoredPoints<Scalar>>>(next);
       kept = std::get<std::shared_ptr<StoredPoints<Scalar>>>(stored);
       PointApi<DeviceOf<decltype(on)>, Scalar>::store(
-          on.device, {.coordinates = points, .lengths = lengths}, cell,
+          on.device, {.coordinates = points, .lengths = lengths}, boundary,
           {.method = method, .workspace = on.workspace},
           reporting_for(on, !kept || lengths.given()), kept);
       stored = next;
@@ -206,8 +209,12 @@ void define_points(nb::module_& module) {
       .value("radius_search", SearchKind::radius_search)
       .value("count", SearchKind::count);
   nb::enum_<Keep>(module, "Keep").value("first", Keep::first).value("nearest", Keep::nearest);
+  nb::enum_<Norm>(module, "Norm")
+      .value("l2", Norm::l2)
+      .value("l1", Norm::l1)
+      .value("linf", Norm::linf);
   nb::class_<Criteria>(module, "Criteria")
-      .def(nb::init<SearchKind, double, const Borrowed&, bool, Keep, Method, bool, bool, bool, bool,
+      .def(nb::init<SearchKind, double, const Borrowed&, bool, Keep, Method, bool, bool, Norm, bool,
                     int32_t, double>());
   module.def("search", search);
   module.def("farthest_points", farthest_points);

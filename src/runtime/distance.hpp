@@ -1,7 +1,7 @@
 // The contract's order of summation, for any number of dimensions.
 #pragma once
 
-#include <plesio/detail/numeric.hpp>
+#include <plesio/detail/search/norms.hpp>
 
 namespace plesio::detail {
 
@@ -12,8 +12,9 @@ inline constexpr int partial_sums = 32;
 /// terms.
 ///
 /// Partial sums that get no coordinate are zero and change nothing, so they are skipped.
-template <class Scalar, int Count, class Add>
-PLESIO_INLINE void sum_in_order(int32_t dimensions, Scalar (&sums)[Count], const Add& add) {
+template <class N = SumOfTerms, class Scalar, int Count, class Add>
+PLESIO_INLINE void sum_in_order(int32_t dimensions, Scalar (&sums)[Count], const Add& add,
+                                const N& norm = {}) {
   constexpr int levels = 6;
   Scalar subtrees[levels][Count] = {};  // Finished left subtrees that await a right one.
   const int used = smaller(dimensions, int32_t{partial_sums});
@@ -25,7 +26,7 @@ PLESIO_INLINE void sum_in_order(int32_t dimensions, Scalar (&sums)[Count], const
       const int carried = (1 << level) - 1;
       if ((part & carried) != carried) continue;
       if ((part >> level & 1) != 0) {
-        for (int i = 0; i < Count; ++i) sums[i] += subtrees[level][i];
+        for (int i = 0; i < Count; ++i) sums[i] = norm.join(sums[i], subtrees[level][i]);
       } else {
         for (int i = 0; i < Count; ++i) subtrees[level][i] = sums[i];
       }
@@ -35,17 +36,18 @@ PLESIO_INLINE void sum_in_order(int32_t dimensions, Scalar (&sums)[Count], const
   PLESIO_UNROLL
   for (int level = 0; level < levels; ++level) {
     if ((used >> level & 1) == 0) continue;
-    for (int i = 0; i < Count; ++i) sums[i] += subtrees[level][i];
+    for (int i = 0; i < Count; ++i) sums[i] = norm.join(sums[i], subtrees[level][i]);
   }
 }
 
 /// Adds up to 32 finished partial sums in the contract's order. It overwrites them.
-template <class Scalar, int Count>
+template <class N = SumOfTerms, class Scalar, int Count>
 PLESIO_INLINE Scalar add_partial_sums(Scalar (&sums)[Count]) {
   PLESIO_UNROLL
   for (int stride = 1; stride < Count; stride *= 2) {
     PLESIO_UNROLL
-    for (int i = 0; i + stride < Count; i += 2 * stride) sums[i] += sums[i + stride];
+    for (int i = 0; i + stride < Count; i += 2 * stride)
+      sums[i] = N::join(sums[i], sums[i + stride]);
   }
   return sums[0];
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <thread>
 
 namespace plesio::detail {
 
@@ -25,6 +26,14 @@ struct HostAtomics {
   static T max(T* target, T value) {
     return replace_while(target, value, [&](T held) { return held < value; });
   }
+
+  template <class T>
+  static T load(T* source) {
+    return std::atomic_ref(*source).load(std::memory_order_relaxed);
+  }
+
+  static void fence() { std::atomic_thread_fence(std::memory_order_acq_rel); }
+  static void pause() { std::this_thread::yield(); }
 
  private:
   template <class T, class Test>

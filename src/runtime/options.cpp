@@ -26,6 +26,15 @@ const char* to_string(Method method) {
   return "unknown";
 }
 
+const char* to_string(Norm norm) {
+  switch (norm) {
+    case Norm::l2: return "l2";
+    case Norm::l1: return "l1";
+    case Norm::linf: return "linf";
+  }
+  return "unknown";
+}
+
 const char* to_string(Launch launch) {
   switch (launch) {
     case Launch::automatic: return "automatic";

@@ -1,4 +1,5 @@
-// Sorts points along the curve and fits the tree over them, on any Device.
+// Sorts points and fits the tree over them, on any Device. In up to 3 dimensions they are sorted
+// along the curve, and in more by median_splits.hpp.
 #pragma once
 
 #include "runtime/scratch.hpp"
@@ -8,19 +9,33 @@
 
 namespace plesio::detail {
 
-/// The temporaries of `sort_points`, for up to `rows` rows.
+/// Where some points are to be divided.
+template <class Scalar>
+struct Split {
+  int32_t axis;
+  Scalar middle;
+};
+
+/// The temporaries of `sort_points`, for up to `rows` rows in clouds like these.
 template <class Scalar>
 struct SortBuffers {
   SortBuffers() = default;
-  SortBuffers(Carver& carver, const Device& device, int32_t rows)
-      : words(carver.take<uint64_t>(rows)),
-        other_words(carver.take<uint64_t>(rows)),
-        spare_points(carver.take<Point<Scalar>>(rows)),
-        runs(carver.take<Run>(nodes_over(rows))),
-        sample(carver.take<Box<Scalar>>(rows == 0 ? 0 : 1)),
-        passes(carver.take<Passes>(rows == 0 ? 0 : 1)),
-        spare(carver.take<std::byte>(rows == 0 ? 0 : device.spare_bytes(rows))) {}
+  SortBuffers(Carver& carver, const Device& device, const CloudShape& like, int32_t rows) {
+    if (rows == 0) return;
+    words = carver.take<uint64_t>(rows);
+    other_words = carver.take<uint64_t>(rows);
+    spare = carver.take<std::byte>(device.spare_bytes(rows));
+    if (like.dimensions > 3) {
+      splits = carver.take<Split<Scalar>>(int64_t{like.count} + nodes_over(rows));
+      return;
+    }
+    spare_points = carver.take<Point<Scalar>>(rows);
+    runs = carver.take<Run>(nodes_over(rows));
+    sample = carver.take<Box<Scalar>>(1);
+    passes = carver.take<Passes>(1);
+  }
 
+  Split<Scalar>* splits = nullptr;
   uint64_t* words = nullptr;
   uint64_t* other_words = nullptr;
   Point<Scalar>* spare_points = nullptr;
@@ -37,6 +52,7 @@ KeyedTree<Scalar> carve_order(Carver& carver, const CloudShape& shape) {
   order.points = carver.take<Point<Scalar>>(int64_t{nodes_over(shape.rows)} * fanout);
   order.frame = carver.take<Box<Scalar>>(1);
   order.curve = Curve(shape);
+  order.likely_size = shape.likely_size;
   return order;
 }
 
@@ -46,7 +62,15 @@ KeyedTree<Scalar> carve_tree(Carver& carver, const CloudShape& shape) {
   KeyedTree<Scalar> tree = carve_order<Scalar>(carver, shape);
   tree.series_sum = leaves + leaves / (fanout - 1) + 1;
   tree.boxes = carver.take<Box<Scalar>>(tree.level_start(max_levels) + fanout);
-  tree.leaf_keys = carver.take<uint64_t>(leaves);
+  if (shape.dimensions <= 3) {
+    tree.leaf_keys = carver.take<uint64_t>(leaves);
+    return tree;
+  }
+  tree.further = static_cast<int32_t>(divide_up(shape.dimensions, 4)) * 4 - 3;
+  const int64_t row = int64_t{tree.further} * fanout;
+  tree.further_coordinates = carver.take<Scalar>(leaves * row);
+  tree.further_sides =
+      carver.take<Interval<Scalar>>((tree.level_start(max_levels) - tree.level_start(1) + 1) * row);
   return tree;
 }
 
@@ -115,6 +139,30 @@ struct FitBoxes {
   int32_t children;
 };
 
+/// An item is one further side of one node. An absent point's coordinates are NaN, and drop out.
+template <class Scalar>
+struct FitFurtherSides : FitBoxes<Scalar> {
+  PLESIO_INLINE void operator()(int64_t item) const {
+    const Tree<Scalar>& all = this->tree;
+    const auto node = static_cast<int32_t>(item / all.further);
+    const int64_t row = item % all.further * fanout;
+    Interval<Scalar> side{infinity<Scalar>, -infinity<Scalar>};
+    for (int i = 0; i < smaller(fanout, this->children - node * fanout); ++i) {
+      const Scalar x = this->level == 0 ? all.further_in(node)[row + i] : 0;
+      const Interval<Scalar> own = this->level == 0
+                                       ? Interval<Scalar>{x, x}
+                                       : all.further_under(this->level - 1, node)[row + i];
+      side = {smaller(side.low, own.low), larger(side.high, own.high)};
+    }
+    all.further_under(this->level, node / fanout)[row + node % fanout] = side;
+  }
+};
+
+/// Compiled for each Device, in float and double.
+template <class Device, class Scalar>
+void sort_by_medians(const Device& device, const Clouds<Scalar>& clouds,
+                     const KeyedTree<Scalar>& order, const SortBuffers<Scalar>& buffers);
+
 /// The native back end has an overload of its own.
 template <class Device, class Scalar>
 void fit_level(const Device& device, const FitBoxes<Scalar>& step) {
@@ -125,6 +173,7 @@ template <class Device, class Scalar>
 void sort_points(const Device& device, const Clouds<Scalar>& clouds, const KeyedTree<Scalar>& order,
                  const SortBuffers<Scalar>& buffers) {
   if (clouds.rows == 0) return;
+  if (clouds.dimensions > 3) return sort_by_medians(device, clouds, order, buffers);
   const Curve& curve = order.curve;
   const int32_t leaves = nodes_over(clouds.rows);
   fit_frame(device, clouds, order.frame, buffers.sample, buffers.spare);
@@ -153,8 +202,11 @@ void build_tree(const Device& device, const Clouds<Scalar>& clouds, const KeyedT
   // A search opens the root but never measures it, so the root needs no box.
   int level = 0;
   for (int32_t children = clouds.rows; level == 0 || children > fanout; ++level) {
-    fit_level(device, FitBoxes<Scalar>{tree, level, children});
+    const FitBoxes<Scalar> step{tree, level, children};
     children = nodes_over(children);
+    fit_level(device, step);
+    device.for_each("plesio::fit_further_sides", int64_t{children} * tree.further,
+                    FitFurtherSides<Scalar>{step});
   }
 }
 

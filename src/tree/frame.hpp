@@ -18,9 +18,8 @@ template <class Scalar>
 struct BoundSample : JoinsBoxes<Scalar> {
   static constexpr int size = 256;
 
-  /// Multiples of the golden ratio spread evenly, and keep to no row of a lattice.
   PLESIO_INLINE Box<Scalar> operator()(int64_t item) const {
-    const uint64_t fraction = static_cast<uint32_t>(item + 1) * 0x9e3779b9U;
+    const uint64_t fraction = golden_fraction(static_cast<uint32_t>(item));
     return Box<Scalar>::around(clouds.point(static_cast<int32_t>(fraction * clouds.rows >> 32)));
   }
 

@@ -1,4 +1,4 @@
-// The tree engine: a 32-ary tree over points in up to 3 dimensions, and brute force in any number.
+// The tree engine: a 32-ary tree over points in up to 16 dimensions, and brute force in any number.
 //
 // A search joins a source of candidates to a collector, under one of two schedules. In packets/,
 // each lane has a query of its own. In single/, all lanes serve one query. A CPU runs them through
@@ -22,6 +22,13 @@ struct Stragglers {
   int32_t budget = 0;
 };
 
+/// Where boxes prune so little that another method is faster, a query's lanes give up on the tree.
+struct Patience {
+  int32_t leaves = 0;       // That cost as much as the other method does. Zero for no limit.
+  bool* gave_up = nullptr;  // By position.
+  bool only_tries = false;  // No query writes its row.
+};
+
 template <class Scalar>
 struct KernelArguments {
   /// The queries that the kernel is to search.
@@ -31,6 +38,14 @@ struct KernelArguments {
 
   PLESIO_INLINE int32_t position(int64_t item) const {
     return resumes ? stragglers.positions[item] : static_cast<int32_t>(item);
+  }
+
+  PLESIO_INLINE bool is_chosen(int64_t position) const {
+    return chosen == nullptr || chosen[position];
+  }
+
+  PLESIO_INLINE Query<Scalar> query(int32_t position) const {
+    return is_chosen(position) ? search.query(position, sorted_queries) : Query<Scalar>::idle();
   }
 
   PLESIO_INLINE bool is_self_search() const { return sorted_queries == tree.points; }
@@ -68,6 +83,9 @@ struct KernelArguments {
   /// again for the queries that found too few. Zero for no such guess.
   float guess = 0;
   bool resumes = false;  // Searches the stragglers only.
+  Patience patience;
+  /// If given, the positions to search. All kernels heed it but those for 3D packets in the tree.
+  const bool* chosen = nullptr;
 
   int32_t slices = 1;
   Candidate<Scalar>* partials = nullptr;  // Under Launch::split_points only.
@@ -80,6 +98,10 @@ struct ImageArguments;
 
 template <class Device, class Scalar>
 void search_tree(const Device& device, const KernelArguments<Scalar>& arguments);
+
+/// Under a wide metric.
+template <class Device, class Scalar>
+void search_wide_tree(const Device& device, const KernelArguments<Scalar>& arguments);
 
 template <class Device, class Scalar>
 void scan_points(const Device& device, const KernelArguments<Scalar>& arguments);

@@ -8,7 +8,8 @@ namespace plesio::detail {
 /// A tree that knows how its points were sorted.
 template <class Scalar>
 struct KeyedTree : Tree<Scalar> {
-  /// The leaf of a cloud into which a point would be sorted: a good place to start its search.
+  /// In up to 3 dimensions, the leaf of a cloud into which a point would be sorted: a good place to
+  /// start its search.
   template <LaneModel Lanes>
   PLESIO_INLINE int32_t home_leaf(const Lanes& lanes, const Point<Scalar>& p, int32_t cloud,
                                   int32_t first, int32_t last) const {
@@ -23,6 +24,7 @@ struct KeyedTree : Tree<Scalar> {
   uint64_t* leaf_keys = nullptr;  // Of each leaf's first point.
   Box<Scalar>* frame = nullptr;   // Around all points but far outliers.
   Curve curve;
+  int32_t likely_size = 0;  // Of a cloud, as the order assumes it.
 };
 
 }  // namespace plesio::detail

@@ -30,7 +30,8 @@ class Launcher {
       : device_(device), arguments_(arguments), search_(arguments.search), label_(label) {}
 
   void walk() const {
-    if (arguments_.launch == Launch::warp_per_query) return one_by_one<LeavesOfOne<L2>>();
+    if (arguments_.launch == Launch::warp_per_query)
+      return search_one_by_one<LeavesOfOne>(device_, label_, arguments_);
     if constexpr (!Lanes::is_serial) {  // A CPU's packets are in simd/.
       if (!in_registers()) in_memory<TreeLeaves<Lanes, Scalar>, BestOfEach>();
     }
@@ -44,8 +45,8 @@ class Launcher {
         scan_under_other_norm(device_, arguments_);
       }
     } else if (!scans_packets(arguments_.launch, search_.queries.rows)) {
-      with_norm(search_.norm,
-                [&]<class N>(N) { one_by_one<RowsOfOne<N>, std::is_same_v<N, L2>>(); });
+      with_norm(search_.metric.norm,
+                [&]<class N>(N) { search_one_by_one<RowsOfOne<N>>(device_, label_, arguments_); });
     } else if (!in_registers()) {
       search_.points.dimensions > 3 ? scan_in_memory<WideTiles>() : scan_in_memory<CloudTiles>();
     }
@@ -60,15 +61,16 @@ class Launcher {
   bool in_registers() const {
     if constexpr (!Lanes::is_serial) {
       const int32_t kept = search_.kept;
-      if (kept > most_kept_in_registers || search_.takes_all || search_.norm != Norm::l2 ||
-          search_.points.dimensions > 3 || arguments_.partials != nullptr) {
+      if (kept > most_kept_in_registers || search_.takes_all || search_.metric.is_wide() ||
+          arguments_.partials != nullptr) {
         return false;
       }
       (kept <= 1    ? search_in_registers<1, Device, Scalar>
        : kept <= 8  ? search_in_registers<8, Device, Scalar>
        : kept <= 16 ? search_in_registers<16, Device, Scalar>
-       : kept <= 32
-           ? search_in_registers<32, Device, Scalar>
+       : kept <= 32 ? search_in_registers<32, Device, Scalar>
+       : kept <= 48
+           ? search_in_registers<48, Device, Scalar>
            : search_in_registers<most_kept_in_registers, Device, Scalar>)(device_, arguments_);
     }
     return !Lanes::is_serial;
@@ -76,8 +78,10 @@ class Launcher {
 
   template <template <class, class, class> class Tiles>
   void scan_in_memory() const {
-    if (search_.takes_all) return in_memory<Tiles<Lanes, Scalar, L2>, MatchesOfEach>();
-    with_norm(search_.norm, [&]<class N>(N) { in_memory<Tiles<Lanes, Scalar, N>, BestOfEach>(); });
+    with_norm(search_.metric.norm, [&]<class N>(N) {
+      search_.takes_all ? in_memory<Tiles<Lanes, Scalar, N>, MatchesOfEach>()
+                        : in_memory<Tiles<Lanes, Scalar, N>, BestOfEach>();
+    });
   }
 
   template <class Source, template <class, class> class Rows>
@@ -89,20 +93,6 @@ class Launcher {
           SearchPackets<Device, Scalar, Source, Eager<Lanes, Scalar, Rows>>{arguments_, layout},
           layout.need(arguments_.shape()).workers(device_.traits(), arguments_.spill));
     }
-  }
-
-  template <class Source, bool MayTakeAll = true>
-  void one_by_one() const {
-    Workers workers = single_workers();
-    // Only the device knows how few stragglers there are.
-    const int64_t resident = int64_t{Lanes::is_native ? 64 : 32} * device_.traits().processors;
-    if (arguments_.resumes) workers.count = smaller(workers.count, resident);
-    if constexpr (MayTakeAll) {
-      using Kernel = SearchOneByOne<Lanes, Scalar, Source, MatchesOfOne<Lanes, Scalar>>;
-      if (search_.takes_all) return launch_lanes(device_, label_, Kernel{arguments_}, workers);
-    }
-    using Kernel = SearchOneByOne<Lanes, Scalar, Source, BestOfOne<Lanes, Scalar>>;
-    launch_lanes(device_, label_, Kernel{arguments_}, workers);
   }
 
   Workers single_workers() const {

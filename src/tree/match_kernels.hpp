@@ -1,6 +1,7 @@
 // Defines MatchKernels. A file that compiles them includes its back end's lanes first.
 #pragma once
 
+#include <plesio/detail/search/wide_matches.hpp>
 #include "select/short_rows.hpp"
 #include "select/sort.hpp"
 #include "tree/simd/entries.hpp"
@@ -157,14 +158,15 @@ struct FinishLists {
 
   PLESIO_INLINE Scalar distance(const Query<Scalar>& query, const Cloud<Scalar>& cloud,
                                 int32_t index) const {
-    if (cloud.dimensions > 3) return search.distance(query.cloud, query.point.index, index);
+    if (search.metric.is_wide()) return search.distance(query.cloud, query.point.index, index);
     return squared_distance(query.point, cloud.load(index));
   }
 
   PLESIO_INLINE Scalar distance(const Query<Scalar>& query, const Cloud<Scalar>& cloud,
                                 const ImageId& id) const {
-    return squared_norm(lattice.displacement(position_of(query.point),
-                                             position_of(cloud.load(id.index)), id.shift));
+    return length_in(search.metric.norm,
+                     lattice.displacement(position_of(query.point),
+                                          position_of(cloud.load(id.index)), id.shift));
   }
 
   SearchParameters<Scalar> search;
@@ -222,7 +224,11 @@ void MatchKernels<Device, Scalar>::call_back(const Device& device,
     const MatchArguments<Scalar> arguments{matches, nullptr, &callback};
     device.on_simd("plesio::for_each_match", visit_matches_by_simd, &arguments);
   } else if constexpr (Device::is_host) {
-    visit_on(device, "plesio::for_each_match", matches, CallThroughPointer<Scalar>{callback});
+    call_back_matches<typename Device::Lanes>(matches, CallThroughPointer<Scalar>{callback},
+                                              [&](const auto& kernel, const Workers& workers) {
+                                                launch_lanes(device, "plesio::for_each_match",
+                                                             kernel, workers);
+                                              });
   } else {
     callback.launch(callback, matches, device.traits().backend);
   }

@@ -53,8 +53,8 @@ struct SearchParameters : QuerySet<Scalar> {
   PLESIO_INLINE Scalar distance(int32_t cloud, int32_t query_index, int32_t index) const {
     const Cloud<Scalar> from = this->queries[cloud];
     const Cloud<Scalar> to = this->points[cloud];
-    if (to.dimensions <= 3) return squared_distance(from.load(query_index), to.load(index));
-    return squared_distance(from[query_index], to[index], to.dimensions);
+    if (!this->metric.is_wide()) return squared_distance(from.load(query_index), to.load(index));
+    return distance_between(this->metric, from[query_index], to[index]);
   }
 
   /// Candidates found in index order have no distance yet.
@@ -79,8 +79,7 @@ struct SearchParameters : QuerySet<Scalar> {
                                                        : nullptr;
   }
 
-  int32_t kept = 0;      // The smaller of k and the size of a cloud.
-  Norm norm = Norm::l2;  // Norm::l1 is only for `knn` by brute force.
+  int32_t kept = 0;  // The smaller of k and the size of a cloud.
   bool by_index = false;
   bool takes_all = false;  // Counts or lists every match, and keeps no best ones.
   int64_t at_most = largest<int64_t>;

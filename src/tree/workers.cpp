@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "runtime/host_lanes.hpp"
+#include "select/buckets.hpp"
 #include "select/top_k.hpp"
 
 namespace plesio::detail {
@@ -64,6 +65,13 @@ SurvivorLayout::SurvivorLayout(const SearchShape& shape)
 WorkerNeed SurvivorLayout::need(const SearchShape& shape) const {
   return {divide_up(shape.queries, size), shape.scalar_bytes * row * (2 * size + 3),
           most_host_scratch};
+}
+
+WorkerNeed bucket_need(const DeviceTraits& device, const SearchShape& shape) {
+  const int group =
+      device.backend == Backend::native ? std::clamp(shape.queries, 1, bucket_warps) : 1;
+  return {divide_up(shape.queries, group) * group,
+          BucketLayout(shape.kept).bytes(2 * shape.scalar_bytes), size_t{23 << 10} * group, group};
 }
 
 WorkerNeed single_query_need(const DeviceTraits& device, const SearchShape& shape,

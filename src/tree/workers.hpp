@@ -65,6 +65,11 @@ struct SurvivorLayout {
   int size;      // Its queries.
 };
 
+/// For a GPU's lanes that serve one query at a time in the tree, from this k on.
+inline constexpr int32_t fewest_in_buckets = lane_count + 1;
+inline constexpr int bucket_warps = 2;
+WorkerNeed bucket_need(const DeviceTraits& device, const SearchShape& shape);
+
 /// For lanes that serve one query at a time, with candidates of this size.
 WorkerNeed single_query_need(const DeviceTraits& device, const SearchShape& shape,
                              size_t candidate_bytes, bool is_serial);

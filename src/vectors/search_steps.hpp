@@ -15,7 +15,10 @@ struct PrepareQueries {
     const auto q = static_cast<int32_t>(queries.span.begin + slot);
     const Scalar* values = queries[q];
     const int dimensions = sketcher.dimensions;
-    const Segment segment = segment_of(q);
+    const int32_t cloud = cloud_of(q);
+    const Segment segment = segments == nullptr  ? Segment{{0, largest<int32_t>}, all_rows}
+                            : cloud < clouds.end ? segments[cloud]
+                                                 : Segment{};
     const bool searches = q >= segment.queries.begin && all_finite(lanes, values, dimensions);
     const int64_t self = int64_t{segment.rows.begin} + q - segment.queries.begin;
     const Query<Scalar> query{
@@ -27,17 +30,16 @@ struct PrepareQueries {
     if (lanes.leads()) prepared[slot] = query;
     lanes.each(k, [&](int64_t j) { best[slot * k + j] = Entry<Scalar>::none(); });
     if (bounds == nullptr) return;
-    const QueryBound bound =
-        sketcher.sketch_query(lanes, values, query.squared_norm, sketches, slot);
+    const QueryBound bound = sketcher.of_cloud(cloud < clouds.end ? cloud : 0)
+                                 .sketch_query(lanes, values, query.squared_norm, sketches, slot);
     if (lanes.leads()) bounds[slot] = bound;
   }
 
-  /// The first segment that ends after q; one without rows if there is none.
-  PLESIO_INLINE Segment segment_of(int32_t q) const {
-    if (segments == nullptr) return {{0, largest<int32_t>}, all_rows};
-    const int32_t cloud = partition_point(clouds.begin, clouds.end,
-                                          [&](int32_t c) { return segments[c].queries.end <= q; });
-    return cloud < clouds.end ? segments[cloud] : Segment{};
+  /// The first whose queries end after q, or else `clouds.end`.
+  PLESIO_INLINE int32_t cloud_of(int32_t q) const {
+    if (segments == nullptr) return 0;
+    return partition_point(clouds.begin, clouds.end,
+                           [&](int32_t c) { return segments[c].queries.end <= q; });
   }
 
   Rows<Scalar> queries;
@@ -122,14 +124,19 @@ class TiledSearch {
     bounds_ = carver.take<QueryBound>(shape.queries);
     if (shape.has_sketch) return;
     row_sketches_ = Kernels::carve_rows(carver, shape);
-    frame_ = carver.take<Scalar>(shape.dimensions + 1);
-    spreads_ = carver.take<double>(frame_samples);
+    frame_ = carver.take<Scalar>((shape.dimensions + int64_t{1}) * search.clouds);
+    spreads_ = carver.take<double>(frame_samples + int64_t{cloud_frame_samples} * search.clouds);
   }
 
   void search_all() {
-    if (frame_ != nullptr) {
+    const Matrix rows(search_.rows);
+    if (frame_ != nullptr && search_.clouds == 1) {
+      fit_frame(device_, FrameSample<Value>{rows, search_.squared_norms, frame_, spreads_});
+    } else if (frame_ != nullptr) {
       fit_frame(device_,
-                FrameSample<Value>{Matrix(search_.rows), search_.squared_norms, frame_, spreads_});
+                FrameSample<Value, cloud_frame_samples>{rows, search_.squared_norms, frame_,
+                                                        spreads_, search_.segments},
+                search_.clouds);
     }
     const bool one_cloud = shape_.filters && Kernels::tiles_by_cloud;
     for (int32_t first = 0; first < Matrix(search_.queries).rows;) {
@@ -198,9 +205,9 @@ class TiledSearch {
     if (span.begin != loaded_.span.begin || span.end != loaded_.span.end) {
       loaded_ = rows_.fetch(device_, span);
       if (frame_ != nullptr) {
-        for_each_row(
-            device_, "plesio::sketch_rows", span.size(),
-            SketchRows<Value, Low>{sketcher(), loaded_, search_.squared_norms, row_sketches_});
+        for_each_row(device_, "plesio::sketch_rows", span.size(),
+                     SketchRows<Value, Low>{sketcher(), loaded_, search_.squared_norms,
+                                            row_sketches_, search_.segments, search_.clouds});
       }
     }
     if constexpr (std::is_same_v<Low, Half>) {

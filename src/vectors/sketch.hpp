@@ -82,6 +82,11 @@ struct QueryBound {
 /// Makes sketches in a frame: `dimensions` coordinates of the center, then a power-of-two scale.
 template <class Scalar, class Low>
 struct Sketcher {
+  /// The frames of a batch follow each other.
+  PLESIO_INLINE Sketcher of_cloud(int64_t cloud) const {
+    return {frame + cloud * (dimensions + 1), dimensions, metric};
+  }
+
   template <class Lanes, class Value>
   PLESIO_INLINE void sketch_row(const Lanes& lanes, const Value* row, Scalar squared_norm,
                                 const RowSketches<Low>& out, int64_t slot) const {
@@ -200,14 +205,18 @@ struct SketchRows {
   template <class Lanes>
   PLESIO_INLINE void operator()(const Lanes& lanes, int64_t slot) const {
     const int64_t row = rows.span.begin + slot;
-    sketcher.sketch_row(lanes, rows[row], squared_norms != nullptr ? squared_norms[row] : 1, out,
-                        slot);
+    const int32_t cloud = partition_point(
+        0, clouds - 1, [&](int32_t c) { return segments[c + 1].rows.begin <= row; });
+    sketcher.of_cloud(cloud).sketch_row(
+        lanes, rows[row], squared_norms != nullptr ? squared_norms[row] : 1, out, slot);
   }
 
   Sketcher<Widened<Value>, Low> sketcher;
   Rows<Value> rows;
   const float* squared_norms;
   RowSketches<Low> out;
+  const Segment* segments = nullptr;
+  int32_t clouds = 1;
 };
 
 }  // namespace plesio::detail::vectors

@@ -78,8 +78,8 @@ void expect_exact(const Divided& divided, const std::vector<Question>& questions
 }
 
 /// kNN, both kinds of ball query, and a radius search, in balls that hold about 2k points.
-std::vector<Question> each_kind(const Divided& divided, int64_t k) {
-  const double radius = radius_holding(divided.whole, 2 * k);
+std::vector<Question> each_kind(const Divided& divided, int64_t k, Norm norm = Norm::l2) {
+  const double radius = radius_holding(divided.whole, 2 * k, norm);
   return {{.kind = Kind::knn, .k = k},
           {.kind = Kind::ball_query, .k = k, .radius = radius},
           {.kind = Kind::ball_query, .k = k, .radius = radius, .keep = Keep::nearest},
@@ -87,9 +87,11 @@ std::vector<Question> each_kind(const Divided& divided, int64_t k) {
 }
 
 std::vector<Question> random_questions(Random& random, const Divided& divided) {
-  std::vector<Question> questions = each_kind(divided, random.pick({1, 2, 7, 16, 70}));
+  const Norm norm = random.pick({Norm::l2, Norm::l2, Norm::l1, Norm::linf});
+  std::vector<Question> questions = each_kind(divided, random.pick({1, 2, 7, 16, 70}), norm);
   if (random.one_in(4)) questions[0].radius = questions[1].radius;
   for (Question& question : questions) {
+    question.norm = norm;
     question.exclude_self = !divided.whole.queries && random.one_in(2);
     question.strict = question.kind != Kind::knn && random.one_in(3);
     question.with_distances = question.kind != Kind::radius_search || random.one_in(2);
@@ -147,7 +149,7 @@ TEST(Search, EveryPartitionOfAPeriodicCell) {
 
 TEST(Search, RandomClouds) {
   for_each_seed(2 * all_shapes.size(), [](Random& random, int seed) {
-    const int dimensions = random.pick({1, 2, 3, 3, 3, 5, 40});
+    const int dimensions = random.pick({1, 2, 3, 3, 5, 16, 40});
     const Shape shape = all_shapes[seed % all_shapes.size()];
     const Divided divided = randomly_divided(random, random_problem(random, shape, dimensions));
     const Settings settings = Settings::random(random);
@@ -176,6 +178,19 @@ TEST(Search, RandomCells) {
     Problem& whole = divided.whole;
     unwrap(whole.points, whole.cell, random.pick({0, 0, 1, 1000}), random);
     if (whole.queries) unwrap(*whole.queries, whole.cell, random.pick({0, 0, 1, 1000}), random);
+    const Settings settings = Settings::random(random);
+    expect_exact(divided, random_questions(random, divided), settings);
+  });
+}
+
+TEST(Search, RandomBoxes) {
+  for_each_seed(12, [](Random& random, int /*seed*/) {
+    const int dimensions = random.pick({1, 3, 4, 9});
+    Problem problem = random_problem(
+        random, random.pick({Shape::uniform, Shape::lattice, Shape::non_finite}), dimensions);
+    for (int c = 0; c < dimensions; ++c)
+      problem.box.lengths.push_back(random.pick({1.0, 0.7, 4.0, infinity}));
+    const Divided divided = randomly_divided(random, problem);
     const Settings settings = Settings::random(random);
     expect_exact(divided, random_questions(random, divided), settings);
   });
@@ -230,6 +245,15 @@ TEST(Traffic, FollowsTheSurface) {
   ring.cell = Cell::orthorhombic(1200, 0, 0, {true, false, false});
   EXPECT_EQ(traffic_of({ring, Partition::slabs}, {}, 2).query_copies,
             borders == 0 ? 0 : 2 * (borders + 1));
+}
+
+TEST(Traffic, FollowsTheSurfaceAlongAnyAxis) {
+  Divided divided(line_of(1200), Partition::slabs);
+  Rows& points = divided.whole.points = {6, std::vector<double>(size_t{6} * 1200)};
+  for (int64_t i = 0; i < 1200; ++i) points.at(i, 5) = static_cast<double>(i);
+  EXPECT_EQ(traffic_of(divided, {}, 2).query_copies, 2 * (world_size() - 1));
+  divided.whole.box = {{1, 1, 1, 1, 1, 1200}};
+  EXPECT_EQ(traffic_of(divided, {}, 2).query_copies, world_size() == 1 ? 0 : 2 * world_size());
 }
 
 TEST(Traffic, ARaggedDomainAttractsOnlyItsOwnSurface) {
@@ -289,7 +313,7 @@ TEST(SearchErrors, BadArgumentOnOneRank) {
   const std::string last = "on rank " + std::to_string(world_size() - 1);
   expect_refusal(divided, {.k = 3}, {.k = -1},
                  {"plesio::distributed::PointIndex::knn", last, "k is -1"});
-  expect_refusal(divided, {.k = 3}, {.k = 3, .norm = Norm::l1}, {last, "norm l1"});
+
   for (Question good : each_kind(divided, 3)) {
     good.radius = 0.3;
     Question bad = good;
@@ -305,6 +329,7 @@ TEST(SearchErrors, RanksThatDisagree) {
   if (world_size() == 1) GTEST_SKIP() << "It takes two";
   const Divided divided(uniform_problem(100, 40), Partition::slabs);
   expect_refusal(divided, {.k = 3}, {.k = 4}, {"k is 3 on one rank and 4 on another"});
+  expect_refusal(divided, {.k = 3}, {.k = 3, .norm = Norm::l1}, {"norm is"});
   expect_refusal(divided, {.k = 3}, {.kind = Kind::radius_search}, {"different calls"});
 
   const auto expect_no_index = [&](const auto& change, std::string_view cause) {
@@ -313,6 +338,7 @@ TEST(SearchErrors, RanksThatDisagree) {
     EXPECT_TRUE(fails_alike([&] { make_index_runner(changed); }, {cause}));
   };
   expect_no_index([](Problem& own) { own.cell = periodic_cells[0]; }, "cell");
+  expect_no_index([](Problem& own) { own.box = {{1, 1, 1}}; }, "periodic box");
   expect_no_index([](Problem& own) { own.precision = Precision::float64; }, "size of a coordinate");
   expect_no_index([](Problem& own) { own.points.dimensions = 2; }, "number of coordinates");
 }

@@ -10,7 +10,8 @@ plesio_add_tests(
         batch_test.cpp
         cases_test.cpp
         faults_test.cpp
-        l1_test.cpp
+        geometry_test.cpp
+        norms_test.cpp
         options_test.cpp
         padding_test.cpp
         periodic_test.cpp
@@ -20,6 +21,7 @@ plesio_add_tests(
         scans_test.cpp
         shapes_test.cpp
         smoke_test.cpp
+        wide_test.cpp
   KOKKOS harness/runner.cpp errors_test.cpp filler_test.cpp matches_test.cpp reuse_test.cpp sampling_views_test.cpp
          streams_test.cpp views_test.cpp
   LIBRARIES plesio_io Threads::Threads)

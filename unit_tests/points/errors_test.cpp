@@ -90,8 +90,8 @@ TEST_F(Errors, ResultViewsOfTheWrongShapeOrType) {
 }
 
 TEST_F(Errors, UnavailableChoices) {
-  const Points wide("wide", 10, 4);
-  EXPECT_ERROR(knn(exec_, wide, self, 1, {.method = Method::tree}), "tree", "4", "3");
+  const Points wide("wide", 10, 17);
+  EXPECT_ERROR(knn(exec_, wide, self, 1, {.method = Method::tree}), "tree", "17", "16");
   EXPECT_ERROR(PointIndex(exec_, wide, {.method = Method::tree}), "plesio::PointIndex", "tree");
   EXPECT_ERROR(ball_query(exec_, wide, self, 1, 1, {.method = Method::gemm}), "gemm", "nearest");
   EXPECT_ERROR(radius_search(exec_, wide, self, 1, {.launch = Launch::split_points}),
@@ -119,7 +119,7 @@ TEST_F(Errors, MemoryThatTheDeviceCannotReach) {
 TEST_F(Errors, RefusedCallsChangeNothing) {
   PointIndex index(exec_, points_);
   auto results = index.knn(exec_, queries_, 3);
-  const Points wide("wide", 200, 4);
+  const Points wide("wide", 200, 17);
   EXPECT_ERROR(index.rebuild(exec_, wide, {.method = Method::tree}), "plesio::PointIndex::rebuild");
   EXPECT_ERROR(index.knn(exec_, wide, 5, results), "coordinates");
   EXPECT_ERROR(knn(exec_, wide, self, 5, results, {.method = Method::tree}), "tree");

@@ -68,7 +68,8 @@ TEST_P(Periodic, RandomCells) {
     Random random(2 * static_cast<std::uint64_t>(seed) + static_cast<int>(GetParam()));
     const Problem problem = random_problem(random, GetParam());
     std::vector<Question> questions =
-        each_kind(problem, random.pick({1, 5, 16, 70}), random.one_in(2));
+        each_kind(problem, random.pick({1, 5, 16, 70}), random.one_in(2),
+                  random.pick({Norm::l2, Norm::l2, Norm::l1, Norm::linf}));
     for (Question& question : questions) {
       question.strict = question.kind != Kind::knn && random.one_in(3);
       question.with_distances = !random.one_in(4);

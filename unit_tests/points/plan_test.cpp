@@ -32,7 +32,7 @@ TEST_P(Choices, EachCombinationWorksOrIsRefused) {
                                            {.kind = Kind::ball_query, .k = 65, .radius = 0.7},
                                            {.kind = Kind::radius_search, .radius = 0.7}};
   for (const auto& [dimensions, points] :
-       {std::pair(3, 200), std::pair(3, 64), std::pair(4, 200)}) {
+       {std::pair(3, 200), std::pair(3, 64), std::pair(4, 200), std::pair(17, 70)}) {
     const Problem problem = Generator(Shape::uniform, GetParam(), dimensions).problem(points, 5);
     ASSERT_TRUE(is_exact(problem, questions, every_combination()));
     const auto runner = make_runner(problem);

@@ -44,17 +44,20 @@ int64_t random_k(Random& random, const Problem& problem) {
 }
 
 Question random_question(Random& random, const Problem& problem) {
-  Question question{.kind = random.pick({Kind::knn, Kind::knn, Kind::ball_query, Kind::ball_query,
-                                         Kind::radius_search}),
-                    .k = random_k(random, problem),
-                    .exclude_self = random.one_in(problem.queries ? 6 : 2),
-                    .keep = random.pick({Keep::first, Keep::first, Keep::nearest}),
-                    .with_distances = !random.one_in(5)};
+  Question question{
+      .kind = random.pick(
+          {Kind::knn, Kind::knn, Kind::ball_query, Kind::ball_query, Kind::radius_search}),
+      .k = random_k(random, problem),
+      .exclude_self = random.one_in(problem.queries ? 6 : 2),
+      .keep = random.pick({Keep::first, Keep::first, Keep::nearest}),
+      .with_distances = !random.one_in(5),
+      .norm = random.pick({Norm::l2, Norm::l2, Norm::l2, Norm::l2, Norm::l1, Norm::linf})};
   if (question.kind == Kind::knn && !random.one_in(3)) return question;
 
   question.strict = question.kind != Kind::knn && random.one_in(3);
-  question.radius = radius_holding(problem, 1 + question.k * random.pick({1, 2, 6}) / 2);
-  question.is_squared = random.one_in(3);
+  question.radius =
+      radius_holding(problem, 1 + question.k * random.pick({1, 2, 6}) / 2, question.norm);
+  question.is_squared = question.norm == Norm::l2 && random.one_in(3);
   if (question.is_squared) question.radius *= question.radius;
   if (random.one_in(4)) {
     question.radii_precision = random.pick({Precision::float32, Precision::float64});

@@ -17,15 +17,20 @@ PLESIO_SUITE_IN_BOTH_PRECISIONS(Farthest);
 testing::AssertionResult samples_exactly(const Problem& problem, const Sampling& sampling) {
   const Answer right = brute_force(problem, sampling);
   const auto runner = make_runner(problem);
+  std::vector<Path> paths;
   for (const Backend backend : backends()) {
-    const Answer answer = runner->sample(sampling, {backend});
+    paths.push_back({backend, Method::brute_force});
+    paths.push_back({backend, problem.points.dimensions <= 3 ? Method::tree : Method::automatic});
+  }
+  for (const Path& path : paths) {
+    const Answer answer = runner->sample(sampling, path);
     runner->check_status();
     if (answer == right) continue;
     const auto agreed =
         std::ranges::mismatch(answer.indices, right.indices).in1 - answer.indices.begin();
     return testing::AssertionFailure()
-           << problem << ", count " << sampling.count << " on " << to_string(backend) << ": "
-           << agreed << " indices agree, and counts are " << testing::PrintToString(answer.counts);
+           << problem << ", count " << sampling.count << " on " << path << ": " << agreed
+           << " indices agree, and counts are " << testing::PrintToString(answer.counts);
   }
   return testing::AssertionSuccess();
 }
@@ -94,6 +99,17 @@ TEST_P(Farthest, LargeClouds) {
     EXPECT_TRUE(samples_exactly(Generator(shape, GetParam()).self_problem(70'001), {30}));
     EXPECT_TRUE(samples_exactly(Generator(shape, GetParam(), 6).self_problem(35'000), {5}));
   }
+}
+
+TEST_P(Farthest, ManyRounds) {
+  for (const Shape shape : {Shape::uniform, Shape::lattice, Shape::non_finite, Shape::geometric})
+    EXPECT_TRUE(samples_exactly(Generator(shape, GetParam()).self_problem(9000), {2000}));
+}
+
+TEST_P(Farthest, TheTreeIsForThreeDimensions) {
+  const auto runner = make_runner(Generator(Shape::uniform, GetParam(), 4).self_problem(9));
+  EXPECT_TRUE(fails_with([&] { runner->sample({2}, {.method = Method::tree}); },
+                         {"method tree", "4 coordinates"}));
 }
 
 TEST_P(Farthest, MoreThanAGpuHoldsInRegisters) {

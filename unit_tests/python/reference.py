@@ -16,15 +16,17 @@ def contract_sum(terms):
 
 def distances(points, queries, norm=2):
     with np.errstate(invalid="ignore"):
-        differences = queries[:, None] - points[None]
-        return contract_sum(differences * differences if norm == 2 else np.abs(differences))
+        sizes = np.abs(queries[:, None] - points[None])
+        return sizes.max(-1) if norm == np.inf else contract_sum(sizes**norm)
 
 
 def search(
     points, queries, k, radius=np.inf, *, first=False, strict=False, exclude_self=False, norm=2
 ):
     table = distances(points, queries, norm)
-    limits = np.broadcast_to(np.asarray(radius, points.dtype) ** norm, len(queries))
+    limits = np.broadcast_to(
+        np.asarray(radius, points.dtype) ** (2 if norm == 2 else 1), len(queries)
+    )
     indices = np.full((len(queries), k), -1, np.int64)
     found = np.full((len(queries), k), np.inf, points.dtype)
     for q, (row, limit) in enumerate(zip(table, limits, strict=True)):

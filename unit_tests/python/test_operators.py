@@ -46,6 +46,8 @@ SEARCHES = {
     "one_cloud": lambda p, q: plesio.knn(p[0], q[0], 3)[1],
     "self": lambda p, q: plesio.knn(p, None, 3, exclude_self=True)[1],
     "l1": lambda p, q: plesio.knn(p, q, 3, norm=1)[1],
+    "linf": lambda p, q: plesio.knn(p, q, 3, norm=torch.inf)[1],
+    "l1_ball": lambda p, q: plesio.ball_query(p, q, 9, 3, norm=1)[1],
     "padded": lambda p, q: plesio.knn(p, q, 4, point_lengths=[9, 2])[1].nan_to_num(posinf=0),
     "first": lambda p, q: plesio.ball_query(p, q, 0.6, 6, padding="first")[1].nan_to_num(posinf=0),
     "knn_points": lambda p, q: plesio.torch.knn_points(q, p, [5, 1], [2, 9], K=4).dists,

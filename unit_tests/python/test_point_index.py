@@ -28,6 +28,49 @@ def test_searches_keep_their_own_copy(kind, rng):
     assert matches.shifts is None
 
 
+@pytest.mark.parametrize("norm", [1, np.inf])
+def test_every_search_takes_a_norm(kind, rng, norm):
+    points = rng.random((300, 5), np.float32)
+    index = plesio.PointIndex(kind(points))
+    indices, distances = reference.search(points, points, 300, 0.5, first=True, norm=norm)
+    for found in (
+        index.ball_query(None, 0.5, 300, norm=norm),
+        plesio.ball_query(kind(points), None, 0.5, 300, norm=norm),
+    ):
+        kind.assert_same(found, (indices, distances))
+    is_real = indices >= 0
+    matches = index.radius_search(None, 0.5, norm=norm)
+    kind.assert_same(matches[1:3], (indices[is_real], distances[is_real]))
+    kind.assert_same([index.count(None, 0.5, norm=norm)], [is_real.sum(1)])
+
+
+def test_a_box_agrees_with_scipy_and_outlasts_a_rebuild(kind, rng):
+    spatial = pytest.importorskip("scipy.spatial")
+    points, queries, box = rng.random((500, 5)), rng.normal(size=(40, 5)), [1, 1, 2, 1.5, 1]
+    distances, indices = spatial.KDTree(points, boxsize=box).query(queries, 6)
+    index = plesio.PointIndex(kind(queries), box=box)
+    index.rebuild(kind(points))
+    found = index.knn(kind(queries), 6)
+    np.testing.assert_array_equal(kind.numpy(found.indices), indices)
+    np.testing.assert_allclose(kind.numpy(found.squared_distances), distances**2, rtol=1e-12)
+    index.rebuild(kind(points), box=None)
+    kind.assert_same(index.knn(kind(queries), 6), reference.search(points, queries, 6))
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"box": [1, 1]}, "2 lengths but points have 3"),
+        ({"box": [1, 0, 1]}, "length 1 of the periodic box is 0"),
+        ({"box": 1}, "one for each coordinate"),
+        ({"box": [1, 1, 1], "cell": [1, 1, 1]}, "both a cell and a box"),
+    ],
+)
+def test_bad_boxes(options, message):
+    with pytest.raises(ValueError, match=message):
+        plesio.PointIndex(np.eye(3), **options)
+
+
 def test_rebuild_takes_another_shape_and_precision(kind, rng):
     index = plesio.PointIndex(kind(rng.random((10, 3), np.float32)))
     points = rng.random((2, 50, 2))

@@ -30,7 +30,7 @@ def test_knn_agrees_with_scipy(kind, rng):
     np.testing.assert_allclose(kind.numpy(found.squared_distances), distances**2, rtol=1e-14)
 
 
-@pytest.mark.parametrize("norm", [1, 2])
+@pytest.mark.parametrize("norm", [1, 2, np.inf])
 def test_knn_options(kind, rng, norm):
     points = lattice_cloud(rng, 200, 3)
     radii = rng.random(200, np.float32) / 2

@@ -255,7 +255,7 @@ def test_every_transform_agrees_with_the_backward_pass(device):
 
 
 @pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float32])
-@pytest.mark.parametrize("norm", [1, 2])
+@pytest.mark.parametrize("norm", [1, 2, torch.inf])
 def test_forward_mode_keeps_the_bits_and_the_padding(device, dtype, norm):
     def distances(points):
         return plesio.knn(points, None, 12, norm=norm).squared_distances

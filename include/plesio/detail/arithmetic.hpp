@@ -6,6 +6,7 @@
 // at the cost of at most a move between registers. For flushing on a CPU, see subnormals.hpp.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <cstring>
 #include <type_traits>
@@ -129,6 +130,15 @@ PLESIO_INLINE Scalar product(Scalar a, Scalar b) {
 template <class Scalar>
 PLESIO_INLINE Scalar square(Scalar a) {
   return product(a, a);
+}
+
+template <class Scalar>
+PLESIO_INLINE Scalar absolute(Scalar a) {
+#if defined(PLESIO_CONTRACTION_OFF)
+  return std::fabs(a);
+#else
+  return bit_cast<Scalar>(static_cast<Bits<Scalar>>(bit_cast<Bits<Scalar>>(a) << 1) >> 1);
+#endif
 }
 
 template <class Scalar>

@@ -60,6 +60,11 @@ PLESIO_INLINE constexpr int64_t divide_up(int64_t count, int64_t size) {
   return (count + size - 1) / size;
 }
 
+/// The i-th of some fractions of 2³² that spread evenly, and keep to no row of a lattice.
+PLESIO_INLINE constexpr uint32_t golden_fraction(uint32_t i) {
+  return (i + 1) * 0x9e3779b9U;
+}
+
 /// The number of bits needed to write `value`: 0 for 0.
 PLESIO_INLINE int bit_width(uint64_t value) {
 #if defined(__CUDA_ARCH__)

@@ -31,7 +31,7 @@ struct PointCalls {
                     const PointRequest& request, const Callback<Scalar>& callback);
 
   /// `waits` is as in PointRequest.
-  static void store(const ExecutionSpace& exec, const PointSet& points, const Cell& cell,
+  static void store(const ExecutionSpace& exec, const PointSet& points, const Boundary& boundary,
                     const PointIndexOptions& options, std::shared_ptr<StoredPoints<Scalar>>& stored,
                     bool waits = false);
 };
@@ -46,7 +46,7 @@ template <class Scalar>
 IndexSize size_of(const StoredPoints<Scalar>* stored);
 
 template <class Scalar>
-Cell cell_of(const StoredPoints<Scalar>* stored);
+Boundary boundary_of(const StoredPoints<Scalar>* stored);
 
 template <class Scalar>
 struct IndexedPoints;

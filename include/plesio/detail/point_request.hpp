@@ -4,10 +4,12 @@
 #include <cstdint>
 #include <limits>
 #include <type_traits>
+#include <utility>
 
 #include <plesio/detail/array.hpp>
 #include <plesio/match.hpp>
 #include <plesio/options.hpp>
+#include <plesio/periodic_box.hpp>
 
 namespace plesio::detail {
 
@@ -25,6 +27,20 @@ struct PointSet {
   Array offsets;
   std::int64_t largest_cloud = 0;
 };
+
+/// The space of an index. At most one of the two is periodic.
+struct Boundary {
+  Boundary() = default;
+  Boundary(const Cell& given) : cell(given) {}
+  Boundary(PeriodicBox given) : box(std::move(given)) {}
+
+  Cell cell;
+  PeriodicBox box;
+};
+
+/// Deduced, so that a braced list in its place always means options.
+template <class T>
+concept NamedBoundary = std::is_same_v<T, Cell> || std::is_same_v<T, PeriodicBox>;
 
 /// What a PointIndex owns.
 template <class Scalar>
@@ -74,49 +90,42 @@ struct PointRequest {
   std::int64_t k = 0;
   Radius radius;
   BallQueryOptions options;
-  Norm norm = Norm::l2;
   bool with_distances = true;
   std::int64_t at_most = std::numeric_limits<std::int64_t>::max();
   bool waits = false;  // Throws for bad values on a device even if it has a workspace.
 };
 
+/// Any search's options, as the kind that has the most.
+template <class Options>
+BallQueryOptions shared_options(const Options& given) {
+  BallQueryOptions all{.exclude_self = given.exclude_self,
+                       .norm = given.norm,
+                       .backend = given.backend,
+                       .launch = given.launch,
+                       .workspace = given.workspace,
+                       .plan = given.plan};
+  if constexpr (std::is_same_v<Options, KnnOptions>) {
+    all.keep = Keep::nearest;
+  } else {
+    all.strict = given.strict;
+  }
+  if constexpr (!std::is_same_v<Options, MatchOptions>) all.method = given.method;
+  return all;
+}
+
 inline PointRequest request(const PointSet& queries, std::int64_t k, const KnnOptions& options) {
-  return {.kind = SearchKind::knn,
-          .queries = queries,
-          .k = k,
-          .radius = options.max_radius,
-          .options = {.exclude_self = options.exclude_self,
-                      .keep = Keep::nearest,
-                      .backend = options.backend,
-                      .method = options.method,
-                      .launch = options.launch,
-                      .workspace = options.workspace,
-                      .plan = options.plan},
-          .norm = options.norm};
+  return {SearchKind::knn, queries, k, options.max_radius, shared_options(options)};
 }
 
 inline PointRequest request(const PointSet& queries, const Radius& radius,
                             std::int64_t max_neighbors, const BallQueryOptions& options) {
-  return {.kind = SearchKind::ball_query,
-          .queries = queries,
-          .k = max_neighbors,
-          .radius = radius,
-          .options = options};
+  return {SearchKind::ball_query, queries, max_neighbors, radius, options};
 }
 
 inline PointRequest request(const PointSet& queries, const Radius& radius,
                             const RadiusSearchOptions& options) {
-  return {.kind = SearchKind::radius_search,
-          .queries = queries,
-          .radius = radius,
-          .options = {.exclude_self = options.exclude_self,
-                      .strict = options.strict,
-                      .backend = options.backend,
-                      .method = options.method,
-                      .launch = options.launch,
-                      .workspace = options.workspace,
-                      .plan = options.plan},
-          .with_distances = options.with_distances};
+  return {SearchKind::radius_search, queries, 0, radius, shared_options(options),
+          options.with_distances};
 }
 
 inline PointRequest request(const PointSet& queries, const Radius& radius,
@@ -124,27 +133,13 @@ inline PointRequest request(const PointSet& queries, const Radius& radius,
   return {.kind = SearchKind::count,
           .queries = queries,
           .radius = radius,
-          .options = {.exclude_self = options.exclude_self,
-                      .strict = options.strict,
-                      .backend = options.backend,
-                      .method = options.method,
-                      .launch = options.launch,
-                      .workspace = options.workspace,
-                      .plan = options.plan},
+          .options = shared_options(options),
           .at_most = options.at_most};
 }
 
 inline PointRequest request(const PointSet& queries, const Radius& radius,
                             const MatchOptions& options) {
-  return {.kind = SearchKind::for_each_match,
-          .queries = queries,
-          .radius = radius,
-          .options = {.exclude_self = options.exclude_self,
-                      .strict = options.strict,
-                      .backend = options.backend,
-                      .launch = options.launch,
-                      .workspace = options.workspace,
-                      .plan = options.plan}};
+  return {SearchKind::for_each_match, queries, 0, radius, shared_options(options)};
 }
 
 }  // namespace plesio::detail

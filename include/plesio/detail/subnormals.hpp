@@ -67,8 +67,6 @@ class KeepSubnormals {
   KeepSubnormals& operator=(const KeepSubnormals&) = delete;
   PLESIO_INLINE ~KeepSubnormals() { FlushMode::restore(bits_); }
 
-  PLESIO_INLINE bool was_flushing() const { return bits_ != 0; }
-
  private:
   std::uint64_t bits_;
 };

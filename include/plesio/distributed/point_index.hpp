@@ -1,6 +1,5 @@
 #pragma once
 
-#include <concepts>
 #include <cstdint>
 #include <span>
 #include <type_traits>
@@ -31,12 +30,12 @@ class PointIndex {
              const PointIndexOptions& options = {})
       : PointIndex(communicator, exec, points, Cell::open(), options) {}
 
-  /// All ranks give the same cell. Its type is deduced only so that a braced list means options.
-  template <class ExecutionSpace, class Points, std::same_as<Cell> NamedCell>
+  /// All ranks give the same Cell or PeriodicBox.
+  template <class ExecutionSpace, class Points, detail::NamedBoundary Boundary>
   PointIndex(const Communicator& communicator, const ExecutionSpace& exec, const Points& points,
-             const NamedCell& cell, const PointIndexOptions& options = {})
+             const Boundary& boundary, const PointIndexOptions& options = {})
       : state_{communicator} {
-    rebuild(exec, points, cell, options);
+    rebuild(exec, points, boundary, options);
   }
 
   PointIndex(const PointIndex&) = delete;
@@ -45,18 +44,18 @@ class PointIndex {
   PointIndex& operator=(PointIndex&&) noexcept = default;
   ~PointIndex() = default;
 
-  /// Replaces the points. The cell stays.
+  /// Replaces the points. The cell or box stays.
   template <class ExecutionSpace, class Points>
   void rebuild(const ExecutionSpace& exec, const Points& points,
                const PointIndexOptions& options = {}) {
-    rebuild(exec, points, cell(), options);
+    calls(exec).store(exec, state_, describe(exec, points), state_.boundary, options);
   }
 
   /// A bad argument leaves the index as it was. Running out of memory leaves it without points.
-  template <class ExecutionSpace, class Points, std::same_as<Cell> NamedCell>
-  void rebuild(const ExecutionSpace& exec, const Points& points, const NamedCell& cell,
+  template <class ExecutionSpace, class Points, detail::NamedBoundary Boundary>
+  void rebuild(const ExecutionSpace& exec, const Points& points, const Boundary& boundary,
                const PointIndexOptions& options = {}) {
-    calls(exec).store(exec, state_, describe(exec, points), cell, options);
+    calls(exec).store(exec, state_, describe(exec, points), boundary, options);
   }
 
   /// The points of all ranks.
@@ -64,7 +63,8 @@ class PointIndex {
   /// Point i of rank r is number `offsets()[r] + i` of all. The last offset is `size()`.
   std::span<const std::int64_t> offsets() const { return state_.offsets; }
   int dimensions() const { return state_.dimensions; }
-  Cell cell() const { return state_.cell; }
+  Cell cell() const { return state_.boundary.cell; }
+  PeriodicBox box() const { return state_.boundary.box; }
   const Communicator& communicator() const { return state_.communicator; }
   /// What this rank sent in the latest call.
   Traffic traffic() const { return communicator().traffic(); }
@@ -170,8 +170,8 @@ template <class ExecutionSpace, class Points>
 PointIndex(const Communicator&, const ExecutionSpace&, const Points&, const PointIndexOptions& = {})
     -> PointIndex<detail::ScalarOf<Points>, typename ExecutionSpace::memory_space>;
 
-template <class ExecutionSpace, class Points, std::same_as<Cell> NamedCell>
-PointIndex(const Communicator&, const ExecutionSpace&, const Points&, const NamedCell&,
+template <class ExecutionSpace, class Points, detail::NamedBoundary Boundary>
+PointIndex(const Communicator&, const ExecutionSpace&, const Points&, const Boundary&,
            const PointIndexOptions& = {})
     -> PointIndex<detail::ScalarOf<Points>, typename ExecutionSpace::memory_space>;
 

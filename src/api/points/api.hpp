@@ -35,7 +35,7 @@ struct PointApi {
   static void visit(const Device& device, const Target& target, const PointRequest& request,
                     const Callback<Scalar>& callback, Reporting reporting);
 
-  static void store(const Device& device, const PointSet& points, const Cell& cell,
+  static void store(const Device& device, const PointSet& points, const Boundary& boundary,
                     const PointIndexOptions& options, Reporting reporting,
                     std::shared_ptr<StoredPoints<Scalar>>& stored);
 };

@@ -87,8 +87,12 @@ void PointApi<Device, Scalar>::find_neighbors(
   const int64_t queries = checked.queries.rows;
   const int64_t k = request.k;
   const bool has_pairs = queries != 0 && checked.kept != 0;
+  const auto by_gemm = [&](const bool* is_needed) {
+    search_by_gemm(device, scratch, run.search(), k, results, is_needed);
+  };
+  if (has_pairs) run.weigh_against_gemm(by_gemm);
   if (run.uses_gemm() && has_pairs) {
-    search_by_gemm(device, scratch, run.search(), k, results);
+    by_gemm(nullptr);
   } else {
     const auto padding = static_cast<int32_t>(k - checked.kept);
     device.for_each("plesio::pad_rows", queries * padding,
@@ -189,19 +193,22 @@ void PointApi<Device, Scalar>::visit(const Device& device, const Target& target,
 }
 
 template <class Device, class Scalar>
-void PointApi<Device, Scalar>::store(const Device& device, const PointSet& points, const Cell& cell,
-                                     const PointIndexOptions& options, Reporting reporting,
+void PointApi<Device, Scalar>::store(const Device& device, const PointSet& points,
+                                     const Boundary& boundary, const PointIndexOptions& options,
+                                     Reporting reporting,
                                      std::shared_ptr<StoredPoints<Scalar>>& stored) {
   const CloudShape shape = check_points(device.traits(), points, "points");
   check_method(device.traits(), options.method, shape);
   const CellGeometry geometry =
-      check_index_cell(device.traits(), cell, points.coordinates.element, options.method, shape);
+      check_boundary(device.traits(), boundary, points.coordinates.element, options.method, shape);
 
   StoredPoints<Scalar> next = stored ? *stored : StoredPoints<Scalar>{};
-  next.cell = cell;
+  const Cell& cell = boundary.cell;
+  next.boundary = boundary;
+  next.metric = metric_of<Scalar>(boundary.box, shape.dimensions);
   next.periodicity = cell.is_periodic() ? periodicity_of<Scalar>(geometry) : Periodicity<Scalar>{};
   next.has_tree = options.method != Method::brute_force && options.method != Method::gemm &&
-                  shape.dimensions <= 3;
+                  shape.dimensions <= most_tree_dimensions;
   Input<Scalar> input;
   const auto layout = [&](Carver& carver) {
     input = {carver, points, shape, true};
@@ -216,7 +223,7 @@ void PointApi<Device, Scalar>::store(const Device& device, const PointSet& point
   const auto [buffers, wrapped] = scratch.carve([&](Carver& carver) {
     audit.carve(carver);
     if (audit.waits()) in_place = {carver, points, shape, false};
-    return std::pair{SortBuffers<Scalar>(carver, device, next.has_tree ? shape.rows : 0),
+    return std::pair{SortBuffers<Scalar>(carver, device, shape, next.has_tree ? shape.rows : 0),
                      carver.take<Scalar>(cell.is_periodic() ? int64_t{3} * shape.rows : 0)};
   });
   if (audit.waits()) {
@@ -233,6 +240,7 @@ void PointApi<Device, Scalar>::store(const Device& device, const PointSet& point
 
   next.clouds = input.read(device);
   next.faults = input.faults();
+  move_into_box(device, next.clouds, next.metric);
   // A mailbox cannot stop the searches that follow, so they look for themselves.
   next.is_audited = audit.reporting() != Reporting::next_call;
   const Clouds<Scalar> in_cell =

@@ -90,11 +90,33 @@ void check_radius(const DeviceTraits& device, const PointRequest& request,
   }
 }
 
-void check_norm(const DeviceTraits& device, const PointRequest& request, bool is_periodic) {
-  if (request.norm == Norm::l2) return;
-  if (is_periodic) fail(device.call, "norm l1 needs open space but the index has a periodic cell");
-  if (Access::is_squared(request.radius)) {
-    fail(device.call, "norm l1 does not square its distances; give max_radius as it is");
+void check_norm(const DeviceTraits& device, const PointRequest& request) {
+  const Norm norm = request.options.norm;
+  if (norm != Norm::l2 && Access::is_squared(request.radius)) {
+    fail(device.call, "norm ", to_string(norm),
+         " does not square its distances; give the radius as it is");
+  }
+}
+
+void check_box(const DeviceTraits& device, const PeriodicBox& box, Element scalar,
+               const CloudShape& points) {
+  const auto axes = std::ssize(box.lengths);
+  if (axes > most_tree_dimensions) {
+    fail(device.call, "the periodic box has ", axes, " lengths; it may have ",
+         most_tree_dimensions);
+  }
+  if (axes != points.dimensions && points.dimensions != 0) {
+    fail(device.call, "the periodic box has ", axes, " lengths but points have ", points.dimensions,
+         " coordinates; give one for each, and infinity for an open axis");
+  }
+  const bool is_float = scalar == Element::float32;
+  const double least = is_float ? 1e-18 : 1e-150;
+  for (int axis = 0; axis < axes; ++axis) {
+    const double length = box.lengths[axis];
+    if (length != infinity<double> && !(length >= least && length <= 1 / least)) {
+      fail(device.call, "length ", axis, " of the periodic box is ", length, "; it must be from ",
+           least, " to ", 1 / least, ", or infinity for an open axis");
+    }
   }
 }
 
@@ -171,21 +193,28 @@ CloudShape check_points(const DeviceTraits& device, const PointSet& set, const c
 }
 
 void check_method(const DeviceTraits& device, Method method, const CloudShape& points) {
-  if (method == Method::tree && points.dimensions > 3) {
-    fail(device.call, "method tree needs at most 3 coordinates but points have ", points.dimensions,
-         "; choose automatic or brute_force");
+  if (method == Method::tree && points.dimensions > most_tree_dimensions) {
+    fail(device.call, "method tree needs at most 16 coordinates but points have ",
+         points.dimensions, "; choose automatic or brute_force");
   }
 }
 
-CellGeometry check_index_cell(const DeviceTraits& device, const Cell& cell, Element scalar,
-                              Method method, const CloudShape& points) {
-  if (!cell.is_periodic()) return {};
+CellGeometry check_boundary(const DeviceTraits& device, const Boundary& boundary, Element scalar,
+                            Method method, const CloudShape& points) {
+  const Cell& cell = boundary.cell;
+  const bool is_box = !boundary.box.lengths.empty();
+  if (!is_box && !cell.is_periodic()) return {};
+  if (method == Method::brute_force || method == Method::gemm) {
+    fail(device.call, "a periodic ", is_box ? "box" : "cell",
+         " needs a tree; choose method automatic or tree");
+  }
+  if (is_box) {
+    check_box(device, boundary.box, scalar, points);
+    return {};
+  }
   if (points.dimensions > 3) {
     fail(device.call, "a periodic cell needs at most 3 coordinates but points have ",
-         points.dimensions);
-  }
-  if (method == Method::brute_force || method == Method::gemm) {
-    fail(device.call, "a periodic cell needs a tree; choose method automatic or tree");
+         points.dimensions, "; a periodic box takes up to 16");
   }
   return check_cell(device.call, cell, scalar, points.dimensions == 0 ? 3 : points.dimensions);
 }
@@ -213,7 +242,7 @@ CheckedRequest check_request(const DeviceTraits& device, const SearchTarget<Scal
   check_radius(device, request, queries);
   check_method(device, request.options.method, points);
   const bool is_periodic = target.is_index && target.index->periodicity.window != nullptr;
-  check_norm(device, request, is_periodic);
+  check_norm(device, request);
   return {.request = request,
           .points = points,
           .queries = queries,
@@ -221,6 +250,7 @@ CheckedRequest check_request(const DeviceTraits& device, const SearchTarget<Scal
           .is_index = target.is_index,
           .has_tree = target.is_index && target.index->has_tree,
           .is_periodic = is_periodic,
+          .is_in_box = target.is_index && target.index->metric.wraps,
           .kept = static_cast<int32_t>(std::min<int64_t>(request.k, points.cloud_rows))};
 }
 

@@ -17,7 +17,8 @@ struct CheckedRequest {
   bool is_self_search;
   bool is_index;
   bool has_tree;
-  bool is_periodic;
+  bool is_periodic;  // In a Cell.
+  bool is_in_box;
   int32_t kept;  // The most neighbors that a row can get; zero if it takes all.
 };
 
@@ -31,9 +32,9 @@ CloudShape check_points(const DeviceTraits& device, const PointSet& set, const c
 /// Throws unless `method` can search points of this shape.
 void check_method(const DeviceTraits& device, Method method, const CloudShape& points);
 
-/// Throws unless an index of this method and shape can have the cell.
-CellGeometry check_index_cell(const DeviceTraits& device, const Cell& cell, Element scalar,
-                              Method method, const CloudShape& points);
+/// Throws unless an index of this method and shape can have the boundary.
+CellGeometry check_boundary(const DeviceTraits& device, const Boundary& boundary, Element scalar,
+                            Method method, const CloudShape& points);
 
 template <class Scalar>
 CheckedRequest check_request(const DeviceTraits& device, const SearchTarget<Scalar>& target,

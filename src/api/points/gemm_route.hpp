@@ -12,11 +12,13 @@ struct ListSegments {
   PLESIO_INLINE void operator()(int64_t c) const {
     const Span query_rows = queries.span(static_cast<int32_t>(c));
     const Span point_rows = points.span(static_cast<int32_t>(c));
-    segments[c] = {{query_rows.begin, query_rows.end()}, {point_rows.begin, point_rows.end()}};
+    const int32_t end = is_needed == nullptr || *is_needed ? point_rows.end() : point_rows.begin;
+    segments[c] = {{query_rows.begin, query_rows.end()}, {point_rows.begin, end}};
   }
 
   Clouds<Scalar> points;
   Clouds<Scalar> queries;
+  const bool* is_needed;
   vectors::Segment* segments;
 };
 
@@ -56,12 +58,14 @@ Array as_array(const Clouds<Scalar>& clouds) {
   return array;
 }
 
+/// If `is_needed` is given and false on the device, it meets no points, and writes only padding.
 template <class Device, class Scalar>
 void search_by_gemm(const Device& device, Scratch& scratch, const SearchParameters<Scalar>& search,
-                    int64_t k, const NeighborViews& results) {
+                    int64_t k, const NeighborViews& results, const bool* is_needed) {
   const Clouds<Scalar>& points = search.points;
   const Clouds<Scalar>& queries = search.queries;
-  const bool has_clouds = points.count > 1 || points.spans != nullptr || queries.spans != nullptr;
+  const bool has_clouds = points.count > 1 || points.spans != nullptr || queries.spans != nullptr ||
+                          is_needed != nullptr;
   const auto layout = [&](Carver& carver) {
     return std::pair{carver.take<vectors::Segment>(has_clouds ? points.count : 0),
                      carver.take<Scalar>(search.radii.given() ? queries.rows : 0)};
@@ -70,7 +74,7 @@ void search_by_gemm(const Device& device, Scratch& scratch, const SearchParamete
   const size_t budget = scratch.budget() - smaller(scratch.budget(), measure(layout));
   if (segments != nullptr) {
     device.for_each("plesio::list_segments", points.count,
-                    ListSegments<Scalar>{points, queries, segments});
+                    ListSegments<Scalar>{points, queries, is_needed, segments});
   }
   if (limits != nullptr) {
     device.for_each("plesio::list_limits", queries.rows,

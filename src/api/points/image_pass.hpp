@@ -20,7 +20,8 @@ class ImagePass {
                    .k = static_cast<uint32_t>(checked.request.k),
                    .marks = audit.marks()} {
     constexpr bool is_serial = Device::Lanes::is_serial;
-    arguments_.sets_near_apart = !is_serial && arguments_.k <= arguments_.most_near_columns;
+    arguments_.sets_near_apart = !is_serial && arguments_.k <= arguments_.most_near_columns &&
+                                 checked.request.options.norm == Norm::l2;
     const int32_t queries = checked.queries.rows;
     const size_t spill_bytes =
         arguments_.need(device.traits(), queries, is_serial).spill_bytes(device.traits());

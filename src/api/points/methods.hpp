@@ -5,14 +5,15 @@
 
 namespace plesio::detail {
 
-/// What a request may ask of a method, beyond the nearest points in open 3D space.
+/// What a request may ask of a method, beyond the nearest points under L2 in open space.
 enum Need : unsigned {
-  many_dimensions = 1,
+  many_dimensions = 1,  // More than a tree has.
   other_norm = 2,
   index_order = 4,  // The first points of a ball, or all of them.
   images = 8,
-  callbacks = 16,
-  no_tree = 32,  // The index was built without one.
+  periodic_box = 16,
+  callbacks = 32,
+  no_tree = 64,  // The index was built without one.
 };
 
 /// What of `needs` a method cannot do.
@@ -22,7 +23,7 @@ constexpr unsigned unmet_by(Method method, unsigned needs) {
     unsigned meets;
   } table[] = {
       {Method::brute_force, many_dimensions | other_norm | index_order | images | no_tree},
-      {Method::tree, index_order | images | callbacks},
+      {Method::tree, other_norm | index_order | images | periodic_box | callbacks},
       {Method::gemm, many_dimensions | no_tree},
   };
   for (const auto& row : table) {

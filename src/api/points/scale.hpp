@@ -58,9 +58,8 @@ class ScaleCheck {
   };
 
   PLESIO_INLINE static Triple measure(const Cloud<Scalar>& cloud, uint32_t sample) {
-    // Multiples of the golden ratio spread evenly, and keep to no row of a lattice.
     const auto row = [&](uint32_t i) {
-      const uint64_t fraction = (3 * sample + i + 1) * 0x9e3779b9U;
+      const uint64_t fraction = golden_fraction(3 * sample + i);
       return cloud[static_cast<int64_t>(fraction * cloud.size >> 32)];
     };
     const Coordinates<Scalar> rows[3] = {row(0), row(1), row(2)};

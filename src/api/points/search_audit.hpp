@@ -51,8 +51,8 @@ struct AuditImages {
   PLESIO_INLINE void operator()(int64_t item) const {
     const Query<Scalar> query = search.query(static_cast<int32_t>(item));
     if (!has_images(query, sorted_points)) return;
-    if (!ImageSteps(ImageFinder<Scalar>(periodicity, query.point), query.limit).is_refused())
-      return;
+    const ImageFinder<Scalar> finder(periodicity, query.point, search.metric.norm);
+    if (!ImageSteps(finder, query.limit).is_refused()) return;
     report(too_many_images);
     if (spoils) search.rows.spoil(query.row, 0);
   }

@@ -1,17 +1,36 @@
 #pragma once
 
 #include <algorithm>
+#include <utility>
 
 #include "api/points/inputs.hpp"
+#include "api/points/probe.hpp"
 #include "api/points/search_audit.hpp"
 #include "api/points/stored_points.hpp"
 #include "api/points/tuning.hpp"
 #include "runtime/access.hpp"
 #include "tree/build.hpp"
 #include "tree/kernels.hpp"
+#include "tree/periodic/wrap.hpp"
 #include "tree/prefix_scan.hpp"
 
 namespace plesio::detail {
+
+/// Fills in the distances that packets leave out in index order under a wide metric.
+template <class Scalar>
+struct MeasureRows {
+  PLESIO_INLINE void operator()(int64_t item) const {
+    const auto row = static_cast<int32_t>(item / search.kept);
+    const auto column = static_cast<int32_t>(item % search.kept);
+    const auto index = static_cast<int32_t>(search.rows.indices.get(row, column));
+    if (index < 0) return;
+    const int32_t cloud = search.queries.cloud_of(row);
+    search.rows.distances.set(
+        row, column, search.distance(cloud, row - search.queries.span(cloud).begin, index));
+  }
+
+  SearchParameters<Scalar> search;
+};
 
 /// The steps of one search. Constructing it takes all of its memory, and writes nothing.
 template <class Device, class Scalar>
@@ -25,13 +44,15 @@ class SearchRun {
         index_(target.index),
         checked_(checked),
         may_wait_(scratch.may_wait()),
-        choice_(choose(device.traits(), checked)) {
+        choice_(choose(device.traits(), checked, {may_wait_, Device::Lanes::is_serial})) {
     scratch.carve([&](Carver& carver) {
       audit.carve(carver);
       if (index_ == nullptr) points_ = {carver, target.points, checked.points, false};
-      if (!checked.is_self_search) queries_ = {carver, request().queries, checked.queries, false};
+      if (!checked.is_self_search)
+        queries_ = {carver, request().queries, checked.queries, checked.is_in_box};
       if (uses_gemm()) return;
-      uses_tree() ? carve_for_tree(carver) : carve_for_scan(carver);
+      if (uses_tree()) carve_for_tree(carver);
+      carve_for_scan(carver);
       carve_spill(carver);
     });
   }
@@ -48,8 +69,12 @@ class SearchRun {
     SearchParameters<Scalar>& search = arguments_.search;
     search.points = index_ != nullptr ? index_->clouds : points_.read(device_);
     search.queries = checked_.is_self_search ? search.points : queries_.read(device_);
-    search.norm = request().norm;
-    search.rule = {options.strict, search.norm != Norm::l2 || Access::is_squared(request().radius)};
+    if (index_ != nullptr) search.metric = index_->metric;
+    search.metric.dimensions = std::max(checked_.points.dimensions, checked_.queries.dimensions);
+    search.metric.norm = options.norm;
+    if (!checked_.is_self_search) move_into_box(device_, search.queries, search.metric);
+    search.rule = {options.strict,
+                   options.norm != Norm::l2 || Access::is_squared(request().radius)};
     search.limit = limit_of<Scalar>(Access::value(request().radius), search.rule);
     search.radii = {Access::per_query(request().radius), false};
     search.kept = checked_.kept;
@@ -82,8 +107,23 @@ class SearchRun {
     return true;
   }
 
+  /// Where either may win, tries the tree on a sample, and so settles `uses_gemm`. A call that must
+  /// not wait runs both, starting with `gemm(is_needed)`, and the loser finds nothing to do.
+  template <class Gemm>
+  void weigh_against_gemm(const Gemm& gemm) {
+    if (choice_.fallback.method != Method::gemm) return;
+    sort();
+    probe_.run(device_, arguments_, choice_.fallback.patience);
+    if (!Device::is_host && !may_wait_) {
+      gemm(probe_.tree_loses());
+      arguments_.chosen = probe_.choose_queries(device_);
+    } else if (device_.read(probe_.tree_loses())) {
+      choice_.plan = {choice_.plan.backend, Method::gemm, choice_.fallback.launch};
+    }
+  }
+
   void sort() {
-    if (!uses_tree()) return;
+    if (!uses_tree() || std::exchange(is_sorted_, true)) return;
     if (index_ == nullptr)
       build_tree(device_, arguments_.search.points, arguments_.tree, sort_buffers_);
     if (choice_.sorts_queries)
@@ -97,14 +137,13 @@ class SearchRun {
       return MatchKernels<Device, Scalar>::collect(device_, matches(), arguments_.search);
     KernelArguments<Scalar> arguments = arguments_;
     arguments.launch = choice_.plan.launch;
-    if (!uses_tree()) return scan_points(device_, arguments);
-    if (arguments.launch == Launch::thread_per_query) {
-      device_.clear(arguments.stragglers.count, sizeof(int32_t));
-      search_tree(device_, arguments);
-      arguments.launch = Launch::warp_per_query;
-      arguments.resumes = true;
+    uses_tree() ? walk(arguments) : scan_points(device_, arguments);
+    const SearchParameters<Scalar>& search = arguments.search;
+    if (!Device::Lanes::is_serial && search.lacks_distances() && search.metric.is_wide() &&
+        arguments.launch == Launch::thread_per_query) {
+      device_.for_each("plesio::measure_rows", int64_t{search.queries.rows} * search.kept,
+                       MeasureRows<Scalar>{search});
     }
-    search_tree(device_, arguments);
   }
 
   /// After `run` has filled them.
@@ -124,6 +163,36 @@ class SearchRun {
  private:
   const PointRequest& request() const { return checked_.request; }
   bool uses_tree() const { return choice_.plan.method == Method::tree; }
+
+  bool may_give_up() const { return choice_.fallback.method == Method::brute_force; }
+
+  /// Packets, then their stragglers one by one, then a scan for those that gave up on the tree.
+  void walk(const KernelArguments<Scalar>& given) const {
+    const auto search = given.search.metric.is_wide() ? search_wide_tree<Device, Scalar>
+                                                      : search_tree<Device, Scalar>;
+    const int32_t queries = checked_.queries.rows;
+    KernelArguments<Scalar> arguments = given;
+    arguments.slices = 1;
+    arguments.partials = nullptr;
+    if (arguments.launch == Launch::thread_per_query) {
+      device_.clear(arguments.stragglers.count, sizeof(int32_t) + (may_give_up() ? queries : 0));
+      search(device_, arguments);
+      arguments.launch = Launch::warp_per_query;
+      arguments.resumes = true;
+    }
+    search(device_, arguments);
+
+    const bool* gave_up = given.patience.gave_up;
+    if (!may_give_up() ||
+        (Device::is_host && std::find(gave_up, gave_up + queries, true) == gave_up + queries))
+      return;
+    arguments = given;
+    arguments.launch = choice_.fallback.launch;
+    arguments.tree = {};
+    arguments.patience = {};
+    arguments.chosen = gave_up;
+    scan_points(device_, arguments);
+  }
 
   bool collects_by_packets() const {
     return takes_all(request().kind) &&
@@ -145,13 +214,13 @@ class SearchRun {
     const auto k = static_cast<int32_t>(request().k);
     const bool has_new_points = index_ == nullptr || !index_->is_audited;
     // With a radius, finding nothing is the right answer for a far query.
-    const bool wants_any_distance = !checked_.is_self_search && search.norm == Norm::l2 &&
+    const bool wants_any_distance = !checked_.is_self_search && search.metric.norm == Norm::l2 &&
                                     request().kind == SearchKind::knn && !search.radii.given() &&
                                     search.limit == largest<Scalar>;
     if (has_new_points || wants_any_distance || queries_.faults() != nullptr) {
       audit_.check_clouds(
           search.points, index_ != nullptr ? index_->faults : points_.faults(),
-          has_new_points && search.norm == Norm::l2,
+          has_new_points && search.metric.norm == Norm::l2,
           AuditedRows<Scalar>{search.queries, queries_.faults(), search.rows, k, wants_any_distance,
                               ScaleCheck<Scalar>(search.queries)},
           search.queries.rows);
@@ -174,12 +243,17 @@ class SearchRun {
     arguments_.tree =
         index_ != nullptr ? index_->tree : carve_tree<Scalar>(carver, checked_.points);
     if (choice_.sorts_queries) query_order_ = carve_order<Scalar>(carver, checked_.queries);
-    sort_buffers_ = {carver, device_,
+    sort_buffers_ = {carver, device_, checked_.points,
                      std::max(index_ == nullptr ? checked_.points.rows : 0,
                               choice_.sorts_queries ? queries : 0)};
+    // One step clears the count and the flags that follow it.
+    auto* count =
+        carver.take<int32_t>(1 + (may_give_up() ? divide_up(queries, sizeof(int32_t)) : 0));
+    if (may_give_up() && count != nullptr)
+      arguments_.patience = {choice_.fallback.patience, reinterpret_cast<bool*>(count + 1)};
+    if (choice_.fallback.method == Method::gemm) probe_ = {carver, queries};
     if (choice_.plan.launch == Launch::thread_per_query && !takes_all(request().kind)) {
-      arguments_.stragglers = {carver.take<int32_t>(queries), carver.take<int32_t>(1),
-                               choice_.packet_budget};
+      arguments_.stragglers = {carver.take<int32_t>(queries), count, choice_.packet_budget};
       arguments_.guess = choice_.guess;
     }
     if (choice_.scans_prefixes) {
@@ -189,7 +263,7 @@ class SearchRun {
   }
 
   void carve_for_scan(Carver& carver) {
-    if (choice_.plan.launch != Launch::split_points) return;
+    if (choice_.slices == 1) return;
     arguments_.slices = choice_.slices;
     arguments_.partials = carver.take<Candidate<Scalar>>(int64_t{checked_.queries.rows} *
                                                          checked_.kept * arguments_.slices);
@@ -197,18 +271,21 @@ class SearchRun {
 
   /// Kernels run one after another, so they can share it.
   void carve_spill(Carver& carver) {
+    using Lanes = typename Device::Lanes;
     const DeviceTraits& traits = device_.traits();
-    const SearchShape shape{checked_.queries.rows, checked_.points.dimensions, checked_.kept,
-                            arguments_.slices, sizeof(Scalar)};
-    size_t bytes =
-        single_query_need(traits, shape, sizeof(Candidate<Scalar>), Device::Lanes::is_serial)
-            .spill_bytes(traits);
-    if (Device::Lanes::is_serial && uses_tree() &&
-        choice_.plan.launch == Launch::thread_per_query) {
-      bytes = std::max(bytes, SurvivorLayout(shape).need(shape).spill_bytes(traits));
-    } else if (!Device::Lanes::is_native && choice_.plan.launch != Launch::warp_per_query) {
-      bytes = std::max(bytes, PacketLayout(shape).need(shape).spill_bytes(traits));
-    }
+    const SearchShape shape = {checked_.queries.rows, checked_.points.dimensions, checked_.kept,
+                               arguments_.slices, sizeof(Scalar)};
+    size_t bytes = 0;
+    const auto fit = [&](const WorkerNeed& need) {
+      bytes = std::max(bytes, need.spill_bytes(traits));
+    };
+    fit(single_query_need(traits, shape, sizeof(Candidate<Scalar>), Lanes::is_serial));
+    if (!Lanes::is_serial && uses_tree()) fit(bucket_need(traits, shape));
+    const bool has_packets = choice_.plan.launch != Launch::warp_per_query;
+    const bool has_survivors = Lanes::is_serial && uses_tree() && has_packets;
+    if (has_survivors) fit(SurvivorLayout(shape).need(shape));
+    if (!Lanes::is_native && (may_give_up() || (has_packets && !has_survivors)))
+      fit(PacketLayout(shape).need(shape));
     arguments_.spill = carver.take<std::byte>(static_cast<int64_t>(bytes));
   }
 
@@ -224,6 +301,8 @@ class SearchRun {
   Input<Scalar> queries_;
   KeyedTree<Scalar> query_order_;
   SortBuffers<Scalar> sort_buffers_;
+  bool is_sorted_ = false;
+  Probe probe_;
   PrefixScanCounts* prefix_counts_ = nullptr;
   bool* finished_ = nullptr;
   KernelArguments<Scalar> arguments_;

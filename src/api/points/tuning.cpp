@@ -1,109 +1,27 @@
 #include "api/points/tuning.hpp"
 
 #include <algorithm>
+#include <cmath>
 
+#include <plesio/detail/search/tree.hpp>
 #include "api/points/methods.hpp"
+#include "api/points/thresholds.hpp"
 #include "runtime/errors.hpp"
-#include "tree/workers.hpp"
 
 namespace plesio::detail {
 namespace {
-
-struct Thresholds {
-  // What a tree costs, in pairs that brute force measures in the same time.
-  double pairs_to_start_building;
-  double pairs_per_built_point;
-  double pairs_to_start_walking;  // A tree that has been built.
-  double pairs_per_tree_query;
-  // A scan by threads is no faster with fewer queries per processor than this.
-  double scan_filling_queries;
-  // A scan by warps, or a split one, measures this many times fewer pairs than one by threads.
-  double warp_scan_penalty;
-  double split_scan_penalty;
-
-  // Queries per processor from which a thread each beats a warp each.
-  int32_t scan_packet_queries;
-  int32_t tree_packet_queries;
-  // Packets pay only while their queries share leaves.
-  int32_t most_points_per_packet_query;
-  int32_t most_kept_in_packets;
-  // Queries per processor from which sorting them pays when each has a warp.
-  int32_t sorted_queries;
-
-  // A scan is split until each processor has this many workers, each of this many queries.
-  int32_t scan_workers;
-  int32_t queries_per_scan_worker;
-
-  // Method::gemm pays from this many dimensions, points per neighbor kept, and pairs times
-  // dimensions in one of its launches.
-  int32_t gemm_dimensions;
-  int64_t gemm_points_per_neighbor;
-  double gemm_values;
-};
-
-constexpr Thresholds native_gpu{.pairs_to_start_building = 1.1e8,
-                                .pairs_per_built_point = 170,
-                                .pairs_to_start_walking = 3e6,
-                                .pairs_per_tree_query = 1500,
-                                .scan_filling_queries = 192,
-                                .warp_scan_penalty = 5,
-                                .split_scan_penalty = 5,
-                                .scan_packet_queries = 40,
-                                .tree_packet_queries = 384,
-                                .most_points_per_packet_query = 16,
-                                .most_kept_in_packets = most_kept_in_registers,
-                                .sorted_queries = 1024,
-                                .scan_workers = 3,
-                                .queries_per_scan_worker = 8,
-                                .gemm_dimensions = 4,
-                                .gemm_points_per_neighbor = 8,
-                                .gemm_values = 3e7};
-
-constexpr Thresholds portable_gpu{.pairs_to_start_building = 1e8,
-                                  .pairs_per_built_point = 300,
-                                  .pairs_to_start_walking = 4e7,
-                                  .pairs_per_tree_query = 1500,
-                                  .scan_filling_queries = 256,
-                                  .warp_scan_penalty = 12,
-                                  .split_scan_penalty = 4,
-                                  .scan_packet_queries = 32,
-                                  .tree_packet_queries = 128,
-                                  .most_points_per_packet_query = 40,
-                                  .most_kept_in_packets = 1024,
-                                  .sorted_queries = 1024,
-                                  .scan_workers = 8,
-                                  .queries_per_scan_worker = lane_count,
-                                  .gemm_dimensions = 6,
-                                  .gemm_points_per_neighbor = 4,
-                                  .gemm_values = 4e5};
-
-constexpr Thresholds cpu{.pairs_to_start_building = 1e4,
-                         .pairs_per_built_point = 75,
-                         .pairs_to_start_walking = 1000,
-                         .pairs_per_tree_query = 15,  // Beyond what a scan spends on its list.
-                         .scan_filling_queries = 0,
-                         .warp_scan_penalty = 4,
-                         .split_scan_penalty = 1,
-                         .scan_packet_queries = 4,
-                         .tree_packet_queries = 8,
-                         .most_points_per_packet_query = 256,
-                         .most_kept_in_packets = 1024,
-                         .sorted_queries = 1024,
-                         .scan_workers = 1,
-                         .queries_per_scan_worker = lane_count,
-                         .gemm_dimensions = 16,
-                         .gemm_points_per_neighbor = 8,
-                         .gemm_values = 1e7};
 
 constexpr int32_t most_slices = 1024;
 constexpr int32_t smallest_slice = 1024;
 
 class Chooser {
  public:
-  Chooser(const DeviceTraits& device, const CheckedRequest& checked)
+  Chooser(const DeviceTraits& device, const CheckedRequest& checked, const Abilities& abilities)
       : device_(device),
         checked_(checked),
         options_(checked.request.options),
+        may_wait_(abilities.may_wait),
+        is_serial_(abilities.has_serial_lanes),
         table_(device.is_host ? cpu
                : is_native()  ? native_gpu
                               : portable_gpu) {}
@@ -127,9 +45,12 @@ class Chooser {
     choice.sorts_queries =
         !checked_.is_self_search &&
         (choice.plan.launch == Launch::thread_per_query || has_queries(table_.sorted_queries));
-    choice.scans_prefixes = options_.method == Method::automatic && by_index() && !wants_all();
+    choice.scans_prefixes =
+        options_.method == Method::automatic && by_index() && !wants_all() && !is_wide();
     choice.packet_budget = packet_budget();
     choice.guess = guess();
+    choice.fallback = fallback();
+    if (choice.fallback.launch == Launch::split_points) choice.slices = slices();
     return choice;
   }
 
@@ -138,7 +59,9 @@ class Chooser {
   bool wants_all() const { return takes_all(checked_.request.kind); }
   bool by_index() const { return options_.keep == Keep::first; }
 
-  bool is_l2() const { return checked_.request.norm == Norm::l2; }
+  int32_t dimensions() const { return checked_.points.dimensions; }
+  bool is_l2() const { return options_.norm == Norm::l2; }
+  bool is_wide() const { return dimensions() > 3 || !is_l2() || checked_.is_in_box; }
 
   int32_t most_kept_natively() const {
     return is_l2() ? most_kept_in_registers : most_kept_under_other_norms;
@@ -154,7 +77,8 @@ class Chooser {
 
   unsigned needs() const {
     const auto need = [](bool holds, Need what) { return holds ? what : 0U; };
-    return need(checked_.points.dimensions > 3, many_dimensions) | need(!is_l2(), other_norm) |
+    return need(dimensions() > most_tree_dimensions, many_dimensions) |
+           need(checked_.is_in_box, periodic_box) | need(!is_l2(), other_norm) |
            need(by_index(), index_order) | need(checked_.is_periodic, images) |
            need(checked_.request.kind == SearchKind::for_each_match, callbacks) |
            need(checked_.is_index && !checked_.has_tree, no_tree);
@@ -166,12 +90,16 @@ class Chooser {
     const unsigned unmet = unmet_by(method, needs());
     if (unmet == 0) return;
     if ((needs() & callbacks) != 0) {
-      fail(device_.call, "the index has no tree; it needs at most 3 coordinates, and method ",
+      fail(device_.call, "the index has no tree; it needs at most 16 coordinates, and method ",
            "automatic or tree. Use radius_search instead");
     }
+    if ((unmet & periodic_box) != 0) {
+      fail(device_.call, "a periodic box has no method ", to_string(method),
+           "; choose automatic or tree");
+    }
     if ((unmet & other_norm) != 0) {
-      fail(device_.call, "norm l1 has no method ", to_string(method),
-           "; choose automatic or brute_force");
+      fail(device_.call, "norm ", to_string(options_.norm), " has no method ", to_string(method),
+           "; choose automatic, tree or brute_force");
     }
     if (method == Method::gemm) {
       fail(device_.call,
@@ -182,6 +110,8 @@ class Chooser {
   }
 
   bool has_packets(Method method) const {
+    if (method == Method::tree && is_wide() && !(wants_all() && checked_.is_periodic))
+      return is_serial_ ? !by_index() : !wants_all() && checked_.kept <= most_kept_in_registers;
     if (!is_native()) return true;
     if (wants_all()) return method == Method::tree;
     return checked_.points.dimensions <= 3 && checked_.kept <= most_kept_natively();
@@ -217,16 +147,29 @@ class Chooser {
   Method method() const {
     if (options_.method != Method::automatic) return options_.method;
     if (!serves(Method::brute_force)) return Method::tree;
-    if (options_.launch == Launch::automatic && serves(Method::gemm) && prefers_gemm())
-      return Method::gemm;
     if (!serves(Method::tree) || options_.launch == Launch::split_points)
-      return Method::brute_force;
+      return method_without_tree();
     if (wants_all() && checked_.is_periodic) return Method::tree;
-    if (options_.launch == Launch::thread_per_query && has_packets(Method::tree) &&
-        !has_packets(Method::brute_force))
-      return Method::tree;
+    if (options_.launch == Launch::thread_per_query &&
+        has_packets(Method::tree) != has_packets(Method::brute_force))
+      return has_packets(Method::tree) ? Method::tree : Method::brute_force;
+    return cost_without_tree() > tree_cost(dimensions()) || probes() ? Method::tree
+                                                                     : method_without_tree();
+  }
 
+  Method method_without_tree() const {
+    const bool multiplies =
+        options_.launch == Launch::automatic && serves(Method::gemm) && prefers_gemm();
+    return multiplies ? Method::gemm : Method::brute_force;
+  }
+
+  // Costs are in pairs; see Thresholds.
+
+  double cost_without_tree() const {
     const double queries = checked_.queries.rows;
+    const double size = checked_.points.likely_size;
+    if (method_without_tree() == Method::gemm)
+      return queries * (size * table_.pairs_per_gemm_pair + table_.pairs_per_gemm_query);
     const Launch launch = scan_launch();
     const double penalty =
         launch == Launch::split_points ? table_.split_scan_penalty : table_.warp_scan_penalty;
@@ -234,14 +177,48 @@ class Chooser {
         launch == Launch::thread_per_query
             ? std::max(queries, table_.scan_filling_queries * device_.processors)
             : queries * penalty;
-    const double scan = scan_queries * checked_.points.likely_size;
-    double tree = queries * table_.pairs_per_tree_query;
-    if (checked_.has_tree) {
-      tree += table_.pairs_to_start_walking;
-    } else {
-      tree += table_.pairs_to_start_building + checked_.points.rows * table_.pairs_per_built_point;
-    }
-    return scan <= tree ? Method::brute_force : Method::tree;
+    return scan_queries * size * std::max(dimensions() / 3.0, 1.0);
+  }
+
+  /// For points that fill this many dimensions evenly.
+  double tree_cost(int32_t filled) const {
+    const double size = checked_.points.likely_size;
+    const double leaves = filled <= 3 ? 0 : std::min(8 * std::pow(1.75, filled - 3), size / fanout);
+    const double walks =
+        checked_.queries.rows * (table_.pairs_per_tree_query + leaves * table_.pairs_per_leaf);
+    if (checked_.has_tree) return walks + table_.pairs_to_start_walking;
+    const double rows = checked_.points.rows;
+    if (dimensions() <= 3)
+      return walks + table_.pairs_to_start_building + rows * table_.pairs_per_built_point;
+    const double passes = std::log2(std::max(size / fanout, 2.0));
+    return walks + passes * (table_.pairs_to_start_pass + rows * table_.pairs_per_point_and_pass);
+  }
+
+  /// Whether points of a lower intrinsic dimension would gain enough to risk building a tree. The
+  /// portable products cannot be called off from the device.
+  bool probes() const {
+    return dimensions() > 3 && method_without_tree() == Method::gemm &&
+           (may_wait_ || is_native() || device_.is_host) &&
+           cost_without_tree() > 2 * tree_cost(3) &&
+           cost_without_tree() < 2 * tree_cost(dimensions());
+  }
+
+  Fallback fallback() const {
+    constexpr int32_t smallest_cloud = 1 << 14;
+    constexpr double fewest_leaves = 256;
+    if (options_.method != Method::automatic || by_index() || !serves(Method::brute_force))
+      return {};
+    const double leaves =
+        cost_without_tree() / std::max(checked_.queries.rows, 1) / table_.pairs_per_leaf;
+    const auto patience = [&](double least) {
+      return static_cast<int32_t>(std::clamp<double>(leaves, least, largest<int32_t>));
+    };
+    if (probes()) return {patience(1), Method::gemm, Launch::warp_per_query};
+    // Points lie among themselves, and a scan by warps is no faster than a walk over all leaves.
+    if (checked_.is_self_search || checked_.points.likely_size < smallest_cloud ||
+        dimensions() > 3 || scan_launch() == Launch::warp_per_query)
+      return {};
+    return {patience(fewest_leaves), Method::brute_force, scan_launch()};
   }
 
   Launch tree_launch() const {
@@ -282,7 +259,9 @@ class Chooser {
     const int64_t rounds = checked_.queries.rows / (int64_t{1024} * device_.processors);
     const int64_t patience =
         !device_.is_host && !by_index() ? std::clamp<int64_t>(rounds, 1, 8) : 1;
-    return static_cast<int32_t>(std::min<int64_t>(patience * budget, largest<int32_t>));
+    const double growth = (is_wide() ? 2 : 1) * std::pow(1.9, std::max(dimensions() - 3, 0));
+    return static_cast<int32_t>(
+        std::min<double>(growth * static_cast<double>(patience * budget), largest<int32_t>));
   }
 
   // In a plane, such a ball holds some twice the neighbors wanted, and in space more.
@@ -296,7 +275,13 @@ class Chooser {
     if (plan.launch == Launch::split_points && (plan.method == Method::tree || wants_all())) {
       fail(device_.call, "launch split_points is only for knn and ball_query by brute_force");
     }
-    if (plan.launch == Launch::thread_per_query && !has_packets(plan.method)) {
+    if (plan.launch != Launch::thread_per_query || has_packets(plan.method)) return;
+    if (plan.method == Method::tree && is_wide()) {
+      fail(device_.call,
+           "above 3 coordinates, under another norm than l2 or in a periodic box, the tree has "
+           "launch thread_per_query only for ",
+           is_serial_ ? "the nearest points" : "knn and ball_query with at most 64 neighbors");
+    } else {
       fail(device_.call,
            "on backend native, launch thread_per_query is only for the tree, or for knn and ",
            "ball_query with at most 3 coordinates, and for at most ", most_kept_natively(),
@@ -307,13 +292,16 @@ class Chooser {
   const DeviceTraits& device_;
   const CheckedRequest& checked_;
   const BallQueryOptions& options_;
+  bool may_wait_;
+  bool is_serial_;
   const Thresholds& table_;
 };
 
 }  // namespace
 
-Choice choose(const DeviceTraits& device, const CheckedRequest& checked) {
-  return Chooser(device, checked).choose();
+Choice choose(const DeviceTraits& device, const CheckedRequest& checked,
+              const Abilities& abilities) {
+  return Chooser(device, checked, abilities).choose();
 }
 
 }  // namespace plesio::detail

@@ -5,6 +5,13 @@
 
 namespace plesio::detail {
 
+/// The method that takes over where a tree prunes little.
+struct Fallback {
+  int32_t patience = 0;  // See Patience. Zero if there is no such method.
+  Method method = Method::automatic;
+  Launch launch = Launch::automatic;
+};
+
 struct Choice {
   Plan plan;
   bool sorts_queries = false;
@@ -12,9 +19,16 @@ struct Choice {
   int32_t slices = 1;
   int32_t packet_budget = 0;  // See Stragglers.
   float guess = 0;            // See KernelArguments.
+  Fallback fallback;
+};
+
+struct Abilities {
+  bool may_wait;
+  bool has_serial_lanes;
 };
 
 /// Throws Error if the caller forced something that is unavailable.
-Choice choose(const DeviceTraits& device, const CheckedRequest& checked);
+Choice choose(const DeviceTraits& device, const CheckedRequest& checked,
+              const Abilities& abilities);
 
 }  // namespace plesio::detail

@@ -1,4 +1,5 @@
 #include "api/sampling/api_impl.hpp"
+#include "runtime/portable/lanes.hpp"
 #include "tree/portable/sampler.hpp"
 
 namespace plesio::detail {

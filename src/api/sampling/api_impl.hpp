@@ -1,11 +1,12 @@
-// Defines sample_farthest. One file per back end includes it, with its Sampler.
+// Defines sample_farthest. One file per back end includes it, with its lanes and its Sampler.
 #pragma once
 
 #include "api/points/audit.hpp"
 #include "api/points/inputs.hpp"
 #include "api/sampling/api.hpp"
 #include "api/sampling/checks.hpp"
-#include "tree/sampling/job.hpp"
+#include "tree/sampling/tree_sampler.hpp"
+#include "tree/sampling/tuning.hpp"
 
 namespace plesio::detail {
 
@@ -43,20 +44,16 @@ struct AuditedSamples {
   SamplingJob<Scalar> job;
 };
 
-template <class Scalar, class Device>
-void sample_farthest(const Device& device, const PointSet& points, int64_t count,
-                     const SamplingOptions& options, const SampleViews& results,
-                     Reporting reporting) {
-  const CloudShape shape = check_sampling(device.traits(), points, count, options);
-  const SampleViews views = check_samples(device.traits(), shape, count, results);
-  if (shape.count == 0) return;
-
+template <class Scalar, class Device, class AnySampler>
+void run_sampler(const Device& device, AnySampler sampler, const PointSet& points,
+                 const CloudShape& shape, int64_t count, const SamplingOptions& options,
+                 const SampleViews& views, Reporting reporting) {
   SamplingJob<Scalar> job{.count = static_cast<int32_t>(count),
                           .counts = Integers(options.counts),
                           .starts = Integers(options.starts),
                           .indices = {views.indices, true},
                           .found = {views.counts, false}};
-  Sampler<Device, Scalar> sampler(device, shape);
+
   Input<Scalar> input;
   Scratch scratch(device, options.workspace);
   Audit audit(device, scratch, reporting, static_cast<int32_t*>(views.status.data));
@@ -81,6 +78,21 @@ void sample_farthest(const Device& device, const PointSet& points, int64_t count
   sampler.run(job);
   if (count != 0 && shape.rows != 0) audit.follow_kernel();
   if (!audit.waits()) check();
+}
+
+template <class Scalar, class Device>
+void sample_farthest(const Device& device, const PointSet& points, int64_t count,
+                     const SamplingOptions& options, const SampleViews& results,
+                     Reporting reporting) {
+  const CloudShape shape = check_sampling(device.traits(), points, count, options);
+  const SampleViews views = check_samples(device.traits(), shape, count, results);
+  if (shape.count == 0) return;
+  const auto run = [&](const auto& sampler) {
+    run_sampler<Scalar>(device, sampler, points, shape, count, options, views, reporting);
+  };
+  samples_by_tree(device.traits(), shape, count, options.method)
+      ? run(TreeSampler<Device, Scalar>(device, shape))
+      : run(Sampler<Device, Scalar>(device, shape));
 }
 
 }  // namespace plesio::detail

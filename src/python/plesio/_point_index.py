@@ -45,6 +45,13 @@ class _Default(Enum):
 _KEPT = _Default.kept
 
 
+def _periods(box: Any) -> tuple[float, ...]:
+    given = to_numpy(box, "box")
+    if given.dtype.kind not in "fiu" or given.ndim != 1 or given.size == 0:
+        raise ValueError(f"box is {box!r}; it must be [D] lengths, one for each coordinate")
+    return tuple(given.astype(float).tolist())
+
+
 class _Cell(NamedTuple):
     """Copies of the vectors and the flags as they were last given, or None."""
 
@@ -52,11 +59,17 @@ class _Cell(NamedTuple):
     flags: Any = None
     bound: _core.Cell = _core.Cell()
     sources: tuple[Any, ...] = ()
+    box: tuple[float, ...] = ()
 
-    def restated(self, cell: Any, periodic: Any) -> _Cell:
-        if cell is _KEPT and periodic is _KEPT:
-            return self
-        vectors, flags, _, sources = self if cell is not None else _Cell()
+    def restated(self, cell: Any, periodic: Any, box: Any) -> _Cell:
+        periods = self.box if box is _KEPT else () if box is None else _periods(box)
+        restated = self if cell is _KEPT and periodic is _KEPT else self._with_cell(cell, periodic)
+        if periods and restated.vectors is not None:
+            raise ValueError("an index cannot have both a cell and a box; set one to None")
+        return restated._replace(box=periods)
+
+    def _with_cell(self, cell: Any, periodic: Any) -> _Cell:
+        vectors, flags, _, sources, _ = self if cell is not None else _Cell()
         if cell is not None and cell is not _KEPT:
             vectors, sources = to_numpy(cell, "cell"), tuple(tracked([cell]))
         if periodic is not _KEPT:
@@ -109,7 +122,9 @@ class PointIndex:
         lengths: [B]. Only the first rows of each cloud count.
         cell: [3] lengths, or [3, 3] vectors as rows; for 2D points also [2] or [2, 2].
         periodic: One flag, or one for each cell vector. By default, all of them are.
-        method: "automatic" builds a tree in up to 3 dimensions.
+        box: [D] periods in place of a cell, in up to 16 dimensions, with `math.inf` for an open
+            axis. Only the nearest image of a point then counts, and results have no shifts.
+        method: "automatic" builds a tree in up to 16 dimensions.
     """
 
     def __init__(
@@ -119,11 +134,12 @@ class PointIndex:
         lengths: Array | None = None,
         cell: Any = None,
         periodic: Any = None,
+        box: Any = None,
         method: Method = "automatic",
     ) -> None:
         self._method = choice("method", method, _core.Method)
         self._is_shared = False
-        given = _Cell().restated(cell, periodic)
+        given = _Cell().restated(cell, periodic, box)
         self._build(place_of(points), _core.PointIndex(), points, lengths, given)
 
     def rebuild(
@@ -133,18 +149,19 @@ class PointIndex:
         lengths: Array | None = _KEPT,
         cell: Any = _KEPT,
         periodic: Any = _KEPT,
+        box: Any = _KEPT,
     ) -> None:
         """Replaces the points, on the same device.
 
-        Each of `lengths`, `cell` and `periodic` stays as it was unless it is given. With
-        `lengths=None` all rows count again, and with `cell=None` space is open again.
+        Each of `lengths`, `cell`, `periodic` and `box` stays as it was unless it is given. With
+        `lengths=None` all rows count again, and `cell=None` or `box=None` opens space again.
         """
         before = self._contents
         place = self._place_for("points", points)
         # A CUDA graph needs the memory to stay. On the CPU, Ctrl-C could leave it half overwritten.
         in_place = place.gpu != HOST and not self._is_shared
         stored = before.stored if in_place else _core.PointIndex()
-        self._build(place, stored, points, lengths, before.cell.restated(cell, periodic))
+        self._build(place, stored, points, lengths, before.cell.restated(cell, periodic, box))
         self._is_shared = False
 
     def __copy__(self) -> PointIndex:
@@ -182,7 +199,7 @@ class PointIndex:
         query_lengths: Array | None = None,
         exclude_self: bool = False,
         max_radius: float | Array | Squared = math.inf,
-        norm: Literal[1, 2] = 2,
+        norm: float = 2,
         method: Method = "automatic",
     ) -> Neighbors | PeriodicNeighbors:
         """See `plesio.knn`. In a periodic cell it returns `shifts` too."""
@@ -200,10 +217,11 @@ class PointIndex:
         keep: Literal["first", "nearest"] = "first",
         strict: bool = False,
         padding: Literal["none", "first"] = "none",
+        norm: float = 2,
         method: Method = "automatic",
     ) -> Neighbors | PeriodicNeighbors:
         """See `plesio.ball_query`. In a periodic cell it returns `shifts` too."""
-        criteria = Criteria("ball_query", radius, exclude_self, method, keep, strict, 2, padding)
+        criteria = Criteria("ball_query", radius, exclude_self, method, keep, strict, norm, padding)
         k = count("max_neighbors", max_neighbors)
         return self._search(self._queries(queries, query_lengths), k, criteria)
 
@@ -215,6 +233,7 @@ class PointIndex:
         query_lengths: Array | None = None,
         exclude_self: bool = False,
         strict: bool = False,
+        norm: float = 2,
         method: Method = "automatic",
     ) -> Matches:
         """Finds every point with d² <= radius², in index order. It waits for the device.
@@ -223,7 +242,7 @@ class PointIndex:
         """
         contents, place, _, coordinates, lengths = self._queries(queries, query_lengths)
         dtype = contents.dtype
-        criteria = Criteria("radius_search", radius, exclude_self, method, "first", strict)
+        criteria = Criteria("radius_search", radius, exclude_self, method, "first", strict, norm)
         found: list[Array] = []
 
         def reserve(matches: int, rows: int, is_periodic: bool) -> list[_core.Array]:
@@ -249,6 +268,7 @@ class PointIndex:
         query_lengths: Array | None = None,
         exclude_self: bool = False,
         strict: bool = False,
+        norm: float = 2,
         method: Method = "automatic",
     ) -> Array:
         """How many points have d² <= radius²: int64 [M], or [B, M].
@@ -257,7 +277,7 @@ class PointIndex:
             at_most: A query stops counting here.
         """
         contents, place, rows, coordinates, lengths = self._queries(queries, query_lengths)
-        criteria = Criteria("count", radius, exclude_self, method, "first", strict)
+        criteria = Criteria("count", radius, exclude_self, method, "first", strict, norm)
         bound = criteria.bind(place, contents.dtype, "the index")
         most = _MOST_COUNTED if at_most is None else count("at_most", at_most, _MOST_COUNTED)
         counts = place.empty(rows, "int64")
@@ -281,7 +301,9 @@ class PointIndex:
             lengths = place.empty(tuple(given.shape), dtype_of(given))  # Its own copy.
             lengths[...] = given
         sizes = lengths_of(place, "lengths", lengths, points, "points")
-        stored.rebuild(place.bind(), place.borrow(points), sizes, cell.bound, self._method)
+        stored.rebuild(
+            place.bind(), place.borrow(points), sizes, cell.bound, cell.box, self._method
+        )
         self._contents = _Contents(
             stored, place, tuple(points.shape), dtype, lengths, cell, sources
         )

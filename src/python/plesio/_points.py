@@ -28,7 +28,7 @@ def knn(
     query_lengths: Array | None = None,
     exclude_self: bool = False,
     max_radius: float | Array | Squared = math.inf,
-    norm: Literal[1, 2] = 2,
+    norm: float = 2,
     method: Method = "automatic",
 ) -> Neighbors:
     """Finds each query's k nearest points, by ascending (distance, index).
@@ -44,7 +44,8 @@ def knn(
         query_lengths: [B]. Later rows get only padding.
         exclude_self: Query i never gets point i.
         max_radius: Only points within it count. One number, or one for each query.
-        norm: With 1, distances are sums of absolute differences, and are not squared.
+        norm: With 1, a distance is the sum of the absolute differences, and with `math.inf` the
+            largest one. Neither is squared.
         method: Every method returns the same bits.
 
     Returns:
@@ -66,6 +67,7 @@ def ball_query(
     keep: Literal["first", "nearest"] = "first",
     strict: bool = False,
     padding: Literal["none", "first"] = "none",
+    norm: float = 2,
     method: Method = "automatic",
 ) -> Neighbors:
     """Finds up to `max_neighbors` points with d² <= radius² around each query.
@@ -79,7 +81,7 @@ def ball_query(
         padding: "first" fills a row with its first neighbor, as PointNet++ expects. A row with no
             neighbor at all still holds -1 and infinity.
     """
-    criteria = Criteria("ball_query", radius, exclude_self, method, keep, strict, padding=padding)
+    criteria = Criteria("ball_query", radius, exclude_self, method, keep, strict, norm, padding)
     return _search(points, queries, max_neighbors, point_lengths, query_lengths, criteria)
 
 

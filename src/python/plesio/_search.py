@@ -22,6 +22,15 @@ FILLERS = {
 }
 
 
+_NORMS = {1: _core.Norm.l1, 2: _core.Norm.l2, math.inf: _core.Norm.linf}
+
+
+def norm_of(norm: float) -> _core.Norm:
+    if norm not in tuple(_NORMS):
+        raise ValueError(f"norm is {norm!r}; it must be 1, 2 or math.inf")
+    return _NORMS[norm]
+
+
 class Squared(NamedTuple):
     """See `squared`."""
 
@@ -50,16 +59,15 @@ class Criteria(NamedTuple):
     method: str
     keep: str = "nearest"
     strict: bool = False
-    norm: int = 2
+    norm: float = 2
     padding: str = "none"
 
     def bind(self, place: Place, dtype: str, owner: str) -> _core.Criteria:
-        is_plain = tuple(map(type, self)) == _PLAIN_TYPES
+        is_plain = tuple(map(type, self)) in _PLAIN_TYPES
         return _bind_plain(self) if is_plain else self.bind_anew(place, dtype, owner)
 
     def bind_anew(self, place: Place, dtype: str, owner: str) -> _core.Criteria:
-        if self.norm not in (1, 2):
-            raise ValueError(f"norm is {self.norm!r}; it must be 1 or 2")
+        norm = norm_of(self.norm)
         if self.padding not in FILLERS:
             raise ValueError(f"padding is {self.padding!r}; it must be 'none' or 'first'")
         name = "max_radius" if self.kind == "knn" else "radius"
@@ -77,13 +85,13 @@ class Criteria(NamedTuple):
             choice("method", self.method, _core.Method),
             bool(self.exclude_self),
             bool(self.strict),
-            self.norm == 1,
+            norm,
             self.padding == "first",
             *FILLERS[self.padding],
         )
 
 
-_PLAIN_TYPES = (str, float, bool, str, str, bool, int, str)
+_PLAIN_TYPES = [(str, float, bool, str, str, bool, norm, str) for norm in (int, float)]
 
 
 @functools.lru_cache

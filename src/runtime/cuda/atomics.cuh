@@ -26,6 +26,20 @@ struct CudaAtomics {
   PLESIO_INLINE static T bit_or(T* target, T value) {
     return Ref<T>(*target).fetch_or(value, cuda::memory_order_relaxed);
   }
+  template <class T>
+  PLESIO_INLINE static T load(T* source) {
+    return Ref<T>(*source).load(cuda::memory_order_relaxed);
+  }
+
+  PLESIO_INLINE static void fence() {
+    cuda::atomic_thread_fence(cuda::memory_order_acq_rel, cuda::thread_scope_device);
+  }
+
+  PLESIO_INLINE static void pause() {
+#if defined(__CUDA_ARCH__)
+    __nanosleep(200);
+#endif
+  }
 };
 
 }  // namespace plesio::detail

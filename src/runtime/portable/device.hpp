@@ -36,6 +36,14 @@ struct PortableAtomics {
   PLESIO_INLINE static T bit_or(T* target, T value) {
     return PLESIO_ATOMIC(bit_or, atomic_fetch_or)(target, value);
   }
+
+  template <class T>
+  PLESIO_INLINE static T load(T* source) {
+    return PLESIO_ATOMIC(load, atomic_load)(source);
+  }
+
+  PLESIO_INLINE static void fence() { PLESIO_ATOMIC(fence, memory_fence)(); }
+  PLESIO_INLINE static void pause() { PLESIO_ATOMIC(pause, load_fence)(); }
 };
 
 #undef PLESIO_ATOMIC

@@ -89,6 +89,13 @@ class Packer {
 
 /// The compiler vectorizes what each lane does by itself. These are the steps that it cannot.
 struct SimdLanes : ArrayLanes {
+  static constexpr bool calls_out_of_line = true;
+
+  template <class Body>
+  PLESIO_SIMD_KERNEL HWY_NOINLINE static auto call(const Body& body) {
+    return body();
+  }
+
   template <class Test>
   uint32_t vote(const Test& test) const {
     constexpr Tag<int32_t> d;
@@ -135,6 +142,17 @@ struct SimdLanes : ArrayLanes {
         hn::StoreU(low, d, columns[w] + at);
         hn::StoreU(high, d, columns[w + 4] + at);
       }
+    }
+  }
+
+  template <class Word>
+  static void transpose(const void* structs, Word (&columns)[4][lane_count]) {
+    constexpr Tag<Word> d;
+    for (int at = 0; at < lane_count; at += width<Word>) {
+      Vector<Word> words[4];
+      hn::LoadInterleaved4(d, static_cast<const Word*>(structs) + 4 * at, words[0], words[1],
+                           words[2], words[3]);
+      for (int w = 0; w < 4; ++w) hn::StoreU(words[w], d, columns[w] + at);
     }
   }
 

@@ -13,13 +13,13 @@ namespace plesio::detail {
 /// 32p + 31, whichever queries it searches, and so writes contiguous memory.
 class PackedShifts {
  public:
-  /// Takes the shifts out of `search`, if they are packed and aligned.
+  /// Takes the shifts out of `search`, if they are packed and aligned and no row is left out.
   template <class Scalar>
-  explicit PackedShifts(SearchParameters<Scalar>& search)
+  PackedShifts(SearchParameters<Scalar>& search, bool has_all_rows)
       : words_(static_cast<int32_t*>(search.rows.shifts.packed(search.kept))),
         row_words_(int64_t{3} * search.kept),
         rows_(search.queries.rows) {
-    if (reinterpret_cast<uintptr_t>(words_) % sizeof(int4) != 0) words_ = nullptr;
+    if (reinterpret_cast<uintptr_t>(words_) % sizeof(int4) != 0 || !has_all_rows) words_ = nullptr;
     if (words_ != nullptr) search.rows.shifts = {};
   }
 
@@ -56,7 +56,7 @@ struct ClearingShifts : Kernel {
 
 template <class Kernel>
 void launch_packets(const CudaDevice& device, const char* label, Kernel kernel) {
-  const PackedShifts shifts(kernel.arguments.search);
+  const PackedShifts shifts(kernel.arguments.search, kernel.arguments.chosen == nullptr);
   launch_lanes(device, label, ClearingShifts<Kernel>{kernel, shifts}, Workers{kernel.items()});
 }
 

@@ -5,7 +5,7 @@ namespace plesio::detail {
 /// It has fewer sizes of K, which saves compile time.
 template <class Device, class Scalar>
 void scan_under_other_norm(const Device& device, const KernelArguments<Scalar>& arguments) {
-  with_norm(arguments.search.norm, [&]<class N>(N) {
+  with_norm(arguments.search.metric.norm, [&]<class N>(N) {
     if constexpr (!std::is_same_v<N, L2>) {
       using Source = CloudTiles<WarpLanes, Scalar, N>;
       const int32_t kept = arguments.search.kept;

@@ -56,11 +56,11 @@ class TileScanner {
 #pragma unroll
       for (int c = 0; c < Width; ++c) {
         const Scalar term = N::term(coordinates_[c] - tile.values[c][i]);
-        sums_[c] = Points::takes_turns && column != 0 ? sums_[c] + term : term;
+        sums_[c] = Points::takes_turns && column != 0 ? N::join(sums_[c], term) : term;
       }
       if (Points::takes_turns && column + Width < search_.points.dimensions) continue;
       offer(
-          WarpLanes{}, search_, query_, collector, {{add_partial_sums(sums_)}},
+          WarpLanes{}, search_, query_, collector, {{add_partial_sums<N>(sums_)}},
           [&](int) { return i < count; }, [&](int) { return static_cast<int32_t>(base + i); });
     }
   }
@@ -125,7 +125,7 @@ __global__ void __launch_bounds__(block_threads)
     const auto first = static_cast<int32_t>(item % groups * warps);
     const int size = smaller(+warps, search.queries.rows - first);
     const Query<Scalar> query =
-        warp_id() < size ? search.query(first + warp_id()) : Query<Scalar>::idle();
+        warp_id() < size ? arguments.query(first + warp_id()) : Query<Scalar>::idle();
     __syncwarp();
     Collector collector(lanes, arguments, query, memory);
     for (int32_t row = first; row < first + size;) {
@@ -154,12 +154,11 @@ void scan_by_blocks(const Device& device, const KernelArguments<Scalar>& argumen
                     const Workers& workers) {
   const SearchParameters<Scalar>& search = arguments.search;
   const int32_t dimensions = search.points.dimensions;
-  auto kernel = scan_kernel<Scalar, L2, MatchesOfOne<WarpLanes, Scalar>>(dimensions);
-  if (!search.takes_all) {
-    with_norm(search.norm, [&]<class N>(N) {
-      kernel = scan_kernel<Scalar, N, BestOfOne<WarpLanes, Scalar>>(dimensions);
-    });
-  }
+  void (*kernel)(KernelArguments<Scalar>, Workers) = nullptr;
+  with_norm(search.metric.norm, [&]<class N>(N) {
+    kernel = search.takes_all ? scan_kernel<Scalar, N, MatchesOfOne<WarpLanes, Scalar>>(dimensions)
+                              : scan_kernel<Scalar, N, BestOfOne<WarpLanes, Scalar>>(dimensions);
+  });
   const int warps = smaller(search.queries.rows, query_warps);
   device.launch("plesio::scan_points", kernel, workers.count / warps, block_threads,
                 workers.spill == nullptr ? workers.bytes * warps : 0, arguments, workers);

@@ -14,7 +14,7 @@ template <LaneModel Lanes, class Scalar, int K>
 class BatchedTopK {
   static constexpr int batch = K < 8 ? K : 8;
   // Waiting for several batches evens out the lanes, for a slightly staler bound.
-  static constexpr int most_pending = K == 1 ? 1 : K < 64 ? 2 * batch : 3 * batch;
+  static constexpr int most_pending = K == 1 ? 1 : K < 48 ? 2 * batch : 3 * batch;
   static constexpr int columns = batch;  // Written at a time.
 
  public:
@@ -31,6 +31,7 @@ class BatchedTopK {
                                                                 : K == 8  ? 24
                                                                 : K == 16 ? 20
                                                                 : K == 32 ? 16
+                                                                : K == 48 ? 12
                                                                           : 8)
                                                              : (K == 1    ? 24
                                                                 : K <= 16 ? 12
@@ -131,6 +132,7 @@ class BatchedTopK {
   }
 
   PLESIO_INLINE void measure_best(int lane) {
+    if (search_.metric.is_wide()) return;  // See MeasureRows.
     const Cloud<Scalar> cloud = search_.points[cloud_];
     PLESIO_UNROLL
     for (int j = 0; j < K; ++j) {

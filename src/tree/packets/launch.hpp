@@ -5,6 +5,7 @@
 #include "tree/packets/batched_top_k.hpp"
 #include "tree/packets/tiles.hpp"
 #include "tree/packets/tree_leaves.hpp"
+#include "tree/packets/wide_leaves.hpp"
 
 namespace plesio::detail {
 
@@ -30,6 +31,12 @@ void search_in_registers(const Device& device, const KernelArguments<Scalar>& ar
   } else {
     launch_batched<CloudTiles<Lanes, Scalar, L2>, K>(device, "plesio::scan_points", arguments);
   }
+}
+
+template <int K, class Device, class Scalar>
+void search_wide_in_registers(const Device& device, const KernelArguments<Scalar>& arguments) {
+  launch_batched<WideLeaves<typename Device::Lanes, Scalar>, K>(device, "plesio::search_wide_tree",
+                                                                arguments);
 }
 
 }  // namespace plesio::detail

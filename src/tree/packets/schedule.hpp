@@ -7,6 +7,7 @@
 //     measure(lane, position)    a hit's index and exact distance
 //     tighten(collector)         for when reaches have shrunk
 //     is_complete()              false if it gave up
+//     heeds_choice               see `KernelArguments::chosen`
 //
 // A collector has `reach(lane)`; `take(hits, is_last, source)`, which returns whether reaches may
 // have shrunk; and `write()`.
@@ -36,6 +37,20 @@ struct Packet {
   int32_t slice;
   Span rows;  // Of the cloud, for a scan.
 };
+
+/// A bound on the worst of every lane. Its key and its index may come from different lanes.
+template <LaneModel Lanes, class Scalar, class Collector>
+PLESIO_INLINE Candidate<Scalar> worst_of_all(const Lanes& lanes,
+                                             const PerLane<Lanes, Query<Scalar>>& queries,
+                                             const Collector& collector) {
+  const auto worst = per_lane(lanes, [&](int lane) {
+    return Candidate<Scalar>::select(queries[lane].can_match(), collector.reach(lane).worst,
+                                     {0, 0});
+  });
+  return {lanes.max([&](int lane) { return worst[lane].index; }),
+          bit_cast<Scalar>(
+              lanes.max([&](int lane) { return bit_cast<Bits<Scalar>>(worst[lane].key); }))};
+}
 
 /// The layout of a packet that needs no memory beside its Storage.
 struct FullPacket {
@@ -67,6 +82,10 @@ struct SearchPackets {
     // Each round serves the waiting lanes of one cloud. Lanes whose guess fell short wait on.
     uint32_t waiting = lanes.vote(
         [&](int lane) { return (lane < layout.size) & (start + lane < search.queries.rows); });
+    if (Source::heeds_choice && arguments.chosen != nullptr) {
+      waiting = lanes.vote(
+          [&](int lane) { return has_lane(waiting, lane) && arguments.chosen[start + lane]; });
+    }
     bool may_guess = Collector::gains_from_a_guess;
     while (lanes.uniform(waiting != 0)) {
       auto queries = per_lane(lanes, [&](int lane) {

@@ -13,6 +13,8 @@ namespace plesio::detail {
 template <LaneModel Lanes, class Scalar>
 class AllRows {
  public:
+  static constexpr bool heeds_choice = true;
+
   PLESIO_INLINE explicit AllRows(const Packet<Lanes, Scalar>& packet)
       : lanes_(packet.lanes),
         queries_(packet.queries),
@@ -164,9 +166,10 @@ class WideTiles : public AllRows<Lanes, Scalar> {
     each_in(this->lanes_, this->wanting_, [&](int lane) {
       const Coordinates<Scalar> query = query_cloud_[this->queries_[lane].point.index];
       Scalar distances[group];
-      sum_in_order(this->cloud_.dimensions, distances, [&](int64_t c, Scalar* sums) {
+      sum_in_order<N>(this->cloud_.dimensions, distances, [&](int64_t c, Scalar* sums) {
         const Scalar own = query[c];
-        for (int i = 0; i < group; ++i) sums[i] += N::term(own - columns[c * fanout + i]);
+        for (int i = 0; i < group; ++i)
+          sums[i] = N::join(sums[i], N::term(own - columns[c * fanout + i]));
       });
       const Scalar bound = collector.reach(lane).bound();
       hits.masks[lane] =

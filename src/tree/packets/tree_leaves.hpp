@@ -8,10 +8,12 @@
 namespace plesio::detail {
 
 /// The source of the leaves that some lane reaches, from the packet's home leaf outward.
-template <LaneModel Lanes, class Scalar, class N = L2>
+template <LaneModel Lanes, class Scalar>
 class TreeLeaves {
  public:
-  using Storage = LeafFilter<Lanes, Scalar, N>;
+  using Storage = LeafFilter<Lanes, Scalar>;
+
+  static constexpr bool heeds_choice = false;
 
   PLESIO_INLINE TreeLeaves(const Packet<Lanes, Scalar>& packet, Storage& filter,
                            std::byte* /*memory*/)
@@ -38,7 +40,7 @@ class TreeLeaves {
                                mean([&](int lane) { return points[lane].y; }),
                                mean([&](int lane) { return points[lane].z; }), 0};
     const Scalar guess =
-        arguments_.guess * mean([&](int lane) { return distance_in<N>(points[lane], center); });
+        arguments_.guess * mean([&](int lane) { return squared_distance(points[lane], center); });
     const uint32_t guessing = lanes_.vote([&](int lane) { return guess < queries_[lane].limit; });
     lanes_.each([&](int lane) { queries_[lane].limit = smaller(queries_[lane].limit, guess); });
     reach_.limit = smaller(reach_.limit, guess);
@@ -78,19 +80,12 @@ class TreeLeaves {
 
   PLESIO_INLINE Candidate<Scalar> measure(int lane, int32_t position) const {
     const Point<Scalar> p = arguments_.tree.points[position];
-    return {p.index, distance_in<N>(queries_[lane].point, p)};
+    return {p.index, squared_distance(queries_[lane].point, p)};
   }
 
-  /// The key and the index of the packet's worst may come from different lanes.
   template <class Collector>
   PLESIO_INLINE void tighten(const Collector& collector) {
-    const auto worst = per_lane(lanes_, [&](int lane) {
-      return Candidate<Scalar>::select(queries_[lane].can_match(), collector.reach(lane).worst,
-                                       {0, 0});
-    });
-    reach_.worst = {lanes_.max([&](int lane) { return worst[lane].index; }),
-                    bit_cast<Scalar>(lanes_.max(
-                        [&](int lane) { return bit_cast<Bits<Scalar>>(worst[lane].key); }))};
+    reach_.worst = worst_of_all<Lanes, Scalar>(lanes_, queries_, collector);
   }
 
   PLESIO_INLINE bool is_complete() const { return lanes_.uniform(steps_left_ >= 0); }
@@ -119,7 +114,7 @@ class TreeLeaves {
   PLESIO_INLINE uint32_t lanes_reaching(const Collector& collector, const Box<Scalar>& box) {
     const bool has_steps = --steps_left_ >= 0;
     return lanes_.vote([&](int lane) {
-      return has_steps & collector.reach(lane).admits(distance_in<N>(box, queries_[lane].point),
+      return has_steps & collector.reach(lane).admits(squared_distance(box, queries_[lane].point),
                                                       box.least_index);
     });
   }
@@ -144,7 +139,7 @@ class TreeLeaves {
   int32_t first_;  // These two are the positions of the cloud.
   int32_t last_;
   int32_t home_;  // Until it has been visited.
-  TreeCursor<Lanes, Scalar, NearBox<Scalar, N>, Order::coarse> cursor_;
+  TreeCursor<Lanes, Scalar, NearBox<Scalar>, Order::coarse> cursor_;
   Reach<Scalar> reach_;  // Of the neediest lane.
   int32_t steps_left_;
 };

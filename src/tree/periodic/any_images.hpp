@@ -10,10 +10,11 @@ namespace plesio::detail {
 /// A NearImage for a tree whose points may have been moved into one cell, with rounding.
 template <class Scalar>
 struct NearMovedImage {
-  /// A lower bound on the contract's squared distance, from the one to the tree's copy of a point.
+  /// A lower bound on the contract's distance, from the one to the tree's copy of a point.
   PLESIO_INLINE Scalar at_least(Scalar distance) const {
     if (!wraps) return larger(Scalar{0}, distance);
     constexpr Scalar share = 1 - 2 * ImageFinder<Scalar>::relative_slack;
+    if (image.norm != Norm::l2) return larger(Scalar{0}, distance * share - 2 * slack);
     return square(larger(Scalar{0}, std::sqrt(distance) * share - slack));
   }
 
@@ -65,6 +66,8 @@ class ImageSearch {
   }
 
  private:
+  PLESIO_INLINE Norm norm() const { return arguments_.search.metric.norm; }
+
   PLESIO_INLINE Reach<Scalar> reach() const {
     return arguments_.reach(query_, {best_.worst().index.index, best_.worst().key});
   }
@@ -72,7 +75,7 @@ class ImageSearch {
   /// Takes ever larger cubes of images around the nearest, until one covers the query's reach.
   PLESIO_INLINE bool visit_shells() {
     if (!has_images(query_, arguments_.tree.points)) return true;
-    const ImageFinder<Scalar> finder(arguments_.periodicity, query_.point);
+    const ImageFinder<Scalar> finder(arguments_.periodicity, query_.point, norm());
     if (finder.is_too_far()) return false;
     slack_ = static_cast<Scalar>(smaller<double>(1.01 * finder.slack(), largest<Scalar>));
 
@@ -124,7 +127,7 @@ class ImageSearch {
     for (image.x = images.low[0]; image.x <= images.high[0]; ++image.x) {
       for (image.y = images.low[1]; image.y <= images.high[1]; ++image.y) {
         for (image.z = images.low[2]; image.z <= images.high[2]; ++image.z) {
-          if (wraps_ || !is_zero(image)) visit({arguments_.periodicity, image, wraps_});
+          if (wraps_ || !is_zero(image)) visit({arguments_.periodicity, image, wraps_, norm()});
         }
       }
     }
@@ -132,7 +135,7 @@ class ImageSearch {
 
   PLESIO_INLINE void visit(const TreeImage<Scalar>& image) {
     const NearMovedImage<Scalar> near{
-        {position_of(query_.point), image.translation}, wraps_, slack_};
+        {position_of(query_.point), image.translation, norm()}, wraps_, slack_};
     TreeCursor<Lanes, Scalar, NearMovedImage<Scalar>, Order::coarse> cursor(
         lanes_, arguments_.tree, near, query_.first, query_.last, arguments_.search.by_index);
     for (int32_t leaf = 0; (leaf = cursor.next_leaf(reach())) != no_leaf;) {

@@ -24,15 +24,18 @@ struct NearImage {
   }
 
   PLESIO_INLINE Scalar key(const Point<Scalar>& p) const {
-    return squared_norm(towards(position_of(p)));
+    return length_in(norm, towards(position_of(p)));
   }
   PLESIO_INLINE Scalar bound(const Box<Scalar>& box) const {
-    return squared_distance(towards(box), Point<Scalar>{});
+    const Box<Scalar> moved = towards(box);
+    const auto apart = [&](int c) { return gap<Scalar>(moved.low[c], moved.high[c], 0, 0); };
+    return length_in(norm, Vector3<Scalar>{apart(0), apart(1), apart(2)});
   }
   PLESIO_INLINE Scalar order(const Box<Scalar>& /*box*/, Scalar bound) const { return bound; }
 
   Vector3<Scalar> query;
   Vector3<Scalar> translation;
+  Norm norm = Norm::l2;
 };
 
 /// A query that needs a second look. Most reach only images that touch the points' own.
@@ -69,12 +72,12 @@ template <class Scalar>
 struct ImageArguments {
   static constexpr uint32_t most_near_columns = 2 * lane_count;
 
-  /// The contract's squared distance from a query to an image of one of its cloud's points.
+  /// The contract's distance from a query to an image of one of its cloud's points.
   PLESIO_INLINE Scalar distance(const Query<Scalar>& query, int32_t index,
                                 const Shift& shift) const {
     const Point<Scalar> p = search.points[query.cloud].load(index);
-    return squared_norm(
-        periodicity.lattice.displacement(position_of(query.point), position_of(p), shift));
+    return length_in(search.metric.norm, periodicity.lattice.displacement(position_of(query.point),
+                                                                          position_of(p), shift));
   }
 
   /// What the open search wrote in one column of a query's row.
@@ -139,7 +142,7 @@ struct ChooseQueries {
     const Query<Scalar> query = search.query(row);
     if (!query.can_match()) return;
 
-    const ImageFinder<Scalar> finder(arguments.periodicity, query.point);
+    const ImageFinder<Scalar> finder(arguments.periodicity, query.point, search.metric.norm);
     ImageQuery look{row, ImageQuery::any_images};
     if (!finder.wraps() && !finder.is_too_far()) {
       const Scalar reach = search.by_index

@@ -1,7 +1,9 @@
 // Prepares the points of a periodic index for their tree.
 #pragma once
 
+#include <plesio/detail/search/metric.hpp>
 #include <plesio/detail/search/periodicity.hpp>
+#include <plesio/periodic_box.hpp>
 #include "runtime/cell.hpp"
 
 namespace plesio::detail {
@@ -61,6 +63,36 @@ Clouds<Scalar> wrap_points(const Device& device, const Clouds<Scalar>& clouds,
   device.for_each("plesio::wrap_points", clouds.rows,
                   WrapPoints<Scalar>{clouds, periodicity, wrapped});
   return {clouds, wrapped, int64_t{3} * clouds.cloud_rows, 3, 1, clouds.spans};
+}
+
+template <class Scalar>
+PointMetric<Scalar> metric_of(const PeriodicBox& box, int32_t dimensions) {
+  PointMetric<Scalar> metric;
+  metric.dimensions = dimensions;
+  for (size_t c = 0; c < box.lengths.size(); ++c) {
+    metric.periods[c] = static_cast<Scalar>(box.lengths[c]);
+    metric.wraps |= is_finite(box.lengths[c]);
+  }
+  return metric;
+}
+
+template <class Scalar>
+struct ReduceCoordinates {
+  PLESIO_INLINE void operator()(int64_t item) const {
+    values[item] = metric.reduced(static_cast<int>(item % metric.dimensions), values[item]);
+  }
+
+  PointMetric<Scalar> metric;
+  Scalar* values;
+};
+
+/// Moves packed rows of the library's own into a PeriodicBox, if there is one.
+template <class Device, class Scalar>
+void move_into_box(const Device& device, const Clouds<Scalar>& clouds,
+                   const PointMetric<Scalar>& metric) {
+  if (!metric.wraps) return;
+  device.for_each("plesio::move_into_box", int64_t{clouds.rows} * clouds.dimensions,
+                  ReduceCoordinates<Scalar>{metric, const_cast<Scalar*>(clouds.data)});
 }
 
 }  // namespace plesio::detail

@@ -1,4 +1,4 @@
-// For a Kokkos with a GPU. CMake compiles it once for each PLESIO_K.
+// For a Kokkos with a GPU. CMake compiles it once for each PLESIO_PACKETS.
 #include "runtime/portable/lanes.hpp"
 #include "tree/packets/launch.hpp"
 
@@ -6,7 +6,7 @@ namespace plesio::detail {
 
 using Gpu = PortableDevice<Kokkos::DefaultExecutionSpace>;
 
-template void search_in_registers<PLESIO_K>(const Gpu&, const KernelArguments<float>&);
-template void search_in_registers<PLESIO_K>(const Gpu&, const KernelArguments<double>&);
+template void PLESIO_PACKETS(const Gpu&, const KernelArguments<float>&);
+template void PLESIO_PACKETS(const Gpu&, const KernelArguments<double>&);
 
 }  // namespace plesio::detail

@@ -1,9 +1,10 @@
 // Farthest point sampling as kernels see it.
 #pragma once
 
+#include <plesio/detail/search/clouds.hpp>
 #include <plesio/detail/table.hpp>
 #include "runtime/arrays.hpp"
-#include "tree/wide_distance.hpp"
+#include "runtime/distance.hpp"
 
 namespace plesio::detail {
 
@@ -47,13 +48,6 @@ struct PointColumns {
   Scalar* clearances = nullptr;
   int64_t rows = 0;
 };
-
-template <class Scalar>
-PLESIO_INLINE bool is_finite(Coordinates<Scalar> p, int32_t dimensions) {
-  bool finite = true;
-  for (int32_t c = 0; c < dimensions; ++c) finite &= is_finite(p[c]);
-  return finite;
-}
 
 template <class Scalar>
 struct SamplingJob {

@@ -32,6 +32,19 @@ int64_t coordinates_of(const CloudShape& points) {
 
 }  // namespace
 
+bool samples_by_tree(const DeviceTraits& device, const CloudShape& points, int64_t count,
+                     Method method) {
+  if (points.dimensions > 3 || points.rows == 0 || count == 0) return false;
+  if (method != Method::automatic) return method == Method::tree;
+  const int64_t size = planned_size(points);
+  const int64_t picks = std::min(count, size);
+  if (device.is_host) return size >= 8192 && picks >= 512;
+  // A GPU's sweep over fewer rows takes no less time.
+  const int64_t swept =
+      std::max<int64_t>(points.rows, device.backend == Backend::native ? 1'000'000 : 2'500'000);
+  return size > 1 << 16 && picks >= 256 && picks * swept >= 3'000'000'000;
+}
+
 int32_t sampling_slices(const DeviceTraits& device, const CloudShape& points) {
   const Slicing& table = device.is_host ? cpu : portable_gpu;
   if (coordinates_of(points) < table.least_cloud) return 1;

@@ -6,6 +6,10 @@
 
 namespace plesio::detail {
 
+/// Whether `count` picks from each cloud are enough to pay for a tree.
+bool samples_by_tree(const DeviceTraits& device, const CloudShape& points, int64_t count,
+                     Method method);
+
 /// The portable teams that share a cloud.
 int32_t sampling_slices(const DeviceTraits& device, const CloudShape& points);
 

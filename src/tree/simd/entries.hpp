@@ -15,6 +15,7 @@ struct MatchArguments {
 };
 
 void search_tree_by_simd(const SimdHost& host, InEitherPrecision<KernelArguments> arguments);
+void search_wide_tree_by_simd(const SimdHost& host, InEitherPrecision<KernelArguments> arguments);
 void search_images_by_simd(const SimdHost& host, InEitherPrecision<ImageArguments> arguments);
 void visit_matches_by_simd(const SimdHost& host, InEitherPrecision<MatchArguments> arguments);
 

@@ -68,7 +68,7 @@ class GuessingPacket {
     if (members == 0) return;
     survivors_.start(
         members, [&](int lane) { return queries_.limit[lane]; }, true);
-    if (!walk<Order::coarse>(members)) return leave_behind(members);
+    if (!walk<Order::coarse>(members)) return leave_behind(arguments_.stragglers, start_, members);
     each_in(lanes_, members, [&](int lane) { write(lane); });
   }
 
@@ -129,12 +129,6 @@ class GuessingPacket {
     const Scalar needed = smaller(survivors_.write(lane, search_.rows), queries_.limit[lane]);
     guesses_.even.note(needed, 1);
     if (has_spacing_) guesses_.local.note(needed, spacing_[lane]);
-  }
-
-  void leave_behind(uint32_t members) const {
-    const Stragglers& stragglers = arguments_.stragglers;
-    int32_t place = HostAtomics::add(stragglers.count, bit_count(members));
-    each_in(lanes_, members, [&](int lane) { stragglers.positions[place++] = start_ + lane; });
   }
 
   SimdLanes lanes_;

@@ -22,6 +22,17 @@ HWY_INLINE V squared_norms(V dx, V dy, V dz) {
   return hn::Add(hn::Add(hn::Mul(dx, dx), hn::Mul(dy, dy)), hn::Mul(dz, dz));
 }
 
+template <class Scalar>
+Interval<Scalar> range_of(const Scalar* column, uint32_t lanes) {
+  const Scalar any = column[lowest_bit(lanes)];
+  const auto values = per_lane(SimdLanes(), [&](int lane) {
+    const Scalar own = column[lane];
+    return has_lane(lanes, lane) ? own : any;
+  });
+  const auto value = [&](int lane) { return values[lane]; };
+  return {SimdLanes().min(value), SimdLanes().max(value)};
+}
+
 /// The queries of a packet, a member at a time.
 template <class Scalar>
 struct QueryColumns {
@@ -57,14 +68,9 @@ struct QueryColumns {
     Box<Scalar> box{};
     const Scalar* columns[3] = {x, y, z};
     for (int c = 0; c < 3; ++c) {
-      const Scalar* column = columns[c];
-      const Scalar any = column[lowest_bit(lanes)];
-      const auto values = per_lane(SimdLanes(), [&](int lane) {
-        const Scalar own = column[lane];
-        return has_lane(lanes, lane) ? own : any;
-      });
-      box.low[c] = SimdLanes().min([&](int lane) { return values[lane]; });
-      box.high[c] = SimdLanes().max([&](int lane) { return values[lane]; });
+      const Interval<Scalar> side = range_of(columns[c], lanes);
+      box.low[c] = side.low;
+      box.high[c] = side.high;
     }
     return {box};
   }
@@ -165,6 +171,11 @@ class LeafVectors {
   Vector<Scalar> x_[size], y_[size], z_[size];
   Vector<Word> indices_[size];
 };
+
+inline void leave_behind(const Stragglers& stragglers, int32_t start, uint32_t lanes) {
+  int32_t place = HostAtomics::add(stragglers.count, bit_count(lanes));
+  each_in(SimdLanes(), lanes, [&](int lane) { stragglers.positions[place++] = start + lane; });
+}
 
 /// Leads `lanes` through the leaves of a cloud, from `home` outward unless the order is by
 /// position. Returns false if that takes more steps than `budget`. The collector has:

@@ -42,6 +42,7 @@ class Survivors {
   }
 
   int64_t count(int lane) const { return count_[lane]; }
+  const Scalar* limits() const { return limit_; }
 
   Reach<Scalar> reach() const {
     const SimdLanes lanes;
@@ -51,12 +52,18 @@ class Survivors {
   }
 
   uint32_t reaching(const Box<Scalar>& box) const {
+    return reaching(box.least_index, [&](int at) { return queries_.bounds(box, at); });
+  }
+
+  /// `bounds(at)` is a vector of the lanes' distances to a box.
+  template <class Bounds>
+  uint32_t reaching(int32_t least_index, const Bounds& bounds) const {
     uint32_t lanes = 0;
     for (int at = 0; at < lane_count; at += n) {
-      const Vector<Word> key = hn::BitCast(of_words, queries_.bounds(box, at));
+      const Vector<Word> key = hn::BitCast(of_words, bounds(at));
       const Vector<Word> limit = hn::BitCast(of_words, hn::Load(d, limit_ + at));
       const auto wins_tie =
-          hn::Lt(hn::Set(of_words, box.least_index), hn::Load(of_words, last_index_ + at));
+          hn::Lt(hn::Set(of_words, least_index), hn::Load(of_words, last_index_ + at));
       if constexpr (ByIndex) {
         lanes |= bits_of<Word>(hn::AndNot(hn::Gt(key, limit), wins_tie)) << at;
       } else {
@@ -67,13 +74,14 @@ class Survivors {
     return lanes;
   }
 
-  bool take(const LeafVectors<Scalar>& leaf, uint32_t lanes) {
+  template <class Leaf>
+  bool take(const Leaf& leaf, uint32_t lanes) {
     uint32_t full = 0;
     Word* const memory = memory_;
     const int64_t row = layout_.row;
     for (; lanes != 0; lanes &= lanes - 1) {
       const int lane = lowest_bit(lanes);
-      const typename LeafVectors<Scalar>::Probe probe(queries_, lane, limit_[lane]);
+      const typename Leaf::Probe probe(queries_, lane, limit_[lane]);
       const Vector<Word> last_index = hn::Set(of_words, last_index_[lane]);
       Word* const kept = memory + 2 * lane * row;
       int64_t count = count_[lane];

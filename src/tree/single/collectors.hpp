@@ -1,21 +1,22 @@
 // Where a set of lanes keeps what it finds for one query.
 #pragma once
 
+#include "select/buckets.hpp"
 #include "select/top_k.hpp"
 #include "tree/kernels.hpp"
 
 namespace plesio::detail {
 
 /// The best k.
-template <LaneModel Lanes, class Scalar>
+template <LaneModel Lanes, class Scalar, bool InBuckets = false>
 class BestOfOne {
  public:
+  static constexpr int warps_per_block = InBuckets ? bucket_warps : query_warps;
+  static constexpr bool shrinks_reach = true;
+
   PLESIO_INLINE BestOfOne(const Lanes& lanes, const KernelArguments<Scalar>& arguments,
                           const Query<Scalar>& query, std::byte* memory)
-      : lanes_(lanes),
-        arguments_(arguments),
-        query_(query),
-        best_(lanes, arguments.search.kept, buffer(memory)) {}
+      : lanes_(lanes), arguments_(arguments), query_(query), best_(start(memory)) {}
 
   PLESIO_INLINE Reach<Scalar> reach() const {
     return arguments_.search.reach(query_, best_.worst());
@@ -42,23 +43,32 @@ class BestOfOne {
   }
 
  private:
-  using Buffer = TopKBuffer<Candidate<Scalar>>;
+  using Best =
+      std::conditional_t<InBuckets, BucketedTopK<Lanes, Scalar>, TopK<Lanes, Candidate<Scalar>>>;
 
-  PLESIO_INLINE Buffer buffer(std::byte* memory) const {
-    return {reinterpret_cast<Candidate<Scalar>*>(memory),
-            Buffer::capacity_for(arguments_.search.kept, Lanes::is_serial), true};
+  PLESIO_INLINE Best start(std::byte* memory) const {
+    const int32_t k = arguments_.search.kept;
+    if constexpr (InBuckets) {
+      return Best(lanes_, k, memory, arguments_.search.by_index);
+    } else {
+      const uint32_t capacity = TopKBuffer<int>::capacity_for(k, Lanes::is_serial);
+      return Best(lanes_, k, {reinterpret_cast<Candidate<Scalar>*>(memory), capacity, true});
+    }
   }
 
   const Lanes& lanes_;
   const KernelArguments<Scalar>& arguments_;
   const Query<Scalar>& query_;
-  TopK<Lanes, Candidate<Scalar>> best_;
+  Best best_;
 };
 
 /// Every match: counted, or listed in the order in which they come.
 template <LaneModel Lanes, class Scalar>
 class MatchesOfOne {
  public:
+  static constexpr int warps_per_block = query_warps;
+  static constexpr bool shrinks_reach = false;
+
   PLESIO_INLINE MatchesOfOne(const Lanes& lanes, const KernelArguments<Scalar>& arguments,
                              const Query<Scalar>& query, std::byte* /*memory*/)
       : lanes_(lanes), search_(arguments.search), query_(query), list_(search_.list_of(query)) {}

@@ -28,10 +28,15 @@ class KokkosIndexRunner final : public IndexRunner {
   KokkosIndexRunner(const Divided& divided, const Settings& settings)
       : divided_(divided),
         backend_(settings.backend),
-        index_(settings.communicator(), exec_,
-               to_points<Scalar>(own_rows(divided.whole.points, divided.points)),
-               divided.whole.cell, {.backend = settings.backend}),
-        whole_index_(exec_, to_points<Scalar>(divided.whole.points), divided.whole.cell) {
+        index_(divided.whole.with_boundary([&](const auto& boundary) {
+          return distributed::PointIndex<Scalar>(
+              settings.communicator(), exec_,
+              to_points<Scalar>(own_rows(divided.whole.points, divided.points)), boundary,
+              {.backend = settings.backend});
+        })),
+        whole_index_(divided.whole.with_boundary([&](const auto& boundary) {
+          return PointIndex<Scalar>(exec_, to_points<Scalar>(divided.whole.points), boundary);
+        })) {
     workspace_.set_cap(settings.workspace_cap);
     EXPECT_TRUE(std::ranges::equal(index_.offsets(), divided.points));
   }
@@ -76,6 +81,7 @@ class KokkosIndexRunner final : public IndexRunner {
                                    .keep = question.keep,
                                    .strict = question.strict,
                                    .padding = question.padding,
+                                   .norm = question.norm,
                                    .backend = backend_,
                                    .workspace = &workspace_});
         case Kind::radius_search:
@@ -83,6 +89,7 @@ class KokkosIndexRunner final : public IndexRunner {
                                      {.exclude_self = question.exclude_self,
                                       .strict = question.strict,
                                       .with_distances = question.with_distances,
+                                      .norm = question.norm,
                                       .backend = backend_,
                                       .workspace = &workspace_});
       }

@@ -72,9 +72,28 @@ struct AskView {
         radii(to_view<double*, MemorySpace>(radii_of(question, queries.size()), queries.size())),
         is_squared(question.is_squared) {}
 
-  KOKKOS_INLINE_FUNCTION Vector3<Scalar> point(int32_t q) const {
-    return {points(q, 0), points.extent(1) > 1 ? points(q, 1) : 0,
-            points.extent(1) > 2 ? points(q, 2) : 0};
+  /// `use(point)`, with the type that a view takes for it.
+  template <class Use>
+  KOKKOS_INLINE_FUNCTION auto with_point(int32_t q, const Use& use) const {
+    Kokkos::Array<Scalar, wide_view_dimensions> p = {};
+    for (int c = 0; c < points.extent_int(1); ++c) p[c] = points(q, c);
+    return points.extent(1) > 3 ? use(p) : use(Vector3<Scalar>{p[0], p[1], p[2]});
+  }
+
+  KOKKOS_INLINE_FUNCTION Match<Scalar> nearest_to(int32_t q) const {
+    if (clouds(q) < 0) return {-1, -1, detail::infinity<Scalar>, {}};
+    return with_point(q,
+                      [&](const auto& p) { return view.cloud(clouds(q)).nearest(p, radius(q)); });
+  }
+
+  KOKKOS_INLINE_FUNCTION void log_matches_of(int32_t q,
+                                             const MatchLog<Scalar, MemorySpace>& log) const {
+    if (clouds(q) < 0) return;
+    const auto note = [&](Match<Scalar> match) {
+      match.query = q;
+      log(match);
+    };
+    with_point(q, [&](const auto& p) { view.cloud(clouds(q)).for_each_match(p, radius(q), note); });
   }
 
   KOKKOS_INLINE_FUNCTION DeviceRadius radius(int32_t q) const {
@@ -86,14 +105,7 @@ struct AskView {
     const AskView ask = *this;
     Kokkos::parallel_for(
         "log", Kokkos::RangePolicy<ExecutionSpace>(exec, 0, points.extent_int(0)),
-        KOKKOS_LAMBDA(int32_t q) {
-          if (ask.clouds(q) < 0) return;
-          ask.view.cloud(ask.clouds(q))
-              .for_each_match(ask.point(q), ask.radius(q), [&](Match<Scalar> match) {
-                match.query = q;
-                log(match);
-              });
-        });
+        KOKKOS_LAMBDA(int32_t q) { ask.log_matches_of(q, log); });
   }
 
   template <class ExecutionSpace>
@@ -102,11 +114,7 @@ struct AskView {
     const RowMajor<Match<Scalar>*, MemorySpace> found("found", points.extent(0));
     Kokkos::parallel_for(
         "nearest", Kokkos::RangePolicy<ExecutionSpace>(exec, 0, points.extent_int(0)),
-        KOKKOS_LAMBDA(int32_t q) {
-          found(q) = ask.clouds(q) < 0
-                         ? Match<Scalar>{-1, -1, detail::infinity<Scalar>, {}}
-                         : ask.view.cloud(ask.clouds(q)).nearest(ask.point(q), ask.radius(q));
-        });
+        KOKKOS_LAMBDA(int32_t q) { found(q) = ask.nearest_to(q); });
     Answer answer;
     for (const Match<Scalar>& match : to_vector(found)) {
       answer.indices.push_back(match.index);

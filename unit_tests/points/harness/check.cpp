@@ -111,7 +111,7 @@ Fault plan_fault(const Plan& plan, const Path& path, const Problem& problem,
     using Choice = decltype(chosen);
     return chosen != Choice::automatic && (forced == Choice::automatic || chosen == forced);
   };
-  const Path taken{plan.backend, plan.method, plan.launch, path.index};
+  const Path taken{plan.backend, plan.method, plan.launch, path.index, true, path.via};
   if (follows(plan.backend, path.backend) && follows(plan.method, path.method) &&
       follows(plan.launch, path.launch) && is_available(taken, problem, question)) {
     return {};
@@ -207,14 +207,17 @@ testing::AssertionResult is_exact(const Problem& problem, const std::vector<Ques
   return testing::AssertionSuccess();
 }
 
-std::vector<Question> each_kind(const Problem& problem, int64_t k, bool exclude_self) {
-  const double radius = radius_holding(problem, 2 * k);
+std::vector<Question> each_kind(const Problem& problem, int64_t k, bool exclude_self, Norm norm) {
+  const double radius = radius_holding(problem, 2 * k, norm);
   std::vector<Question> questions = {
       {.kind = Kind::knn, .k = k},
       {.kind = Kind::ball_query, .k = k, .radius = radius},
       {.kind = Kind::ball_query, .k = k, .radius = radius, .keep = Keep::nearest},
       {.kind = Kind::radius_search, .radius = radius}};
-  for (Question& question : questions) question.exclude_self = exclude_self;
+  for (Question& question : questions) {
+    question.exclude_self = exclude_self;
+    question.norm = norm;
+  }
   return questions;
 }
 

@@ -21,7 +21,8 @@ testing::AssertionResult is_exact(const Problem& problem, const std::vector<Ques
                                   const std::vector<Path>& paths = all_paths());
 
 /// kNN, both kinds of ball query, and a radius search, in balls that hold about 2k points.
-std::vector<Question> each_kind(const Problem& problem, int64_t k, bool exclude_self = false);
+std::vector<Question> each_kind(const Problem& problem, int64_t k, bool exclude_self = false,
+                                Norm norm = Norm::l2);
 
 /// Declares a suite whose TEST_Ps run for float and for double, which `GetParam()` tells apart.
 #define PLESIO_SUITE_IN_BOTH_PRECISIONS(Suite)                                               \

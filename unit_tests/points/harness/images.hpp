@@ -1,18 +1,20 @@
 // The images of one point near another, for the brute force. It shares no code with the library.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstdint>
 
 #include <plesio/cell.hpp>
+#include <plesio/options.hpp>
 
 namespace plesio::test {
 
 template <class Scalar>
 class Images {
  public:
-  Images(const Cell& cell, int dimensions) : dimensions_(dimensions) {
+  Images(const Cell& cell, int dimensions, Norm norm) : dimensions_(dimensions), norm_(norm) {
     for (int axis = 0; axis < 3; ++axis) {
       if (!cell.periodic[axis]) continue;
       for (int c = 0; c < 3; ++c) rows_[axis][c] = static_cast<Scalar>(cell.vectors[axis][c]);
@@ -26,7 +28,7 @@ class Images {
     }
   }
 
-  /// Calls `visit(squared distance, shift)`, in the order of the shifts, for each image within
+  /// Calls `visit(key, shift)`, in the order of the shifts, for each image within
   /// `radius` and for some more, among them the nearest.
   template <class Visit>
   void each_within(const double* from, const double* to, double radius, const Visit& visit) const {
@@ -37,14 +39,15 @@ class Images {
     std::array<std::int32_t, 3> low = {};
     std::array<std::int32_t, 3> high = {};
     for (int axis = 0; axis < 3; ++axis) {
-      const double reach = 1.01 * radius * std::sqrt(dot(duals_[axis], duals_[axis]));
+      const double reach =
+          (norm_ == Norm::linf ? 1.75 : 1.01) * radius * std::sqrt(dot(duals_[axis], duals_[axis]));
       low[axis] = static_cast<std::int32_t>(std::floor(-dot(apart, duals_[axis]) - reach));
       high[axis] = static_cast<std::int32_t>(std::ceil(-dot(apart, duals_[axis]) + reach));
     }
     std::array<std::int32_t, 3> s = {};
     for (s[0] = low[0]; s[0] <= high[0]; ++s[0]) {
       for (s[1] = low[1]; s[1] <= high[1]; ++s[1]) {
-        for (s[2] = low[2]; s[2] <= high[2]; ++s[2]) visit(squared_distance(apart, s), s);
+        for (s[2] = low[2]; s[2] <= high[2]; ++s[2]) visit(key(apart, s), s);
       }
     }
   }
@@ -61,18 +64,20 @@ class Images {
     return a;
   }
 
-  Scalar squared_distance(const Row& apart, const std::array<std::int32_t, 3>& shift) const {
+  Scalar key(const Row& apart, const std::array<std::int32_t, 3>& shift) const {
     const auto term = [&](int c) {
       const auto step = [&](int axis) {
         return static_cast<Scalar>(shift[axis]) * static_cast<Scalar>(rows_[axis][c]);
       };
       const Scalar difference = static_cast<Scalar>(apart[c]) + ((step(0) + step(1)) + step(2));
-      return difference * difference;
+      return norm_ == Norm::l2 ? difference * difference : std::abs(difference);
     };
+    if (norm_ == Norm::linf) return std::max({term(0), term(1), term(2)});
     return (term(0) + term(1)) + term(2);
   }
 
   int dimensions_;
+  Norm norm_;
   std::array<Row, 3> rows_ = {};
   std::array<Row, 3> duals_ = {};
 };

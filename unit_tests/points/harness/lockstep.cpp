@@ -4,8 +4,10 @@
 #include "runtime/portable/lanes.hpp"
 #include "tree/launch.hpp"
 #include "tree/match_kernels.hpp"
+#include "tree/median_splits.hpp"
 #include "tree/packets/launch.hpp"
 #include "tree/periodic/any_images.hpp"
+#include "tree/wide_launch.hpp"
 
 namespace plesio::test {
 
@@ -25,7 +27,7 @@ struct LockstepDevice : HostDevice {
 template <class Scalar>
 void search_by_gemm(const LockstepDevice<Scalar>& /*device*/, detail::Scratch& /*scratch*/,
                     const detail::SearchParameters<Scalar>& /*search*/, std::int64_t /*k*/,
-                    const NeighborViews& /*results*/) {
+                    const NeighborViews& /*results*/, const bool* /*is_needed*/) {
   detail::fail("lockstep", "method gemm runs on no lanes");
 }
 

@@ -6,34 +6,54 @@
 
 namespace plesio::test {
 
+namespace {
+
+bool has_packets(const Path& path, Method method, const Problem& problem,
+                 const Question& question) {
+  const bool is_capped = question.kind != Kind::radius_search;
+  const int64_t kept = std::min(question.k, problem.points.capacity());
+  const bool is_native = path.backend == Backend::native;
+  if (method == Method::brute_force) {
+    return !is_native || (is_capped && problem.points.dimensions <= 3 &&
+                          kept <= (question.norm == Norm::l2 ? 64 : 32));
+  }
+  const bool is_wide =
+      problem.points.dimensions > 3 || question.norm != Norm::l2 || problem.has_box();
+  if (!is_wide || (!is_capped && problem.cell.is_periodic()))
+    return !is_native || !is_capped || kept <= 64;
+  const bool wants_nearest = question.kind == Kind::knn || question.keep == Keep::nearest;
+  return is_capped && (on_device() || path.via == Via::lockstep ? kept <= 64 : wants_nearest);
+}
+
+}  // namespace
+
 bool is_available(const Path& path, const Problem& problem, const Question& question) {
-  const bool is_spatial = problem.points.dimensions <= 3;
   const bool is_capped = question.kind != Kind::radius_search;
   const bool can_have_tree =
-      is_spatial && !(path.index && path.index->method == Method::brute_force);
-  if (problem.cell.is_periodic() && !(path.index && can_have_tree)) return false;
+      problem.points.dimensions <= 16 && !(path.index && path.index->method == Method::brute_force);
+  if ((problem.cell.is_periodic() || problem.has_box()) && !(path.index && can_have_tree))
+    return false;
   if (path.via == Via::callbacks && (is_capped || !can_have_tree)) return false;
   if (path.via == Via::view) {
-    const bool is_nearest =
-        question.kind == Kind::knn && question.k == 1 && question.norm == Norm::l2;
-    if (!can_have_tree || question.exclude_self || question.strict || (is_capped && !is_nearest))
+    const bool is_nearest = question.kind == Kind::knn && question.k == 1;
+    const int dimensions = problem.points.dimensions;
+    if ((dimensions > 3 && dimensions != wide_view_dimensions) || question.norm != Norm::l2 ||
+        question.exclude_self || question.strict || (is_capped && !is_nearest))
       return false;
   }
-  const bool is_l1 = question.norm == Norm::l1;
-  if (is_l1 && (path.method == Method::tree || path.method == Method::gemm)) return false;
   if (path.method == Method::gemm) {
     const bool wants_nearest =
         question.kind == Kind::knn || (is_capped && question.keep == Keep::nearest);
-    return wants_nearest && !problem.cell.is_periodic() &&
+    return wants_nearest && question.norm == Norm::l2 && !problem.cell.is_periodic() &&
+           !problem.has_box() &&
            (path.launch == Launch::automatic || path.launch == Launch::warp_per_query);
   }
-  if (path.method == Method::tree && !can_have_tree) return false;
-  if (path.launch == Launch::split_points) return path.method != Method::tree && is_capped;
-  if (path.backend == Backend::native && path.launch == Launch::thread_per_query) {
-    if (!is_capped) return can_have_tree && path.method != Method::brute_force;
-    return is_spatial && std::min(question.k, problem.points.capacity()) <= (is_l1 ? 32 : 64);
-  }
-  return true;
+  const bool walks = can_have_tree && path.method != Method::brute_force;
+  const bool scans = !problem.has_box() && path.method != Method::tree;
+  if (path.launch == Launch::split_points) return scans && is_capped;
+  if (path.launch != Launch::thread_per_query) return walks || scans;
+  return (walks && has_packets(path, Method::tree, problem, question)) ||
+         (scans && has_packets(path, Method::brute_force, problem, question));
 }
 
 std::vector<Path> direct_paths() {

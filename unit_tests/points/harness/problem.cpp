@@ -35,7 +35,8 @@ std::ostream& operator<<(std::ostream& out, Precision precision) {
 
 std::ostream& operator<<(std::ostream& out, const Problem& problem) {
   out << problem.name << ' ' << problem.precision << " d=" << problem.points.dimensions
-      << (problem.cell.is_periodic() ? " periodic" : "") << " n=" << problem.points;
+      << (problem.cell.is_periodic() ? " periodic" : "") << (problem.has_box() ? " in a box" : "")
+      << " n=" << problem.points;
   return problem.queries ? out << " m=" << *problem.queries : out << " self";
 }
 
@@ -54,8 +55,7 @@ std::ostream& operator<<(std::ostream& out, const Question& question) {
     out << ' ' << question.radii_precision << " radii";
   }
   return out << (question.is_squared ? " squared" : "") << (question.strict ? " strict" : "")
-             << (question.exclude_self ? " exclude_self" : "")
-             << (question.norm == Norm::l1 ? " l1" : "")
+             << (question.exclude_self ? " exclude_self" : "") << ' ' << to_string(question.norm)
              << (question.padding == Padding::first ? " padded with first" : "")
              << (question.with_distances ? "" : " no distances");
 }

@@ -11,6 +11,7 @@
 
 #include <plesio/cell.hpp>
 #include <plesio/options.hpp>
+#include <plesio/periodic_box.hpp>
 
 namespace plesio::test {
 
@@ -19,6 +20,9 @@ using std::int64_t;
 
 inline constexpr double infinity = std::numeric_limits<double>::infinity();
 inline constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
+
+/// The one size above 3 for which the tests compile calls of a PointIndexView.
+inline constexpr int wide_view_dimensions = 5;
 
 enum class Precision { float32, float64 };
 
@@ -57,12 +61,20 @@ struct Rows {
 
 struct Problem {
   const Rows& query_rows() const { return queries ? *queries : points; }
+  bool has_box() const { return !box.lengths.empty(); }
+
+  /// `use(cell)` or `use(box)`.
+  template <class Use>
+  auto with_boundary(const Use& use) const {
+    return has_box() ? use(box) : use(cell);
+  }
 
   std::string name;
   Precision precision;
   Rows points;
   std::optional<Rows> queries = {};  ///< Without them, `plesio::self`.
   Cell cell = {};
+  PeriodicBox box = {};  ///< In place of the cell, if it has lengths.
 };
 
 enum class Kind { knn, ball_query, radius_search };
@@ -77,7 +89,7 @@ struct Question {
   Keep keep = Keep::first;  ///< For ball queries.
   bool strict = false;      ///< Not for kNN.
   bool with_distances = true;
-  Norm norm = Norm::l2;             ///< For kNN.
+  Norm norm = Norm::l2;
   Padding padding = Padding::none;  ///< For ball queries.
   bool is_squared = false;          ///< Radii are given as their squares.
 };

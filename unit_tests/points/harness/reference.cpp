@@ -10,12 +10,33 @@ namespace plesio::test {
 namespace {
 
 template <class Scalar>
-Scalar distance_of(const double* a, const double* b, int dimensions, Norm norm) {
+Scalar apart_on_a_ring(Scalar a, Scalar b, Scalar length) {
+  const auto reduced = [&](Scalar x) {
+    const Scalar rest = std::fmod(x, length);
+    return rest < 0 ? rest + length : rest;
+  };
+  const Scalar apart = std::abs(reduced(a) - reduced(b));
+  return std::min(apart, length - apart);
+}
+
+template <class Scalar>
+Scalar distance_of(const double* a, const double* b, int dimensions, Norm norm,
+                   const PeriodicBox& box = {}) {
   const auto term = [&](int c) {
     if (c >= dimensions) return Scalar{0};
-    const Scalar difference = static_cast<Scalar>(a[c]) - static_cast<Scalar>(b[c]);
-    return norm == Norm::l1 ? std::abs(difference) : difference * difference;
+    const auto from = static_cast<Scalar>(a[c]);
+    const auto to = static_cast<Scalar>(b[c]);
+    const bool wraps = !box.lengths.empty() && box.lengths[c] != infinity;
+    const Scalar apart = wraps ? apart_on_a_ring(from, to, static_cast<Scalar>(box.lengths[c]))
+                               : std::abs(from - to);
+    return norm == Norm::l2 ? apart * apart : apart;
   };
+  if (norm == Norm::linf) {
+    Scalar most = 0;
+    for (int c = 0; c < dimensions; ++c)
+      most = std::isnan(term(c)) ? term(c) : std::max(most, term(c));
+    return most;
+  }
   if (dimensions <= 3) return (term(0) + term(1)) + term(2);
 
   std::array<Scalar, 32> sums = {};
@@ -51,7 +72,7 @@ std::vector<Neighbor> within_radius(const Problem& problem, const Question& ques
   if (!cloud || !(radius >= 0)) return {};
 
   const int dimensions = queries.dimensions;
-  const Scalar limit = question.norm == Norm::l1 || question.is_squared ? radius : radius * radius;
+  const Scalar limit = question.norm != Norm::l2 || question.is_squared ? radius : radius * radius;
   const Span points = problem.points.cloud(*cloud);
   const int64_t excluded = question.exclude_self ? query - queries.cloud(*cloud).begin : -1;
   std::vector<Neighbor> inside;
@@ -61,7 +82,7 @@ std::vector<Neighbor> within_radius(const Problem& problem, const Question& ques
     if (is_inside && std::isfinite(distance) && !is_excluded)
       inside.push_back({distance, i, shift});
   };
-  const Images<Scalar> images(problem.cell, dimensions);
+  const Images<Scalar> images(problem.cell, dimensions, question.norm);
   const double* from = &queries.values[query * dimensions];
   for (int32_t i = 0; i < points.end - points.begin; ++i) {
     const double* to = &problem.points.values[(points.begin + i) * dimensions];
@@ -70,7 +91,7 @@ std::vector<Neighbor> within_radius(const Problem& problem, const Question& ques
           from, to, std::min<double>(question.is_squared ? std::sqrt(radius) : radius, farthest),
           [&](Scalar distance, const auto& shift) { offer(distance, i, shift); });
     } else {
-      offer(distance_of<Scalar>(from, to, dimensions, question.norm), i, {});
+      offer(distance_of<Scalar>(from, to, dimensions, question.norm, problem.box), i, {});
     }
   }
   return inside;
@@ -85,8 +106,9 @@ std::vector<Neighbor> candidates_of(const Problem& problem, const Question& ques
     return within(problem, question, query, infinity);
   for (double farthest = 0.5;; farthest *= 1.5) {
     std::vector<Neighbor> inside = within(problem, question, query, farthest);
-    const int64_t sure = std::ranges::count_if(
-        inside, [&](const Neighbor& n) { return n.squared_distance < farthest * farthest; });
+    const double key = question.norm == Norm::l2 ? farthest * farthest : farthest;
+    const int64_t sure =
+        std::ranges::count_if(inside, [&](const Neighbor& n) { return n.squared_distance < key; });
     if (sure >= question.k || inside.empty() ||
         (question.is_squared ? farthest * farthest : farthest) > radius_of(question, query))
       return inside;
@@ -154,14 +176,15 @@ std::vector<Expected> brute_force(const Problem& problem, const Question& questi
   return expected;
 }
 
-double radius_holding(const Problem& problem, int64_t count) {
+double radius_holding(const Problem& problem, int64_t count, Norm norm) {
   std::vector<double> farthest;
-  for (const Expected& row : brute_force(problem, {.k = count}, 7)) {
+  for (const Expected& row : brute_force(problem, {.k = count, .norm = norm}, 7)) {
     if (!row.neighbors.empty()) farthest.push_back(row.neighbors.back().squared_distance);
   }
   if (farthest.empty()) return 1;
   std::ranges::sort(farthest);
-  return std::sqrt(farthest[farthest.size() / 2]);
+  const double key = farthest[farthest.size() / 2];
+  return norm == Norm::l2 ? std::sqrt(key) : key;
 }
 
 }  // namespace plesio::test

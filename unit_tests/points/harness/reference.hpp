@@ -31,6 +31,6 @@ std::vector<Expected> brute_force(const Problem& problem, const Question& questi
 Answer brute_force(const Problem& problem, const Sampling& sampling);
 
 /// A radius that holds about `count` points for a typical query, and passes through one of them.
-double radius_holding(const Problem& problem, int64_t count);
+double radius_holding(const Problem& problem, int64_t count, Norm norm = Norm::l2);
 
 }  // namespace plesio::test

@@ -57,6 +57,7 @@ class KokkosRunner final : public Runner {
         cloud_count_(problem.points.clouds),
         query_count_(problem.query_rows().size()),
         cell_(problem.cell),
+        box_(problem.box),
         query_rows_(problem.query_rows()) {
     if (problem.queries) queries_.emplace(*problem.queries);
     rows_.status = RowMajor<int32_t, MemorySpace>("status");
@@ -85,6 +86,7 @@ class KokkosRunner final : public Runner {
     const auto counts = to_view<int32_t*, MemorySpace>(sampling.counts, sampling.counts.size());
     const auto starts = to_view<int64_t*, MemorySpace>(sampling.starts, sampling.starts.size());
     SamplingOptions options{.backend = path.backend,
+                            .method = path.method,
                             .workspace = path.has_workspace ? &workspace_ : nullptr};
     if (!sampling.counts.empty()) options.counts = counts;
     if (!sampling.starts.empty()) options.starts = starts;
@@ -156,8 +158,10 @@ class KokkosRunner final : public Runner {
     const std::tuple key(options.backend, options.method, path.has_workspace);
     if (!indices_.contains(key)) {
       options.workspace = path.has_workspace ? &workspace_ : nullptr;
-      points_.pass(
-          [&](const auto& points) { indices_.emplace(key, Index(exec_, points, cell_, options)); });
+      points_.pass([&](const auto& points) {
+        indices_.emplace(key, box_.lengths.empty() ? Index(exec_, points, cell_, options)
+                                                   : Index(exec_, points, box_, options));
+      });
     }
     return indices_.at(key);
   }
@@ -175,6 +179,7 @@ class KokkosRunner final : public Runner {
                                    .keep = question.keep,
                                    .strict = question.strict,
                                    .padding = question.padding,
+                                   .norm = question.norm,
                                    .plan = &plan_};
     return on(path, options, &workspace_);
   }
@@ -183,6 +188,7 @@ class KokkosRunner final : public Runner {
     const RadiusSearchOptions options{.exclude_self = question.exclude_self,
                                       .strict = question.strict,
                                       .with_distances = question.with_distances,
+                                      .norm = question.norm,
                                       .plan = &plan_};
     return on(path, options, &workspace_);
   }
@@ -226,15 +232,16 @@ class KokkosRunner final : public Runner {
     if (question.kind == Kind::knn)
       return ask_view().nearest(exec_, question.with_distances, cell_.is_periodic());
 
-    const CountOptions counting{.exclude_self = question.exclude_self, .strict = question.strict};
+    const CountOptions counting{
+        .exclude_self = question.exclude_self, .strict = question.strict, .norm = question.norm};
     const MatchLog<Scalar, MemorySpace> log(
         to_vector(index.count(exec_, queries, radius_, on(path, counting, &workspace_))));
     if (path.via == Via::view) {
       ask_view().log_matches(exec_, log);
     } else {
-      index.for_each_match(
-          exec_, queries, radius_, log,
-          {question.exclude_self, question.strict, path.backend, path.launch, &workspace_, &plan_});
+      index.for_each_match(exec_, queries, radius_, log,
+                           {question.exclude_self, question.strict, question.norm, path.backend,
+                            path.launch, &workspace_, &plan_});
     }
     return log.as_answer(question.with_distances, cell_.is_periodic());
   }
@@ -247,7 +254,8 @@ class KokkosRunner final : public Runner {
     if (!stored_) {
       points_.pass([&](const auto& points) {
         detail::PointCalls<ExecutionSpace, Scalar>::store(
-            exec_, detail::describe<Scalar>(exec_, points), cell_, {}, stored_);
+            exec_, detail::describe<Scalar>(exec_, points),
+            box_.lengths.empty() ? detail::Boundary(cell_) : box_, {}, stored_);
       });
     }
     const detail::SearchTarget<Scalar> target{.is_index = true, .index = stored_.get()};
@@ -281,6 +289,7 @@ class KokkosRunner final : public Runner {
   std::size_t cloud_count_;
   std::size_t query_count_;
   Cell cell_;
+  PeriodicBox box_;
   Rows query_rows_;
   Workspace workspace_;
   std::shared_ptr<detail::StoredPoints<Scalar>> stored_;  // For Via::lockstep.

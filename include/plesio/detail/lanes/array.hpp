@@ -62,6 +62,8 @@ struct ArrayLanes {
     return taken;
   }
 
+  PLESIO_INLINE static uint32_t count_up(uint32_t* counter) { return (*counter)++; }
+
   template <class T>
   PLESIO_INLINE T uniform(T value) const {
     return value;

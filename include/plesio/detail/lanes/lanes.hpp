@@ -15,7 +15,7 @@ namespace plesio::detail {
 
 inline constexpr int lane_count = 32;
 
-/// All lanes make each of these calls together.
+/// All lanes make each of these calls together, but for `count_up`.
 template <class L>
 concept LaneModel = requires(const L& lanes, void (*body)(int), bool (*test)(int),
                              float (*value)(int), int (*source)(int)) {
@@ -32,6 +32,7 @@ concept LaneModel = requires(const L& lanes, void (*body)(int), bool (*test)(int
   { lanes.sum(value) } -> std::same_as<float>;
   { lanes.from(0, value) } -> std::same_as<float>;  // One lane's value, for all.
   lanes.shuffle(source, value);                     // PerLane: the value of lane `source(lane)`.
+  lanes.count_up(static_cast<uint32_t*>(nullptr));  // Inside `each`: an atomic `(*counter)++`.
   lanes.uniform(0);  // Tells a compiler that all lanes have this value.
 };
 
@@ -105,6 +106,16 @@ PLESIO_INLINE uint32_t vote_in(const Lanes& lanes, uint32_t mask, const Test& te
   }
 }
 
+/// `body()`, which a CPU compiles once instead of into each kernel.
+template <class Lanes, class Body>
+PLESIO_INLINE auto out_of_line([[maybe_unused]] const Lanes& lanes, const Body& body) {
+  if constexpr (requires { Lanes::calls_out_of_line; }) {
+    return lanes.call(body);
+  } else {
+    return body();
+  }
+}
+
 /// Shares out `body(i)` for each i below `count`, between two syncs.
 template <LaneModel Lanes, class Index, class Body>
 PLESIO_INLINE void for_range(const Lanes& lanes, Index count, const Body& body) {
@@ -135,6 +146,21 @@ PLESIO_INLINE int32_t partition_point(const Lanes& lanes, int32_t begin, int32_t
       end = smaller(end, begin + step - 1);
     }
     return begin;
+  }
+}
+
+/// Bit j of lane i becomes bit i of lane j.
+template <LaneModel Lanes>
+PLESIO_INLINE void transpose_bits(const Lanes& lanes, PerLane<Lanes, uint32_t>& rows) {
+  uint32_t low = 0xffff;
+  PLESIO_UNROLL
+  for (int step = lane_count / 2; step != 0; step /= 2, low ^= low << step) {
+    const auto other =
+        lanes.shuffle([&](int lane) { return lane ^ step; }, [&](int lane) { return rows[lane]; });
+    lanes.each([&](int lane) {
+      rows[lane] = (lane & step) == 0 ? (rows[lane] & low) | (other[lane] & low) << step
+                                      : (rows[lane] & ~low) | (other[lane] & ~low) >> step;
+    });
   }
 }
 

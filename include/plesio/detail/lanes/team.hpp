@@ -84,6 +84,10 @@ class TeamLanes {
     return LaneValues<decltype(value(0)), held>{{from(source(lane_), value)}};
   }
 
+  PLESIO_INLINE static uint32_t count_up(uint32_t* counter) {
+    return Kokkos::atomic_fetch_add(counter, 1U);
+  }
+
   template <class T>
   PLESIO_INLINE T uniform(T value) const {
     return value;

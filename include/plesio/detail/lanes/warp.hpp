@@ -57,6 +57,10 @@ struct WarpLanes {
     return {{from(source(lane_id()), value)}};
   }
 
+  __device__ __forceinline__ static uint32_t count_up(uint32_t* counter) {
+    return atomicAdd_block(counter, 1U);
+  }
+
   __device__ __forceinline__ int32_t uniform(int32_t value) const { return from_lane(value, 0); }
   __device__ __forceinline__ bool uniform(bool value) const { return any_lane(value); }
 };

@@ -7,7 +7,7 @@
 #include <plesio/detail/lanes/team.hpp>
 #include <plesio/detail/lanes/warp.hpp>
 #include <plesio/detail/point_request.hpp>
-#include <plesio/detail/search/matches.hpp>
+#include <plesio/detail/search/wide_matches.hpp>
 #include <plesio/error.hpp>
 
 namespace plesio::detail {
@@ -49,7 +49,7 @@ void launch_callbacks(const ExecutionSpace& exec, const MatchSearch<Scalar>& sea
   const CallBack<Scalar, Body> visitor{body};
 #if defined(KOKKOS_ENABLE_CUDA)
   if (backend == Backend::native) {
-    return visit_matches<WarpLanes>(
+    return call_back_matches<WarpLanes>(
         search, visitor, [&](const auto& kernel, const Workers& workers) {
           const cudaError_t result = launch_on_warps(exec.cuda_stream(), kernel, workers);
           if (result == cudaSuccess) return;
@@ -58,7 +58,7 @@ void launch_callbacks(const ExecutionSpace& exec, const MatchSearch<Scalar>& sea
         });
   }
 #endif
-  visit_matches<TeamLanes<ExecutionSpace>>(
+  call_back_matches<TeamLanes<ExecutionSpace>>(
       search, visitor, [&](const auto& kernel, const Workers& workers) {
         launch_on_teams(exec, "plesio::for_each_match", kernel, workers);
       });

@@ -14,6 +14,13 @@ struct Coordinates {
   int64_t stride;
 };
 
+template <class Scalar>
+PLESIO_INLINE bool is_finite(Coordinates<Scalar> p, int32_t dimensions) {
+  bool finite = true;
+  for (int32_t c = 0; c < dimensions; ++c) finite &= is_finite(p[c]);
+  return finite;
+}
+
 /// The rows of one cloud that count.
 struct Span {
   PLESIO_INLINE int32_t end() const { return begin + size; }

@@ -15,8 +15,13 @@ enum class Order {
   position,  // As they are stored. It starts from the root, and heeds only the limit of a reach.
 };
 
+/// It has `bounds` and `orders`, for all children of a node and all their coordinates.
+template <class Query>
+concept MeasuresSiblings = Query::measures_siblings;
+
 template <class Query, class Scalar>
-concept TreeQuery = requires(const Query& query, const Box<Scalar>& box) {
+concept TreeQuery = MeasuresSiblings<Query> ||
+    requires(const Query& query, const Box<Scalar>& box) {
   { query.bound(box) } -> std::same_as<Scalar>;
   { query.order(box, Scalar{}) } -> std::same_as<Scalar>;
 };
@@ -96,7 +101,11 @@ class TreeCursor {
     const int32_t last = node_at(last_, level_);
     const Box<Scalar>* boxes = &tree_.box(level_, base);
     const uint32_t own = positions_within(base, node_at(first_, level_), last);
-    if constexpr (Transposes<Lanes>) {
+    if constexpr (MeasuresSiblings<Query>) {
+      const auto bounds = query_.bounds(lanes_, one_for_each_lane(lanes_, boxes),
+                                        tree_.further_under(level_, parent_));
+      return own & lanes_.vote([&](int lane) { return bounds[lane] <= reach.limit; });
+    } else if constexpr (Transposes<Lanes>) {
       const BoxColumns<Scalar> all(lanes_, boxes);
       return own & lanes_.vote([&](int lane) { return query_.bound(all[lane]) <= reach.limit; });
     } else {
@@ -194,7 +203,13 @@ class TreeCursor {
       const bool exists = overlaps(level_, parent_ * fanout + lane, first_, last_);
       place_[lane] = exists ? place_[lane] : done;
     });
-    if constexpr (Transposes<Lanes>) {
+    if constexpr (MeasuresSiblings<Query>) {
+      const auto all = one_for_each_lane(lanes_, tree_.boxes + first_box_);
+      const Interval<Scalar>* further = tree_.further_under(level_, parent_);
+      bound_ = query_.bounds(lanes_, all, further);
+      const auto orders = query_.orders(lanes_, all, further, bound_);
+      lanes_.each([&](int lane) { place(lane, all[lane].least_index, orders[lane]); });
+    } else if constexpr (Transposes<Lanes>) {
       const BoxColumns<Scalar> all(lanes_, tree_.boxes + first_box_);
       lanes_.each([&](int lane) { measure(lane, all[lane]); });
     } else {
@@ -207,11 +222,14 @@ class TreeCursor {
   }
 
   PLESIO_INLINE void measure(int lane, const Box<Scalar> box) {
-    least_index_[lane] = box.least_index;
     bound_[lane] = query_.bound(box);
+    place(lane, box.least_index, query_.order(box, bound_[lane]));
+  }
+
+  PLESIO_INLINE void place(int lane, int32_t least_index, [[maybe_unused]] Scalar order) {
+    least_index_[lane] = least_index;
     if constexpr (ChildOrder == Order::coarse) {
-      const uint32_t nearness = high_word(query_.order(box, bound_[lane]));
-      place_[lane] |= ((by_index_ ? box.least_index : nearness) & ~31U) | lane;
+      place_[lane] |= ((by_index_ ? least_index : high_word(order)) & ~31U) | lane;
     }
   }
 

@@ -1,4 +1,4 @@
-// Points and boxes in up to 3 dimensions. Missing coordinates are zero, which changes no distance.
+// The first 3 coordinates of points and boxes. Missing ones are zero, which changes no distance.
 #pragma once
 
 #include <plesio/detail/lanes/lanes.hpp>
@@ -52,6 +52,13 @@ struct alignas(16) Box {
   int32_t least_index;  // Prunes ties, and turns "first in index order" into a nearest search.
 };
 
+/// One side of a box.
+template <class Scalar>
+struct alignas(2 * sizeof(Scalar)) Interval {
+  Scalar low;
+  Scalar high;
+};
+
 /// Consecutive boxes, one for each lane. All 32 must be readable.
 template <class Scalar>
 class BoxColumns {
@@ -72,11 +79,43 @@ class BoxColumns {
   alignas(64) Scalar words_[8][lane_count];
 };
 
+/// The same for points.
+template <class Scalar>
+class LeafColumns {
+ public:
+  template <class Lanes>
+  LeafColumns(const Lanes& lanes, const Point<Scalar>* points) {
+    lanes.transpose(points, words_);
+  }
+
+  Point<Scalar> operator[](int lane) const {
+    return {words_[0][lane], words_[1][lane], words_[2][lane],
+            static_cast<int32_t>(bit_cast<Bits<Scalar>>(words_[3][lane]))};
+  }
+
+ private:
+  alignas(64) Scalar words_[4][lane_count];
+};
+
 /// Lanes in a CPU's vector registers, for which loading everything is cheaper than choosing.
 template <class Lanes>
 concept Transposes = requires(const Lanes& lanes, float (&columns)[8][lane_count]) {
   lanes.transpose(nullptr, columns);
 };
+
+/// 32 consecutive points or boxes, to be indexed by lane.
+template <LaneModel Lanes, template <class> class Shape, class Scalar>
+PLESIO_INLINE auto one_for_each_lane(const Lanes& lanes, const Shape<Scalar>* shapes) {
+  if constexpr (Transposes<Lanes>) {
+    using Columns = std::conditional_t<std::is_same_v<Shape<Scalar>, Box<Scalar>>,
+                                       BoxColumns<Scalar>, LeafColumns<Scalar>>;
+    return Columns(lanes, shapes);
+  } else if constexpr (Lanes::held == 1) {
+    return per_lane(lanes, [&](int lane) { return shapes[lane]; });
+  } else {
+    return shapes;
+  }
+}
 
 /// The box around `box(lane)` of all lanes.
 template <LaneModel Lanes, class Boxes>

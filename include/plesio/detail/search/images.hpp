@@ -13,11 +13,13 @@ namespace plesio::detail {
 /// One image of a tree's points.
 template <class Scalar>
 struct TreeImage {
-  PLESIO_INLINE TreeImage(const Periodicity<Scalar>& periodicity, const Shift& image, bool wraps)
+  PLESIO_INLINE TreeImage(const Periodicity<Scalar>& periodicity, const Shift& image, bool wraps,
+                          Norm norm = Norm::l2)
       : periodicity(periodicity),
         image(image),
         translation(periodicity.lattice.translation(image)),
-        wraps(wraps) {}
+        wraps(wraps),
+        norm(norm) {}
 
   /// Where a query would be if the points stayed.
   PLESIO_INLINE Point<Scalar> opposite(const Point<Scalar>& query) const {
@@ -29,24 +31,27 @@ struct TreeImage {
                                       const Clouds<Scalar>& points, int32_t cloud) const {
     const Vector3<Scalar> from = position_of(query);
     if (!wraps) {
-      return {-1, p.index, squared_norm(plus(minus(position_of(p), from), translation)), image};
+      return {-1, p.index, length_in(norm, plus(minus(position_of(p), from), translation)), image};
     }
     const Point<Scalar> given = points[cloud].load(p.index);
     const Shift shift = minus(image, periodicity.cell_of(given));
     return {-1, p.index,
-            squared_norm(periodicity.lattice.displacement(from, position_of(given), shift)), shift};
+            length_in(norm, periodicity.lattice.displacement(from, position_of(given), shift)),
+            shift};
   }
 
   const Periodicity<Scalar>& periodicity;
   Shift image;
   Vector3<Scalar> translation;
   bool wraps;
+  Norm norm;
 };
 
-/// The limit to search with from `opposite(query)`, so as to miss nothing within `limit`.
+/// The squared Euclidean limit to search with from `opposite(query)`, so as to miss nothing within
+/// `limit`.
 template <class Scalar>
 PLESIO_INLINE Scalar loosened(Scalar limit, const ImageFinder<Scalar>& finder) {
-  const double radius = std::sqrt(converted<double>(limit)) + 2 * finder.slack();
+  const double radius = std::sqrt(finder.enclosing(limit)) + 2 * finder.slack();
   const double loose = square(radius * (1 + 4 * finder.relative_slack));
   return converted<Scalar>(smaller<double>(loose, largest<Scalar>));
 }

@@ -16,6 +16,8 @@ namespace plesio::detail {
 template <class Scalar>
 struct MatchSearch {
   PLESIO_INLINE bool is_periodic() const { return periodicity.window != nullptr; }
+  /// In a cell, any norm goes by the Euclidean ball around its own.
+  PLESIO_INLINE bool is_wide() const { return set.metric.is_wide() && !is_periodic(); }
   PLESIO_INLINE int64_t packets() const { return divide_up(set.queries.rows, packet_size); }
 
   QuerySet<Scalar> set;
@@ -101,12 +103,13 @@ class MatchPacket {
   PLESIO_INLINE void search_images(Span cloud, uint32_t members) {
     const Periodicity<Scalar>& periodicity = search_.periodicity;
     const bool wraps = periodicity.wraps();
+    const Norm norm = search_.set.metric.norm;
     PerLane<Lanes, ImageSteps> steps;
     PerLane<Lanes, Shift> origin;
     PerLane<Lanes, Scalar> limit = {};
     each_in(lanes_, members, [&](int lane) {
       if (!has_images(query_[lane], search_.tree.points)) return;
-      const ImageFinder<Scalar> finder(periodicity, query_[lane].point);
+      const ImageFinder<Scalar> finder(periodicity, query_[lane].point, norm);
       steps[lane] = ImageSteps(finder, query_[lane].limit);
       if (wraps) origin[lane] = periodicity.cell_of(query_[lane].point);
       limit[lane] = loosened(query_[lane].limit, finder);
@@ -126,7 +129,7 @@ class MatchPacket {
       keep_least([&](int lane) { return steps[lane].next().z - origin[lane].z; });
       walk(
           cloud, takers,
-          [&](int lane) { return TreeImage<Scalar>(periodicity, steps[lane].next(), wraps); },
+          [&](int lane) { return TreeImage<Scalar>(periodicity, steps[lane].next(), wraps, norm); },
           [&](int lane) { return limit[lane]; });
       each_in(lanes_, takers, [&](int lane) { steps[lane].advance(); });
     }

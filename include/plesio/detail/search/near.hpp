@@ -6,22 +6,22 @@
 
 namespace plesio::detail {
 
-template <class Scalar, class N = L2>
+template <class Scalar>
 struct NearPoint {
-  PLESIO_INLINE Scalar key(const Point<Scalar>& p) const { return distance_in<N>(point, p); }
-  PLESIO_INLINE Scalar bound(const Box<Scalar>& box) const { return distance_in<N>(box, point); }
+  PLESIO_INLINE Scalar key(const Point<Scalar>& p) const { return squared_distance(point, p); }
+  PLESIO_INLINE Scalar bound(const Box<Scalar>& box) const { return squared_distance(box, point); }
   PLESIO_INLINE Scalar order(const Box<Scalar>& /*box*/, Scalar bound) const { return bound; }
 
   Point<Scalar> point;
 };
 
 /// Near any of the queries of a packet, which lie in `region`.
-template <class Scalar, class N = L2>
+template <class Scalar>
 struct NearBox {
-  PLESIO_INLINE Scalar bound(const Box<Scalar>& box) const { return distance_in<N>(box, region); }
+  PLESIO_INLINE Scalar bound(const Box<Scalar>& box) const { return squared_distance(box, region); }
 
   PLESIO_INLINE Scalar order(const Box<Scalar>& box, Scalar /*bound*/) const {
-    return distance_in<N>(box, region.center());
+    return squared_distance(box, region.center());
   }
 
   Box<Scalar> region;

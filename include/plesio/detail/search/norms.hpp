@@ -1,22 +1,34 @@
-// A norm is a small type. Distances are the sum of its terms, in the contract's order.
+// A norm is a small type. A distance joins its terms, in the contract's order.
 #pragma once
 
 #include <cmath>
 
+#include <plesio/detail/lattice.hpp>
 #include <plesio/detail/search/geometry.hpp>
 #include <plesio/options.hpp>
 
 namespace plesio::detail {
 
+struct SumOfTerms {
+  template <class Scalar>
+  PLESIO_INLINE static Scalar join(Scalar a, Scalar b) {
+    if constexpr (std::is_integral_v<Scalar>) {
+      return a + b;
+    } else {
+      return plus(a, b);
+    }
+  }
+};
+
 /// Its distances are squared.
-struct L2 {
+struct L2 : SumOfTerms {
   /// What one coordinate adds to a distance.
   template <class Scalar>
   PLESIO_INLINE static Scalar term(Scalar difference) {
     return square(difference);
   }
 
-  /// `sum + term(difference)` for a filter, which may round otherwise. See `widened`.
+  /// `join(sum, term(difference))` for a filter, which may round otherwise. See `widened`.
   template <class Scalar>
   PLESIO_INLINE static Scalar add_roughly(Scalar sum, Scalar difference) {
 #if defined(PLESIO_DEVICE_PASS)
@@ -27,27 +39,52 @@ struct L2 {
   }
 };
 
-struct L1 {
+struct L1 : SumOfTerms {
   template <class Scalar>
   PLESIO_INLINE static Scalar term(Scalar difference) {
-    return std::fabs(difference);
+    return absolute(difference);
   }
 
   template <class Scalar>
   PLESIO_INLINE static Scalar add_roughly(Scalar sum, Scalar difference) {
-    return sum + std::fabs(difference);
+    return sum + absolute(difference);
+  }
+};
+
+struct LInf {
+  template <class Scalar>
+  PLESIO_INLINE static Scalar term(Scalar difference) {
+    return absolute(difference);
+  }
+
+  /// By their bits, so that NaN prevails as it does in a sum.
+  template <class Scalar>
+  PLESIO_INLINE static Scalar join(Scalar a, Scalar b) {
+    return bit_cast<Scalar>(larger(bit_cast<Bits<Scalar>>(a), bit_cast<Bits<Scalar>>(b)));
+  }
+
+  template <class Scalar>
+  PLESIO_INLINE static Scalar add_roughly(Scalar most, Scalar difference) {
+    return join(most, term(difference));
   }
 };
 
 /// Calls `body` with the type of a norm.
 template <class Body>
 void with_norm(Norm norm, const Body& body) {
-  norm == Norm::l1 ? body(L1{}) : body(L2{});
+  norm == Norm::l2 ? body(L2{}) : norm == Norm::l1 ? body(L1{}) : body(LInf{});
 }
 
 template <class N, class Scalar>
 PLESIO_INLINE Scalar length_in(Scalar dx, Scalar dy, Scalar dz) {
-  return plus(plus(N::term(dx), N::term(dy)), N::term(dz));
+  return N::join(N::join(N::term(dx), N::term(dy)), N::term(dz));
+}
+
+/// For code that is compiled once for all norms.
+template <class Scalar>
+PLESIO_INLINE Scalar length_in(Norm norm, const Vector3<Scalar>& v) {
+  if (norm == Norm::l2) return length_in<L2>(v.x, v.y, v.z);
+  return norm == Norm::l1 ? length_in<L1>(v.x, v.y, v.z) : length_in<LInf>(v.x, v.y, v.z);
 }
 
 template <class N, class Scalar>
@@ -82,6 +119,7 @@ PLESIO_INLINE auto squared_distance(const A<Scalar>& a, const B<Scalar>& b)
 /// `start` plus a distance, in a quarter fewer instructions than the contract's takes.
 template <class N, class Scalar>
 PLESIO_INLINE Scalar rough_length_in(Scalar dx, Scalar dy, Scalar dz, Scalar start = 0) {
+  if constexpr (!std::is_base_of_v<SumOfTerms, N>) return start + length_in<N>(dx, dy, dz);
   return N::add_roughly(N::add_roughly(N::add_roughly(start, dx), dy), dz);
 }
 

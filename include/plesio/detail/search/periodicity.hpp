@@ -113,8 +113,9 @@ class ImageFinder {
   /// The part of the slack that grows with the distance itself.
   static constexpr double relative_slack = 0x1p-18;
 
-  PLESIO_INLINE ImageFinder(const Periodicity<Scalar>& periodicity, const Point<Scalar>& query)
-      : periodicity_(periodicity), wraps_(periodicity.wraps()) {
+  PLESIO_INLINE ImageFinder(const Periodicity<Scalar>& periodicity, const Point<Scalar>& query,
+                            Norm norm = Norm::l2)
+      : periodicity_(periodicity), norm_(norm), wraps_(periodicity.wraps()) {
     const Window own = periodicity.window_of(query);
     const Window& points = *periodicity.window;
     // A dozen roundings of such numbers, in wrapping and in the formula, move a point by less.
@@ -141,6 +142,13 @@ class ImageFinder {
 
   PLESIO_INLINE bool wraps() const { return wraps_; }
 
+  /// The squared Euclidean radius of a ball around all that is within a key.
+  PLESIO_INLINE double enclosing(Scalar key) const {
+    const auto wide = converted<double>(key);
+    if (norm_ == Norm::l2) return wide;
+    return square(wide) * (norm_ == Norm::l1 ? 1 : 3);
+  }
+
   /// Whether shifts would not fit their integers.
   PLESIO_INLINE bool is_too_far() const { return is_too_far_; }
 
@@ -152,19 +160,19 @@ class ImageFinder {
     return periodicity_.is_periodic(axis) ? whole(std::rint(low_[axis] / 2 + high_[axis] / 2)) : 0;
   }
 
-  /// A quick test that a ball with this squared radius touches no image but the points' own.
+  /// A quick test that what is within a key touches no image but the points' own.
   PLESIO_INLINE bool stays_inside(Scalar bound) const {
     double room = infinity<double>;
     for (int axis = 0; axis < 3; ++axis) {
       const double cells = smaller(1 + low_[axis], 1 - high_[axis]);
       if (periodicity_.is_periodic(axis)) room = smaller(room, cells * periodicity_.widths[axis]);
     }
-    return square(larger(0.0, room - 2 * slack_)) > bound * (1 + 8 * relative_slack);
+    return square(larger(0.0, room - 2 * slack_)) > enclosing(bound) * (1 + 8 * relative_slack);
   }
 
-  /// The images that may hold a point within a squared distance.
+  /// The images that may hold a point within a key.
   PLESIO_INLINE ImageRange within(Scalar bound) const {
-    const double distance = std::sqrt(double{bound});
+    const double distance = std::sqrt(enclosing(bound));
     const double slack = slack_ + relative_slack * distance;
     const double radius = smaller(distance + slack, 0x1.fp511);
     const double in_plane = square(radius) - open_gap_;
@@ -187,6 +195,7 @@ class ImageFinder {
   }
 
   const Periodicity<Scalar>& periodicity_;
+  Norm norm_;
   bool wraps_;
   bool is_too_far_ = false;
   double slack_;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <plesio/detail/search/clouds.hpp>
+#include <plesio/detail/search/metric.hpp>
 #include <plesio/detail/table.hpp>
 
 namespace plesio::detail {
@@ -69,6 +70,7 @@ struct QuerySet {
   RadiusRule rule;
   bool exclude_self = false;
   const bool* finished = nullptr;  // Rows that an earlier step has written.
+  PointMetric<Scalar> metric;
 };
 
 }  // namespace plesio::detail

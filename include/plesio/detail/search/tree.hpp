@@ -3,6 +3,8 @@
 // Leaf i, at level 0, is the 32 points from position 32 i; node i has the children 32 i to 32 i +
 // 31 one level down. A batch has one tree: a cloud's points keep the positions that its rows had,
 // and a search stays within them.
+//
+// Coordinates after the third are "further" ones. They lie apart, 32 siblings to a row.
 #pragma once
 
 #include <plesio/detail/search/geometry.hpp>
@@ -12,6 +14,7 @@ namespace plesio::detail {
 inline constexpr int fanout_bits = 5;
 inline constexpr int fanout = 1 << fanout_bits;
 inline constexpr int max_levels = 6;
+inline constexpr int most_tree_dimensions = 16;
 
 PLESIO_INLINE constexpr int32_t nodes_over(int32_t children) {
   return static_cast<int32_t>(divide_up(children, fanout));
@@ -51,9 +54,23 @@ struct Tree {
     return boxes[level_start(level) + node];
   }
 
+  /// [coordinate - 3][point of the leaf]
+  PLESIO_INLINE Scalar* further_in(int32_t leaf) const {
+    return further_coordinates + int64_t{leaf} * further * fanout;
+  }
+
+  /// [coordinate - 3][child], of the children at `level`.
+  PLESIO_INLINE Interval<Scalar>* further_under(int level, int32_t parent) const {
+    return further_sides +
+           int64_t{level_start(level + 1) - level_start(1) + parent} * further * fanout;
+  }
+
   Point<Scalar>* points = nullptr;  // Padded with absent points to whole leaves.
   Box<Scalar>* boxes = nullptr;     // With room to read 32 from any of them on.
   int32_t series_sum = 0;           // At least leaves * (1 + 1/32 + 1/32² + ...).
+  int32_t further = 0;              // If any, with zeros that make the dimensions a multiple of 4.
+  Scalar* further_coordinates = nullptr;
+  Interval<Scalar>* further_sides = nullptr;
 };
 
 }  // namespace plesio::detail

@@ -41,7 +41,7 @@ struct IndexState {
   distributed::Communicator communicator;
   std::vector<std::int64_t> offsets = {};  // Empty unless the index is built.
   int dimensions = 0;
-  Cell cell = {};
+  Boundary boundary = {};
   std::shared_ptr<IndexMemory<Scalar, MemorySpace>> memory = {};
 };
 
@@ -60,7 +60,7 @@ struct IndexCalls {
   using State = IndexState<Scalar, Memory>;
 
   static void store(const ExecutionSpace& exec, State& state, const PointSet& points,
-                    const Cell& cell, const PointIndexOptions& options);
+                    const Boundary& boundary, const PointIndexOptions& options);
   static void search(const ExecutionSpace& exec, const State& state, const PointRequest& request,
                      distributed::Neighbors<Scalar, Memory>& results);
   static void search(const ExecutionSpace& exec, const State& state, const PointRequest& request,

@@ -40,8 +40,17 @@ def _pairs(points: Tensor, queries: Tensor, indices: Tensor, counts: Tensor, pad
     return _Pairs(is_real, sources, differences)
 
 
+def _slopes(differences: Tensor, norm: float) -> Tensor:
+    """Of a distance that is not squared. Equal largest differences share the slope."""
+    if norm == 1:
+        return differences.sign()
+    sizes = differences.detach().abs()
+    is_largest = sizes == sizes.amax(-1, keepdim=True)
+    return differences.sign() * is_largest / is_largest.sum(-1, keepdim=True)
+
+
 def attach_derivatives(
-    points: Tensor, queries: Tensor, found: Found, padding: str, norm: int
+    points: Tensor, queries: Tensor, found: Found, padding: str, norm: float
 ) -> Found:
     """Adds to the distances how they change from here: zero, so that they keep their bits."""
     distances, indices, counts = found
@@ -50,7 +59,7 @@ def attach_derivatives(
     differences = _pairs(points.to(distances.dtype), queries, indices, counts, padding).differences
     fixed = differences.detach()
     moved = differences - fixed
-    changes = moved * (moved + 2 * fixed) if norm == 2 else moved * fixed.sign()
+    changes = moved * (moved + 2 * fixed) if norm == 2 else moved * _slopes(fixed, norm)
     return distances + changes.sum(-1), indices, counts
 
 
@@ -62,7 +71,9 @@ def _distance_gradients(ctx: Any, gradient: Tensor, _indices: object, _counts: o
     wide_points = points.to(gradient.dtype)
     is_real, sources, differences = _pairs(wide_points, queries, indices, counts, ctx.padding)
     weights = torch.where(is_real, gradient, 0)[..., None]
-    terms = (2 * weights) * differences if ctx.norm == 2 else weights * differences.sign()
+    terms = (
+        (2 * weights) * differences if ctx.norm == 2 else weights * _slopes(differences, ctx.norm)
+    )
 
     to_points = to_queries = None
     if ctx.needs_input_grad[0]:
@@ -110,5 +121,5 @@ def composed_product(a: Tensor, x: Tensor, y: Tensor | None, alpha: float, beta:
 
 
 KNN = _of_search(lambda inputs: inputs[5:7])
-BALL_QUERY = _of_search(lambda inputs: (inputs[6], 2))
+BALL_QUERY = _of_search(lambda inputs: (inputs[6], inputs[14]))
 GEMV = Derivatives(_save_product, _product_gradients, lambda _, inputs: composed_product(*inputs))

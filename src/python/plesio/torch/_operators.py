@@ -26,7 +26,7 @@ def _knn(
     point_lengths: Tensor | None = None,
     query_lengths: Tensor | None = None,
     padding: str = "none",
-    norm: int = 2,
+    norm: float = 2.0,
     max_radius: float | None = None,
     radii: Tensor | None = None,
     exclude_self: bool = False,
@@ -58,10 +58,11 @@ def _ball_query(
     method: str = "automatic",
     is_squared: bool = False,
     may_wait: bool = False,
+    norm: float = 2.0,
 ) -> Found:
     given = radius if radii is None else radii
     reach = _search.squared(given) if is_squared else given
-    criteria = Criteria("ball_query", reach, exclude_self, method, keep, strict, padding=padding)
+    criteria = Criteria("ball_query", reach, exclude_self, method, keep, strict, norm, padding)
     place = OperatorPlace(points.device)
     return _search.find_neighbors(
         place, points, queries, max_neighbors, point_lengths, query_lengths, criteria, may_wait
@@ -167,15 +168,16 @@ def find_neighbors(
     else:
         radius, radii = real("radius", radius), None
 
+    _search.norm_of(norm)
+    shared = (radii, bool(exclude_self), method, is_squared, not is_tracing())
     if kind == "knn":
         operator = torch.ops.plesio.knn.default
-        own: tuple[Any, ...] = (_size("k", k), *lengths, padding, norm, radius)
+        own: tuple[Any, ...] = (_size("k", k), *lengths, padding, float(norm), radius, *shared)
     else:
         operator = torch.ops.plesio.ball_query.default
-        own = (radius, _size("max_neighbors", k), *lengths, padding, bool(strict), keep)
-    found: Found = operator(
-        points, queries, *own, radii, bool(exclude_self), method, is_squared, not is_tracing()
-    )
+        size = _size("max_neighbors", k)
+        own = (radius, size, *lengths, padding, bool(strict), keep, *shared, float(norm))
+    found: Found = operator(points, queries, *own)
     return found
 
 

@@ -1,0 +1,87 @@
+// Searches that change their method with the data, and those for many neighbors.
+#include <cmath>
+
+#include "points/harness/check.hpp"
+#include "points/harness/clouds.hpp"
+#include "points/harness/runner.hpp"
+#include "support/runtime.hpp"
+
+namespace plesio::test {
+namespace {
+
+PLESIO_SUITE_IN_BOTH_PRECISIONS(Geometry);
+
+std::vector<Path> automatic_paths() {
+  std::vector<Path> paths = automatic_index_paths();
+  for (const Backend backend : backends()) {
+    paths.push_back({.backend = backend});
+    paths.push_back({.backend = backend, .has_workspace = false});
+    paths.push_back(
+        {.backend = backend, .launch = Launch::warp_per_query, .index = PointIndexOptions{}});
+  }
+  if (!on_device()) paths.push_back({.index = PointIndexOptions{}, .via = Via::lockstep});
+  return paths;
+}
+
+// From the center, no box can be ruled out. Every third query lies on the sphere, and stays with
+// the tree.
+TEST_P(Geometry, QueriesInsideASphere) {
+  for (const int64_t queries : {9, on_device() ? 60'000 : 600}) {
+    Problem problem = Generator(Shape::uniform, GetParam()).problem(20'000, queries);
+    const auto project = [](Rows& rows, int64_t row, double radius) {
+      const double length =
+          std::hypot(rows.at(row, 0) - 0.5, rows.at(row, 1) - 0.5, rows.at(row, 2) - 0.5);
+      for (int c = 0; c < 3; ++c) rows.at(row, c) = (rows.at(row, c) - 0.5) * radius / length;
+    };
+    for (int64_t row = 0; row < 20'000; ++row) project(problem.points, row, 1);
+    for (int64_t row = 0; row < queries; ++row)
+      project(*problem.queries, row, row % 3 == 0 ? 1 : 1e-5);
+    EXPECT_TRUE(
+        is_exact(problem, {{.k = 8}, {.k = 40}, {.k = 3, .norm = Norm::l1}}, automatic_paths()));
+  }
+}
+
+TEST_P(Geometry, TheIntrinsicDimensionDecidesBetweenTreeAndGemm) {
+  for (const auto& [shape, method] :
+       {std::pair{Shape::line, Method::tree}, {Shape::uniform, Method::gemm}}) {
+    const Problem problem =
+        Generator(shape, GetParam(), 16).problem(60'000, on_device() ? 60'000 : 1000);
+    const Question question{.k = 8};
+    const auto runner = make_runner(problem);
+    for (const Backend backend : backends()) {
+      for (const bool has_workspace : {true, false}) {
+        const Path path{
+            .backend = backend, .index = PointIndexOptions{}, .has_workspace = has_workspace};
+        EXPECT_TRUE(is_right(runner->answer(question, path), problem, question)) << path;
+      }
+      EXPECT_EQ(runner->plan().method, method);
+    }
+  }
+}
+
+TEST_P(Geometry, FeatureCloudsFarApart) {
+  Generator make(Shape::uniform, GetParam(), 24);
+  Problem problem = make.problem(make.batch({300, 0, 2, 300}, Packing::offsets));
+  for (int64_t c = 0; c < problem.points.clouds; ++c) {
+    const Span rows = problem.points.cloud(c);
+    for (int64_t i = 24 * rows.begin; i < 24 * rows.end; ++i)
+      problem.points.values[i] =
+          std::ldexp(problem.points.values[i] + 500, static_cast<int>(8 * c));
+  }
+  EXPECT_TRUE(is_exact(problem, {{.k = 5}}));
+}
+
+TEST_P(Geometry, HundredsOfNeighbors) {
+  std::vector<Path> paths = all_paths();
+  std::erase_if(paths, [](const Path& path) { return path.method != Method::tree || !path.index; });
+  for (const Shape shape : {Shape::uniform, Shape::lattice, Shape::identical, Shape::geometric}) {
+    const Problem problem = Generator(shape, GetParam()).problem(6000, 20);
+    for (const int k : {33, 48, 49, 65, 128, 1024, 2500}) {
+      EXPECT_TRUE(
+          is_exact(problem, {{.k = k}, {.kind = Kind::ball_query, .k = k, .radius = 3}}, paths));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace plesio::test
