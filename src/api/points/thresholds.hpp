@@ -12,7 +12,8 @@ struct Thresholds {
   double pairs_per_built_point;
   double pairs_to_start_walking;  // A tree that has been built.
   double pairs_per_tree_query;
-  double pairs_per_leaf;
+  double pairs_per_leaf;       // That a query visits by itself.
+  double pairs_per_wide_leaf;  // Above 3 dimensions, at the best launch.
   // Above 3 dimensions, a build takes a pass for each halving.
   double pairs_to_start_pass;
   double pairs_per_point_and_pass;
@@ -21,6 +22,7 @@ struct Thresholds {
   // A scan by warps, or a split one, measures this many times fewer pairs than one by threads.
   double warp_scan_penalty;
   double split_scan_penalty;
+  double wide_scan_penalty;  // Above 3 dimensions, for each 3 of them.
 
   // Queries per processor from which a thread each beats a warp each.
   int32_t scan_packet_queries;
@@ -50,11 +52,13 @@ inline constexpr Thresholds native_gpu{.pairs_to_start_building = 1.1e8,
                                        .pairs_to_start_walking = 3e6,
                                        .pairs_per_tree_query = 1500,
                                        .pairs_per_leaf = 240,
+                                       .pairs_per_wide_leaf = 240,
                                        .pairs_to_start_pass = 1e8,
                                        .pairs_per_point_and_pass = 200,
                                        .scan_filling_queries = 192,
                                        .warp_scan_penalty = 5,
                                        .split_scan_penalty = 5,
+                                       .wide_scan_penalty = 1,
                                        .scan_packet_queries = 40,
                                        .tree_packet_queries = 384,
                                        .most_points_per_packet_query = 16,
@@ -73,11 +77,13 @@ inline constexpr Thresholds portable_gpu{.pairs_to_start_building = 1e8,
                                          .pairs_to_start_walking = 4e7,
                                          .pairs_per_tree_query = 1500,
                                          .pairs_per_leaf = 600,
+                                         .pairs_per_wide_leaf = 600,
                                          .pairs_to_start_pass = 1e8,
                                          .pairs_per_point_and_pass = 300,
                                          .scan_filling_queries = 256,
                                          .warp_scan_penalty = 12,
                                          .split_scan_penalty = 4,
+                                         .wide_scan_penalty = 2,
                                          .scan_packet_queries = 32,
                                          .tree_packet_queries = 128,
                                          .most_points_per_packet_query = 40,
@@ -97,11 +103,13 @@ inline constexpr Thresholds cpu{
     .pairs_to_start_walking = 1000,
     .pairs_per_tree_query = 15,  // Beyond what a scan spends on its list.
     .pairs_per_leaf = 150,
+    .pairs_per_wide_leaf = 50,
     .pairs_to_start_pass = 5e3,
-    .pairs_per_point_and_pass = 50,
+    .pairs_per_point_and_pass = 30,
     .scan_filling_queries = 0,
     .warp_scan_penalty = 4,
     .split_scan_penalty = 1,
+    .wide_scan_penalty = 3.5,
     .scan_packet_queries = 4,
     .tree_packet_queries = 8,
     .most_points_per_packet_query = 256,
@@ -109,10 +117,10 @@ inline constexpr Thresholds cpu{
     .sorted_queries = 1024,
     .scan_workers = 1,
     .queries_per_scan_worker = lane_count,
-    .gemm_dimensions = 16,
+    .gemm_dimensions = 8,
     .gemm_points_per_neighbor = 8,
     .gemm_values = 1e7,
     .pairs_per_gemm_pair = 1,
-    .pairs_per_gemm_query = 1e4};
+    .pairs_per_gemm_query = 2e4};
 
 }  // namespace plesio::detail

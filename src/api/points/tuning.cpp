@@ -177,7 +177,8 @@ class Chooser {
         launch == Launch::thread_per_query
             ? std::max(queries, table_.scan_filling_queries * device_.processors)
             : queries * penalty;
-    return scan_queries * size * std::max(dimensions() / 3.0, 1.0);
+    return scan_queries * size *
+           (dimensions() <= 3 ? 1 : table_.wide_scan_penalty * dimensions() / 3);
   }
 
   /// For points that fill this many dimensions evenly.
@@ -185,7 +186,7 @@ class Chooser {
     const double size = checked_.points.likely_size;
     const double leaves = filled <= 3 ? 0 : std::min(8 * std::pow(1.75, filled - 3), size / fanout);
     const double walks =
-        checked_.queries.rows * (table_.pairs_per_tree_query + leaves * table_.pairs_per_leaf);
+        checked_.queries.rows * (table_.pairs_per_tree_query + leaves * table_.pairs_per_wide_leaf);
     if (checked_.has_tree) return walks + table_.pairs_to_start_walking;
     const double rows = checked_.points.rows;
     if (dimensions() <= 3)
@@ -208,8 +209,8 @@ class Chooser {
     constexpr double fewest_leaves = 256;
     if (options_.method != Method::automatic || by_index() || !serves(Method::brute_force))
       return {};
-    const double leaves =
-        cost_without_tree() / std::max(checked_.queries.rows, 1) / table_.pairs_per_leaf;
+    const double leaves = cost_without_tree() / std::max(checked_.queries.rows, 1) /
+                          (dimensions() > 3 ? table_.pairs_per_wide_leaf : table_.pairs_per_leaf);
     const auto patience = [&](double least) {
       return static_cast<int32_t>(std::clamp<double>(leaves, least, largest<int32_t>));
     };

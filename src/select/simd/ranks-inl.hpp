@@ -133,6 +133,54 @@ HWY_INLINE void scatter_by_ranks(CandidateRows<Word> from, int count, const Word
   }
 }
 
+/// For hundreds. Dealt into as many buckets as there are candidates, each needs to be compared only
+/// with the few beside it. Returns false if they crowd in one. It reorders `from`.
+template <class Word, class Value>
+HWY_NOINLINE bool sort_by_buckets(CandidateRows<Word> from, int count, CandidateRows<Word> to,
+                                  Word* HWY_RESTRICT spare, const Value& value) {
+  constexpr int fullest_bucket = 48;
+  Word least = from.keys[0];
+  Word most = least;
+  for (int j = 0; j < count; ++j) {
+    least = smaller(least, from.keys[j]);
+    most = larger(most, from.keys[j]);
+  }
+  const auto low = value(least);
+  const auto scale = static_cast<decltype(low)>(count - 1) / (value(most) - low);
+  if (!is_finite(scale)) return false;
+  const auto bucket_of = [&](Word key) {
+    return smaller(static_cast<int>((value(key) - low) * scale), count - 1);
+  };
+
+  std::fill_n(spare, count, 0);
+  for (int j = 0; j < count; ++j) ++spare[bucket_of(from.keys[j])];
+  Word window = 0;
+  for (int j = 0; j < count; ++j) window = larger(window, spare[j]);
+  if (window > fullest_bucket) return false;
+  std::exclusive_scan(spare, spare + count, spare, Word{0});
+  for (int j = 0; j < count; ++j) {
+    const Word place = spare[bucket_of(from.keys[j])]++;
+    to.keys[place] = from.keys[j];
+    to.ties[place] = from.ties[j];
+  }
+
+  const auto is_before = [&](int a, int b) -> Word {
+    return (to.keys[a] < to.keys[b]) | ((to.keys[a] == to.keys[b]) & (to.ties[a] < to.ties[b]));
+  };
+  std::iota(spare, spare + count, 0);
+  for (int apart = 1; apart < window; ++apart) {
+    for (int j = apart; j < count; ++j) spare[j] -= is_before(j, j - apart);
+    for (int j = apart; j < count; ++j) spare[j - apart] += is_before(j, j - apart);
+  }
+  for (int j = 0; j < count; ++j) {
+    from.keys[spare[j]] = to.keys[j];
+    from.ties[spare[j]] = to.ties[j];
+  }
+  std::copy_n(from.keys, count, to.keys);
+  std::copy_n(from.ties, count, to.ties);
+  return true;
+}
+
 /// Writes at least the first `wanted`. `spare` is one more row.
 template <class Word>
 HWY_NOINLINE void sort_by_ranks(CandidateRows<Word> from, int count, int wanted,

@@ -137,8 +137,14 @@ class Survivors {
 
   Rows sort(int lane) const {
     const Rows sorted = rows_of(layout_.size);
-    sort_by_ranks(rows_of(lane).in_order(), static_cast<int>(count_[lane]), k_, sorted.in_order(),
-                  sorted.indices + layout_.row);
+    const auto count = static_cast<int>(count_[lane]);
+    Word* const spare = sorted.indices + layout_.row;
+    const auto value = [](Word key) {
+      return ByIndex ? static_cast<Scalar>(key) : bit_cast<Scalar>(key);
+    };
+    if (count < larger(14 * n, 64) ||
+        !sort_by_buckets(rows_of(lane).in_order(), count, sorted.in_order(), spare, value))
+      sort_by_ranks(rows_of(lane).in_order(), count, k_, sorted.in_order(), spare);
     return sorted;
   }
 
