@@ -36,9 +36,10 @@ void add(Flat& self, const Place& place, const Borrowed& added, const Borrowed& 
 void search(const Flat& self, const Place& place, const Borrowed& queries, const Borrowed& allowed,
             Method method, const Borrowed& ids, const Borrowed& values) {
   self.read(place, "plesio.FlatIndex.search", [&](const auto& on, const FlatStore& store) {
-    Api<decltype(on)>::search(on.device, store, queries, ids.extent[1],
-                              {.allowed = allowed, .method = method, .workspace = on.workspace},
-                              [&] { return vector_views(store.options.metric, ids, values); });
+    Api<decltype(on)>::search(
+        on.device, store, queries, ids.extent[1],
+        {.allowed = allowed, .method = method, .workspace = on.workspace},
+        [&] { return vector_views(store.options.metric, ids, values); }, Reporting::assertion);
   });
 }
 

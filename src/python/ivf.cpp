@@ -84,8 +84,9 @@ void search(const Ivf& self, const Place& place, const Borrowed& queries, int64_
                                      .rerank = {rerank, candidates},
                                      .method = method,
                                      .workspace = on.workspace};
-    Api<decltype(on)>::search(on.device, store, queries, ids.extent[1], probes, options,
-                              [&] { return vector_views(store.shape.metric, ids, values); });
+    Api<decltype(on)>::search(
+        on.device, store, queries, ids.extent[1], probes, options,
+        [&] { return vector_views(store.shape.metric, ids, values); }, Reporting::assertion);
   });
 }
 

@@ -125,7 +125,8 @@ void update_sketch(const AnyDevice& device, const FlatStore& store, FlatContents
     if (contents.sketched == 0) {
       fit_frame(device, FrameSample<float>{table, arrays.squared_norms, arrays.frame, spreads});
     }
-    const Span fresh{static_cast<int32_t>(contents.sketched), static_cast<int32_t>(contents.size)};
+    const RowRange fresh{static_cast<int32_t>(contents.sketched),
+                         static_cast<int32_t>(contents.size)};
     for_each_row(
         device, "plesio::sketch_rows", fresh.size(),
         SketchRows<float, Half>{{arrays.frame, store.dimensions, store.options.metric},
@@ -156,7 +157,7 @@ inline void throw_findings(const char* call, const Findings& found) {
 
 template <class Value, class AnyDevice>
 void store_rows(const AnyDevice& device, const FlatStore& store, const FlatArrays& arrays,
-                Pager<float>& pager, Span given, int64_t page_rows, Findings* findings,
+                Pager<float>& pager, RowRange given, int64_t page_rows, Findings* findings,
                 Gauges* gauges, const ProgressCallback& progress) {
   const int64_t first = store.contents.size;
   const GaugedRows gauged(first, given.size());
@@ -215,7 +216,7 @@ void add_vectors(const AnyDevice& device, FlatStore& store, const Array& vectors
 
   Findings found;
   device.upload(findings, &found, sizeof found);
-  const Span given{0, static_cast<int32_t>(count)};
+  const RowRange given{0, static_cast<int32_t>(count)};
   if (store.options.storage == Storage::float16) {
     store_rows<Half>(device, store, contents.arrays, pager, given, page_rows, findings, gauges,
                      options.progress);

@@ -40,8 +40,8 @@ struct FrameSample {
   }
 
   PLESIO_INLINE Scalar operator()(int i, int64_t c) const {
-    const Span own =
-        segments != nullptr ? segments->rows : Span{0, static_cast<int32_t>(rows.rows)};
+    const RowRange own =
+        segments != nullptr ? segments->rows : RowRange{0, static_cast<int32_t>(rows.rows)};
     const int64_t row =
         smaller(own.begin + int64_t{2 * i + 1} * own.size() / (2 * Samples), rows.rows - 1);
     const Scalar value = widen(rows.at<const Value>(row, c));

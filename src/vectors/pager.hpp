@@ -42,7 +42,7 @@ class Pager {
 
   /// Work that was queued on the page before stays valid, and runs during an upload.
   template <class AnyDevice>
-  Rows<Value> fetch(const AnyDevice& device, Span rows) {
+  Rows<Value> fetch(const AnyDevice& device, RowRange rows) {
     if (route_ == Route::in_place) {
       return {&source_.at<const Value>(rows.begin, 0), source_.row_stride, rows};
     }

@@ -16,13 +16,13 @@ using Entry = Candidate<Scalar, int64_t>;
 
 /// One cloud of a batch: its queries meet only its rows.
 struct Segment {
-  Span queries;
-  Span rows;
+  RowRange queries;
+  RowRange rows;
 };
 
 template <class Scalar>
 struct Query {
-  Span rows;            // Empty if it can have no neighbors.
+  RowRange rows;        // Empty if it can have no neighbors.
   int32_t self;         // The row that it must not get, or -1.
   Scalar limit;         // The largest key that counts.
   Scalar squared_norm;  // For cosine only.

@@ -17,23 +17,23 @@ PLESIO_INLINE Widened<Value> widen(Value value) {
 }
 
 /// The rows from `begin` up to `end`.
-struct Span {
+struct RowRange {
   PLESIO_INLINE int32_t size() const { return end - begin; }
   PLESIO_INLINE bool empty() const { return end <= begin; }
 
-  PLESIO_INLINE Span within(Span other) const {
+  PLESIO_INLINE RowRange within(RowRange other) const {
     return {clamp(begin, other.begin, other.end), clamp(end, other.begin, other.end)};
   }
 
   /// At most `count` rows, from the one at `offset` on.
-  PLESIO_INLINE Span slice(int64_t offset, int64_t count) const {
+  PLESIO_INLINE RowRange slice(int64_t offset, int64_t count) const {
     const int64_t first = smaller<int64_t>(begin + offset, end);
     return {static_cast<int32_t>(first),
             static_cast<int32_t>(smaller<int64_t>(first + count, end))};
   }
 
   /// One of `parts` pieces, all but the last a multiple of 32 rows long.
-  PLESIO_INLINE Span part(int64_t index, int64_t parts) const {
+  PLESIO_INLINE RowRange part(int64_t index, int64_t parts) const {
     const int64_t each = divide_up(size(), 32 * parts) * 32;
     return slice(index * each, each);
   }
@@ -51,7 +51,7 @@ struct Rows {
 
   const Value* data = nullptr;
   int64_t stride = 0;
-  Span span;
+  RowRange span;
 };
 
 /// Vectors as the caller has them: [row][column], or [cloud][row][column] with the rows numbered

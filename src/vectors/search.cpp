@@ -17,7 +17,7 @@ bool filter_pays(const DeviceTraits& device, const VectorSearch& search, const T
          shape.rows_per_query >= filter_rows_per_neighbor * shape.k;
 }
 
-Span span_of(int64_t begin, int64_t end) {
+RowRange range_of(int64_t begin, int64_t end) {
   return {static_cast<int32_t>(begin), static_cast<int32_t>(end)};
 }
 
@@ -65,8 +65,8 @@ QueryTile tile_at(const DeviceTraits& device, const VectorSearch& search, int32_
                   int64_t most, bool one_cloud) {
   const Matrix rows(search.rows);
   const Matrix queries(search.queries);
-  QueryTile tile{.queries = span_of(0, queries.rows).slice(first, most),
-                 .rows = span_of(0, rows.rows),
+  QueryTile tile{.queries = range_of(0, queries.rows).slice(first, most),
+                 .rows = range_of(0, rows.rows),
                  .clouds = {0, search.clouds}};
   if (search.segments == nullptr) return tile;
 
@@ -81,10 +81,10 @@ QueryTile tile_at(const DeviceTraits& device, const VectorSearch& search, int32_
   if (search.queries.rank == 3) {
     const int64_t cloud = first / queries.rows_per_cloud;
     if (one_cloud)
-      tile.queries = tile.queries.within(span_of(0, (cloud + 1) * queries.rows_per_cloud));
-    tile.clouds = span_of(cloud, divide_up(tile.queries.end, queries.rows_per_cloud));
+      tile.queries = tile.queries.within(range_of(0, (cloud + 1) * queries.rows_per_cloud));
+    tile.clouds = range_of(cloud, divide_up(tile.queries.end, queries.rows_per_cloud));
     if (search.rows.rank == 3) {
-      tile.rows = span_of(cloud * rows.rows_per_cloud, tile.clouds.end * rows.rows_per_cloud);
+      tile.rows = range_of(cloud * rows.rows_per_cloud, tile.clouds.end * rows.rows_per_cloud);
     }
   }
   return tile;

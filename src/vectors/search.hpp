@@ -73,9 +73,9 @@ TileShape fit_shape(const DeviceTraits& device, TileShape shape, size_t budget,
 
 /// Some consecutive queries, with all the rows that they can meet and the clouds that they are in.
 struct QueryTile {
-  Span queries;
-  Span rows;
-  Span clouds;
+  RowRange queries;
+  RowRange rows;
+  RowRange clouds;
 };
 
 /// The tile of up to `most` queries from `first` on. With `one_cloud`, it stays within a cloud as
@@ -90,7 +90,7 @@ struct Filter {
   const QueryBound* bounds;  // [slot]
   RowSketches<Low> rows;     // From the tile's first row on.
   const Segment* segments;   // Null outside a batch.
-  Span clouds;
+  RowRange clouds;
   bool excludes_self;
 };
 

@@ -22,7 +22,7 @@ struct PrepareQueries {
     const bool searches = q >= segment.queries.begin && all_finite(lanes, values, dimensions);
     const int64_t self = int64_t{segment.rows.begin} + q - segment.queries.begin;
     const Query<Scalar> query{
-        .rows = searches ? segment.rows : Span{},
+        .rows = searches ? segment.rows : RowRange{},
         .self = exclude_self && self < segment.rows.end ? static_cast<int32_t>(self) : -1,
         .limit = limits != nullptr ? limits[q] : limit,
         .squared_norm =
@@ -43,9 +43,9 @@ struct PrepareQueries {
   }
 
   Rows<Scalar> queries;
-  Span all_rows;
+  RowRange all_rows;
   const Segment* segments;
-  Span clouds;
+  RowRange clouds;
   bool exclude_self;
   Scalar limit;
   const Scalar* limits;
@@ -201,7 +201,7 @@ class TiledSearch {
   }
 
   /// Fetches and sketches `span`, unless the queries before have left it in place.
-  RowSketches<Low> load_rows(Span span) {
+  RowSketches<Low> load_rows(RowRange span) {
     if (span.begin != loaded_.span.begin || span.end != loaded_.span.end) {
       loaded_ = rows_.fetch(device_, span);
       if (frame_ != nullptr) {
@@ -216,7 +216,7 @@ class TiledSearch {
     return row_sketches_;
   }
 
-  void write_results(Span queries) const {
+  void write_results(RowRange queries) const {
     const VectorViews& results = search_.results;
     const bool are_scores = search_.metric != Metric::squared_l2;
     device_.for_each("plesio::write_results", queries.size() * larger<int64_t>(search_.k, 1),

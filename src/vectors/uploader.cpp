@@ -14,7 +14,7 @@ int64_t chunk_rows(const Matrix& source, size_t value_bytes) {
 }
 
 template <class Word>
-void pack_words(const Matrix& source, Span rows, std::byte* to) {
+void pack_words(const Matrix& source, RowRange rows, std::byte* to) {
   for (int32_t row = rows.begin; row < rows.end; ++row) {
     const int64_t run = source.column_stride == 1 ? source.columns : 1;
     for (int64_t c = 0; c < source.columns; c += run, to += run * sizeof(Word)) {
@@ -23,7 +23,7 @@ void pack_words(const Matrix& source, Span rows, std::byte* to) {
   }
 }
 
-void pack(const Matrix& source, size_t value_bytes, Span rows, std::byte* to) {
+void pack(const Matrix& source, size_t value_bytes, RowRange rows, std::byte* to) {
   switch (value_bytes) {
     case 2: return pack_words<std::uint16_t>(source, rows, to);
     case 4: return pack_words<uint32_t>(source, rows, to);
@@ -39,12 +39,12 @@ size_t pinned_bytes(const Matrix& source, size_t value_bytes) {
 }
 
 void upload_rows(const Device& device, const CopyStream* stream, const Matrix& source,
-                 size_t value_bytes, Span rows, void* to) {
+                 size_t value_bytes, RowRange rows, void* to) {
   const size_t row_bytes = source.columns * value_bytes;
   const int64_t chunk = chunk_rows(source, value_bytes);
   std::vector<std::byte> pageable(stream == nullptr ? chunk * row_bytes : 0);
   for (int64_t done = 0; done < rows.size(); done += chunk) {
-    const Span part = rows.slice(done, chunk);
+    const RowRange part = rows.slice(done, chunk);
     void* target = static_cast<std::byte*>(to) + done * row_bytes;
     if (stream == nullptr) {
       pack(source, value_bytes, part, pageable.data());

@@ -33,6 +33,6 @@ size_t pinned_bytes(const Matrix& source, size_t value_bytes);
 /// Packs `rows` of `source` into `to`, and waits for that. With a stream, one half of its pinned
 /// memory is filled while the other is copied.
 void upload_rows(const Device& device, const CopyStream* stream, const Matrix& source,
-                 size_t value_bytes, Span rows, void* to);
+                 size_t value_bytes, RowRange rows, void* to);
 
 }  // namespace plesio::detail::vectors

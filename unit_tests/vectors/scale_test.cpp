@@ -40,6 +40,32 @@ TEST(FlatScale, RefusesWhatFloatCannotCompare) {
   expect_refusal({}, {2, {1, 0, 1, 1e-23F}}, "about 1e-23 apart");
 }
 
+TEST(FlatScale, RefusesHugeQueriesButNotOneAmongOthers) {
+  for (const Metric metric : {Metric::squared_l2, Metric::inner_product}) {
+    TestIndex index(3, {metric});
+    index.add(cloud());
+    const Vectors huge = cloud(40).times(3e22);
+    Vectors mixed = cloud(40);
+    mixed.values[0] = 3e22F;
+    for (const Backend backend : backends()) {
+      for (const bool from_host : {false, true}) {
+        const Way way{.backend = backend, .from_host = from_host};
+        EXPECT_TRUE(fails_with([&] { index.search(huge, 2, way); }, {"scale of the queries"}));
+        EXPECT_TRUE(
+            fails_with([&] { index.range_search(huge, 1, way); }, {"scale of the queries"}));
+        EXPECT_GE(index.search(mixed, 2, way).ids.back(), 0);
+      }
+      Workspace workspace;
+      const auto twice = [&] {
+        const Way way{.backend = backend, .workspace = &workspace};
+        EXPECT_EQ(index.search(huge, 2, way).ids, Ids(80, -1));
+        index.search(mixed, 2, way);
+      };
+      EXPECT_TRUE(fails_with(twice, {"scale of the queries"}));
+    }
+  }
+}
+
 TEST(FlatScale, JudgesVectorsThatComeOneAtATime) {
   for (const double scale : {3e22, 1e-23}) {
     const Vectors vectors = cloud().times(scale);

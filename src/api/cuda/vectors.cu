@@ -1,5 +1,5 @@
 #include "api/vectors/api_impl.hpp"
-#include "runtime/cuda/device.hpp"
+#include "runtime/cuda/launch.cuh"
 
 namespace plesio::detail {
 

@@ -33,52 +33,69 @@ class ScaleCheck {
 
   /// A cloud passes once most samples so far are in range, which is nearly always at the first.
   PLESIO_INLINE Verdict operator()(const Cloud<Scalar>& cloud) const {
-    Verdict verdict;
-    int lead = 0;
-    for (uint32_t sample = 0; sample < most_samples && cloud.size > 1 && lead <= 0; ++sample) {
-      const Triple triple = measure(cloud, sample);
-      if (triple.pairs == 0 || (triple.closest > most_ && triple.pairs < 3)) continue;
-      if (triple.closest >= least_ && triple.closest <= most_) {
-        ++lead;
-      } else {
-        --lead;
-        verdict = {triple.closest > most_ ? too_wide : too_narrow, triple.closest};
-      }
-    }
-    return lead < 0 ? verdict : Verdict{};
+    Tally tally;
+    if (cloud.size > 1) weigh<1>(cloud, 0, tally);
+    for (uint32_t first = 1; first < most_samples && cloud.size > 1 && tally.lead <= 0;
+         first += together)
+      weigh<together>(cloud, first, tally);
+    return tally.lead < 0 ? tally.verdict : Verdict{};
   }
 
  private:
-  static constexpr uint32_t most_samples = 32;
+  static constexpr uint32_t most_samples = 33;
+  static constexpr int together = 8;  // So that their loads overlap.
 
-  /// The pairs of finite points that do not coincide, by their largest difference in a coordinate.
-  struct Triple {
-    int pairs;
-    Scalar closest;
+  struct Tally {
+    int lead = 0;
+    Verdict verdict;
   };
 
-  PLESIO_INLINE static Triple measure(const Cloud<Scalar>& cloud, uint32_t sample) {
-    const auto row = [&](uint32_t i) {
-      const uint64_t fraction = golden_fraction(3 * sample + i);
-      return cloud[static_cast<int64_t>(fraction * cloud.size >> 32)];
-    };
-    const Coordinates<Scalar> rows[3] = {row(0), row(1), row(2)};
-    Scalar spans[3] = {};
-    Scalar zeros[3] = {};  // NaN for a pair that is not finite.
+  /// Three points. A span is half the largest difference in a coordinate between two of them.
+  struct Triple {
+    Coordinates<Scalar> rows[3];
+    Scalar spans[3];
+    Scalar zeros[3];  // NaN for a pair that is not finite.
+  };
+
+  template <int Count>
+  PLESIO_INLINE void weigh(const Cloud<Scalar>& cloud, uint32_t first, Tally& tally) const {
+    Triple triples[Count] = {};
+    PLESIO_UNROLL
+    for (int i = 0; i < 3 * Count; ++i) {
+      const uint64_t fraction = golden_fraction(3 * first + i);
+      triples[i / 3].rows[i % 3] = cloud[static_cast<int64_t>(fraction * cloud.size >> 32)];
+    }
     for (int32_t c = 0; c < cloud.dimensions; ++c) {
-      const Scalar halves[3] = {rows[0][c] / 2, rows[1][c] / 2, rows[2][c] / 2};
-      for (int i = 0; i < 3; ++i) {
-        const Scalar span = std::fabs(halves[i] - halves[(i + 1) % 3]);
-        spans[i] = larger(spans[i], span);
-        zeros[i] += 0 * span;
+      PLESIO_UNROLL
+      for (int i = 0; i < 3 * Count; ++i) {
+        Triple& triple = triples[i / 3];
+        const Scalar span = std::fabs(triple.rows[i % 3][c] / 2 - triple.rows[(i + 1) % 3][c] / 2);
+        triple.spans[i % 3] = larger(triple.spans[i % 3], span);
+        triple.zeros[i % 3] += 0 * span;
       }
     }
-    Triple triple{0, largest<Scalar>};
-    for (int i = 0; i < 3; ++i) {
-      if (zeros[i] != 0 || spans[i] == 0) continue;
-      triple = {triple.pairs + 1, smaller(triple.closest, 2 * spans[i])};
+    PLESIO_UNROLL
+    for (const Triple& triple : triples) {
+      if (tally.lead <= 0) count(triple, tally);
     }
-    return triple;
+  }
+
+  /// By its pairs of finite points that do not coincide.
+  PLESIO_INLINE void count(const Triple& triple, Tally& tally) const {
+    int pairs = 0;
+    Scalar closest = largest<Scalar>;
+    PLESIO_UNROLL
+    for (int i = 0; i < 3; ++i) {
+      if (triple.zeros[i] != 0 || triple.spans[i] == 0) continue;
+      ++pairs;
+      closest = smaller(closest, 2 * triple.spans[i]);
+    }
+    if (pairs == 0 || (closest > most_ && pairs < 3)) return;
+    if (closest >= least_ && closest <= most_) {
+      ++tally.lead;
+    } else {
+      tally = {tally.lead - 1, {closest > most_ ? too_wide : too_narrow, closest}};
+    }
   }
 
   Scalar least_ = 0;

@@ -6,6 +6,7 @@
 
 #include <functional>
 
+#include "runtime/faults.hpp"
 #include "vectors/flat.hpp"
 #include "vectors/gemv.hpp"
 #include "vectors/ivf/ivf.hpp"
@@ -26,7 +27,8 @@ struct FlatApi {
   static void reconstruct(const AnyDevice& device, const FlatStore& store, const Array& ids,
                           Workspace* workspace, const ProvideVectors& provide);
   static void search(const AnyDevice& device, const FlatStore& store, const Array& queries,
-                     int64_t k, const VectorSearchOptions& options, const ProvideViews& provide);
+                     int64_t k, const VectorSearchOptions& options, const ProvideViews& provide,
+                     Reporting reporting = Reporting::next_call);
   /// `provide` is told how many matches there are.
   static void range_search(const AnyDevice& device, const FlatStore& store, const Array& queries,
                            double bound, const VectorSearchOptions& options,
@@ -53,7 +55,7 @@ struct IvfApi {
                           Workspace* workspace, const ProvideVectors& provide);
   static void search(const AnyDevice& device, const IvfStore& store, const Array& queries,
                      int64_t k, int64_t probes, const IvfPqSearchOptions& options,
-                     const ProvideViews& provide);
+                     const ProvideViews& provide, Reporting reporting = Reporting::next_call);
 };
 
 }  // namespace plesio::detail

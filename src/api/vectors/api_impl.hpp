@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/vectors/api.hpp"
+#include "api/vectors/query_audit.hpp"
 
 namespace plesio::detail {
 
@@ -27,14 +28,18 @@ void FlatApi<AnyDevice>::reconstruct(const AnyDevice& device, const FlatStore& s
 template <class AnyDevice>
 void FlatApi<AnyDevice>::search(const AnyDevice& device, const FlatStore& store,
                                 const Array& queries, int64_t k, const VectorSearchOptions& options,
-                                const ProvideViews& provide) {
+                                const ProvideViews& provide, Reporting reporting) {
   vectors::VectorSearch search =
       vectors::nearest_search(device.traits(), store, queries, k, options);
   search.results = provide();
   vectors::check_results(device.traits(), store, search);
-  Scratch scratch(device, options.workspace);
-  vectors::report_plan(device.traits(),
-                       vectors::search_vectors(device, scratch, scratch.budget(), search), options);
+  with_audited_queries(
+      device, options.workspace, reporting, search.metric, queries, search.results, [&] {
+        Scratch scratch(device, options.workspace);
+        vectors::report_plan(device.traits(),
+                             vectors::search_vectors(device, scratch, scratch.budget(), search),
+                             options);
+      });
 }
 
 template <class AnyDevice>
@@ -44,9 +49,12 @@ void FlatApi<AnyDevice>::range_search(const AnyDevice& device, const FlatStore& 
                                       const std::function<vectors::MatchArrays(int64_t)>& provide) {
   const vectors::VectorSearch search =
       vectors::range_search(device.traits(), store, queries, bound, options);
-  Scratch scratch(device, options.workspace);
-  vectors::report_plan(device.traits(), vectors::search_range(device, scratch, search, provide),
-                       options);
+  with_audited_queries(
+      device, options.workspace, Reporting::at_once, search.metric, queries, {}, [&] {
+        Scratch scratch(device, options.workspace);
+        vectors::report_plan(device.traits(),
+                             vectors::search_range(device, scratch, search, provide), options);
+      });
 }
 
 template <class AnyDevice>
@@ -97,11 +105,12 @@ void IvfApi<AnyDevice>::reconstruct(const AnyDevice& device, const IvfStore& sto
 template <class AnyDevice>
 void IvfApi<AnyDevice>::search(const AnyDevice& device, const IvfStore& store, const Array& queries,
                                int64_t k, int64_t probes, const IvfPqSearchOptions& options,
-                               const ProvideViews& provide) {
+                               const ProvideViews& provide, Reporting reporting) {
   ivf::Search search = ivf::checked_search(device.traits(), store, queries, k, probes, options);
   search.results = provide();
   ivf::check_results(device.traits(), search);
-  ivf::search_lists(device, search);
+  with_audited_queries(device, options.workspace, reporting, store.shape.metric, queries,
+                       search.results, [&] { ivf::search_lists(device, search); });
 }
 
 #define PLESIO_INSTANTIATE_VECTOR_APIS(AnyDevice) \

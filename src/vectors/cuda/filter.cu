@@ -244,8 +244,8 @@ TensorFilter::TensorFilter(Carver& carver, const TileShape& shape, bool restrict
 template <class Value>
 Survivors TensorFilter::run(const CudaDevice& device, const Pairs<Value>& pairs,
                             Filter<Half> with) const {
-  const Span queries = pairs.queries.span;
-  const Span rows = pairs.rows.span;
+  const RowRange queries = pairs.queries.span;
+  const RowRange rows = pairs.rows.span;
   if (pairs.allowed.restricts()) {
     device.for_each("plesio::mask_biases", rows.size(),
                     MaskBiases{pairs.allowed, pairs.ids + rows.begin, with.rows, allowed_upper_,

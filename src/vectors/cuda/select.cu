@@ -117,7 +117,8 @@ __global__ void __launch_bounds__(block_threads, sizeof(Value) == 8 ? 2 : blocks
     const int64_t i = item % scanned.count;
     const int64_t part = item / scanned.count;
     const int64_t slot = scanned.slot(i);
-    const Span rows = pairs.prepared[slot].rows.within(pairs.rows.span).part(part, scanned.parts);
+    const RowRange rows =
+        pairs.prepared[slot].rows.within(pairs.rows.span).part(part, scanned.parts);
     measure_rows(
         pairs, slot, rows.size(), [&](int32_t r) { return rows.begin + r; }, buffers,
         scanned.parts == 1 ? pairs.best + slot * pairs.k

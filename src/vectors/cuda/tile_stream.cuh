@@ -10,8 +10,8 @@ namespace plesio::detail::vectors {
 /// How one launch divides the pairs among its blocks.
 struct Sweep {
   Filter<Half> with;
-  Span queries;
-  Span rows;
+  RowRange queries;
+  RowRange rows;
   const float* biases;  // From the first of `rows` on.
   int row_step;         // Takes every row_step-th row of a cloud.
   int splits;           // Blocks that share a tile of queries, and take its rows' tiles in turn.
@@ -29,7 +29,7 @@ struct Assignment {
     rows = sweep.rows;
     if (const Segment* segments = sweep.with.segments) {
       // Each cloud starts a new tile, and these numbers leave room for that.
-      const Span clouds = sweep.with.clouds;
+      const RowRange clouds = sweep.with.clouds;
       const auto first_tile = [&](int32_t cloud) {
         const int32_t first = segments[cloud].queries.within(sweep.queries).begin;
         return (first - sweep.queries.begin) / tile_queries + (cloud - clouds.begin);
@@ -38,7 +38,7 @@ struct Assignment {
                                             [&](int32_t c) { return first_tile(c) <= tile; }) -
                             1;
       tile -= first_tile(cloud);
-      queries = tile < 0 ? Span{} : segments[cloud].queries.within(sweep.queries);
+      queries = tile < 0 ? RowRange{} : segments[cloud].queries.within(sweep.queries);
       rows = segments[cloud].rows.within(sweep.rows);
     }
     queries = queries.slice(int64_t{larger(tile, 0)} * tile_queries, tile_queries);
@@ -51,8 +51,8 @@ struct Assignment {
   /// How many of the rows that the sweep takes come before the block's given tile.
   __device__ int32_t start_of(int tile) const { return (split + tile * splits) * tile_rows; }
 
-  Span queries;
-  Span rows;
+  RowRange queries;
+  RowRange rows;
   int32_t taken;
   int split;
   int splits;

@@ -7,7 +7,7 @@
 
 namespace plesio::detail::ivf {
 
-inline Array slice_of(Array ids, Span span) {
+inline Array slice_of(Array ids, RowRange span) {
   const int64_t bytes = is_wide(ids) ? sizeof(int64_t) : sizeof(int32_t);
   ids.data = static_cast<std::byte*>(ids.data) + span.begin * ids.stride[0] * bytes;
   ids.extent[0] = span.size();
@@ -51,7 +51,7 @@ class Encoder {
   }
 
   /// Waits, throws if the page cannot be added, and returns its largest id.
-  int64_t check(Span page) const {
+  int64_t check(RowRange page) const {
     const char* call = device_.traits().call;
     const Findings found = device_.read(findings_);
     refuse_rows(call, found, "vector", page.begin);
@@ -66,7 +66,7 @@ class Encoder {
   Gauges* gauges;
 
  private:
-  void number(Span page, const Array& given) const {
+  void number(RowRange page, const Array& given) const {
     int64_t* ids = appender.batch.ids;
     if (given.given()) {
       copy_ids(device_, slice_of(given, page), ids);
@@ -88,7 +88,7 @@ class Encoder {
 template <class AnyDevice>
 void Updates<AnyDevice>::add(const AnyDevice& device, IvfStore& store, const Array& vectors,
                              const Array& ids, const AddOptions& options) {
-  const Span all{0, static_cast<int32_t>(vectors.extent[0])};
+  const RowRange all{0, static_cast<int32_t>(vectors.extent[0])};
   if (all.empty()) return;
   Tiles tiles(device, options.workspace, store.shape.dimensions);
   auto encoder = tiles.carve(page_rows(device.traits(), vectors), [&](Carver& c, int64_t rows) {
@@ -99,9 +99,9 @@ void Updates<AnyDevice>::add(const AnyDevice& device, IvfStore& store, const Arr
       with_blocks_for(device, store, store.contents, store.contents.size + all.size());
 
   Rows<float> page = encoder.pager.fetch(device, all.slice(0, tiles.rows()));
-  for (Span span = page.span; !span.empty();) {
+  for (RowRange span = page.span; !span.empty();) {
     encoder.encode(tiles, page, ids);
-    const Span next = all.slice(span.end, tiles.rows());
+    const RowRange next = all.slice(span.end, tiles.rows());
     if (!next.empty()) page = encoder.pager.fetch(device, next);  // An upload overlaps encoding.
     contents.largest_id = larger(contents.largest_id, encoder.check(span));
     encoder.appender.append(device, store, contents, span.size());

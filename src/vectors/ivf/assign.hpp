@@ -57,7 +57,7 @@ void assign(const AnyDevice& device, Tiles<AnyDevice>& tiles, const Centroids& c
 template <class AnyDevice, class Visit>
 void for_each_page(const AnyDevice& device, const Array& vectors, int columns, Workspace* workspace,
                    const Visit& visit) {
-  const Span all{0, static_cast<int32_t>(vectors.extent[0])};
+  const RowRange all{0, static_cast<int32_t>(vectors.extent[0])};
   Tiles tiles(device, workspace, static_cast<int>(vectors.extent[1]));
   auto [pager, labels, values] =
       tiles.carve(page_rows(device.traits(), vectors), [&](Carver& carver, int64_t rows) {

@@ -25,7 +25,7 @@ void fit_centroids(const AnyDevice& device, const Array& sample, int64_t pool_ro
     Start(device, pool.array(), k, options).find(centroids);
   }
 
-  const Span all{0, static_cast<int32_t>(sample.extent[0])};
+  const RowRange all{0, static_cast<int32_t>(sample.extent[0])};
   const ClusterShape shape(all.size(), 1, false, k, dimensions);
   Lloyd lloyd(device, shape, centroids);
   Tiles tiles(device, options.workspace, dimensions);

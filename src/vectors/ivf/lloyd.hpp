@@ -148,7 +148,7 @@ class Lloyd {
   }
 
   /// Counts in a page of assigned points. An iteration's pages come in order, from point 0 on.
-  void tally(const Points& page, Span span, const Assignments& assigned) {
+  void tally(const Points& page, RowRange span, const Assignments& assigned) {
     if (span.begin == 0) device_.clear(memory_.memory.get(), memory_.bytes);
     const Groups groups = assigned.grouper.sort(
         device_, int64_t{span.size()} * shape_.subspaces,

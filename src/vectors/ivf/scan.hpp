@@ -161,19 +161,20 @@ struct Scan {
   template <class Visit>
   PLESIO_INLINE void for_each_stretch(int64_t query, int part, const Visit& visit) const {
     const Probe* own = probes + query * probe_stride;
-    Span share{0, largest<int32_t>};
+    RowRange share{0, largest<int32_t>};
     if (parts > 1) {
       int32_t total = 0;
       for (int p = 0; p < probe_count; ++p) total += blocks_for(own[p].size);
       const int64_t each = larger<int64_t>(divide_up(total, parts), fewest_part_blocks);
-      share = Span{0, total}.slice(part * each, each);
+      share = RowRange{0, total}.slice(part * each, each);
       if (share.empty()) return;
     }
     for (int p = 0; p < probe_count && share.end > 0; ++p) {
       const Probe probe = own[p];
       const int32_t count = blocks_for(probe.size);
-      if (const Span stretch = share.within({0, count}); !stretch.empty()) visit(probe, stretch);
-      share = Span{share.begin - count, share.end - count};
+      if (const RowRange stretch = share.within({0, count}); !stretch.empty())
+        visit(probe, stretch);
+      share = RowRange{share.begin - count, share.end - count};
     }
   }
 

@@ -44,7 +44,7 @@ class ListSearch {
         best_(carver.take<Neighbor>(queries * plan.k)),
         measured_(carver.take<Neighbor>(reranks() ? queries * plan.k : 0)) {}
 
-  void run(Tiles<AnyDevice>& tiles, Span span) {
+  void run(Tiles<AnyDevice>& tiles, RowRange span) {
     int32_t kept = plan_.k;
     if (kept > 0) {
       const Rows<float> queries = pager_.fetch(device_, span);
@@ -126,7 +126,7 @@ template <class AnyDevice>
 void search_lists(const AnyDevice& device, const Search& search) {
   const DeviceTraits& traits = device.traits();
   const SearchPlan plan = plan_search(traits, search);
-  const Span all{0, static_cast<int32_t>(search.queries.extent[0])};
+  const RowRange all{0, static_cast<int32_t>(search.queries.extent[0])};
   // A tile's probes and parts are numbered with 32 bits.
   const int64_t most =
       smaller(page_rows(traits, search.queries), max_rows / larger(search.probes, plan.parts));

@@ -90,7 +90,7 @@ class Start {
   /// length.
   std::vector<double> move_to_means() {
     const int32_t count = candidates_.count();
-    const Span all{0, static_cast<int32_t>(pool_.extent[0])};
+    const RowRange all{0, static_cast<int32_t>(pool_.extent[0])};
     const ClusterShape shape(all.size(), 1, false, count, dimensions_);
     Lloyd lloyd(device_, shape, centers_);
     Tiles tiles(device_, workspace_, dimensions_);

@@ -56,7 +56,7 @@ void fit_codebooks(const AnyDevice& device, const IvfShape& shape, const Array& 
   const int dimensions = shape.dimensions;
   const int64_t count = smaller(smaller(vectors.extent[0], max_rows / shape.subquantizers),
                                 options.samples_per_centroid * shape.codewords());
-  const Span all{0, static_cast<int32_t>(count)};
+  const RowRange all{0, static_cast<int32_t>(count)};
   const bool shared = options.codebook_start == CodebookStart::shared;
   const ClusterShape clusters(count, shape.subquantizers, shared, shape.codewords(), shape.width());
 

@@ -88,7 +88,7 @@ class HostMatcher : public HeapsOfParts<Space, Value> {
     const int64_t first = task / parts * group_;
     const auto count =
         static_cast<int>(smaller<int64_t>(group_, pairs.queries.span.size() - first));
-    const Span rows = pairs.rows.span.part(task % parts, parts);
+    const RowRange rows = pairs.rows.span.part(task % parts, parts);
     const Products products{.bounds = with.bounds};
     std::optional<Task<Value>> tasks[panel_queries];
     float thresholds[panel_queries];

@@ -72,7 +72,7 @@ class Task {
     if (const Entry<Scalar> entry = measure(row); entry.is_real()) heap.offer(entry);
   }
 
-  Span rows;
+  RowRange rows;
   Heap<Entry<Scalar>> heap;
 
  private:
@@ -117,7 +117,7 @@ struct SelectInTeams {
     if (team.team_rank() == 0) shared.count = 0;
     team.team_barrier();
     for (int64_t done = 0; done < task.rows.size();) {
-      const Span rows = task.rows.slice(done, clamp<int64_t>(done, shortest_run, longest_run));
+      const RowRange rows = task.rows.slice(done, clamp<int64_t>(done, shortest_run, longest_run));
       const float threshold = task.threshold();
       for (int64_t row = int64_t{rows.begin} + team.team_rank(); row < rows.end;
            row += team.team_size()) {

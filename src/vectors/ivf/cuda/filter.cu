@@ -82,7 +82,7 @@ struct ProbedList {
 /// Long lists become many tiles, and lists that nobody probes none.
 struct CutTiles {
   __device__ void operator()(const RowLanes& lanes, int64_t i) const {
-    const Span probes{starts[i], starts[i + 1]};
+    const RowRange probes{starts[i], starts[i + 1]};
     if (probes.empty()) return;
     const IvfList list = lists[i];
     const auto count = static_cast<int32_t>(divide_up(list.size, filter_threads));

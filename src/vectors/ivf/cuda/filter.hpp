@@ -31,7 +31,7 @@ struct QueryTest {
 struct ListTile {
   int32_t first_entry;
   int32_t size;  // From the first of these blocks to the list's end.
-  Span probes;
+  RowRange probes;
 };
 
 class ListFilter {

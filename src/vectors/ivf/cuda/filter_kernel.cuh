@@ -51,7 +51,7 @@ struct StagedQueries {
   static constexpr int chunks = Quads / 2;
 
   /// Starts the copies. Places past the end, and queries that have overflowed, pass nothing.
-  __device__ __forceinline__ void load(const FilterPass& pass, Span places) {
+  __device__ __forceinline__ void load(const FilterPass& pass, RowRange places) {
     const int chunk = threadIdx.x % chunks;
 #pragma unroll 4
     for (int i = threadIdx.x / chunks; i < places.size(); i += filter_threads / chunks) {
@@ -167,7 +167,7 @@ __global__ void __launch_bounds__(filter_threads, 64 / Quads)
   __shared__ Staged staged;
   if (static_cast<int32_t>(blockIdx.x) >= *pass.tile_count) return;
   const ListTile tile = pass.tiles[blockIdx.x];
-  Span places = tile.probes.slice(0, Staged::capacity);
+  RowRange places = tile.probes.slice(0, Staged::capacity);
   staged.load(pass, places);
 
   const int32_t size = tile.size - warp_id() * block_slots;
@@ -180,7 +180,7 @@ __global__ void __launch_bounds__(filter_threads, 64 / Quads)
       block.test(pass, staged, first);
     }
     if (places.end == tile.probes.end) return;
-    places = Span{places.end, tile.probes.end}.slice(0, Staged::capacity);
+    places = RowRange{places.end, tile.probes.end}.slice(0, Staged::capacity);
     __syncthreads();
     staged.load(pass, places);
   }

@@ -52,7 +52,7 @@ __global__ void __launch_bounds__(most_warps* warp_size, 4)
 
   bool has_table = false;
   int32_t turn = warp_id();
-  scan.for_each_stretch(query, blockIdx.x % scan.parts, [&](const Probe& probe, Span stretch) {
+  scan.for_each_stretch(query, blockIdx.x % scan.parts, [&](const Probe& probe, RowRange stretch) {
     if (!has_table) {
       __syncthreads();
       for (int piece = threadIdx.x; piece < scan.table_pieces(); piece += blockDim.x) {

@@ -22,7 +22,7 @@ struct ScanOnHost {
     const Heap<Entry<float>> heap{lists + task * scan.k, scan.k};
     for (int32_t j = 0; j < scan.k; ++j) heap.items[j] = Neighbor::none();
     bool has_table = false;
-    scan.for_each_stretch(query, task % scan.parts, [&](const Probe& probe, Span stretch) {
+    scan.for_each_stretch(query, task % scan.parts, [&](const Probe& probe, RowRange stretch) {
       for (int piece = 0; !has_table && piece < scan.table_pieces(); ++piece) {
         scan.fill_piece<true>(table, query, probe.list, piece);
       }
@@ -77,7 +77,7 @@ struct ScanInTeams {
 
     bool has_table = false;
     int32_t blocks = 2;  // Runs start short, because the first threshold lets everything pass.
-    scan.for_each_stretch(query, task % scan.parts, [&](const Probe& probe, Span stretch) {
+    scan.for_each_stretch(query, task % scan.parts, [&](const Probe& probe, RowRange stretch) {
       if (!has_table) {
         for (int piece = rank; piece < scan.table_pieces(); piece += team.team_size()) {
           scan.fill_piece<false>(table, query, probe.list, piece);
@@ -86,7 +86,7 @@ struct ScanInTeams {
       }
       has_table = !scan.has_table_per_probe();
       while (!stretch.empty()) {
-        const Span run = stretch.slice(0, blocks);
+        const RowRange run = stretch.slice(0, blocks);
         measure(team, table, probe, run, heap.worst(), pending);
         team.team_barrier();
         for (; rank == 0 && pending.count > 0; --pending.count) {
@@ -101,7 +101,7 @@ struct ScanInTeams {
     if (rank == 0) heap.sort();
   }
 
-  PLESIO_INLINE void measure(const Team& team, const float* table, const Probe& probe, Span run,
+  PLESIO_INLINE void measure(const Team& team, const float* table, const Probe& probe, RowRange run,
                              const Neighbor worst, Pending& pending) const {
     const int64_t end = smaller<int64_t>(int64_t{run.end} * block_slots, probe.size);
     for (int64_t i = run.begin * block_slots + team.team_rank(); i < end; i += team.team_size()) {
