@@ -43,7 +43,7 @@ class ScaleCheck {
 
  private:
   static constexpr uint32_t most_samples = 33;
-  static constexpr int together = 8;  // So that their loads overlap.
+  static constexpr int together = 4;  // So that their loads overlap.
 
   struct Tally {
     int lead = 0;
