@@ -130,7 +130,7 @@ class PointCases {
  private:
   /// On both sides of each size that the native kernels are compiled for.
   std::vector<std::int64_t> ks() const {
-    return suite_.sweep({1, 2, 4, 8, 9, 16, 17, 32, 33, 48, 49, 64, 65, 128});
+    return suite_.sweep({1, 2, 4, 8, 9, 16, 17, 32, 33, 48, 49, 64, 65, 96, 97, 128, 129, 256});
   }
 
   std::vector<PointCase> batches() const {
@@ -288,7 +288,7 @@ class PointCases {
     std::vector<std::pair<Method, Launch>> all = {{Method::automatic, Launch::automatic}};
     if (c.query_count() > 10 * million) return all;
     if (c.dimensions <= 16) {
-      if (has_threads || c.k <= 64) all.emplace_back(Method::tree, Launch::thread_per_query);
+      all.emplace_back(Method::tree, Launch::thread_per_query);
       all.emplace_back(Method::tree, Launch::warp_per_query);
     }
     if (c.dimensions > 3 && c.task == Task::knn && pair_count(c) <= 10 * most_values)

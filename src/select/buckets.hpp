@@ -165,10 +165,10 @@ class BucketedTopK {
     };
 
     for_range(lanes_, buckets, [&](uint32_t bucket) { ends[bucket] = 0; });
-    for_range(lanes_, size_, [&](uint32_t j) { lanes_.count_up(ends + bucket_of(items_[j])); });
+    for_range(lanes_, size_, [&](uint32_t j) { lanes_.count_up(ends + bucket_of(items_[j]), 1); });
     if (!counts_to_starts(ends)) return false;
     for_range(lanes_, size_,
-              [&](uint32_t j) { members[lanes_.count_up(ends + bucket_of(items_[j]))] = j; });
+              [&](uint32_t j) { members[lanes_.count_up(ends + bucket_of(items_[j]), 1)] = j; });
     for_range(lanes_, size_, [&](uint32_t place) {
       const Item item = items_[members[place]];
       const uint32_t bucket = bucket_of(item);

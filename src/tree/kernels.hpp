@@ -77,6 +77,7 @@ struct KernelArguments {
   std::byte* spill = nullptr;  // See WorkerNeed.
 
   KeyedTree<Scalar> tree;
+  Tree<Scalar> upper_tree;  // `tree.without_leaves()`, for packets.
   const Point<Scalar>* sorted_queries = nullptr;
   Stragglers stragglers;
   /// A packet first looks no farther than this many times the variance of its home leaf, and looks
@@ -84,6 +85,10 @@ struct KernelArguments {
   float guess = 0;
   bool resumes = false;  // Searches the stragglers only.
   Patience patience;
+  /// For a later pass of packets, which goes on from `first_column` with no candidate below its
+  /// row's floor.
+  const Candidate<Scalar>* floors = nullptr;
+  int32_t first_column = 0;
   /// If given, the positions to search. All kernels heed it but those for 3D packets in the tree.
   const bool* chosen = nullptr;
 

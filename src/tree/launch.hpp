@@ -4,7 +4,7 @@
 
 #include "tree/packets/eager.hpp"
 #include "tree/packets/tiles.hpp"
-#include "tree/packets/tree_leaves.hpp"
+
 #include "tree/simd/entries.hpp"
 #include "tree/single/schedule.hpp"
 
@@ -32,9 +32,7 @@ class Launcher {
   void walk() const {
     if (arguments_.launch == Launch::warp_per_query)
       return search_one_by_one<LeavesOfOne>(device_, label_, arguments_);
-    if constexpr (!Lanes::is_serial) {  // A CPU's packets are in simd/.
-      if (!in_registers()) in_memory<TreeLeaves<Lanes, Scalar>, BestOfEach>();
-    }
+    in_registers();  // A CPU's packets are in simd/.
   }
 
   void scan() const {

@@ -167,6 +167,28 @@ struct KeySplitWords : SplitPass<Scalar> {
   }
 };
 
+/// Sorts short cells stably in one step: each word counts those that come before it.
+template <class Scalar>
+struct RankSplitWords : SplitPass<Scalar> {
+  PLESIO_INLINE void operator()(int64_t item) const {
+    const auto position = static_cast<int32_t>(item);
+    const int32_t first = position >> this->shift << this->shift;
+    const int32_t size = smaller(1 << this->shift, this->clouds.rows - first);
+    const uint64_t own = this->words[position];
+    const uint64_t rows = (uint64_t{1} << this->format.row_bits) - 1;
+    int32_t place = first;
+    PLESIO_UNROLL_BY(8)
+    for (int32_t other = first; other < first + size; ++other) {
+      // An earlier word comes first unless its key is greater, and a later one if its key is less.
+      const uint64_t word = this->words[other];
+      place += static_cast<int32_t>(other < position ? word <= (own | rows) : word < (own & ~rows));
+    }
+    sorted[place] = own;
+  }
+
+  uint64_t* sorted;
+};
+
 template <class Scalar>
 struct GatherWidePoints : SplitPass<Scalar> {
   PLESIO_INLINE void operator()(int64_t position) const {
@@ -197,10 +219,17 @@ void sort_by_medians(const Device& device, const Clouds<Scalar>& clouds,
     launch_lanes(device, "plesio::choose_splits",
                  ChooseSplits<typename Device::Lanes, Scalar>{pass}, Workers{pass.cells()});
     device.for_each("plesio::key_split_words", clouds.rows, KeySplitWords<Scalar>{pass});
+    uint64_t* const other = pass.words == buffers.words ? buffers.other_words : buffers.words;
+    // A radix sort takes half a dozen launches, which on a GPU is time for many comparisons.
+    if (!Device::Lanes::is_serial && shift <= 11 && int64_t{clouds.rows} << shift <= 1 << 27) {
+      device.for_each("plesio::rank_split_words", clouds.rows, RankSplitWords<Scalar>{pass, other});
+      pass.words = other;
+      return;
+    }
     const int first_bit = pass.format.row_bits;
-    pass.words = device.sort(
-        pass.words, pass.words == buffers.words ? buffers.other_words : buffers.words, clouds.rows,
-        first_bit, first_bit + pass.format.key_bits + bit_width(pass.cells() - 1), buffers.spare);
+    pass.words =
+        device.sort(pass.words, other, clouds.rows, first_bit,
+                    first_bit + pass.format.key_bits + bit_width(pass.cells() - 1), buffers.spare);
   };
 
   device.for_each("plesio::start_split_words", clouds.rows, StartSplitWords<Scalar>{pass});

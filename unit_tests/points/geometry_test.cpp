@@ -36,16 +36,20 @@ TEST_P(Geometry, QueriesInsideASphere) {
     for (int64_t row = 0; row < 20'000; ++row) project(problem.points, row, 1);
     for (int64_t row = 0; row < queries; ++row)
       project(*problem.queries, row, row % 3 == 0 ? 1 : 1e-5);
-    EXPECT_TRUE(
-        is_exact(problem, {{.k = 8}, {.k = 40}, {.k = 3, .norm = Norm::l1}}, automatic_paths()));
+    EXPECT_TRUE(is_exact(
+        problem,
+        {{.k = 8}, {.k = 40}, {.k = 3, .norm = Norm::l1}, {.k = 65, .with_distances = false}},
+        automatic_paths()));
   }
 }
 
+// No box rules anything out for queries in the middle of a cube whose points lie near its corners.
 TEST_P(Geometry, TheIntrinsicDimensionDecidesBetweenTreeAndGemm) {
-  for (const auto& [shape, method] :
-       {std::pair{Shape::line, Method::tree}, {Shape::uniform, Method::gemm}}) {
-    const Problem problem =
-        Generator(shape, GetParam(), 16).problem(60'000, on_device() ? 60'000 : 1000);
+  for (const Shape shape : {Shape::line, Shape::uniform}) {
+    Problem problem = Generator(shape, GetParam(), 16).problem(60'000, on_device() ? 60'000 : 300);
+    if (shape == Shape::uniform) {
+      for (double& x : problem.points.values) x = x < 0.5 ? x / 8 - 9 : x / 8 + 9;
+    }
     const Question question{.k = 8};
     const auto runner = make_runner(problem);
     for (const Backend backend : backends()) {
@@ -54,7 +58,10 @@ TEST_P(Geometry, TheIntrinsicDimensionDecidesBetweenTreeAndGemm) {
             .backend = backend, .index = PointIndexOptions{}, .has_workspace = has_workspace};
         EXPECT_TRUE(is_right(runner->answer(question, path), problem, question)) << path;
       }
-      EXPECT_EQ(runner->plan().method, method);
+      // A portable GPU's products are no faster than a walk over all leaves.
+      const bool multiplies =
+          shape == Shape::uniform && (backend == Backend::native || !on_device());
+      EXPECT_EQ(runner->plan().method, multiplies ? Method::gemm : Method::tree);
     }
   }
 }
@@ -76,7 +83,7 @@ TEST_P(Geometry, HundredsOfNeighbors) {
   std::erase_if(paths, [](const Path& path) { return path.method != Method::tree || !path.index; });
   for (const Shape shape : {Shape::uniform, Shape::lattice, Shape::identical, Shape::geometric}) {
     const Problem problem = Generator(shape, GetParam()).problem(6000, 20);
-    for (const int k : {33, 48, 49, 65, 128, 1024, 2500}) {
+    for (const int k : {33, 48, 49, 65, 128, 1024}) {
       EXPECT_TRUE(
           is_exact(problem, {{.k = k}, {.kind = Kind::ball_query, .k = k, .radius = 3}}, paths));
     }

@@ -94,6 +94,17 @@ TEST(Callbacks, ComeInOneOrderEverywhere) {
   }
 }
 
+TEST(Callbacks, ComeInOneOrderAbove3Dimensions) {
+  for (const Shape shape : {Shape::uniform, Shape::identical}) {
+    const Rows rows = Generator(shape, Precision::float32, 4)
+                          .batch({shape == Shape::uniform ? 3000 : 150, 0, 40}, Packing::offsets);
+    const Sequence expected = order_on<HostSpace>(rows, {}, {});
+    ASSERT_GT(expected.size(), 4000U);
+    for (const Backend backend : backends())
+      EXPECT_TRUE(order_on<Space>(rows, {}, {.backend = backend}) == expected);
+  }
+}
+
 TEST(Callbacks, StopEndsOnlyItsOwnQuery) {
   const Space exec;
   const auto points = to_points<float>(Generator(Shape::uniform, Precision::float32).cloud(900));

@@ -7,7 +7,7 @@
 #include "api/points/probe.hpp"
 #include "api/points/search_audit.hpp"
 #include "api/points/stored_points.hpp"
-#include "api/points/tuning.hpp"
+#include "api/points/tree_walk.hpp"
 #include "runtime/access.hpp"
 #include "tree/build.hpp"
 #include "tree/kernels.hpp"
@@ -137,7 +137,7 @@ class SearchRun {
       return MatchKernels<Device, Scalar>::collect(device_, matches(), arguments_.search);
     KernelArguments<Scalar> arguments = arguments_;
     arguments.launch = choice_.plan.launch;
-    uses_tree() ? walk(arguments) : scan_points(device_, arguments);
+    uses_tree() ? walk_.run(device_, arguments) : scan_points(device_, arguments);
     const SearchParameters<Scalar>& search = arguments.search;
     if (!Device::Lanes::is_serial && search.lacks_distances() && search.metric.is_wide() &&
         arguments.launch == Launch::thread_per_query) {
@@ -163,36 +163,6 @@ class SearchRun {
  private:
   const PointRequest& request() const { return checked_.request; }
   bool uses_tree() const { return choice_.plan.method == Method::tree; }
-
-  bool may_give_up() const { return choice_.fallback.method == Method::brute_force; }
-
-  /// Packets, then their stragglers one by one, then a scan for those that gave up on the tree.
-  void walk(const KernelArguments<Scalar>& given) const {
-    const auto search = given.search.metric.is_wide() ? search_wide_tree<Device, Scalar>
-                                                      : search_tree<Device, Scalar>;
-    const int32_t queries = checked_.queries.rows;
-    KernelArguments<Scalar> arguments = given;
-    arguments.slices = 1;
-    arguments.partials = nullptr;
-    if (arguments.launch == Launch::thread_per_query) {
-      device_.clear(arguments.stragglers.count, sizeof(int32_t) + (may_give_up() ? queries : 0));
-      search(device_, arguments);
-      arguments.launch = Launch::warp_per_query;
-      arguments.resumes = true;
-    }
-    search(device_, arguments);
-
-    const bool* gave_up = given.patience.gave_up;
-    if (!may_give_up() ||
-        (Device::is_host && std::find(gave_up, gave_up + queries, true) == gave_up + queries))
-      return;
-    arguments = given;
-    arguments.launch = choice_.fallback.launch;
-    arguments.tree = {};
-    arguments.patience = {};
-    arguments.chosen = gave_up;
-    scan_points(device_, arguments);
-  }
 
   bool collects_by_packets() const {
     return takes_all(request().kind) &&
@@ -246,16 +216,8 @@ class SearchRun {
     sort_buffers_ = {carver, device_, checked_.points,
                      std::max(index_ == nullptr ? checked_.points.rows : 0,
                               choice_.sorts_queries ? queries : 0)};
-    // One step clears the count and the flags that follow it.
-    auto* count =
-        carver.take<int32_t>(1 + (may_give_up() ? divide_up(queries, sizeof(int32_t)) : 0));
-    if (may_give_up() && count != nullptr)
-      arguments_.patience = {choice_.fallback.patience, reinterpret_cast<bool*>(count + 1)};
+    walk_ = {carver, choice_, queries, checked_.kept};
     if (choice_.fallback.method == Method::gemm) probe_ = {carver, queries};
-    if (choice_.plan.launch == Launch::thread_per_query && !takes_all(request().kind)) {
-      arguments_.stragglers = {carver.take<int32_t>(queries), count, choice_.packet_budget};
-      arguments_.guess = choice_.guess;
-    }
     if (choice_.scans_prefixes) {
       prefix_counts_ = carver.take<PrefixScanCounts>(1);
       finished_ = carver.take<bool>(queries);
@@ -282,9 +244,8 @@ class SearchRun {
     fit(single_query_need(traits, shape, sizeof(Candidate<Scalar>), Lanes::is_serial));
     if (!Lanes::is_serial && uses_tree()) fit(bucket_need(traits, shape));
     const bool has_packets = choice_.plan.launch != Launch::warp_per_query;
-    const bool has_survivors = Lanes::is_serial && uses_tree() && has_packets;
-    if (has_survivors) fit(SurvivorLayout(shape).need(shape));
-    if (!Lanes::is_native && (may_give_up() || (has_packets && !has_survivors)))
+    if (Lanes::is_serial && uses_tree() && has_packets) fit(SurvivorLayout(shape).need(shape));
+    if (!Lanes::is_native && (uses_tree() ? walk_.may_give_up() : has_packets))
       fit(PacketLayout(shape).need(shape));
     arguments_.spill = carver.take<std::byte>(static_cast<int64_t>(bytes));
   }
@@ -302,6 +263,7 @@ class SearchRun {
   KeyedTree<Scalar> query_order_;
   SortBuffers<Scalar> sort_buffers_;
   bool is_sorted_ = false;
+  TreeWalk<Device, Scalar> walk_;
   Probe probe_;
   PrefixScanCounts* prefix_counts_ = nullptr;
   bool* finished_ = nullptr;

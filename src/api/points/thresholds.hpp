@@ -27,6 +27,7 @@ struct Thresholds {
   // Queries per processor from which a thread each beats a warp each.
   int32_t scan_packet_queries;
   int32_t tree_packet_queries;
+  int32_t wide_packet_queries;
   // Packets pay only while their queries share leaves.
   int32_t most_points_per_packet_query;
   int32_t most_kept_in_packets;
@@ -53,16 +54,17 @@ inline constexpr Thresholds native_gpu{.pairs_to_start_building = 1.1e8,
                                        .pairs_per_tree_query = 1500,
                                        .pairs_per_leaf = 240,
                                        .pairs_per_wide_leaf = 240,
-                                       .pairs_to_start_pass = 1e8,
-                                       .pairs_per_point_and_pass = 200,
+                                       .pairs_to_start_pass = 7e7,
+                                       .pairs_per_point_and_pass = 150,
                                        .scan_filling_queries = 192,
                                        .warp_scan_penalty = 5,
                                        .split_scan_penalty = 5,
                                        .wide_scan_penalty = 1,
                                        .scan_packet_queries = 40,
                                        .tree_packet_queries = 384,
+                                       .wide_packet_queries = 640,
                                        .most_points_per_packet_query = 16,
-                                       .most_kept_in_packets = most_kept_in_registers,
+                                       .most_kept_in_packets = 128,
                                        .sorted_queries = 1024,
                                        .scan_workers = 3,
                                        .queries_per_scan_worker = 8,
@@ -72,30 +74,31 @@ inline constexpr Thresholds native_gpu{.pairs_to_start_building = 1.1e8,
                                        .pairs_per_gemm_pair = 1.25,
                                        .pairs_per_gemm_query = 2e4};
 
-inline constexpr Thresholds portable_gpu{.pairs_to_start_building = 1e8,
+inline constexpr Thresholds portable_gpu{.pairs_to_start_building = 2e8,
                                          .pairs_per_built_point = 300,
                                          .pairs_to_start_walking = 4e7,
                                          .pairs_per_tree_query = 1500,
                                          .pairs_per_leaf = 600,
-                                         .pairs_per_wide_leaf = 600,
-                                         .pairs_to_start_pass = 1e8,
-                                         .pairs_per_point_and_pass = 300,
+                                         .pairs_per_wide_leaf = 350,
+                                         .pairs_to_start_pass = 6e7,
+                                         .pairs_per_point_and_pass = 150,
                                          .scan_filling_queries = 256,
                                          .warp_scan_penalty = 12,
                                          .split_scan_penalty = 4,
-                                         .wide_scan_penalty = 2,
+                                         .wide_scan_penalty = 6,
                                          .scan_packet_queries = 32,
                                          .tree_packet_queries = 128,
+                                         .wide_packet_queries = 384,
                                          .most_points_per_packet_query = 40,
-                                         .most_kept_in_packets = 96,
+                                         .most_kept_in_packets = 384,
                                          .sorted_queries = 1024,
                                          .scan_workers = 8,
                                          .queries_per_scan_worker = lane_count,
                                          .gemm_dimensions = 6,
                                          .gemm_points_per_neighbor = 4,
-                                         .gemm_values = 4e5,
+                                         .gemm_values = 2e7,
                                          .pairs_per_gemm_pair = 12,
-                                         .pairs_per_gemm_query = 5e4};
+                                         .pairs_per_gemm_query = 1.5e5};
 
 inline constexpr Thresholds cpu{
     .pairs_to_start_building = 1e4,
@@ -112,6 +115,7 @@ inline constexpr Thresholds cpu{
     .wide_scan_penalty = 3.5,
     .scan_packet_queries = 4,
     .tree_packet_queries = 8,
+    .wide_packet_queries = 8,
     .most_points_per_packet_query = 256,
     .most_kept_in_packets = 1024,
     .sorted_queries = 1024,

@@ -110,15 +110,19 @@ class Chooser {
   }
 
   bool has_packets(Method method) const {
-    if (method == Method::tree && is_wide() && !(wants_all() && checked_.is_periodic))
-      return is_serial_ ? !by_index() : !wants_all() && checked_.kept <= most_kept_in_registers;
-    if (!is_native()) return true;
-    if (wants_all()) return method == Method::tree;
-    return checked_.points.dimensions <= 3 && checked_.kept <= most_kept_natively();
+    if (method == Method::brute_force)
+      return !is_native() ||
+             (!wants_all() && dimensions() <= 3 && checked_.kept <= most_kept_natively());
+    if (!is_wide() || (wants_all() && checked_.is_periodic)) return true;
+    return is_serial_ ? !by_index() : !wants_all();
   }
 
   bool prefers_packets(Method method) const {
-    return has_packets(method) && checked_.kept <= table_.most_kept_in_packets;
+    // Each pass walks the tree again, which is most of the work if that is wide.
+    const int32_t most = method == Method::tree && dimensions() > 3 && !is_serial_
+                             ? most_kept_in_registers
+                             : table_.most_kept_in_packets;
+    return has_packets(method) && checked_.kept <= most;
   }
 
   bool prefers_gemm() const {
@@ -173,12 +177,12 @@ class Chooser {
     const Launch launch = scan_launch();
     const double penalty =
         launch == Launch::split_points ? table_.split_scan_penalty : table_.warp_scan_penalty;
+    const bool by_threads = launch == Launch::thread_per_query;
     const double scan_queries =
-        launch == Launch::thread_per_query
-            ? std::max(queries, table_.scan_filling_queries * device_.processors)
-            : queries * penalty;
-    return scan_queries * size *
-           (dimensions() <= 3 ? 1 : table_.wide_scan_penalty * dimensions() / 3);
+        by_threads ? std::max(queries, table_.scan_filling_queries * device_.processors) : queries;
+    const double narrow = by_threads ? 1 : penalty;
+    const double wide = std::max(1.5 * narrow, table_.wide_scan_penalty) * dimensions() / 3;
+    return scan_queries * size * (dimensions() <= 3 ? narrow : wide);
   }
 
   /// For points that fill this many dimensions evenly.
@@ -191,7 +195,7 @@ class Chooser {
     const double rows = checked_.points.rows;
     if (dimensions() <= 3)
       return walks + table_.pairs_to_start_building + rows * table_.pairs_per_built_point;
-    const double passes = std::log2(std::max(size / fanout, 2.0));
+    const double passes = 1 + std::log2(std::max(size / fanout, 2.0));
     return walks + passes * (table_.pairs_to_start_pass + rows * table_.pairs_per_point_and_pass);
   }
 
@@ -225,7 +229,8 @@ class Chooser {
   Launch tree_launch() const {
     const bool share_leaves = points_per_query() <= table_.most_points_per_packet_query;
     // Packets need sorted queries, which a self-search has anyway.
-    const int32_t enough = table_.tree_packet_queries / (checked_.is_self_search ? 2 : 1);
+    const int32_t enough = (is_wide() ? table_.wide_packet_queries : table_.tree_packet_queries) /
+                           (checked_.is_self_search ? 2 : 1);
     return prefers_packets(Method::tree) && share_leaves && has_queries(enough)
                ? Launch::thread_per_query
                : Launch::warp_per_query;
@@ -277,11 +282,11 @@ class Chooser {
       fail(device_.call, "launch split_points is only for knn and ball_query by brute_force");
     }
     if (plan.launch != Launch::thread_per_query || has_packets(plan.method)) return;
-    if (plan.method == Method::tree && is_wide()) {
+    if (plan.method == Method::tree) {
       fail(device_.call,
            "above 3 coordinates, under another norm than l2 or in a periodic box, the tree has "
            "launch thread_per_query only for ",
-           is_serial_ ? "the nearest points" : "knn and ball_query with at most 64 neighbors");
+           is_serial_ ? "the nearest points" : "knn and ball_query");
     } else {
       fail(device_.call,
            "on backend native, launch thread_per_query is only for the tree, or for knn and ",

@@ -16,6 +16,7 @@ class BatchedTopK {
   // Waiting for several batches evens out the lanes, for a slightly staler bound.
   static constexpr int most_pending = K == 1 ? 1 : K < 48 ? 2 * batch : 3 * batch;
   static constexpr int columns = batch;  // Written at a time.
+  static constexpr bool heeds_floors = K >= fewest_in_later_pass;
 
  public:
   using Layout = FullPacket;
@@ -38,17 +39,21 @@ class BatchedTopK {
                                                                           : 8),
                                        .loops = false};
 
-  union Storage {
-    Hits stack[most_pending][lane_count];
-    struct {
-      Candidate<Scalar> neighbors[lane_count][columns + 1];
-      int32_t rows[lane_count];
-    } leaving;
+  struct Storage {
+    union {
+      Hits stack[most_pending][lane_count];
+      struct {
+        Candidate<Scalar> neighbors[lane_count][columns + 1];
+        int32_t rows[lane_count];
+      } leaving;
+    };
+    Candidate<Scalar> floors[heeds_floors ? lane_count : 1];
   };
 
   PLESIO_INLINE BatchedTopK(const Packet<Lanes, Scalar>& packet, Layout /*layout*/,
                             Storage& storage, std::byte* /*memory*/)
       : lanes_(packet.lanes),
+        arguments_(packet.arguments),
         search_(packet.arguments.search),
         queries_(packet.queries),
         storage_(storage),
@@ -56,6 +61,11 @@ class BatchedTopK {
     lanes_.each([&](int lane) {
       best_[lane].reset(search_.kept);
       noted_[lane] = {&storage.stack[0][lane], {0, 0}, 0};
+      if constexpr (heeds_floors) {
+        const bool has_floor = arguments_.floors != nullptr && queries_[lane].has_row();
+        storage.floors[lane] =
+            has_floor ? arguments_.floors[queries_[lane].row] : Candidate<Scalar>{0, 0};
+      }
     });
   }
 
@@ -79,17 +89,18 @@ class BatchedTopK {
   PLESIO_INLINE void write() {
     const int skipped = K - search_.kept;
     lanes_.each([&](int lane) {
-      int32_t count = -skipped;
+      int32_t count = first_column() - skipped;
       PLESIO_UNROLL
       for (int j = 0; j < K; ++j) count += best_[lane][j].is_real();
-      if (queries_[lane].has_row()) search_.rows.set_count(queries_[lane].row, count);
+      const bool had_ended = heeds_floors && storage_.floors[lane].key == infinity<Scalar>;
+      if (queries_[lane].has_row() && !had_ended) search_.rows.set_count(queries_[lane].row, count);
       if (search_.lacks_distances() && queries_[lane].can_match()) measure_best(lane);
     });
 
     const ResultRows<Scalar>& rows = search_.rows;
     const auto fits = [](const auto& table) { return table.takes_fours() || !table.given(); };
-    if (K >= 4 && skipped % 4 == 0 && fits(rows.indices) && fits(rows.distances) &&
-        !rows.shifts.given()) {
+    if (K >= 4 && (skipped | first_column()) % 4 == 0 && fits(rows.indices) &&
+        fits(rows.distances) && !rows.shifts.given()) {
       lanes_.each([&](int lane) {
         if (queries_[lane].has_row()) write_own_row(lane, skipped);
       });
@@ -113,10 +124,13 @@ class BatchedTopK {
     int pending;
   };
 
+  PLESIO_INLINE int32_t first_column() const { return heeds_floors ? arguments_.first_column : 0; }
+
   template <class Source>
   PLESIO_INLINE void merge_batch(int lane, const Source& source) {
     Noted& noted = noted_[lane];
     const Reach<Scalar> own = reach(lane);
+    const Candidate<Scalar> floor = heeds_floors ? storage_.floors[lane] : Candidate<Scalar>{};
     best_[lane].template merge<batch>([&](int i) {
       if (i < noted.pending && noted.current.mask == 0) noted.current = *(noted.top -= lane_count);
       const bool is_pending = noted.current.mask != 0;
@@ -124,7 +138,8 @@ class BatchedTopK {
       const int slot = highest_bit(noted.current.mask | 1);
       noted.current.mask &= ~(1U << slot);
       const Candidate<Scalar> hit = source.measure(lane, noted.current.base + slot);
-      const bool counts = is_pending & (hit.key <= own.limit) &
+      const bool is_new = !heeds_floors || !(own.candidate(hit.key, hit.index) < floor);
+      const bool counts = is_pending & is_new & (hit.key <= own.limit) &
                           !search_.excludes(queries_[lane].point.index, hit.index);
       return counts ? own.candidate(hit.key, hit.index) : Candidate<Scalar>::none();
     });
@@ -156,9 +171,9 @@ class BatchedTopK {
         indices[j] = neighbor.is_real() ? neighbor.index : -1;
         distances[j] = neighbor.key;
       }
-      rows.indices.set_four(queries_[lane].row, first - skipped, indices);
+      rows.indices.set_four(queries_[lane].row, first_column() + first - skipped, indices);
       if (rows.distances.given())
-        rows.distances.set_four(queries_[lane].row, first - skipped, distances);
+        rows.distances.set_four(queries_[lane].row, first_column() + first - skipped, distances);
     }
   }
 
@@ -182,13 +197,15 @@ class BatchedTopK {
           const int owner = (step * lane_count + lane) / columns;
           const int32_t row = leaving.rows[owner];
           if (row >= 0 && first + j >= skipped)
-            search_.rows.set(row, first + j - skipped, leaving.neighbors[owner][j]);
+            search_.rows.set(row, first_column() + first + j - skipped,
+                             leaving.neighbors[owner][j]);
         }
       });
     }
   }
 
   const Lanes& lanes_;
+  const KernelArguments<Scalar>& arguments_;
   const SearchParameters<Scalar>& search_;
   const PerLane<Lanes, Query<Scalar>>& queries_;
   Storage& storage_;

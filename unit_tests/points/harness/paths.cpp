@@ -19,10 +19,9 @@ bool has_packets(const Path& path, Method method, const Problem& problem,
   }
   const bool is_wide =
       problem.points.dimensions > 3 || question.norm != Norm::l2 || problem.has_box();
-  if (!is_wide || (!is_capped && problem.cell.is_periodic()))
-    return !is_native || !is_capped || kept <= 64;
+  if (!is_wide || (!is_capped && problem.cell.is_periodic())) return true;
   const bool wants_nearest = question.kind == Kind::knn || question.keep == Keep::nearest;
-  return is_capped && (on_device() || path.via == Via::lockstep ? kept <= 64 : wants_nearest);
+  return is_capped && (on_device() || path.via == Via::lockstep || wants_nearest);
 }
 
 }  // namespace

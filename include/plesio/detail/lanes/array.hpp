@@ -62,7 +62,9 @@ struct ArrayLanes {
     return taken;
   }
 
-  PLESIO_INLINE static uint32_t count_up(uint32_t* counter) { return (*counter)++; }
+  PLESIO_INLINE static uint32_t count_up(uint32_t* counter, uint32_t by) {
+    return (*counter += by) - by;
+  }
 
   template <class T>
   PLESIO_INLINE T uniform(T value) const {

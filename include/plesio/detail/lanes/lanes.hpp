@@ -32,8 +32,8 @@ concept LaneModel = requires(const L& lanes, void (*body)(int), bool (*test)(int
   { lanes.sum(value) } -> std::same_as<float>;
   { lanes.from(0, value) } -> std::same_as<float>;  // One lane's value, for all.
   lanes.shuffle(source, value);                     // PerLane: the value of lane `source(lane)`.
-  lanes.count_up(static_cast<uint32_t*>(nullptr));  // Inside `each`: an atomic `(*counter)++`.
-  lanes.uniform(0);  // Tells a compiler that all lanes have this value.
+  lanes.count_up(nullptr, 1);  // Inside `each`: adds atomically, and returns the old value.
+  lanes.uniform(0);            // Tells a compiler that all lanes have this value.
 };
 
 /// A register on a GPU, and an array on a CPU.
@@ -146,21 +146,6 @@ PLESIO_INLINE int32_t partition_point(const Lanes& lanes, int32_t begin, int32_t
       end = smaller(end, begin + step - 1);
     }
     return begin;
-  }
-}
-
-/// Bit j of lane i becomes bit i of lane j.
-template <LaneModel Lanes>
-PLESIO_INLINE void transpose_bits(const Lanes& lanes, PerLane<Lanes, uint32_t>& rows) {
-  uint32_t low = 0xffff;
-  PLESIO_UNROLL
-  for (int step = lane_count / 2; step != 0; step /= 2, low ^= low << step) {
-    const auto other =
-        lanes.shuffle([&](int lane) { return lane ^ step; }, [&](int lane) { return rows[lane]; });
-    lanes.each([&](int lane) {
-      rows[lane] = (lane & step) == 0 ? (rows[lane] & low) | (other[lane] & low) << step
-                                      : (rows[lane] & ~low) | (other[lane] & ~low) >> step;
-    });
   }
 }
 

@@ -84,8 +84,8 @@ class TeamLanes {
     return LaneValues<decltype(value(0)), held>{{from(source(lane_), value)}};
   }
 
-  PLESIO_INLINE static uint32_t count_up(uint32_t* counter) {
-    return Kokkos::atomic_fetch_add(counter, 1U);
+  PLESIO_INLINE static uint32_t count_up(uint32_t* counter, uint32_t by) {
+    return Kokkos::atomic_fetch_add(counter, by);
   }
 
   template <class T>

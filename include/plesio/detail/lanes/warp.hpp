@@ -57,8 +57,8 @@ struct WarpLanes {
     return {{from(source(lane_id()), value)}};
   }
 
-  __device__ __forceinline__ static uint32_t count_up(uint32_t* counter) {
-    return atomicAdd_block(counter, 1U);
+  __device__ __forceinline__ static uint32_t count_up(uint32_t* counter, uint32_t by) {
+    return atomicAdd_block(counter, by);
   }
 
   __device__ __forceinline__ int32_t uniform(int32_t value) const { return from_lane(value, 0); }

@@ -65,6 +65,12 @@ struct Tree {
            int64_t{level_start(level + 1) - level_start(1) + parent} * further * fanout;
   }
 
+  /// The tree whose leaves are this one's nodes at level 1, and whose positions are this one's
+  /// leaves.
+  PLESIO_INLINE Tree without_leaves() const {
+    return {nullptr, &box(1, 0), series_sum >> fanout_bits, further, nullptr, further_under(1, 0)};
+  }
+
   Point<Scalar>* points = nullptr;  // Padded with absent points to whole leaves.
   Box<Scalar>* boxes = nullptr;     // With room to read 32 from any of them on.
   int32_t series_sum = 0;           // At least leaves * (1 + 1/32 + 1/32² + ...).
