@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include <plesio/neighbors.hpp>
 #include "distributed/call.hpp"
 #include "distributed/fields.hpp"
 #include "distributed/steps.hpp"
@@ -131,6 +132,7 @@ class ShardSearch {
     const Kokkos::LayoutStride layout(count, row_stride, request_.dimensions, stride);
     request_.search(typename ShardRequest<Memory>::Queries(static_cast<const float*>(rows), layout),
                     &workspace_, found);
+    check_status(call_.device.exec(), workspace_);  // A fault must throw now, so that all ranks do.
   }
 
   void search_own(Results& results) const {

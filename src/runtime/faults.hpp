@@ -42,8 +42,8 @@ PLESIO_INLINE const char* cause_of(int32_t faults) {
       return "the scale of a cloud is so small (near 1e-18 or less in float) that squared "
              "distances underflow; scale its coordinates up";
     case queries_too_wide:
-      return "the scale of the queries is so large (over 1e18 in float) that squared distances "
-             "overflow; scale the coordinates down";
+      return "the scale of the queries is so large (over 1e18 in float) that squared distances or "
+             "products overflow; scale the coordinates down";
     default: return "status did not start at zero";
   }
 }

@@ -4,7 +4,6 @@
 
 #include "tree/packets/eager.hpp"
 #include "tree/packets/tiles.hpp"
-
 #include "tree/simd/entries.hpp"
 #include "tree/single/schedule.hpp"
 
@@ -32,7 +31,7 @@ class Launcher {
   void walk() const {
     if (arguments_.launch == Launch::warp_per_query)
       return search_one_by_one<LeavesOfOne>(device_, label_, arguments_);
-    in_registers();  // A CPU's packets are in simd/.
+    in_registers();  // Each pass fits. A CPU's packets are in simd/.
   }
 
   void scan() const {

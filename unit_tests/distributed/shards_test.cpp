@@ -118,6 +118,11 @@ TEST(ShardErrors, BadArgumentOnOneRank) {
                             if (is_bad) own.divided.whole.queries->dimensions = 3;
                           }),
                           {"queries have 3 components but the index has 6"}));
+  EXPECT_TRUE(fails_alike(search([](ShardProblem& own, bool is_bad) {
+                            for (double& x : own.divided.whole.queries->values)
+                              x = is_bad ? 1e22 : x;
+                          }),
+                          {"scale of the queries"}));
   if (world_size() == 1) return;
   EXPECT_TRUE(fails_alike(search([](ShardProblem& own, bool is_bad) {
                             if (is_bad) own.metric = Metric::cosine;

@@ -71,6 +71,14 @@ TEST_P(Wide, ABoxHasOnlyTheNearestImage) {
   EXPECT_EQ(answer.squared_distances, (std::vector{0.25, 1.0, 16.0, infinity}));
 }
 
+TEST_P(Wide, ACoordinateJustBelowZeroWrapsToZero) {
+  const Problem ring{"ring", GetParam(), {1, {-1e-20, 0.1}}, {}, {}, {{360}}};
+  const Problem at_zero{"ring", GetParam(), {1, {0, 0.1}}, {}, {}, {{360}}};
+  const Path path{.index = PointIndexOptions{}};
+  EXPECT_EQ(make_runner(ring)->answer({.k = 2}, path),
+            make_runner(at_zero)->answer({.k = 2}, path));
+}
+
 TEST_P(Wide, BadBoxesAreRefused) {
   const auto refuses = [](int dimensions, const std::vector<double>& lengths, Method method,
                           std::string_view cause) {

@@ -43,7 +43,7 @@ TEST(FlatScale, RefusesWhatFloatCannotCompare) {
 TEST(FlatScale, RefusesHugeQueriesButNotOneAmongOthers) {
   for (const Metric metric : {Metric::squared_l2, Metric::inner_product}) {
     TestIndex index(3, {metric});
-    index.add(cloud());
+    index.add(cloud().times(1e17));
     const Vectors huge = cloud(40).times(3e22);
     Vectors mixed = cloud(40);
     mixed.values[0] = 3e22F;
@@ -64,6 +64,12 @@ TEST(FlatScale, RefusesHugeQueriesButNotOneAmongOthers) {
       EXPECT_TRUE(fails_with(twice, {"scale of the queries"}));
     }
   }
+}
+
+TEST(FlatScale, TakesHugeQueriesWhoseProductsFit) {
+  TestIndex index(3, {Metric::inner_product});
+  index.add(cloud());
+  EXPECT_EQ(index.search(cloud(9).times(0x1p70), 2).ids, index.search(cloud(9), 2).ids);
 }
 
 TEST(FlatScale, JudgesVectorsThatComeOneAtATime) {

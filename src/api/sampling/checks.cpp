@@ -65,9 +65,11 @@ CloudShape check_sampling(const DeviceTraits& device, const PointSet& points, in
   if (count < 0 || count > max_rows) {
     fail(device.call, "count is ", count, "; it must be from 0 to ", max_rows);
   }
-  if (options.method == Method::gemm || (options.method == Method::tree && shape.dimensions > 3)) {
-    fail(device.call, "method ", to_string(options.method), " cannot sample points with ",
-         shape.dimensions, " coordinates; choose automatic or brute_force");
+  if (options.method == Method::gemm)
+    fail(device.call, "method gemm is for searches; choose automatic, brute_force or tree");
+  if (options.method == Method::tree && shape.dimensions > 3) {
+    fail(device.call, "method tree cannot sample points with ", shape.dimensions,
+         " coordinates; choose automatic or brute_force");
   }
   const auto last_point = [&](int32_t c) {
     return std::max<int64_t>(size_of_cloud(points, shape, c) - 1, 0);

@@ -33,13 +33,14 @@ void FlatApi<AnyDevice>::search(const AnyDevice& device, const FlatStore& store,
       vectors::nearest_search(device.traits(), store, queries, k, options);
   search.results = provide();
   vectors::check_results(device.traits(), store, search);
-  with_audited_queries(
-      device, options.workspace, reporting, search.metric, queries, search.results, [&] {
-        Scratch scratch(device, options.workspace);
-        vectors::report_plan(device.traits(),
+  with_audited_queries(device, options.workspace, reporting, search.metric, store.contents.scale,
+                       queries, search.results, [&] {
+                         Scratch scratch(device, options.workspace);
+                         vectors::report_plan(
+                             device.traits(),
                              vectors::search_vectors(device, scratch, scratch.budget(), search),
                              options);
-      });
+                       });
 }
 
 template <class AnyDevice>
@@ -49,12 +50,13 @@ void FlatApi<AnyDevice>::range_search(const AnyDevice& device, const FlatStore& 
                                       const std::function<vectors::MatchArrays(int64_t)>& provide) {
   const vectors::VectorSearch search =
       vectors::range_search(device.traits(), store, queries, bound, options);
-  with_audited_queries(
-      device, options.workspace, Reporting::at_once, search.metric, queries, {}, [&] {
-        Scratch scratch(device, options.workspace);
-        vectors::report_plan(device.traits(),
+  with_audited_queries(device, options.workspace, Reporting::at_once, search.metric,
+                       store.contents.scale, queries, {}, [&] {
+                         Scratch scratch(device, options.workspace);
+                         vectors::report_plan(
+                             device.traits(),
                              vectors::search_range(device, scratch, search, provide), options);
-      });
+                       });
 }
 
 template <class AnyDevice>
@@ -109,8 +111,9 @@ void IvfApi<AnyDevice>::search(const AnyDevice& device, const IvfStore& store, c
   ivf::Search search = ivf::checked_search(device.traits(), store, queries, k, probes, options);
   search.results = provide();
   ivf::check_results(device.traits(), search);
-  with_audited_queries(device, options.workspace, reporting, store.shape.metric, queries,
-                       search.results, [&] { ivf::search_lists(device, search); });
+  with_audited_queries(device, options.workspace, reporting, store.shape.metric,
+                       store.quantizers.scale, queries, search.results,
+                       [&] { ivf::search_lists(device, search); });
 }
 
 #define PLESIO_INSTANTIATE_VECTOR_APIS(AnyDevice) \

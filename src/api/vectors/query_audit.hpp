@@ -3,6 +3,7 @@
 #pragma once
 
 #include <plesio/detail/table.hpp>
+#include <plesio/detail/vector_scale.hpp>
 #include <plesio/vector_options.hpp>
 #include "api/points/audit.hpp"
 #include "vectors/rows.hpp"
@@ -11,7 +12,7 @@ namespace plesio::detail {
 
 template <class Atomics>
 struct AuditVectorQueries {
-  /// It looks at the start of a few queries, and lets a lone outlier pass.
+  /// It looks at a few components of a few queries, and lets a lone outlier pass.
   PLESIO_INLINE bool fails(int64_t /*worker*/) const {
     constexpr int sampled = 5;
     constexpr int components = 8;
@@ -23,9 +24,9 @@ struct AuditVectorQueries {
       float most = 0;
       PLESIO_UNROLL
       for (int c = 0; c < components; ++c)
-        most = larger(
-            most, absolute(queries.at<const float>(row, smaller<int64_t>(c, queries.columns - 1))));
-      huge += static_cast<int>(i < queries.rows && most > 0x1p62F && is_finite(most));
+        most =
+            larger(most, absolute(queries.at<const float>(row, c * queries.columns / components)));
+      huge += static_cast<int>(i < queries.rows && most > longest && is_finite(most));
     }
     return huge >= 2 && 2 * int64_t{huge} > smaller<int64_t>(queries.rows, sampled);
   }
@@ -44,6 +45,7 @@ struct AuditVectorQueries {
   }
 
   vectors::Matrix queries;
+  float longest;  // Component.
   Reporter<Atomics> report = {};
   int32_t workers = 1;
   int32_t k = 0;
@@ -55,10 +57,13 @@ struct AuditVectorQueries {
 /// Runs `search()`, and reports such queries as an Audit does.
 template <class Device, class Search>
 void with_audited_queries(const Device& device, Workspace* workspace, Reporting reporting,
-                          Metric metric, const Array& queries, const VectorViews& results,
-                          const Search& search) {
+                          Metric metric, const VectorScale& stored, const Array& queries,
+                          const VectorViews& results, const Search& search) {
   constexpr const char* label = "plesio::audit_queries";
-  AuditVectorQueries<typename Device::Atomics> step{vectors::Matrix(queries)};
+  AuditVectorQueries<typename Device::Atomics> step{
+      vectors::Matrix(queries), metric == Metric::squared_l2
+                                    ? 0x1p64F
+                                    : static_cast<float>(0x1p127 / larger(stored.length, 1.0))};
   if (metric == Metric::cosine || step.queries.rows < 2) return search();
   if (Device::is_host || !queries.device_accessible) {
     if (step.fails(0)) fail(device.traits().call, cause_of(queries_too_wide));

@@ -13,7 +13,7 @@ template <class Scalar>
 Scalar apart_on_a_ring(Scalar a, Scalar b, Scalar length) {
   const auto reduced = [&](Scalar x) {
     const Scalar rest = std::fmod(x, length);
-    return rest < 0 ? rest + length : rest;
+    return rest < 0 ? std::fmod(rest + length, length) : rest;
   };
   const Scalar apart = std::abs(reduced(a) - reduced(b));
   return std::min(apart, length - apart);

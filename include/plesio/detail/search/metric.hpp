@@ -62,12 +62,13 @@ struct PointMetric {
     return found;
   }
 
-  /// Coordinate c, moved into the box.
+  /// Coordinate c, moved into the box. Doing so again changes nothing.
   PLESIO_INLINE Scalar reduced(int c, Scalar x) const {
     const Scalar length = period(c);
     if (!is_finite(length) || (x >= 0 && x < length)) return x;
     const Scalar rest = std::fmod(x, length);
-    return rest < 0 ? plus(rest, length) : rest;
+    const Scalar inside = rest < 0 ? plus(rest, length) : rest;
+    return inside == length ? 0 : inside;
   }
 
   template <class Body>
