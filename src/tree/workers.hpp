@@ -11,7 +11,7 @@ inline constexpr int32_t most_kept_in_registers = 64;
 inline constexpr int32_t most_kept_under_other_norms = 32;
 
 /// A GPU's packets find more neighbors in the tree by further passes, each for at least this many.
-inline constexpr int32_t fewest_in_later_pass = 32;
+inline constexpr int32_t fewest_in_later_pass = 48;
 
 /// Native warps with a query each come in blocks of this many.
 inline constexpr int query_warps = 8;

@@ -36,7 +36,7 @@ struct FindFloors {
 /// size of their lists, a short pass first is cheaper than the next size.
 inline int32_t last_pass(int32_t kept, bool is_wide) {
   if (is_wide || kept > 96) return std::min(kept, most_kept_in_registers);
-  if (kept == 33) return 32;
+
   return kept > 48 && (kept <= 56 || kept > most_kept_in_registers) ? 48 : kept;
 }
 

@@ -10,6 +10,10 @@
 
 namespace plesio::detail {
 
+/// Its `measure` takes an array of candidates that hold positions.
+template <class Source>
+concept MeasuresBatches = Source::measures_batches;
+
 template <LaneModel Lanes, class Scalar, int K>
 class BatchedTopK {
   static constexpr int batch = K < 8 ? K : 8;
@@ -131,18 +135,34 @@ class BatchedTopK {
     Noted& noted = noted_[lane];
     const Reach<Scalar> own = reach(lane);
     const Candidate<Scalar> floor = heeds_floors ? storage_.floors[lane] : Candidate<Scalar>{};
-    best_[lane].template merge<batch>([&](int i) {
+    // Its position, and whether it is pending. A lane with nothing left measures the first point of
+    // its last tile, to save a branch.
+    const auto pop = [&](int i, int32_t& position) {
       if (i < noted.pending && noted.current.mask == 0) noted.current = *(noted.top -= lane_count);
       const bool is_pending = noted.current.mask != 0;
-      // A lane with nothing pending measures the first point of its last tile, to save a branch.
       const int slot = highest_bit(noted.current.mask | 1);
       noted.current.mask &= ~(1U << slot);
-      const Candidate<Scalar> hit = source.measure(lane, noted.current.base + slot);
+      position = noted.current.base + slot;
+      return is_pending;
+    };
+    const auto admit = [&](bool is_pending, const Candidate<Scalar>& hit) {
       const bool is_new = !heeds_floors || !(own.candidate(hit.key, hit.index) < floor);
       const bool counts = is_pending & is_new & (hit.key <= own.limit) &
                           !search_.excludes(queries_[lane].point.index, hit.index);
       return counts ? own.candidate(hit.key, hit.index) : Candidate<Scalar>::none();
-    });
+    };
+    Candidate<Scalar> hits[batch];
+    if constexpr (MeasuresBatches<Source>) {
+      PLESIO_UNROLL
+      for (int i = 0; i < batch; ++i) pop(i, hits[i].index);
+      source.measure(lane, hits);
+      best_[lane].template merge<batch>([&](int i) { return admit(i < noted.pending, hits[i]); });
+    } else {
+      best_[lane].template merge<batch>([&](int i) {
+        const bool is_pending = pop(i, hits[i].index);
+        return admit(is_pending, source.measure(lane, hits[i].index));
+      });
+    }
     noted.pending = larger(noted.pending - batch, 0);
   }
 

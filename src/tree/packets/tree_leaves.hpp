@@ -3,7 +3,7 @@
 #include <plesio/detail/search/cursor.hpp>
 #include <plesio/detail/search/leaf_filter.hpp>
 #include <plesio/detail/search/near.hpp>
-#include "tree/packets/schedule.hpp"
+#include "tree/packets/home.hpp"
 
 namespace plesio::detail {
 
@@ -23,8 +23,7 @@ class TreeLeaves {
         filter_(filter),
         first_(lanes_.uniform(arguments_.search.points.span(packet.cloud).begin)),
         last_(lanes_.uniform(arguments_.search.points.span(packet.cloud).end() - 1)),
-        home_(arguments_.is_self_search() ? node_at(packet.start, 0)
-                                          : lanes_.uniform(home_leaf(packet))),
+        home_(home_leaf(packet, first_, last_)),
         cursor_(lanes_, arguments_.tree, {region()}, first_, last_, arguments_.search.by_index,
                 home_),
         reach_{lanes_.max([&](int lane) { return queries_[lane].limit; }),
@@ -34,17 +33,9 @@ class TreeLeaves {
   /// Without a limit, a lane would take in many points only to drop them for nearer ones.
   PLESIO_INLINE uint32_t guess_limits() {
     if (arguments_.guess == 0) return 0;
-    const auto points = load(home_);
-    const auto mean = [&](const auto& value) { return lanes_.sum(value) / fanout; };
-    const Point<Scalar> center{mean([&](int lane) { return points[lane].x; }),
-                               mean([&](int lane) { return points[lane].y; }),
-                               mean([&](int lane) { return points[lane].z; }), 0};
-    const Scalar guess =
-        arguments_.guess * mean([&](int lane) { return squared_distance(points[lane], center); });
-    const uint32_t guessing = lanes_.vote([&](int lane) { return guess < queries_[lane].limit; });
-    lanes_.each([&](int lane) { queries_[lane].limit = smaller(queries_[lane].limit, guess); });
+    const Scalar guess = arguments_.guess * variance_of(lanes_, arguments_.tree, home_);
     reach_.limit = smaller(reach_.limit, guess);
-    return guessing;
+    return lower_limits(lanes_, queries_, guess);
   }
 
   template <class Collector>
@@ -93,13 +84,6 @@ class TreeLeaves {
  private:
   PLESIO_INLINE PerLane<Lanes, Point<Scalar>> load(int32_t leaf) const {
     return per_lane(lanes_, [&](int lane) { return arguments_.tree.points[leaf * fanout + lane]; });
-  }
-
-  PLESIO_INLINE int32_t home_leaf(const Packet<Lanes, Scalar>& packet) const {
-    const int middle =
-        has_lane(packet.matching, lane_count / 2) ? lane_count / 2 : lowest_bit(packet.matching);
-    const Point<Scalar> p = lanes_.from(middle, [&](int lane) { return queries_[lane].point; });
-    return arguments_.tree.home_leaf(lanes_, p, packet.cloud, first_, last_);
   }
 
   PLESIO_INLINE Box<Scalar> region() const {

@@ -2,7 +2,7 @@
 
 #include <plesio/detail/search/leaf_filter.hpp>
 #include <plesio/detail/search/wide.hpp>
-#include "tree/packets/schedule.hpp"
+#include "tree/packets/home.hpp"
 
 namespace plesio::detail {
 
@@ -29,6 +29,7 @@ class WideLeaves {
   };
 
   static constexpr bool heeds_choice = true;
+  static constexpr bool measures_batches = true;
 
   PLESIO_INLINE WideLeaves(const Packet<Lanes, Scalar>& packet, Storage& storage,
                            std::byte* /*memory*/)
@@ -40,7 +41,10 @@ class WideLeaves {
         storage_(storage),
         first_(lanes_.uniform(packet.arguments.search.points.span(packet.cloud).begin)),
         last_(lanes_.uniform(packet.arguments.search.points.span(packet.cloud).end() - 1)),
-        home_(packet.arguments.is_self_search() ? node_at(packet.start, 0) : no_leaf),
+        home_(tree_.further == 0 || packet.arguments.is_self_search()
+                  ? home_leaf(packet, first_, last_)
+                  : no_leaf),
+        guess_(tree_.further == 0 ? packet.arguments.guess : 0),
         node_(home_ != no_leaf                          ? home_ >> fanout_bits
               : node_at(first_, 1) == node_at(last_, 1) ? node_at(first_, 1)
                                                         : no_leaf),
@@ -50,7 +54,19 @@ class WideLeaves {
         cursor_(start(packet)),
         steps_left_(packet.arguments.stragglers.budget) {}
 
-  PLESIO_INLINE uint32_t guess_limits() const { return 0; }
+  /// With the volume that a Euclidean guess has. In more dimensions, too many queries lie near a
+  /// face.
+  PLESIO_INLINE uint32_t guess_limits() {
+    if (guess_ == 0) return 0;
+    Scalar guess = guess_ * variance_of(lanes_, tree_, home_);
+    if (metric_.norm != Norm::l2)
+      guess = std::sqrt(guess) * (metric_.norm == Norm::l1 ? 1.46F : 0.81F);
+    reach_.limit = smaller(reach_.limit, guess);
+    const uint32_t guessing = lower_limits(lanes_, queries_, guess);
+    each_in(lanes_, guessing, [&](int lane) { storage_.balls[lane].bound = rough(guess); });
+    lanes_.sync();
+    return guessing;
+  }
 
   template <class Collector>
   PLESIO_INLINE bool next(const Collector& collector, PacketHits<Lanes>& hits) {
@@ -70,12 +86,20 @@ class WideLeaves {
     return true;
   }
 
-  PLESIO_INLINE Candidate<Scalar> measure(int lane, int32_t position) const {
-    const Point<Scalar> p = tree_.points[position];
-    const Scalar* further = tree_.further_in(position >> fanout_bits) + (position & (fanout - 1));
+  /// Turns positions into points, all at once, so that their loads overlap whichever branches the
+  /// metric takes.
+  template <int Count>
+  PLESIO_INLINE void measure(int lane, Candidate<Scalar> (&hits)[Count]) const {
+    const Slots<Count> slots;
+    Point<Scalar> points[Count];
+    slots.each([&](int i) { points[i] = tree_.points[hits[i].index]; });
     const WidePoint<Scalar>& own = storage_.balls[lane].center;
-    return {p.index, metric_.distance(
-                         [&](int c) { return separation(own.at[c], coordinate(c, p, further)); })};
+    const auto distances = metric_.distances(slots, [&](int c, int i) {
+      const int32_t position = hits[i].index;
+      const Scalar* further = tree_.further_in(position >> fanout_bits) + (position & (fanout - 1));
+      return separation(own.at[c], coordinate(c, points[i], further));
+    });
+    slots.each([&](int i) { hits[i] = {points[i].index, distances[i]}; });
   }
 
   template <class Collector>
@@ -93,6 +117,18 @@ class WideLeaves {
   PLESIO_INLINE bool is_complete() const { return lanes_.uniform(steps_left_ >= 0); }
 
  private:
+  /// One lane's hits, in the place of lanes.
+  template <int Count>
+  struct Slots {
+    static constexpr int held = Count;
+
+    template <class Body>
+    PLESIO_INLINE static void each(const Body& body) {
+      PLESIO_UNROLL
+      for (int i = 0; i < Count; ++i) body(i);
+    }
+  };
+
   /// A rough sum of 16 terms is off by 16 roundings, and the contract's by 5.
   PLESIO_INLINE static Scalar rough(Scalar bound) { return widened(widened(widened(bound))); }
 
@@ -284,11 +320,12 @@ class WideLeaves {
   const Tree<Scalar>& tree_;
   const Tree<Scalar>& upper_tree_;
   const PointMetric<Scalar>& metric_;
-  const PerLane<Lanes, Query<Scalar>>& queries_;
+  PerLane<Lanes, Query<Scalar>>& queries_;
   Storage& storage_;
   int32_t first_;  // These two are the positions of the cloud.
   int32_t last_;
-  int32_t home_;         // The queries' own leaf, in a self search.
+  int32_t home_;  // Above 3 dimensions, only a self search has one.
+  float guess_;
   int32_t node_;         // The open one, or at first the one to start with if that is known.
   uint32_t askers_;      // The queries that reach it.
   Reach<Scalar> reach_;  // Of the neediest lane.
