@@ -178,11 +178,14 @@ class Chooser {
     const double penalty =
         launch == Launch::split_points ? table_.split_scan_penalty : table_.warp_scan_penalty;
     const bool by_threads = launch == Launch::thread_per_query;
-    const double scan_queries =
-        by_threads ? std::max(queries, table_.scan_filling_queries * device_.processors) : queries;
     const double narrow = by_threads ? 1 : penalty;
     const double wide = std::max(1.5 * narrow, table_.wide_scan_penalty) * dimensions() / 3;
-    return scan_queries * size * (dimensions() <= 3 ? narrow : wide);
+    const bool by_packets =
+        by_threads || (!is_native() && scans_packets(launch, checked_.queries.rows));
+    const double filling =
+        by_packets ? table_.scan_filling_queries * device_.processors / (by_threads ? 1 : slices())
+                   : 0;
+    return std::max(queries, filling / narrow) * size * (dimensions() <= 3 ? narrow : wide);
   }
 
   /// For points that fill this many dimensions evenly.
