@@ -30,10 +30,12 @@ RNG = np.random.default_rng(0)
 def milliseconds(calls: list[Call], seconds: float) -> list[float]:
     """The median of each. They take turns, so that all meet the same noise."""
     times: list[list[float]] = [[] for _ in calls]
-    while len(times[0]) < 3 or sum(map(sum, times)) < seconds:
+    while sum(map(sum, times)) < (seconds if len(times[0]) >= 3 else max(seconds, 20)):
         for call, own in zip(calls, times, strict=True):
-            call()  # Warms the caches that the others have used.
-            start, repeats = time.perf_counter(), 0
+            start, repeats = time.perf_counter(), 1
+            call()
+            if time.perf_counter() - start < 1:  # It only warmed the caches that others have used.
+                start, repeats = time.perf_counter(), 0
             while repeats == 0 or time.perf_counter() - start < 0.01:
                 call()
                 repeats += 1
