@@ -245,7 +245,8 @@ class WideLeaves {
             return separation(ball.center.side(c),
                               c < held ? sides[c % held] : side(c, box, further));
           });
-          found |= (gap[0] <= ball.bound) & (box.least_index < ball.end_index) ? 1U << asker : 0;
+          const bool reaches = (gap[0] <= ball.bound) & (box.least_index < ball.end_index);
+          found |= reaches ? 1U << asker : 0;
         }
         return found;
       });

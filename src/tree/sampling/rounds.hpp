@@ -37,15 +37,21 @@ struct SamplingRound {
   static constexpr int capacity = held * lane_count;
   static constexpr int64_t over = largest<int64_t>;
 
+  using Gap = std::byte[120];  // Keeps what many workers change in cache lines of its own.
+
   // These three order the work of all workers.
-  alignas(128) int64_t number;  // Or `over`.
-  alignas(128) int64_t tasks_taken;
-  alignas(128) int64_t tasks_done;
+  int64_t number;  // Or `over`.
+  Gap after_number;
+  int64_t tasks_taken;
+  Gap after_taken;
+  int64_t tasks_done;
+  Gap after_done;
 
-  alignas(128) int32_t listed;               // It may pass the capacity.
+  int32_t listed;                            // It may pass the capacity.
   std::make_signed_t<Bits<Scalar>> highest;  // The bits of the largest clearance.
+  Gap after_highest;
 
-  alignas(128) Standing<Scalar> bar;
+  Standing<Scalar> bar;
   Scalar margin;  // The next bar is this much lower, relatively.
   int32_t wanted;
   int32_t made;
@@ -160,7 +166,7 @@ class Contest {
 
   /// By the margin that this round had, corrected towards a list that is two thirds full.
   PLESIO_INLINE void aim_margin(Scalar highest) {
-    constexpr Scalar aim = Round::capacity * 2 / 3;
+    constexpr int aim = Round::capacity * 2 / 3;
     const Scalar had = bar_.clearance > 0 && is_finite(highest) ? highest / bar_.clearance - 1 : 1;
     const Scalar correction = std::sqrt(std::sqrt(aim / static_cast<Scalar>(listed_)));
     margin_ = clamp<Scalar>(had * correction, 0x1p-16, 1);
