@@ -68,11 +68,10 @@ class NeighborListView {
         return detail::pairs::pair_of(i_, j, Shift{}, detail::minus(to, from_));
 
       const detail::pairs::Image* images = view_.list_.rows.images;
-      const Shift shift =
-          images == nullptr
-              ? detail::pairs::nearest_shift(lattice_.fractional(detail::minus(from_, to)))
-              : detail::plus(detail::pairs::shift_of(images[entry(k)]),
-                             detail::minus(wraps_, wraps(j, to)));
+      const Shift shift = images == nullptr
+                              ? detail::nearest_shift(lattice_.fractional(detail::minus(from_, to)))
+                              : detail::plus(detail::pairs::shift_of(images[entry(k)]),
+                                             detail::minus(wraps_, wraps(j, to)));
       return detail::pairs::pair_of(i_, j, shift, lattice_.displacement(from_, to, shift));
     }
 
@@ -90,7 +89,7 @@ class NeighborListView {
       const detail::pairs::Snapshot& then = view_.list_.snapshot;
       const auto moved = then.cells_moved(structure_, particle, detail::vector_cast<double>(now),
                                           view_.cell(structure_));
-      return detail::plus(then.wraps[particle], detail::pairs::nearest_shift(moved));
+      return detail::plus(then.wraps[particle], detail::nearest_shift(moved));
     }
 
     const NeighborListView& view_;

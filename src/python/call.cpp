@@ -15,6 +15,7 @@ Element element_of(const nb::dlpack::dtype& type) {
   if (type == nb::dtype<double>()) return Element::float64;
   if (type == nb::dtype<std::int64_t>()) return Element::int64;
   if (type == nb::dtype<std::int32_t>()) return Element::int32;
+  if (type == nb::dtype<bool>()) return Element::flag;
   return type == float16 ? Element::float16 : Element::none;
 }
 

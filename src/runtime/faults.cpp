@@ -29,7 +29,7 @@ int32_t take_faults(Mailbox::Letter& letter) {
 
 std::string causes_of(int32_t faults) {
   std::string causes;
-  for (auto rest = static_cast<uint32_t>(faults & (2 * queries_too_wide - 1)); rest != 0;
+  for (auto rest = static_cast<uint32_t>(faults & (2 * last_fault - 1)); rest != 0;
        rest &= rest - 1) {
     causes +=
         (causes.empty() ? "" : "; also, ") + std::string(cause_of(static_cast<int32_t>(rest)));

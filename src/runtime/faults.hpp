@@ -21,6 +21,13 @@ enum Fault : int32_t {
   too_wide = 32,
   too_narrow = 64,
   queries_too_wide = 128,
+  bad_structures = 256,
+  bad_positions = 512,
+  bad_cells = 1024,
+  far_from_cell = 2048,
+  too_many_periods = 4096,
+  over_capacity = 8192,
+  last_fault = over_capacity,
 };
 
 /// Of the lowest bit in `faults`.
@@ -44,6 +51,19 @@ PLESIO_INLINE const char* cause_of(int32_t faults) {
     case queries_too_wide:
       return "the scale of the queries is so large (over 1e18 in float) that squared distances or "
              "products overflow; scale the coordinates down";
+    case bad_structures:
+      return "offsets must run from 0 to the number of atoms and never fall; a batch must be "
+             "sorted, and from 0 to the number of structures less one";
+    case bad_positions: return "an atom has a NaN or infinite coordinate; positions must be finite";
+    case bad_cells:
+      return "a cell is singular, is not finite or leaves the positions' dimensions; give "
+             "independent periodic vectors, or make that axis open";
+    case far_from_cell:
+      return "positions lie too far from the origin (2^18 cells in float, 2^27 in double); wrap "
+             "them into the cell";
+    case too_many_periods:
+      return "the cutoff spans more than 510 periods of a cell; check the units of both";
+    case over_capacity: return "there are more edges than the capacity; raise it";
     default: return "status did not start at zero";
   }
 }

@@ -15,7 +15,7 @@ concept ViewLike = requires(const T& view) {
   view.stride(0);
 };
 
-enum class Element : std::uint8_t { none, int32, int64, float16, float32, float64, shift };
+enum class Element : std::uint8_t { none, int32, int64, float16, float32, float64, shift, flag };
 
 struct Array;
 

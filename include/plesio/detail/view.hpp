@@ -19,6 +19,8 @@ constexpr Element element_of() {
     return Element::float16;
   } else if constexpr (std::is_same_v<T, Shift>) {
     return Element::shift;
+  } else if constexpr (std::is_same_v<T, bool>) {
+    return Element::flag;
   } else {
     static_assert(std::is_integral_v<T> && (sizeof(T) == 4 || sizeof(T) == 8),
                   "plesio: a View must hold float, double, Half, or 32- or 64-bit integers");

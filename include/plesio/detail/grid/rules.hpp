@@ -1,10 +1,9 @@
 // The exact definition of a pair, for the library's kernels and the caller's.
 #pragma once
 
-#include <cmath>
 #include <cstdint>
 
-#include <plesio/detail/lattice.hpp>
+#include <plesio/detail/basis.hpp>
 #include <plesio/pair_options.hpp>
 
 namespace plesio::detail::pairs {
@@ -36,13 +35,6 @@ PLESIO_INLINE Shift shift_of(Image image) {
   return {static_cast<int>(image >> 2 * image_bits) - image_bias,
           static_cast<int>(image >> image_bits & field) - image_bias,
           static_cast<int>(image & field) - image_bias};
-}
-
-template <class Scalar>
-PLESIO_INLINE Shift nearest_shift(const Vector3<Scalar>& cells) {
-  return {static_cast<std::int32_t>(std::rint(cells.x)),
-          static_cast<std::int32_t>(std::rint(cells.y)),
-          static_cast<std::int32_t>(std::rint(cells.z))};
 }
 
 template <class Scalar>
