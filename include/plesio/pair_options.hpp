@@ -19,6 +19,7 @@ enum class Radii {
   none,
   sum,     ///< Spheres that touch, as in DEM.
   larger,  ///< Either one reaches the other, as in SPH.
+  own,     ///< That of i alone, as in SPH's gather step. A pair may then be in only one row.
 };
 
 /// How a NeighborList stores its rows.
@@ -39,6 +40,9 @@ struct PairOptions {
   /// A list stores pairs up to this much beyond their reach, so that it outlasts motion. It never
   /// changes which pairs a callback gets.
   double skin = 0;
+  /// With `radii`: a further skin, as a share of the pair's larger radius, or of the sum for
+  /// `Radii::sum`. Each particle may then move in proportion to its own radius.
+  double relative_skin = 0;
   /// Keeps i < j, and of a particle's own images those with a lexicographically positive shift.
   bool half = false;
   /// Tests d² < reach² instead, as ASE, vesin and matscipy do.
