@@ -62,8 +62,7 @@ void build_halo(Call<ExecutionSpace>& call, HaloState& state, const PointSet& po
   Scratch passing(device, &memory.passing);
 
   Router<Scalar> router{.radius = cutoff};
-  CellGeometry geometry;
-  std::vector<Window> boxes;
+  SearchCell checked;
   ranks.attempt([&] {
     if (!(cutoff >= 0)) fail(ranks.call(), "cutoff is ", cutoff, "; it must be 0 or more");
     // Boxes are compared in double, where a large cutoff only brings more ghosts.
@@ -74,13 +73,13 @@ void build_halo(Call<ExecutionSpace>& call, HaloState& state, const PointSet& po
       fail(ranks.call(), "positions have ", shape.dimensions,
            " coordinates; at most 3 are allowed");
     }
-    geometry = check_cell(ranks.call(), cell, element_of<Scalar>(),
-                          shape.dimensions == 0 ? 3 : shape.dimensions);
+    const int dimensions = shape.dimensions == 0 ? 3 : shape.dimensions;
+    checked = {ranks.call(), check_cell(ranks.call(), cell, element_of<Scalar>(), dimensions),
+               element_of<Scalar>()};
     router.queries = read_points<Scalar>(device, passing, positions, shape);
     const int32_t bad = total_of(device, passing, "plesio::find_non_finite", shape.rows,
                                  FindNonFinite<Scalar>{router.queries});
     if (bad < shape.rows) fail(ranks.call(), "the position of particle ", bad, " is not finite");
-    if (ranks.size() > 1) boxes = survey(device, passing, router.queries, geometry);
   });
   Arguments arguments = describe_space(cell, element_of<Scalar>(), router.queries.dimensions);
   arguments.push_back({"cutoff", cutoff});
@@ -89,7 +88,8 @@ void build_halo(Call<ExecutionSpace>& call, HaloState& state, const PointSet& po
   state.is_built = false;
   state.owned = state.ghosts = 0;
   memory.routing = {};
-  router.rank_tree = gather_rank_tree(ranks, device, passing, geometry, boxes);
+  router.rank_tree = gather_rank_tree(ranks, device, passing,
+                                      survey(ranks, device, passing, router.queries, checked));
   ranks.attempt(
       [&] { memory.routing = plan_routes(device, kept, passing, router, {}, ranks.size()); });
   memory.ghosts = ranks.announce(memory.routing.shares);

@@ -205,36 +205,36 @@ void IndexCalls<ExecutionSpace, Scalar>::store(const ExecutionSpace& exec, State
   IndexMemory<Scalar, Memory>& memory = *state.memory;
 
   CloudShape shape;
-  CellGeometry geometry;
+  SearchCell cell;
   ranks.attempt([&] {
     dispatch(exec, ranks.call(), options.backend, [&](const Device& device) {
       shape = check_points(device.traits(), points, "points");
       require_one_cloud(ranks.call(), shape, "points");
       check_method(device.traits(), options.method, shape);
       check_boundary(device.traits(), boundary, element_of<Scalar>(), options.method, shape);
-      geometry = check_cell(ranks.call(), boundary.cell, element_of<Scalar>(), 3);
+      cell = {ranks.call(), check_cell(ranks.call(), boundary.cell, element_of<Scalar>(), 3),
+              element_of<Scalar>()};
     });
   });
   const int64_t dimensions = ranks.agree(
       describe_space(boundary, element_of<Scalar>(), shape.dimensions), shape.dimensions);
 
   state.offsets.clear();
-  std::vector<Window> boxes;
+  Scratch passing(call.device, &memory.passing);
+  Clouds<Scalar> own;
   std::vector<FurtherSides> further(dimensions > 3 ? 1 : 0);
   ranks.attempt([&] {
     PointCalls<ExecutionSpace, Scalar>::store(
         exec, points, boundary, {options.backend, options.method, memory.or_own(options.workspace)},
         memory.points, /*waits=*/true);
-    if (ranks.size() == 1) return;
-    Scratch scratch(call.device, &memory.passing);
-    const Clouds<Scalar>& own = memory.points->clouds;
-    boxes = survey(call.device, scratch, own, geometry);
-    if (dimensions > 3)
-      further[0] = total_of(call.device, scratch, "plesio::bound_further_axes", own.rows,
+    own = memory.points->clouds;
+    if (dimensions > 3 && ranks.size() > 1)
+      further[0] = total_of(call.device, passing, "plesio::bound_further_axes", own.rows,
                             BoundFurtherAxes<Scalar>{own});
   });
   Scratch scratch(call.device, &memory.for_rank_tree);
-  memory.rank_tree = gather_rank_tree(ranks, call.device, scratch, geometry, boxes, further);
+  memory.rank_tree = gather_rank_tree(ranks, call.device, scratch,
+                                      survey(ranks, call.device, passing, own, cell), further);
   const std::vector<int64_t> sizes = ranks.gather(shape.rows);
   ranks.agree();
 

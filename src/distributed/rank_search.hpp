@@ -31,7 +31,7 @@ class RankSearch {
   /// `radius` of the query by the contract's arithmetic.
   template <class Visit>
   PLESIO_INLINE void each_rank_within(double radius, const Visit& visit) const {
-    const double limit = square(radius * (1 + ImageFinder<Scalar>::relative_slack) + slack());
+    const double limit = square(radius * (1 + tree_.periodicity.relative_slack) + slack());
     for (int32_t at = 0; at < tree_.others_end;) {
       const AtlasNode& node = tree_.nodes[at];
       const bool misses = squared_gap(at) > limit;
@@ -62,7 +62,7 @@ class RankSearch {
     return squared_euclidean_gap(tree_.nodes[at].box) / (metric_.norm == Norm::linf ? 3 : 1);
   }
 
-  /// Gaps along the axes of a skewed cell do not add up, so the widest one counts.
+  /// Gaps along the axes of an oblique cell do not add up, so the widest one counts.
   PLESIO_INLINE double squared_euclidean_gap(const Window& box) const {
     double open = 0;
     double periodic = 0;
@@ -76,7 +76,7 @@ class RankSearch {
       const double from_middle = at - (box.low[axis] + half);
       const double cells = larger(0.0, std::fabs(from_middle - std::rint(from_middle)) - half);
       const double squared = square(cells * tree_.periodicity.widths[axis]);
-      periodic = tree_.is_skewed ? larger(periodic, squared) : periodic + squared;
+      periodic = tree_.is_oblique ? larger(periodic, squared) : periodic + squared;
     }
     return open + periodic;
   }

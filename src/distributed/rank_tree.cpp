@@ -103,12 +103,33 @@ class TreeBuilder {
   std::vector<FurtherSides> further_;
 };
 
-bool is_skewed(const CellGeometry& cell) {
+bool is_oblique(const CellGeometry& cell) {
   const Vector3<double>* v = cell.lattice.vectors;
   return dot(v[0], v[1]) != 0 || dot(v[1], v[2]) != 0 || dot(v[2], v[0]) != 0;
 }
 
+/// In 2^-32 of a cell. Open axes, which all bases share, count relative to the boxes' hull.
+int64_t volume_of(const Survey& survey) {
+  const Window hull =
+      std::accumulate(survey.boxes.begin(), survey.boxes.end(), Window::empty(), Window::join);
+  double total = 0;
+  for (const Window& box : survey.boxes) {
+    double volume = 1;
+    for (int axis = 0; axis < 3; ++axis) {
+      const double whole = survey.cell.steps().is_periodic(axis) ? 0.5 : half_width(hull, axis);
+      if (half_width(box, axis) < whole) volume *= half_width(box, axis) / whole;
+    }
+    total += volume;
+  }
+  return static_cast<int64_t>(total * 0x1p32);
+}
+
 }  // namespace
+
+const Survey& tighter_of(Collective& ranks, const Survey& usual, const Survey& other) {
+  const std::vector<int64_t> gains = ranks.gather(volume_of(usual) / 4 * 3 - volume_of(other));
+  return std::accumulate(gains.begin(), gains.end(), int64_t{0}) > 0 ? other : usual;
+}
 
 std::vector<Window> simplify(std::vector<Window> boxes, const Window& hull) {
   std::erase_if(boxes, [](const Window& box) { return box.low[0] > box.high[0]; });
@@ -130,25 +151,24 @@ std::vector<Window> simplify(std::vector<Window> boxes, const Window& hull) {
 }
 
 RankTree gather_rank_tree(Collective& ranks, const Device& device, Scratch& scratch,
-                          const CellGeometry& cell, const std::vector<Window>& own_boxes,
-                          const std::vector<FurtherSides>& own_further) {
-  const std::vector<int64_t> counts = ranks.gather(std::ssize(own_boxes));
-  const std::vector<Window> boxes = ranks.gather(own_boxes, counts);
+                          const Survey& own, const std::vector<FurtherSides>& own_further) {
+  const std::vector<int64_t> counts = ranks.gather(std::ssize(own.boxes));
+  const std::vector<Window> boxes = ranks.gather(own.boxes, counts);
   const bool is_wide = !own_further.empty();
   const std::vector<FurtherSides> further =
       is_wide ? ranks.gather(own_further, std::vector<int64_t>(ranks.size(), 1))
               : std::vector<FurtherSides>(ranks.size());
 
-  RankTree rank_tree{.periodicity = periodicity_of<double>(cell),
-                     .is_periodic = cell.periodic_axes != 0,
-                     .is_skewed = is_skewed(cell)};
+  RankTree rank_tree{.periodicity = own.cell.periodicity<double>(),
+                     .is_periodic = own.cell.is_periodic(),
+                     .is_oblique = is_oblique(own.cell.steps())};
   ranks.attempt([&] {
     std::vector<Domain> others;
-    std::vector<Domain> own;
+    std::vector<Domain> home;
     std::span<const Window> rest = boxes;
     for (int rank = 0; rank < ranks.size(); ++rank) {
       if (counts[rank] == 0) continue;
-      (rank == ranks.rank() ? own : others)
+      (rank == ranks.rank() ? home : others)
           .emplace_back(rank, rest.first(counts[rank]), further[rank]);
       rest = rest.subspan(counts[rank]);
     }
@@ -156,7 +176,7 @@ RankTree gather_rank_tree(Collective& ranks, const Device& device, Scratch& scra
     TreeBuilder tree(rank_tree.periodicity);
     tree.add(others);
     rank_tree.others_end = tree.size();
-    tree.add(own);
+    tree.add(home);
     rank_tree.own_end = tree.size();
     rank_tree.nodes = upload_array(device, scratch, tree.nodes());
     if (is_wide) rank_tree.further = upload_array(device, scratch, tree.further());

@@ -6,9 +6,10 @@
 
 #include <vector>
 
+#include <plesio/detail/search/metric.hpp>
 #include "distributed/collective.hpp"
 #include "runtime/scratch.hpp"
-#include "tree/periodic/wrap.hpp"
+#include "tree/periodic/search_cell.hpp"
 
 namespace plesio::detail::mpi {
 
@@ -54,7 +55,7 @@ struct RankTree {
 
   Periodicity<double> periodicity;
   bool is_periodic = false;
-  bool is_skewed = false;
+  bool is_oblique = false;
   const AtlasNode* nodes = nullptr;
   const FurtherSides* further = nullptr;  // For each node, above 3 dimensions.
   int32_t others_end = 0;                 // This rank's own boxes come after those of the others.
@@ -65,10 +66,18 @@ struct RankTree {
 /// slab of many points ends up as one.
 std::vector<Window> simplify(std::vector<Window> boxes, const Window& hull);
 
+/// One rank's boxes, and the cell whose steps give their coordinates.
+struct Survey {
+  SearchCell cell;
+  std::vector<Window> boxes = {};
+};
+
+/// Collective. Takes the second survey, of the same points, if its boxes are clearly smaller.
+const Survey& tighter_of(Collective& ranks, const Survey& usual, const Survey& other);
+
 /// Collective. The nodes are carved from `scratch`. `own_further` has one entry on all ranks, or
 /// none.
 RankTree gather_rank_tree(Collective& ranks, const Device& device, Scratch& scratch,
-                          const CellGeometry& cell, const std::vector<Window>& own_boxes,
-                          const std::vector<FurtherSides>& own_further = {});
+                          const Survey& own, const std::vector<FurtherSides>& own_further = {});
 
 }  // namespace plesio::detail::mpi

@@ -81,11 +81,11 @@ struct BoundFurtherAxes {
 
 /// It waits.
 template <class Device, class Scalar>
-std::vector<Window> survey(const Device& device, Scratch& scratch, const Clouds<Scalar>& points,
-                           const CellGeometry& cell) {
+std::vector<Window> boxes_around(const Device& device, Scratch& scratch,
+                                 const Clouds<Scalar>& points, const SearchCell& cell) {
   if (points.rows == 0) return {};
-  Locate<Scalar> locate{points, periodicity_of<double>(cell)};
-  if (cell.periodic_axes != 0) {
+  Locate<Scalar> locate{points, cell.periodicity<double>()};
+  if (cell.is_periodic()) {
     const Window first = total_of(device, scratch, "plesio::find_anchor", 1, locate);
     if (is_finite(first.low[0])) locate.anchor = {first.low[0], first.low[1], first.low[2]};
   }
@@ -106,6 +106,21 @@ std::vector<Window> survey(const Device& device, Scratch& scratch, const Clouds<
   grow.stride = 1;
   device.for_each("plesio::grow_boxes", points.rows, grow);
   return simplify(download_array(device, boxes, most_boxes), hull);
+}
+
+/// Collective, with the same cell on all ranks. A skewed cell may be divided along the caller's
+/// vectors or along the short ones, and boxes fit only in the same basis.
+template <class Device, class Scalar>
+Survey survey(Collective& ranks, const Device& device, Scratch& scratch,
+              const Clouds<Scalar>& points, const SearchCell& cell) {
+  const auto along = [&](const SearchCell& basis) {
+    Survey made{basis};
+    ranks.attempt([&] { made.boxes = boxes_around(device, scratch, points, basis); });
+    return made;
+  };
+  if (ranks.size() == 1) return {cell};
+  if (!cell.is_skewed()) return along(cell);
+  return tighter_of(ranks, along(cell), along(cell.with_given_vectors()));
 }
 
 }  // namespace plesio::detail::mpi

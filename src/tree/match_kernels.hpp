@@ -26,6 +26,10 @@ struct CountMatches {
   int64_t at_most;
 };
 
+/// Left alone, ptxas takes a third more registers to save a few spills.
+template <>
+inline constexpr int resident_warps_in_cell<CountMatches<float>> = 20;
+
 /// A GPU's lane stores four indices at a time where it can, since each store is a transaction.
 template <class Scalar, bool ByFours>
 struct ListMatches {

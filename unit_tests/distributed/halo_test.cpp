@@ -6,6 +6,7 @@
 #include "distributed/harness/runner.hpp"
 #include "points/harness/clouds.hpp"
 #include "points/harness/reference.hpp"
+#include "points/harness/skew.hpp"
 #include "support/environment.hpp"
 
 namespace plesio::test {
@@ -82,6 +83,16 @@ TEST(Halo, HoldsOnlyWhatIsInReachOfASlab) {
   }
   std::ranges::sort(expected);
   EXPECT_EQ(expect_exact({ring, Partition::slabs}, 2), expected);
+}
+
+TEST(Halo, ASkewedCellNeedsNoMoreGhostsThanItsCube) {
+  Problem cube = Generator(Shape::uniform, Precision::float64).self_problem(300);
+  cube.cell = Cell::orthorhombic(1, 1, 1);
+  Divided divided(cube, Partition::slabs);
+  const std::vector<int64_t> usual = expect_exact(divided, 0.05);
+  shear(divided.whole, 2, 1, 19);
+  shear(divided.whole, 1, 0, 19);
+  EXPECT_EQ(expect_exact(divided, 0.05), usual);
 }
 
 TEST(HaloErrors, BadArgumentOnOneRank) {

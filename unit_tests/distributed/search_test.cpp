@@ -9,6 +9,7 @@
 #include "distributed/harness/runner.hpp"
 #include "points/harness/clouds.hpp"
 #include "points/harness/reference.hpp"
+#include "points/harness/skew.hpp"
 #include "support/environment.hpp"
 #include "support/runtime.hpp"
 
@@ -164,7 +165,7 @@ TEST(Search, RandomClouds) {
 }
 
 TEST(Search, RandomCells) {
-  for_each_seed(16, [](Random& random, int seed) {
+  for_each_seed(24, [](Random& random, int seed) {
     const Shape shape = random.pick(
         {Shape::uniform, Shape::uniform, Shape::lattice, Shape::identical, Shape::non_finite});
     const bool is_flat = random.one_in(5);
@@ -176,8 +177,11 @@ TEST(Search, RandomCells) {
     }
     Divided divided = randomly_divided(random, problem);
     Problem& whole = divided.whole;
-    unwrap(whole.points, whole.cell, random.pick({0, 0, 1, 1000}), random);
-    if (whole.queries) unwrap(*whole.queries, whole.cell, random.pick({0, 0, 1, 1000}), random);
+    const bool is_skewed = seed % 3 == 2;
+    const int farthest = is_skewed ? 10 : 1000;
+    unwrap(whole.points, whole.cell, random.pick({0, 0, 1, farthest}), random);
+    if (whole.queries) unwrap(*whole.queries, whole.cell, random.pick({0, 0, 1, farthest}), random);
+    if (is_skewed) skew(whole, 60, random);
     const Settings settings = Settings::random(random);
     expect_exact(divided, random_questions(random, divided), settings);
   });
@@ -254,6 +258,23 @@ TEST(Traffic, FollowsTheSurfaceAlongAnyAxis) {
   EXPECT_EQ(traffic_of(divided, {}, 2).query_copies, 2 * (world_size() - 1));
   divided.whole.box = {{1, 1, 1, 1, 1, 1200}};
   EXPECT_EQ(traffic_of(divided, {}, 2).query_copies, world_size() == 1 ? 0 : 2 * world_size());
+}
+
+TEST(Traffic, FollowsTheSurfaceInASkewedCell) {
+  Problem cube = Generator(Shape::uniform, Precision::float64).self_problem(8000);
+  cube.cell = Cell::orthorhombic(1, 1, 1);
+  Divided divided(cube, Partition::slabs);
+  const int64_t usual = traffic_of(divided).query_copies;
+  shear(divided.whole, 2, 1, 19);
+  shear(divided.whole, 1, 0, 19);
+  EXPECT_EQ(traffic_of(divided).query_copies, usual);
+
+  // Slabs along the caller's vectors have more than twice the surface.
+  Divided slanted(cube, Partition::slabs);
+  shear(slanted.whole, 1, 0, 2);
+  for (int64_t row = 0; row < 8000; ++row)
+    slanted.whole.points.at(row, 0) += 2 * slanted.whole.points.at(row, 1);
+  EXPECT_LE(traffic_of(slanted).query_copies, 3 * usual);
 }
 
 TEST(Traffic, ARaggedDomainAttractsOnlyItsOwnSurface) {

@@ -5,6 +5,7 @@
 #include "points/harness/clouds.hpp"
 #include "points/harness/reference.hpp"
 #include "points/harness/runner.hpp"
+#include "points/harness/skew.hpp"
 #include "support/environment.hpp"
 #include "support/errors.hpp"
 
@@ -29,13 +30,13 @@ void unwrap(Rows& rows, const Cell& cell, int most, Random& random) {
   }
 }
 
-/// Skewed, reflected or left-handed, with at least one periodic axis.
+/// Tilted, reflected or left-handed, with at least one periodic axis.
 Cell random_cell(Random& random, int dimensions, double side) {
   Cell cell;
-  const double skew = random.pick({0.0, 0.25, 0.4});
+  const double tilt = random.pick({0.0, 0.25, 0.4});
   for (int axis = 0; axis < dimensions; ++axis) {
     for (int c = 0; c < dimensions; ++c)
-      cell.vectors[axis][c] = side * skew * random.pick({-1.0, 0.0, 0.5, 1.0});
+      cell.vectors[axis][c] = side * tilt * random.pick({-1.0, 0.0, 0.5, 1.0});
     cell.vectors[axis][axis] = side * random.pick({1.0, 1.0, -1.0, 1.5});
     cell.periodic[axis] = !random.one_in(4);
   }
@@ -44,7 +45,8 @@ Cell random_cell(Random& random, int dimensions, double side) {
   return cell;
 }
 
-Problem random_problem(Random& random, Precision precision) {
+/// Points are unwrapped by at most `farthest` cells.
+Problem random_problem(Random& random, Precision precision, int farthest = 1000) {
   const int dimensions = random.pick({1, 2, 3, 3, 3});
   const Shape shape = random.pick(
       {Shape::uniform, Shape::uniform, Shape::lattice, Shape::identical, Shape::non_finite});
@@ -58,23 +60,71 @@ Problem random_problem(Random& random, Precision precision) {
   Problem problem = make.problem(rows(points));
   if (points > 100 || random.one_in(2)) problem.queries = rows(random.pick({1, 7, 35}));
   problem.cell = random_cell(random, dimensions, shape == Shape::lattice ? 4 : 1);
-  unwrap(problem.points, problem.cell, random.pick({0, 0, 1, 1000}), random);
-  if (problem.queries) unwrap(*problem.queries, problem.cell, random.pick({0, 0, 1, 1000}), random);
+  unwrap(problem.points, problem.cell, random.pick({0, 0, 1, farthest}), random);
+  if (problem.queries)
+    unwrap(*problem.queries, problem.cell, random.pick({0, 0, 1, farthest}), random);
   return problem;
+}
+
+std::vector<Question> random_questions(const Problem& problem, Random& random) {
+  std::vector<Question> questions =
+      each_kind(problem, random.pick({1, 5, 16, 70}), random.one_in(2),
+                random.pick({Norm::l2, Norm::l2, Norm::l1, Norm::linf}));
+  for (Question& question : questions) {
+    question.strict = question.kind != Kind::knn && random.one_in(3);
+    question.with_distances = !random.one_in(4);
+  }
+  return questions;
 }
 
 TEST_P(Periodic, RandomCells) {
   for (int seed = first_seed(); seed < first_seed() + random_cases(40); ++seed) {
     Random random(2 * static_cast<std::uint64_t>(seed) + static_cast<int>(GetParam()));
     const Problem problem = random_problem(random, GetParam());
-    std::vector<Question> questions =
-        each_kind(problem, random.pick({1, 5, 16, 70}), random.one_in(2),
-                  random.pick({Norm::l2, Norm::l2, Norm::l1, Norm::linf}));
-    for (Question& question : questions) {
-      question.strict = question.kind != Kind::knn && random.one_in(3);
-      question.with_distances = !random.one_in(4);
-    }
-    ASSERT_TRUE(is_exact(problem, questions)) << "seed " << seed;
+    ASSERT_TRUE(is_exact(problem, random_questions(problem, random))) << "seed " << seed;
+  }
+}
+
+TEST_P(Periodic, RandomSkewedCells) {
+  const bool is_float = GetParam() == Precision::float32;
+  for (int seed = first_seed(); seed < first_seed() + random_cases(30); ++seed) {
+    Random random(2 * static_cast<std::uint64_t>(seed) + static_cast<int>(GetParam()));
+    Problem problem = random_problem(random, GetParam(), 10);
+    skew(problem, random.pick({4, 20, is_float ? 60 : 3000}), random);
+    if (random.one_in(3)) unwrap(problem.points, problem.cell, 1, random);
+    ASSERT_TRUE(is_exact(problem, random_questions(problem, random))) << "seed " << seed;
+  }
+}
+
+/// Eight atoms, with many equal distances, in a cube of side 4.
+Problem sheared_cube(Precision precision, int times) {
+  Problem problem{"sheared cube", precision, {}, {}, Cell::orthorhombic(4, 4, 4)};
+  for (int i = 0; i < 8; ++i) {
+    for (int c = 0; c < 3; ++c) problem.points.values.push_back(2 * (i >> c & 1));
+  }
+  shear(problem, 2, 1, times);
+  shear(problem, 1, 0, times);
+  return problem;
+}
+
+TEST_P(Periodic, SkewedCellHasTheNeighborsOfItsCube) {
+  const Problem problem = sheared_cube(GetParam(), 19);
+  ASSERT_EQ(problem.cell, Cell::triclinic({4, 0, 0}, {76, 4, 0}, {0, 76, 4}));
+  const Question ball{.kind = Kind::radius_search, .radius = 5};
+  EXPECT_TRUE(is_exact(problem, {ball, {.k = 12}, {.k = 12, .exclude_self = true}}));
+  const Path path = automatic_index_paths()[0];
+  EXPECT_EQ(make_runner(problem)->answer(ball, path).indices,
+            make_runner(sheared_cube(GetParam(), 0))->answer(ball, path).indices);
+}
+
+TEST_P(Periodic, ManyPointsInASkewedCell) {
+  for (const int times : {2, 19}) {
+    Problem problem = in_cell(Generator(Shape::uniform, GetParam()).self_problem(3000),
+                              Cell::orthorhombic(1, 1, 1));
+    shear(problem, 1, 0, times);
+    for (int64_t row = 0; row < problem.points.size(); ++row)
+      problem.points.at(row, 0) += times * problem.points.at(row, 1);
+    EXPECT_TRUE(is_exact(problem, each_kind(problem, 8), automatic_index_paths()));
   }
 }
 
@@ -152,6 +202,16 @@ TEST_P(Periodic, RefusesWhatItCannotAnswer) {
   EXPECT_TRUE(fails_with(
       search(in_cell(Generator(Shape::uniform, GetParam(), 4).problem(5, 2), cube), {.k = 1}),
       {"at most 3 coordinates"}));
+  // Float cannot add such vectors, and in double the shifts would pass 32 bits.
+  const bool is_float = GetParam() == Precision::float32;
+  EXPECT_TRUE(fails_with(search(sheared_cube(GetParam(), 30000), {.k = 12}),
+                         {is_float ? "give shorter vectors" : "2^28 cells"}));
+  if (!is_float) {
+    const Problem sheared = sheared_cube(GetParam(), 10000);
+    EXPECT_TRUE(is_exact(sheared, {{.k = 12}}));
+    EXPECT_TRUE(
+        fails_with(search(sheared, {.kind = Kind::radius_search, .radius = 100}), {"2^28"}));
+  }
   problem.queries->at(1, 0) = 1e12;
   EXPECT_TRUE(fails_with(search(problem, {.k = 1}), {"2^28 cells"}));
 }

@@ -199,14 +199,14 @@ void PointApi<Device, Scalar>::store(const Device& device, const PointSet& point
                                      std::shared_ptr<StoredPoints<Scalar>>& stored) {
   const CloudShape shape = check_points(device.traits(), points, "points");
   check_method(device.traits(), options.method, shape);
-  const CellGeometry geometry =
+  const SearchCell checked =
       check_boundary(device.traits(), boundary, points.coordinates.element, options.method, shape);
 
   StoredPoints<Scalar> next = stored ? *stored : StoredPoints<Scalar>{};
   const Cell& cell = boundary.cell;
   next.boundary = boundary;
   next.metric = metric_of<Scalar>(boundary.box, shape.dimensions);
-  next.periodicity = cell.is_periodic() ? periodicity_of<Scalar>(geometry) : Periodicity<Scalar>{};
+  next.periodicity = cell.is_periodic() ? checked.periodicity<Scalar>() : Periodicity<Scalar>{};
   next.has_tree = options.method != Method::brute_force && options.method != Method::gemm &&
                   shape.dimensions <= most_tree_dimensions;
   Input<Scalar> input;

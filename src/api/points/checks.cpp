@@ -199,8 +199,8 @@ void check_method(const DeviceTraits& device, Method method, const CloudShape& p
   }
 }
 
-CellGeometry check_boundary(const DeviceTraits& device, const Boundary& boundary, Element scalar,
-                            Method method, const CloudShape& points) {
+SearchCell check_boundary(const DeviceTraits& device, const Boundary& boundary, Element scalar,
+                          Method method, const CloudShape& points) {
   const Cell& cell = boundary.cell;
   const bool is_box = !boundary.box.lengths.empty();
   if (!is_box && !cell.is_periodic()) return {};
@@ -216,7 +216,9 @@ CellGeometry check_boundary(const DeviceTraits& device, const Boundary& boundary
     fail(device.call, "a periodic cell needs at most 3 coordinates but points have ",
          points.dimensions, "; a periodic box takes up to 16");
   }
-  return check_cell(device.call, cell, scalar, points.dimensions == 0 ? 3 : points.dimensions);
+  const int dimensions = points.dimensions == 0 ? 3 : points.dimensions;
+  return SearchCell(device.call, check_cell(device.call, cell, scalar, dimensions), scalar)
+      .suited_to(points);
 }
 
 template <class Scalar>

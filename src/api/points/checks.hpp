@@ -4,8 +4,8 @@
 #include <plesio/detail/point_request.hpp>
 #include <plesio/detail/search/clouds.hpp>
 #include <plesio/neighbor_views.hpp>
-#include "runtime/cell.hpp"
 #include "runtime/device.hpp"
+#include "tree/periodic/search_cell.hpp"
 
 namespace plesio::detail {
 
@@ -33,8 +33,8 @@ CloudShape check_points(const DeviceTraits& device, const PointSet& set, const c
 void check_method(const DeviceTraits& device, Method method, const CloudShape& points);
 
 /// Throws unless an index of this method and shape can have the boundary.
-CellGeometry check_boundary(const DeviceTraits& device, const Boundary& boundary, Element scalar,
-                            Method method, const CloudShape& points);
+SearchCell check_boundary(const DeviceTraits& device, const Boundary& boundary, Element scalar,
+                          Method method, const CloudShape& points);
 
 template <class Scalar>
 CheckedRequest check_request(const DeviceTraits& device, const SearchTarget<Scalar>& target,

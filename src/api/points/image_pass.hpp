@@ -21,7 +21,8 @@ class ImagePass {
                    .marks = audit.marks()} {
     constexpr bool is_serial = Device::Lanes::is_serial;
     arguments_.sets_near_apart = !is_serial && arguments_.k <= arguments_.most_near_columns &&
-                                 checked.request.options.norm == Norm::l2;
+                                 checked.request.options.norm == Norm::l2 &&
+                                 !index.periodicity.basis.is_skewed;
     const int32_t queries = checked.queries.rows;
     const size_t spill_bytes =
         arguments_.need(device.traits(), queries, is_serial).spill_bytes(device.traits());

@@ -13,7 +13,6 @@ struct NearMovedImage {
   /// A lower bound on the contract's distance, from the one to the tree's copy of a point.
   PLESIO_INLINE Scalar at_least(Scalar distance) const {
     if (!wraps) return larger(Scalar{0}, distance);
-    constexpr Scalar share = 1 - 2 * ImageFinder<Scalar>::relative_slack;
     if (image.norm != Norm::l2) return larger(Scalar{0}, distance * share - 2 * slack);
     return square(larger(Scalar{0}, std::sqrt(distance) * share - slack));
   }
@@ -29,6 +28,7 @@ struct NearMovedImage {
   NearImage<Scalar> image;
   bool wraps;
   Scalar slack;
+  Scalar share;  // What the relative slack leaves of a distance.
 };
 
 template <LaneModel Lanes, class Scalar>
@@ -135,7 +135,10 @@ class ImageSearch {
 
   PLESIO_INLINE void visit(const TreeImage<Scalar>& image) {
     const NearMovedImage<Scalar> near{
-        {position_of(query_.point), image.translation, norm()}, wraps_, slack_};
+        {position_of(query_.point), image.translation, norm()},
+        wraps_,
+        slack_,
+        static_cast<Scalar>(1 - 2 * arguments_.periodicity.relative_slack)};
     TreeCursor<Lanes, Scalar, NearMovedImage<Scalar>, Order::coarse> cursor(
         lanes_, arguments_.tree, near, query_.first, query_.last, arguments_.search.by_index);
     for (int32_t leaf = 0; (leaf = cursor.next_leaf(reach())) != no_leaf;) {

@@ -4,24 +4,8 @@
 #include <plesio/detail/search/metric.hpp>
 #include <plesio/detail/search/periodicity.hpp>
 #include <plesio/periodic_box.hpp>
-#include "runtime/cell.hpp"
 
 namespace plesio::detail {
-
-/// It still lacks its window.
-template <class Scalar>
-Periodicity<Scalar> periodicity_of(const CellGeometry& cell) {
-  Periodicity<Scalar> made{.lattice = cell.lattice.as<Scalar>()};
-  for (int axis = 0; axis < 3; ++axis) {
-    const bool repeats = cell.is_periodic(axis);
-    made.directions[axis] =
-        repeats ? cell.lattice.inverse[axis] : cell.frame[cell.frame_axis(axis)];
-    made.widths[axis] = cell.widths[axis];
-    made.cells_per_length[axis] = repeats ? 1 / cell.widths[axis] : 0;
-    made.lengths[axis] = length(cell.lattice.vectors[axis]);
-  }
-  return made;
-}
 
 template <class Scalar>
 struct BoundWindow {
@@ -44,7 +28,7 @@ struct WrapPoints {
     const Point<Scalar> p = clouds.point(static_cast<int32_t>(row));
     Vector3<Scalar> position = position_of(p);
     if (p.is_present() && periodicity.wraps()) {
-      position = minus(position, periodicity.lattice.translation(periodicity.cell_of(p)));
+      position = minus(position, periodicity.steps.translation(periodicity.cell_of(p)));
     }
     for (int c = 0; c < 3; ++c) wrapped[3 * row + c] = position[c];
   }

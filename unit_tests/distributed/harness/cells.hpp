@@ -7,7 +7,7 @@
 
 namespace plesio::test {
 
-/// For points in the unit cube: the cube, a skewed cell, a slab, and a tilted wire.
+/// For points in the unit cube: the cube, a tilted cell, a slab, and a tilted wire.
 inline constexpr std::array periodic_cells = {
     Cell::orthorhombic(1, 1, 1), Cell::triclinic({0.25, 1, 0}, {1, 0, 0}, {0.4, -0.25, 1}),
     Cell::orthorhombic(1, 1, 1, {true, false, true}),

@@ -8,28 +8,36 @@
 
 #include <plesio/cell.hpp>
 #include <plesio/options.hpp>
+#include "points/harness/problem.hpp"
 
 namespace plesio::test {
 
 template <class Scalar>
 class Images {
  public:
-  Images(const Cell& cell, int dimensions, Norm norm) : dimensions_(dimensions), norm_(norm) {
+  Images(const Cell& cell, const Shifts& steps, int dimensions, Norm norm)
+      : dimensions_(dimensions), norm_(norm), steps_(steps) {
     for (int axis = 0; axis < 3; ++axis) {
       if (!cell.periodic[axis]) continue;
       for (int c = 0; c < 3; ++c) rows_[axis][c] = static_cast<Scalar>(cell.vectors[axis][c]);
     }
+    std::array<Row, 3> sides = {};
     for (int axis = 0; axis < 3; ++axis) {
-      const Row& next = rows_[(axis + 1) % 3];
-      const Row height = without(without(rows_[axis], next), without(rows_[(axis + 2) % 3], next));
+      for (int c = 0; c < 3; ++c) {
+        for (int a = 0; a < 3; ++a) sides[axis][c] += steps[axis][a] * rows_[a][c];
+      }
+    }
+    for (int axis = 0; axis < 3; ++axis) {
+      const Row& next = sides[(axis + 1) % 3];
+      const Row height = without(without(sides[axis], next), without(sides[(axis + 2) % 3], next));
       for (int c = 0; c < 3; ++c) {
         duals_[axis][c] = cell.periodic[axis] ? height[c] / dot(height, height) : 0;
       }
     }
   }
 
-  /// Calls `visit(key, shift)`, in the order of the shifts, for each image within
-  /// `radius` and for some more, among them the nearest.
+  /// Calls `visit(key, shift)` for each image within `radius` and for some more, among them the
+  /// nearest.
   template <class Visit>
   void each_within(const double* from, const double* to, double radius, const Visit& visit) const {
     Row apart = {};
@@ -47,7 +55,10 @@ class Images {
     std::array<std::int32_t, 3> s = {};
     for (s[0] = low[0]; s[0] <= high[0]; ++s[0]) {
       for (s[1] = low[1]; s[1] <= high[1]; ++s[1]) {
-        for (s[2] = low[2]; s[2] <= high[2]; ++s[2]) visit(key(apart, s), s);
+        for (s[2] = low[2]; s[2] <= high[2]; ++s[2]) {
+          const std::array<std::int32_t, 3> shift = shift_of(s);
+          visit(key(apart, shift), shift);
+        }
       }
     }
   }
@@ -64,6 +75,14 @@ class Images {
     return a;
   }
 
+  std::array<std::int32_t, 3> shift_of(const std::array<std::int32_t, 3>& counts) const {
+    const auto along = [&](int a) {
+      const auto term = [&](int k) { return std::int64_t{counts[k]} * steps_[k][a]; };
+      return static_cast<std::int32_t>(term(0) + term(1) + term(2));
+    };
+    return {along(0), along(1), along(2)};
+  }
+
   Scalar key(const Row& apart, const std::array<std::int32_t, 3>& shift) const {
     const auto term = [&](int c) {
       const auto step = [&](int axis) {
@@ -78,6 +97,7 @@ class Images {
 
   int dimensions_;
   Norm norm_;
+  Shifts steps_;
   std::array<Row, 3> rows_ = {};
   std::array<Row, 3> duals_ = {};
 };

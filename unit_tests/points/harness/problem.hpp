@@ -2,6 +2,7 @@
 // by whoever computes with them; widening a float result loses no bit.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <limits>
 #include <optional>
@@ -59,6 +60,9 @@ struct Rows {
   int64_t largest_cloud = 0;
 };
 
+/// Three shifts that span the same lattice as the vectors of a cell.
+using Shifts = std::array<std::array<int32_t, 3>, 3>;
+
 struct Problem {
   const Rows& query_rows() const { return queries ? *queries : points; }
   bool has_box() const { return !box.lengths.empty(); }
@@ -75,6 +79,8 @@ struct Problem {
   std::optional<Rows> queries = {};  ///< Without them, `plesio::self`.
   Cell cell = {};
   PeriodicBox box = {};  ///< In place of the cell, if it has lengths.
+  /// Short vectors, along which the reference has fewer images to try.
+  Shifts unskew = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
 };
 
 enum class Kind { knn, ball_query, radius_search };

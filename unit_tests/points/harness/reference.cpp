@@ -82,14 +82,16 @@ std::vector<Neighbor> within_radius(const Problem& problem, const Question& ques
     if (is_inside && std::isfinite(distance) && !is_excluded)
       inside.push_back({distance, i, shift});
   };
-  const Images<Scalar> images(problem.cell, dimensions, question.norm);
+  const Images<Scalar> images(problem.cell, problem.unskew, dimensions, question.norm);
   const double* from = &queries.values[query * dimensions];
   for (int32_t i = 0; i < points.end - points.begin; ++i) {
     const double* to = &problem.points.values[(points.begin + i) * dimensions];
     if (problem.cell.is_periodic()) {
+      const auto before = std::ssize(inside);
       images.each_within(
           from, to, std::min<double>(question.is_squared ? std::sqrt(radius) : radius, farthest),
           [&](Scalar distance, const auto& shift) { offer(distance, i, shift); });
+      std::ranges::sort(inside.begin() + before, inside.end(), {}, &Neighbor::shift);
     } else {
       offer(distance_of<Scalar>(from, to, dimensions, question.norm, problem.box), i, {});
     }

@@ -17,7 +17,8 @@ struct TreeImage {
                           Norm norm = Norm::l2)
       : periodicity(periodicity),
         image(image),
-        translation(periodicity.lattice.translation(image)),
+        translation(wraps ? periodicity.steps.translation(image)
+                          : periodicity.lattice.translation(periodicity.given(image))),
         wraps(wraps),
         norm(norm) {}
 
@@ -31,10 +32,11 @@ struct TreeImage {
                                       const Clouds<Scalar>& points, int32_t cloud) const {
     const Vector3<Scalar> from = position_of(query);
     if (!wraps) {
-      return {-1, p.index, length_in(norm, plus(minus(position_of(p), from), translation)), image};
+      return {-1, p.index, length_in(norm, plus(minus(position_of(p), from), translation)),
+              periodicity.given(image)};
     }
     const Point<Scalar> given = points[cloud].load(p.index);
-    const Shift shift = minus(image, periodicity.cell_of(given));
+    const Shift shift = periodicity.given(minus(image, periodicity.cell_of(given)));
     return {-1, p.index,
             length_in(norm, periodicity.lattice.displacement(from, position_of(given), shift)),
             shift};
@@ -42,7 +44,7 @@ struct TreeImage {
 
   const Periodicity<Scalar>& periodicity;
   Shift image;
-  Vector3<Scalar> translation;
+  Vector3<Scalar> translation;  // The contract's, unless the points were moved.
   bool wraps;
   Norm norm;
 };
@@ -52,7 +54,7 @@ struct TreeImage {
 template <class Scalar>
 PLESIO_INLINE Scalar loosened(Scalar limit, const ImageFinder<Scalar>& finder) {
   const double radius = std::sqrt(finder.enclosing(limit)) + 2 * finder.slack();
-  const double loose = square(radius * (1 + 4 * finder.relative_slack));
+  const double loose = square(radius * (1 + 4 * finder.relative_slack()));
   return converted<Scalar>(smaller<double>(loose, largest<Scalar>));
 }
 

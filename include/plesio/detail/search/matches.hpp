@@ -226,13 +226,20 @@ class MatchPacket {
   PerLane<Lanes, typename Visitor::State> state_ = {};
 };
 
+/// For a visitor that wants its periodic kernel's registers capped.
+template <class Visitor>
+inline constexpr int resident_warps_in_cell = 0;
+
 /// The kernel. See Occupancy.
 template <LaneModel Lanes, class Scalar, MatchVisitor<Scalar> Visitor, bool Periodic>
 struct VisitMatches {
   using Packet = MatchPacket<Lanes, Scalar, Visitor, Periodic>;
   using Storage = typename Packet::Storage;
 
-  static constexpr Occupancy occupancy{.warps_per_block = 2, .loops = false};
+  static constexpr Occupancy occupancy{
+      .warps_per_block = 2,
+      .resident_warps = Periodic ? resident_warps_in_cell<Visitor> : 0,
+      .loops = false};
 
   PLESIO_INLINE int64_t items() const { return search.packets(); }
 

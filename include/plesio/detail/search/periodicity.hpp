@@ -1,9 +1,12 @@
 // The cell of a PointIndex, and which images of its points a ball can touch.
+//
+// Cells and images are counted along `Periodicity::steps`, and only a result's shift along the
+// caller's vectors. The two differ in a skewed cell.
 #pragma once
 
 #include <cmath>
 
-#include <plesio/detail/lattice.hpp>
+#include <plesio/detail/basis.hpp>
 #include <plesio/detail/search/clouds.hpp>
 
 namespace plesio::detail {
@@ -62,7 +65,17 @@ struct Periodicity {
       own.low[axis] = own.high[axis] = along(axis, p);
       own.magnitude += 3 * (std::fabs(own.low[axis]) + 2) * lengths[axis];
     }
+    if (basis.is_skewed) own.magnitude += given_magnitude(p);
     return own;
+  }
+
+  /// A point's share of the terms of the contract's translation, which round four times where the
+  /// slack allows for sixteen. Infinite if its shifts might not fit.
+  PLESIO_INLINE double given_magnitude(const Point<Scalar>& p) const {
+    const Vector3<Scalar> f = lattice.fractional(position_of(p));
+    const Vector3<Scalar> cells{std::fabs(f.x), std::fabs(f.y), std::fabs(f.z)};
+    const bool fits = cells.x + cells.y + cells.z < static_cast<Scalar>(farthest_cell);
+    return fits ? dot(vector_cast<double>(cells), given_lengths) / 2 : infinity<double>;
   }
 
   /// Whether the tree holds the points moved into one cell, and not the caller's own.
@@ -82,8 +95,18 @@ struct Periodicity {
     return {cell(0), cell(1), cell(2)};
   }
 
-  Lattice<Scalar> lattice;
-  Vector3<double> directions[3];
+  /// From a shift along `steps` to one along `lattice`.
+  PLESIO_INLINE Shift given(const Shift& shift) const {
+    return basis.is_skewed ? basis.to_given(shift) : shift;
+  }
+
+  Lattice<Scalar> lattice;  // The caller's.
+  Lattice<Scalar> steps;
+  Basis basis;
+  double relative_slack = 0;  // The part of the slack that grows with the distance itself.
+  double longest_reach = infinity<double>;  // Beyond it, shifts might not fit.
+  Vector3<double> given_lengths = {};
+  Vector3<double> directions[3] = {};
   double widths[3] = {};
   double cells_per_length[3] = {};
   double lengths[3] = {};
@@ -110,9 +133,6 @@ struct ImageRange {
 template <class Scalar>
 class ImageFinder {
  public:
-  /// The part of the slack that grows with the distance itself.
-  static constexpr double relative_slack = 0x1p-18;
-
   PLESIO_INLINE ImageFinder(const Periodicity<Scalar>& periodicity, const Point<Scalar>& query,
                             Norm norm = Norm::l2)
       : periodicity_(periodicity), norm_(norm), wraps_(periodicity.wraps()) {
@@ -125,6 +145,7 @@ class ImageFinder {
     const double size =
         std::fabs(double{query.x}) + std::fabs(double{query.y}) + std::fabs(double{query.z});
     slack_ = roundings * (3 * size + own.magnitude + points.magnitude) + underflow;
+    is_too_far_ = own.magnitude + points.magnitude == infinity<double>;
 
     for (int axis = 0; axis < 3; ++axis) {
       const bool is_moved = wraps_ && periodicity.is_periodic(axis);
@@ -154,6 +175,7 @@ class ImageFinder {
 
   /// How much a distance to one of the tree's points may differ from the contract's.
   PLESIO_INLINE double slack() const { return slack_; }
+  PLESIO_INLINE double relative_slack() const { return periodicity_.relative_slack; }
 
   /// The image whose middle is nearest.
   PLESIO_INLINE int32_t nearest(int axis) const {
@@ -167,18 +189,19 @@ class ImageFinder {
       const double cells = smaller(1 + low_[axis], 1 - high_[axis]);
       if (periodicity_.is_periodic(axis)) room = smaller(room, cells * periodicity_.widths[axis]);
     }
-    return square(larger(0.0, room - 2 * slack_)) > enclosing(bound) * (1 + 8 * relative_slack);
+    return square(larger(0.0, room - 2 * slack_)) > enclosing(bound) * (1 + 8 * relative_slack());
   }
 
   /// The images that may hold a point within a key.
   PLESIO_INLINE ImageRange within(Scalar bound) const {
     const double distance = std::sqrt(enclosing(bound));
-    const double slack = slack_ + relative_slack * distance;
+    const double slack = slack_ + relative_slack() * distance;
     const double radius = smaller(distance + slack, 0x1.fp511);
     const double in_plane = square(radius) - open_gap_;
     ImageRange range{{0, 0, 0}, {-1, -1, -1}};
     if (!(in_plane >= 0)) return range;
-    const double reach = std::sqrt(in_plane) + slack;
+    double reach = std::sqrt(in_plane) + slack;
+    if (reach > periodicity_.longest_reach) reach = infinity<double>;
     for (int axis = 0; axis < 3; ++axis) {
       const double cells = reach * periodicity_.cells_per_length[axis];
       const bool repeats = periodicity_.is_periodic(axis);
@@ -197,7 +220,7 @@ class ImageFinder {
   const Periodicity<Scalar>& periodicity_;
   Norm norm_;
   bool wraps_;
-  bool is_too_far_ = false;
+  bool is_too_far_;
   double slack_;
   double open_gap_ = 0;  // Squared, across the open axes.
   double low_[3];        // From the points' far side to the query.
