@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <type_traits>
 #include <utility>
 
@@ -31,6 +32,8 @@ class NeighborList {
   using Borrowed = Kokkos::View<Data, Layout, MemorySpace, Kokkos::MemoryUnmanaged>;
 
  public:
+  /// For a member that is assigned later. Until then, building it is an error.
+  NeighborList() = default;
   explicit NeighborList(PairOptions options) : options_(std::move(options)) {}
 
   NeighborList(const NeighborList&) = delete;
@@ -43,8 +46,8 @@ class NeighborList {
   template <class ExecutionSpace, class Positions>
   void build(const ExecutionSpace& exec, const Positions& positions, const ParticleSystem& system) {
     const detail::PointSet described = describe(exec, positions);
-    detail::pairs::PairCalls<ExecutionSpace>::build(exec, build_call, described, system, options_,
-                                                    state_);
+    detail::pairs::PairCalls<ExecutionSpace>::build(exec, build_call, described, system,
+                                                    options_for(build_call), state_);
     kept_.keep(system, described.coordinates);
   }
 
@@ -59,7 +62,8 @@ class NeighborList {
   [[nodiscard]] bool needs_rebuild(const ExecutionSpace& exec, const Positions& positions,
                                    const ParticleSystem& system) const {
     return detail::pairs::PairCalls<ExecutionSpace>::needs_rebuild(
-        exec, needs_rebuild_call, describe(exec, positions), system, options_, state_.get());
+        exec, needs_rebuild_call, describe(exec, positions), system,
+        options_for(needs_rebuild_call), state_.get());
   }
 
   template <class ExecutionSpace, class Positions>
@@ -118,7 +122,7 @@ class NeighborList {
                                visiting(exec, call, positions, system, body), result);
   }
 
-  const PairOptions& options() const { return options_; }
+  const PairOptions& options() const { return options_for("plesio::NeighborList::options"); }
   bool is_built() const { return summary().is_built; }
   std::int32_t rows() const { return summary().rows.count; }
   /// The stored entries, those of the skin included.
@@ -163,6 +167,10 @@ class NeighborList {
   static constexpr const char* needs_rebuild_call = "plesio::NeighborList::needs_rebuild";
   static constexpr const char* view_call = "plesio::NeighborList::view";
 
+  const PairOptions& options_for(const char* call) const {
+    return detail::pairs::require_options(call, options_);
+  }
+
   detail::pairs::ListSummary summary() const { return detail::pairs::summarize(state_.get()); }
 
   template <class ExecutionSpace, class Positions>
@@ -185,7 +193,7 @@ class NeighborList {
   template <class Positions>
   auto view_for(const char* call, const Positions& positions, const ParticleSystem& system) const {
     const detail::pairs::CurrentList current = detail::pairs::current_list(
-        call, state_.get(), coordinates_of(positions), system, options_);
+        call, state_.get(), coordinates_of(positions), system, options_for(call));
     if constexpr (detail::ViewLike<Positions>) {
       return NeighborListView<Scalar, Positions>(current, positions, system.radii.owner);
     } else {
@@ -204,7 +212,7 @@ class NeighborList {
                                                                                          body};
   }
 
-  PairOptions options_;
+  std::optional<PairOptions> options_;
   detail::pairs::KeptSystem kept_;
   std::shared_ptr<detail::pairs::ListState> state_;  // Never shared: it hides the type.
 };

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include <plesio/detail/list_state.hpp>
+#include <plesio/detail/numeric.hpp>
 #include <plesio/detail/owner.hpp>
 #include <plesio/detail/subnormals.hpp>
 #include <plesio/pair_options.hpp>
@@ -56,28 +57,61 @@ class NeighborListView {
           size_(view.list_.rows.counts[i]),
           structure_(view.list_.snapshot.structure_of(i)),
           own_size_(view.size_of(i)),
-          from_(view.position(i)),
-          lattice_(view.cell(structure_).template as<Scalar>()) {
+          from_(view.position(i)) {
       if (view.list_.rows.images != nullptr) wraps_ = wraps(i, from_);
     }
 
     PLESIO_INLINE Pair<Scalar> measure(std::int32_t k) const {
+      return view_.is_simple() ? measure_nearest(index(k)) : measure_any(k);
+    }
+
+    /// Most pairs cross no face of the cell, and are told by their distance alone.
+    PLESIO_INLINE Pair<Scalar> measure_nearest(std::int32_t j) const {
+      const Vector3<Scalar> apart = detail::minus(view_.position(j), from_);
+      Pair<Scalar> pair = detail::pairs::pair_of(i_, j, Shift{}, apart);
+      if (detail::is_at_most(pair.squared_distance, view_.surely_nearest_)) [[likely]] {
+        pair.displacement = detail::plus(apart, view_.no_translation_);
+        return pair;
+      }
+      return nearest_image(view_.lattice_, j, apart);
+    }
+
+    PLESIO_INLINE Pair<Scalar> nearest_image(const detail::Lattice<Scalar>& lattice, std::int32_t j,
+                                             const Vector3<Scalar>& apart) const {
+      const Vector3<Scalar> cells = detail::pairs::cells_back(lattice.fractional(apart));
+      const auto whole = detail::vector_cast<std::int32_t>(cells);
+      return detail::pairs::pair_of(i_, j, Shift{whole.x, whole.y, whole.z},
+                                    detail::plus(apart, lattice.cartesian(cells)));
+    }
+
+    PLESIO_INLINE Pair<Scalar> measure_any(std::int32_t k) const {
       const std::int32_t j = index(k);
       const Vector3<Scalar> to = view_.position(j);
-      if (!view_.is_periodic())
-        return detail::pairs::pair_of(i_, j, Shift{}, detail::minus(to, from_));
+      const Vector3<Scalar> apart = detail::minus(to, from_);
+      if (!view_.is_periodic()) return detail::pairs::pair_of(i_, j, Shift{}, apart);
 
+      const auto lattice = view_.cell(structure_).template as<Scalar>();
       const detail::pairs::Image* images = view_.list_.rows.images;
-      const Shift shift = images == nullptr
-                              ? detail::nearest_shift(lattice_.fractional(detail::minus(from_, to)))
-                              : detail::plus(detail::pairs::shift_of(images[entry(k)]),
-                                             detail::minus(wraps_, wraps(j, to)));
-      return detail::pairs::pair_of(i_, j, shift, lattice_.displacement(from_, to, shift));
+      if (images == nullptr) return nearest_image(lattice, j, apart);
+      const Shift stored =
+          view_.list_.snapshot.to_given(structure_, detail::pairs::shift_of(images[entry(k)]));
+      const Shift shift = detail::plus(stored, detail::minus(wraps_, wraps(j, to)));
+      return detail::pairs::pair_of(i_, j, shift, lattice.displacement(from_, to, shift));
     }
 
     PLESIO_INLINE bool reaches(const Pair<Scalar>& pair) const {
+      if (!view_.has_sizes()) return detail::is_below(pair.squared_distance, view_.beyond_cutoff_);
       const Scalar reach = view_.list_.reach.between(own_size_, view_.size_of(pair.j));
-      return detail::pairs::is_within(pair.squared_distance, reach, view_.list_.strict);
+      return detail::is_below(pair.squared_distance,
+                              detail::pairs::first_beyond(reach, view_.list_.strict));
+    }
+
+    /// Calls `body(j)` for each entry.
+    template <class Body>
+    PLESIO_INLINE void for_each_index(const Body& body) const {
+      const std::int64_t step = view_.list_.rows.step;
+      const std::int32_t* next = view_.list_.rows.indices + start_;
+      for (std::int32_t left = size_; left > 0; --left, next += step) body(*next);
     }
 
     PLESIO_INLINE std::int64_t entry(std::int32_t k) const {
@@ -89,7 +123,7 @@ class NeighborListView {
       const detail::pairs::Snapshot& then = view_.list_.snapshot;
       const auto moved = then.cells_moved(structure_, particle, detail::vector_cast<double>(now),
                                           view_.cell(structure_));
-      return detail::plus(then.wraps[particle], detail::nearest_shift(moved));
+      return detail::plus(then.wraps[particle], then.jump(structure_, moved));
     }
 
     const NeighborListView& view_;
@@ -99,13 +133,22 @@ class NeighborListView {
     int structure_;
     Scalar own_size_;
     Vector3<Scalar> from_;
-    detail::Lattice<Scalar> lattice_;
     Shift wraps_;
   };
 
   NeighborListView(const detail::pairs::CurrentList& list, const Accessor& positions,
                    std::shared_ptr<const void> radii = {})
-      : list_(list), positions_(positions), radii_(std::move(radii)) {}
+      : list_(list), positions_(positions), radii_(std::move(radii)) {
+    const detail::KeepSubnormals mode;
+    lattice_ = list.lattice.as<Scalar>();
+    // Adding -0 changes no number.
+    const auto zero = detail::bit_cast<Scalar>(detail::Bits<Scalar>{1} << (8 * sizeof(Scalar) - 1));
+    no_translation_ = is_periodic() ? lattice_.translation({}) : Vector3<Scalar>{zero, zero, zero};
+    surely_nearest_ = is_periodic() ? detail::square(static_cast<Scalar>(list.surely_nearest))
+                                    : detail::infinity<Scalar>;
+    beyond_cutoff_ =
+        detail::pairs::first_beyond(static_cast<Scalar>(list.reach.cutoff), list.strict);
+  }
 
   PLESIO_INLINE std::int32_t rows() const { return list_.rows.count; }
 
@@ -118,14 +161,35 @@ class NeighborListView {
   PLESIO_INLINE void for_each_neighbor(std::int32_t i, const Body& body, More&... more) const {
     const detail::KeepSubnormals mode;
     const Row entries = row(i);
-    for (std::int32_t k = 0; k < entries.size(); ++k) {
-      const Pair<Scalar> pair = entries.measure(k);
-      if (entries.reaches(pair)) body(pair, more...);
+    // A loop for each common case, so that it has no branch that a hand-written one would lack.
+    if (is_simple() && !has_sizes()) {
+      const Scalar beyond = beyond_cutoff_;
+      entries.for_each_index([&](std::int32_t j) {
+        const Pair<Scalar> pair = entries.measure_nearest(j);
+        if (detail::is_below(pair.squared_distance, beyond)) body(pair, more...);
+      });
+    } else if (is_simple()) {
+      entries.for_each_index([&](std::int32_t j) {
+        const Pair<Scalar> pair = entries.measure_nearest(j);
+        if (entries.reaches(pair)) body(pair, more...);
+      });
+    } else {
+      for (std::int32_t k = 0; k < entries.size(); ++k) {
+        const Pair<Scalar> pair = entries.measure_any(k);
+        if (entries.reaches(pair)) body(pair, more...);
+      }
     }
   }
 
  private:
   PLESIO_INLINE bool is_periodic() const { return list_.snapshot.wraps != nullptr; }
+
+  PLESIO_INLINE bool has_sizes() const { return list_.snapshot.sizes != nullptr; }
+
+  /// One cell, in which each pair is its nearest image.
+  PLESIO_INLINE bool is_simple() const {
+    return list_.snapshot.structures == 1 && list_.rows.images == nullptr;
+  }
 
   PLESIO_INLINE detail::Lattice<double> cell(int structure) const {
     if (list_.snapshot.structures == 1) return list_.lattice;
@@ -145,6 +209,11 @@ class NeighborListView {
   detail::pairs::CurrentList list_;
   Accessor positions_;
   detail::Owner radii_;
+  // From `list_`, in the positions' precision. The last two are squared.
+  detail::Lattice<Scalar> lattice_;
+  Vector3<Scalar> no_translation_;
+  Scalar surely_nearest_ = 0;
+  Scalar beyond_cutoff_ = 0;
 };
 
 }  // namespace plesio

@@ -71,6 +71,12 @@ struct Structures {
   std::vector<Cell> cells = {};
 };
 
+/// The particles from `begin` up to `end`.
+struct RowRange {
+  std::int64_t begin = 0;
+  std::int64_t end = 0;
+};
+
 /// All that is known about the particles besides their positions. It holds the Views that it is
 /// given, as a copy of each would. One that the options have no use for is an error.
 struct ParticleSystem {
@@ -81,10 +87,18 @@ struct ParticleSystem {
   detail::HeldArray types = {};
   /// The first `owned` particles have rows. The rest are ghosts, which are only neighbors.
   std::optional<std::int64_t> owned = {};
+  /// How many particles there are, if the positions and the other Views have room for more.
+  std::optional<std::int64_t> count = {};
+  /// Searches only for these owned particles. Their rows are what they would be anyway, earlier
+  /// rows are empty, and there are no later ones.
+  std::optional<RowRange> rows = {};
   /// A View [particle] of integers that are the same on every rank, for `PairOptions::newton`.
   detail::HeldArray ids = {};
   /// A View [pair][2] of particle indices, in any order. No image of such a pair counts.
+  /// Up to three more columns name the Shift of the only image that is excluded.
   detail::HeldArray excluded = {};
+  /// A View [particle] of integers. Particles with the same one are no pair, unless it is negative.
+  detail::HeldArray molecules = {};
   /// In place of `cell`: many structures in one call. Indices count through all of them.
   Structures structures = {};
 };

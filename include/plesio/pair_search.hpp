@@ -37,7 +37,7 @@ void reduce_pairs(const ExecutionSpace& exec, const Positions& positions,
 
 /// The order in which a search with cutoff `width` sorts the owned particles: entry k is the
 /// particle to put in place k, so that neighbors in space are near in memory. Each structure keeps
-/// its range of places. Of `system`, only `cell`, `owned` and `structures` count.
+/// its range of places. Of `system`, only `cell`, `owned`, `count` and `structures` count.
 template <class ExecutionSpace, class Positions>
 [[nodiscard]] Kokkos::View<std::int32_t*, typename ExecutionSpace::memory_space> spatial_order(
     const ExecutionSpace& exec, const Positions& positions, double width,

@@ -6,25 +6,12 @@
 
 #include "grid/list_state.hpp"
 #include "grid/rows.hpp"
+#include "grid/skewed_images.hpp"
 #include "grid/sort_particles.hpp"
+#include "grid/split_rows.hpp"
 #include "runtime/errors.hpp"
 
 namespace plesio::detail::pairs {
-
-/// The first task of each row takes the row's count from the scanned parts.
-template <class Real>
-struct SumParts {
-  PLESIO_INLINE void operator()(int64_t number) const {
-    const Task task = sorted.task(number);
-    if (task.part != 0) return;
-    const int32_t row = sorted.sites.index_at(task.place);
-    if (row >= job.rows.count) return;
-    job.set_count(row, saturated(job.parts[number + task.parts()] - job.parts[number]));
-  }
-
-  SortedParticles<Real> sorted;
-  RowJob job;
-};
 
 template <class Real>
 struct FindPlaces {
@@ -69,7 +56,10 @@ class RowBuilder {
       build_padded();
     }
     carve_findings();  // Now, so that the next build allocates nothing.
-    if (options_.sort_rows) sort_rows(device_, job_.rows);
+    if (options_.sort_rows) {
+      sort_rows(device_, job_.rows);
+      order_skewed_images(device_, job_.rows, sorted_.rules.snapshot);
+    }
     state_.rows = job_.rows;
     state_.pairs = totals_.pairs;
   }
@@ -77,7 +67,7 @@ class RowBuilder {
  private:
   void carve(Scratch& kept) {
     Rows& rows = job_.rows;
-    rows.count = search_.problem.owned;
+    rows.count = search_.problem.end_row;
     kept.carve([&](Carver& carver) {
       const bool is_compressed = options_.layout == RowLayout::compressed;
       rows.counts = carver.take<int32_t>(rows.count);
@@ -88,10 +78,10 @@ class RowBuilder {
   /// Both arrays are carved whichever kernels run, so that a build that switches allocates nothing.
   void choose_kernels() {
     const bool has_warps = device_.traits().backend == Backend::native &&
-                           std::is_same_v<Real, float> && sorted_.is_plain() &&
+                           std::is_same_v<Real, float> && sorted_.is_plain &&
                            sorted_.tasks >= tuning::fewest_in_warps;
     const bool has_columns =
-        options_.layout == RowLayout::column_major && !AnyDevice::is_host && !sorted_.splits_rows;
+        options_.layout == RowLayout::column_major && !AnyDevice::is_host && !is_uneven();
     auto* left_behind = temporary<uint32_t>(has_warps ? divide_up(sorted_.tasks, 32) : 0);
     auto* places = temporary<int32_t>(has_columns ? search_.problem.count : 0);
     if (has_warps && !was_sparse()) {
@@ -100,6 +90,9 @@ class RowBuilder {
       go_by_row(places);
     }
   }
+
+  /// Most candidates are then no pairs.
+  bool is_uneven() const { return sorted_.splits_rows || sorted_.tree.nodes != nullptr; }
 
   bool was_sparse() const {
     const int64_t neighbors = state_.pairs * (state_.rules.half ? 2 : 1);
@@ -174,8 +167,7 @@ class RowBuilder {
 
   void count() {
     // A list that cannot fit fails now, before the time that counting it would take.
-    constexpr double worth_asking = 1 << 26;
-    if (const double fewest = search_.plan.fewest_pairs; fewest > worth_asking) {
+    if (const double fewest = search_.plan.fewest_pairs; fewest > tuning::most_counted_in_vain) {
       allocate(fewest, fewest, false);
     }
     if (sorted_.splits_rows) {
@@ -191,10 +183,7 @@ class RowBuilder {
     job_.parts = temporary<int64_t>(tasks + 1);
     const SortScratch spare(device_, search_.scratch, tasks + 1);
     carve_findings();
-    device_.clear(job_.parts + tasks, sizeof(int64_t));
-    count_rows(device_, sorted_, job_);
-    device_.scan(job_.parts, tasks + 1, spare.memory);
-    device_.for_each("plesio::pairs::sum_parts", tasks, SumParts<Real>{sorted_, job_});
+    count_split_rows(device_, sorted_, job_, spare.memory);
   }
 
   /// Room for what counting finds, which spares filling a second search. It takes about 1.5 times
@@ -210,7 +199,7 @@ class RowBuilder {
         const int32_t depth = saturated(mean + mean / 4);
         job_.recorded = temporary<int32_t>(depth * tasks);
         job_.recorded_depth = depth;
-      } else if (sorted_.splits_rows && sorted_.sites.sized != nullptr) {
+      } else if (is_uneven() && sorted_.sites.sized != nullptr) {
         const auto depth =
             static_cast<int>(smaller<int64_t>(mean * 3 / 4, tuning::most_cached_masks));
         job_.cached = search_.scratch.carve([&](Carver& carver) {

@@ -17,6 +17,14 @@ inline Array column_of(Array array, int c) {
 }
 
 struct ParticleInput {
+  ParticleInput() = default;
+
+  /// Without sizes.
+  explicit ParticleInput(const Array& positions)
+      : dimensions(static_cast<int>(positions.extent[1])) {
+    for (int c = 0; c < dimensions; ++c) axes[c] = Reals(column_of(positions, c));
+  }
+
   PLESIO_INLINE Vector3<double> position(int64_t i) const {
     return {axes[0][i], dimensions > 1 ? axes[1][i] : 0, dimensions > 2 ? axes[2][i] : 0};
   }
@@ -40,31 +48,75 @@ struct ParticleInput {
   int dimensions = 0;
 };
 
+/// Integers for each particle, and a search's copy of them if it needs one.
+struct KeptLabels {
+  PLESIO_INLINE void copy(int64_t i) const {
+    if (kept != nullptr) kept[i] = given[i];
+  }
+
+  PLESIO_INLINE bool has_changed(int64_t i) const { return kept != nullptr && given[i] != kept[i]; }
+
+  Integers given;
+  int64_t* kept = nullptr;
+};
+
+struct ExcludedPair {
+  int32_t first;
+  int32_t second;
+  Shift shift;
+};
+
 /// The caller's excluded pairs, as kernels read them.
 struct GivenExclusions {
   explicit GivenExclusions(const Array& excluded)
-      : first(column_of(excluded, 0)), second(column_of(excluded, 1)) {}
+      : first(column_of(excluded, 0)), second(column_of(excluded, 1)) {
+    for (int c = 2; c < excluded.extent[1]; ++c) shifts[c - 2] = Integers(column_of(excluded, c));
+  }
+
+  PLESIO_INLINE int64_t shift(int64_t k, int axis) const {
+    return shifts[axis].data == nullptr ? 0 : shifts[axis][k];
+  }
+
+  /// Only after the values have been checked.
+  PLESIO_INLINE ExcludedPair operator[](int64_t k) const {
+    return {static_cast<int32_t>(first[k]),
+            static_cast<int32_t>(second[k]),
+            {static_cast<int32_t>(shift(k, 0)), static_cast<int32_t>(shift(k, 1)),
+             static_cast<int32_t>(shift(k, 2))}};
+  }
+
+  PLESIO_INLINE bool is_valid(int64_t k, int32_t particles) const {
+    bool fits = smaller(first[k], second[k]) >= 0 && larger(first[k], second[k]) < particles;
+    for (int c = 0; c < 3; ++c)
+      fits &= shift(k, c) >= -longest_shift && shift(k, c) <= longest_shift;
+    return fits;
+  }
+
+  static constexpr int64_t longest_shift = 1 << 29;
 
   Integers first;
   Integers second;
+  Integers shifts[3];
 };
 
 /// Positions behind an accessor are first copied to `scratch`.
-inline ParticleInput read_particles(const PairProblem& problem, Scratch& scratch) {
-  Array positions = problem.positions.coordinates;
-  if (const Packer& packer = problem.positions.packer; packer.pack != nullptr) {
+inline Array read_positions(const PointSet& given, Scratch& scratch) {
+  Array positions = given.coordinates;
+  if (const Packer& packer = given.packer; packer.pack != nullptr) {
     const int64_t bytes = positions.extent[0] * positions.extent[1] * (is_wide(positions) ? 8 : 4);
     positions.data = scratch.carve([&](Carver& carver) { return carver.take<char>(bytes); });
-    positions.stride[0] = problem.dimensions;
+    positions.stride[0] = positions.extent[1];
     positions.stride[1] = 1;
     packer.pack(packer.exec, packer.source, positions.data);
   }
+  return positions;
+}
 
-  ParticleInput input{.dimensions = problem.dimensions};
-  for (int c = 0; c < problem.dimensions; ++c) input.axes[c] = Reals(column_of(positions, c));
-  if (problem.types != 0) {
+inline ParticleInput read_particles(const PairProblem& problem, Scratch& scratch) {
+  ParticleInput input(read_positions(problem.positions, scratch));
+  if (problem.reach.types != 0) {
     input.types = Integers(problem.sizes);
-    input.largest_size = problem.types - 1;
+    input.largest_size = problem.reach.types - 1;
   } else if (problem.has_sizes()) {
     input.radii = Reals(problem.sizes);
     input.largest_size = longest_length(problem.precision);
@@ -76,12 +128,15 @@ inline ParticleInput read_particles(const PairProblem& problem, Scratch& scratch
 struct SortScratch {
   static constexpr int result_bytes = 64;
 
+  SortScratch() = default;
+
+  SortScratch(Carver& carver, size_t spare_bytes)
+      : result(carver.take<char>(result_bytes)),
+        memory(carver.take<char>(static_cast<int64_t>(spare_bytes))) {}
+
   SortScratch(const Device& device, Scratch& scratch, int64_t most_items) {
-    const auto bytes = static_cast<int64_t>(device.spare_bytes(most_items));
-    scratch.carve([&](Carver& carver) {
-      result = carver.take<char>(result_bytes);
-      memory = carver.take<char>(bytes);
-    });
+    const size_t bytes = device.spare_bytes(most_items);
+    *this = scratch.carve([&](Carver& carver) { return SortScratch(carver, bytes); });
   }
 
   /// Returns where on the device the result will be.

@@ -1,37 +1,59 @@
 // The part of planning that follows the particles' sizes.
 #pragma once
 
-#include <array>
+#include <vector>
 
-#include "grid/grid_plan.hpp"
+#include <plesio/detail/grid/grid.hpp>
+#include "grid/input.hpp"
+#include "grid/size_classes.hpp"
 
 namespace plesio::detail::pairs {
 
-class LevelPlanner {
- public:
-  /// Sets the plan's classes, levels and reaches.
-  LevelPlanner(const PairProblem& problem, const Survey& survey, GridPlan& plan);
+/// All reaches include the skin.
+struct LevelPlan {
+  SizeClasses classes;
+  // These two are as in SortedParticles, but for the tasks.
+  std::vector<Level> levels;
+  std::vector<double> type_reaches;
+  double largest_reach = 0;
 
-  int count() const { return static_cast<int>(plan_.levels.size()); }
-  /// Of a level's pencils.
-  double width(int level) const { return widths_[level]; }
-  double narrowest() const;
-
-  /// Sets the plan's tasks, once it has its grids.
-  void split_rows() const;
-
- private:
-  void choose_levels(const Survey& survey);
-  void tabulate_reaches();
-  void tabulate_type_reaches();
-  void choose_widths();
-
-  const PairProblem& problem_;
-  GridPlan& plan_;
   // By level.
-  std::array<int32_t, tuning::most_levels> particles_ = {};
-  std::array<double, tuning::most_levels> widths_ = {};
-  double reaches_[tuning::most_levels][tuning::most_levels] = {};
+  int32_t particles[tuning::most_levels] = {};
+  double reaches[tuning::most_levels][tuning::most_levels] = {};
+  /// Of the pencils.
+  double widths[tuning::most_levels] = {};
+};
+
+LevelPlan plan_levels(const PairProblem& problem, const Survey& survey);
+
+/// Whether some particles are too few to matter, even if each tests all the others.
+inline bool are_few(int64_t some, int32_t all) {
+  return some * some <= int64_t{tuning::most_idle_candidates} * all;
+}
+
+/// Counts the particles that are so much smaller than their level that, if they crowd together,
+/// each of them tests far more candidates than it has pairs.
+struct CountMisfits {
+  using Value = int32_t;
+
+  CountMisfits(const PairProblem& problem, const LevelPlan& plan, const ParticleInput& input);
+
+  /// Whether the census leaves room for more than a few.
+  bool is_needed(const Census& census, int32_t particles) const;
+
+  PLESIO_INLINE static Value identity() { return 0; }
+  PLESIO_INLINE static Value join(Value a, Value b) { return a + b; }
+
+  PLESIO_INLINE Value operator()(int64_t i) const {
+    const double radius = radii[i];
+    return reach.with_skin(radius, radius) < least_reach[classes.of_scale(radius)] ? 1 : 0;
+  }
+
+  Reals radii;
+  PairReach reach;
+  SizeClasses classes;
+  /// By class.
+  double least_reach[tuning::most_levels] = {};
 };
 
 }  // namespace plesio::detail::pairs

@@ -32,8 +32,11 @@ bool same_vectors(const CellGeometry& a, const CellGeometry& b) {
 const char* mismatch(const Extent& then, const Extent& now) {
   if (then.count != now.count) return "the number of particles";
   if (then.owned != now.owned) return "the number of owned particles";
+  if (then.first_row != now.first_row || then.end_row != now.end_row) return "the range of rows";
   if (then.dimensions != now.dimensions) return "the number of coordinates";
   if (then.excluded_pairs != now.excluded_pairs) return "the number of excluded pairs";
+  if (then.excludes_shifts != now.excludes_shifts) return "the columns of excluded pairs";
+  if (then.has_molecules != now.has_molecules) return "the use of molecules";
   if (then.starts != now.starts) return "the offsets of structures";
   if (then.structures() > 1) {
     const bool same =
@@ -74,6 +77,11 @@ void allocate_entries(const Device& device, ListState& state, size_t max_bytes, 
   refuse("and ", device.traits().memory_space, " is out of memory");
 }
 
+const PairOptions& require_options(const char* call, const std::optional<PairOptions>& options) {
+  if (!options) fail(call, "the list has no options; assign it one that was made with them");
+  return *options;
+}
+
 ListSummary summarize(const ListState* state) {
   if (state == nullptr) return {};
   ListSummary summary{
@@ -104,7 +112,7 @@ CurrentList current_list(const char* call, const ListState* maybe_state, const A
   if (const char* change = mismatch(state.extent, now)) {
     fail(call, change, " changed since the list was built; give the same system, or update it");
   }
-  if (allowed_motion(state, now) < 0) {
+  if (allowed_motion(state, now).is_none()) {
     fail(call, "the cell changed by more than the skin allows since the list was built; give the ",
          "same cell, or update the list");
   }
@@ -115,6 +123,8 @@ CurrentList current_list(const char* call, const ListState* maybe_state, const A
           .snapshot = state.rules.snapshot,
           .reach = state.rules.reach,
           .lattice = now.cells[0].lattice,
+          .surely_nearest = std::min(nearest_image_share * std::ranges::min(now.cells[0].widths),
+                                     longest_length(now.precision)),
           .radii = system.radii.data,
           .radius_stride = system.radii.stride[0],
           .dimensions = now.dimensions,
@@ -124,7 +134,8 @@ CurrentList current_list(const char* call, const ListState* maybe_state, const A
 const ParticleSystem& KeptSystem::system_for(const char* call, const Array& positions) const {
   const ParticleSystem& s = system_;
   const bool is_default = !s.cell.is_periodic() && !s.radii.given() && !s.types.given() &&
-                          !s.owned && !s.ids.given() && !s.excluded.given() &&
+                          !s.owned && !s.count && !s.rows && !s.ids.given() &&
+                          !s.molecules.given() && !s.excluded.given() &&
                           s.structures.offsets.empty();
   if (!is_default && positions.extent[0] != particles_) {
     fail(call, "there are ", positions.extent[0], " particles, but the list's last system was for ",

@@ -2,14 +2,11 @@
 
 #include <plesio/detail/list_state.hpp>
 #include <plesio/workspace.hpp>
+#include "grid/input.hpp"
 #include "grid/problem.hpp"
+#include "grid/rounding.hpp"
 
 namespace plesio::detail::pairs {
-
-struct ExcludedPair {
-  int32_t first;
-  int32_t second;
-};
 
 struct ListState {
   size_t entry_bytes() const { return sizeof(int32_t) + (needs_images ? sizeof(Image) : 0); }
@@ -35,7 +32,7 @@ struct ListState {
   // These are as in GridPlan.
   bool needs_images = false;
   double largest_reach = 0;
-  double rounding = 0;
+  Rounding rounding;
 };
 
 /// What keeps a list built for `then` from serving `now`, whatever the motion; or null.

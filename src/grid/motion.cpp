@@ -24,12 +24,22 @@ double least_stretch(const Lattice<double>& then, const Lattice<double>& now) {
 
 }  // namespace
 
-double allowed_motion(const ListState& state, const Extent& now) {
-  const double skin = state.rules.skin;
-  const double usable_skin = skin - 3 * state.rounding;
-  if (same_vectors(state.extent.cells[0], now.cells[0])) return std::max(usable_skin, 0.0) / 2;
-  const double stretch = least_stretch(state.extent.cells[0].lattice, now.cells[0].lattice);
-  return (usable_skin - (1 - stretch) * state.largest_reach) / 2;
+Allowance allowed_motion(const ListState& state, const Extent& now) {
+  const PairReach& reach = state.rules.reach;
+  const bool is_same_cell = same_vectors(state.extent.cells[0], now.cells[0]);
+  const double stretch =
+      is_same_cell ? 1 : least_stretch(state.extent.cells[0].lattice, now.cells[0].lattice);
+  // Rounding that grows with a distance acts as a strain does.
+  const double loss = 1 - stretch + 3 * state.rounding.relative;
+  const double skin = reach.skin - 3 * state.rounding.absolute;
+  // A particle that has not moved is never at fault.
+  const double least = is_same_cell ? 0 : -infinity<double>;
+
+  const double gain = reach.relative_skin - loss * (1 + reach.relative_skin);
+  if (gain <= 0) return {(skin - loss * state.largest_reach) / 2, 0, least};
+  // A deficit goes to both particles in full, since `least` may excuse one of them.
+  const double rest = skin - loss * reach.skin;
+  return {rest < 0 ? rest : rest / 2, reach.radii == Radii::sum ? gain : gain / 2, least};
 }
 
 }  // namespace plesio::detail::pairs

@@ -126,12 +126,12 @@ PLESIO_INLINE void count_row(const SortedParticles<Real>& sorted, const RowJob& 
   task.lane = static_cast<int>(thread % Counter::lanes);
   Walk<Real, OnHost, Plain, Counter::lanes> walk(sorted, task);
   Counter counter(MaskRecorder(job.cached, number));
-  if (!walk.is_ghost()) walk.run(counter);
+  if (walk.has_row()) walk.run(counter);
   const int64_t count = counter.finish();
   if (task.lane != 0) return;
   if (job.parts != nullptr) {
     job.parts[number] = count;
-  } else if (!walk.is_ghost()) {
+  } else if (walk.has_row()) {
     job.set_count(walk.row(), saturated(count));
   }
 }
@@ -153,7 +153,7 @@ PLESIO_INLINE void fill_row(const SortedParticles<Real>& sorted, const RowJob& j
   Task task = job.places != nullptr ? Task{job.places[number]} : sorted.task(number);
   task.lane = static_cast<int>(thread % Writer::lanes);
   Walk<Real, OnHost, Plain, Writer::lanes> walk(sorted, task);
-  if (walk.is_ghost()) return;
+  if (!walk.has_row()) return;
 
   Writer writer(slot_of<Plain>(job, number, task, walk.row()), arguments...);
   walk.run(writer);
@@ -182,7 +182,7 @@ int64_t fill_tasks(const SortedParticles<Real>& sorted, const RowJob& job) {
 template <class Body>
 void with_kernel_kind(const AnySortedParticles& any, const Body& body) {
   if (const auto* narrow = std::get_if<SortedParticles<float>>(&any)) {
-    return narrow->is_plain() ? body(*narrow, std::true_type()) : body(*narrow, std::false_type());
+    return narrow->is_plain ? body(*narrow, std::true_type()) : body(*narrow, std::false_type());
   }
   body(std::get<SortedParticles<double>>(any), std::false_type());
 }

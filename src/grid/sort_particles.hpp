@@ -3,65 +3,48 @@
 
 #include <utility>
 
+#include "grid/fit_tree.hpp"
+#include "grid/plan_search.hpp"
+#include "grid/sort_exclusions.hpp"
 #include "grid/sort_steps.hpp"
 #include "grid/tables.hpp"
 
 namespace plesio::detail::pairs {
 
-/// The arguments of a search, surveyed and planned.
-struct PlannedSearch {
-  const PairProblem& problem;
-  Scratch& scratch;
-  ParticleInput input;
-  SortScratch spare;
-  GridPlan plan;
-};
-
-inline int index_bits(const PairProblem& problem) {
-  return larger(1, bit_width(problem.count));
-}
-
-template <class AnyDevice>
-Exclusions sort_exclusions(const AnyDevice& device, const PlannedSearch& search) {
-  const Array& excluded = search.problem.excluded;
-  Exclusions exclusions{.count = static_cast<int32_t>(2 * excluded.extent[0]),
-                        .index_bits = index_bits(search.problem)};
-  if (exclusions.count == 0) return exclusions;
-  uint64_t* keys = search.scratch.carve(
-      [&](Carver& carver) { return carver.take<uint64_t>(int64_t{2} * exclusions.count); });
-  device.for_each("plesio::pairs::key_excluded", excluded.extent[0],
-                  KeyExclusions{GivenExclusions(excluded), exclusions, keys});
-  exclusions.keys = device.sort(keys, keys + exclusions.count, exclusions.count, 0,
-                                2 * exclusions.index_bits, search.spare.memory);
-  return exclusions;
+inline int index_bits(int32_t count) {
+  return larger(1, bit_width(count));
 }
 
 template <class Real>
 PairRules make_rules(const PairProblem& problem, const Tables<Real>& tables, Scratch& kept) {
   PairRules rules{.snapshot = {.lattices = tables.lattices,
+                               .bases = tables.bases,
                                .starts = tables.starts,
                                .structures = problem.structures()},
-                  .reach = {tables.type_cutoffs, problem.cutoff, problem.types, problem.radii},
-                  .skin = problem.skin,
+                  .reach = problem.reach,
                   .owned = problem.owned,
+                  .first_row = problem.first_row,
+                  .end_row = problem.end_row,
                   .half = problem.half,
                   .strict = problem.strict,
                   .is_double = problem.is_double()};
+  rules.reach.type_cutoffs = tables.type_cutoffs;
   const bool is_periodic = problem.is_periodic();
   kept.carve([&](Carver& carver) {
     rules.snapshot.positions = carver.take<Vector3<double>>(problem.count);
     rules.snapshot.wraps = carver.take<Shift>(is_periodic ? problem.count : 0);
     rules.snapshot.sizes = carver.take<double>(problem.has_sizes() ? problem.count : 0);
     rules.ids = carver.take<int64_t>(problem.ids.given() ? problem.count : 0);
+    rules.molecules = carver.take<int64_t>(problem.has_molecules ? problem.count : 0);
   });
   return rules;
 }
 
 template <class Real>
-Sites<Real> carve_sites(Carver& carver, const PairProblem& problem, bool on_host) {
-  const int64_t count = int64_t{problem.count} + Sites<Real>::padding;
+Sites<Real> carve_sites(Carver& carver, int32_t particles, bool has_sizes, bool on_host) {
+  const int64_t count = int64_t{particles} + Sites<Real>::padding;
   const int64_t apart = on_host ? count : 0;
-  const int64_t sized = problem.has_sizes() ? count : 0;
+  const int64_t sized = has_sizes ? count : 0;
   return {.whole = carver.take<Site<Real>>(count - apart),
           .x = carver.take<Real>(apart),
           .y = carver.take<Real>(apart),
@@ -91,61 +74,89 @@ uint64_t* sort_items(const AnyDevice& device, const PlannedSearch& search,
                      search.spare.memory);
 }
 
-/// The snapshot and the tables, which a list needs later, come from `kept`.
-template <class Real, class AnyDevice>
+inline bool is_plain(const PairProblem& problem, const GridPlan& plan) {
+  return problem.structures() == 1 && !problem.has_sizes() && !plan.splits_rows &&
+         !plan.is_folded && !plan.needs_images && problem.excluded_pairs == 0 &&
+         !problem.ids.given() && !problem.has_molecules && problem.first_row == 0;
+}
+
+template <class AnyDevice>
+Directory fill_directory(const AnyDevice& device, const PlannedSearch& search,
+                         const uint64_t* keys) {
+  const int shift = search.plan.grids.front().shift;
+  const auto entries = static_cast<int64_t>(search.plan.keys >> shift) + 2;
+  const Directory directory{
+      search.scratch.carve([&](Carver& carver) { return carver.take<int32_t>(entries); }), keys};
+  const int entries_per_step = AnyDevice::is_host ? 1024 : 1;
+  device.for_each("plesio::pairs::fill_directory", divide_up(entries, entries_per_step),
+                  FillDirectory{directory, entries, search.problem.count, shift, entries_per_step});
+  return directory;
+}
+
+/// The snapshot and the tables, which a list needs later, come from `kept`. For a tree,
+/// `order(search, locate, items)` writes the particles' indices in their order along a curve.
+template <class Real, class AnyDevice, class CurveOrder>
 SortedParticles<Real> sort_particles_in(const AnyDevice& device, const PlannedSearch& search,
-                                        Scratch& kept) {
+                                        const CurveOrder& order, Scratch& kept) {
   const PairProblem& problem = search.problem;
   const GridPlan& plan = search.plan;
+  const PairReach& reach = problem.reach;
+  const int32_t count = problem.count;
   const auto tables =
       kept.carve([&](Carver& carver) { return Tables<Real>(carver, problem, plan); });
-  SortedParticles<Real> sorted{.directory = {.shift = plan.directory_shift},
-                               .first_grid = in_precision<Real>(plan.grids.front()),
+  SortedParticles<Real> sorted{.first_grid = in_precision<Real>(plan.grids.front()),
                                .grids = tables.grids,
                                .levels = tables.levels,
                                .type_reaches = tables.type_reaches,
                                .tasks = plan.tasks,
-                               .cutoff = static_cast<Real>(problem.cutoff + problem.skin),
-                               .skin = static_cast<Real>(problem.skin),
-                               .margin = static_cast<Real>(plan.margin),
-                               .bin_margin = static_cast<Real>(plan.bin_margin),
+                               .cutoff = static_cast<Real>(reach.cutoff + reach.skin),
+                               .skin = static_cast<Real>(reach.skin),
+                               .relative_skin = static_cast<Real>(reach.relative_skin),
                                .level_count = static_cast<int>(plan.levels.size()),
                                .splits_rows = plan.splits_rows,
-                               .is_folded = plan.is_folded,
-                               .needs_images = plan.needs_images,
+                               .is_plain = is_plain(problem, plan),
                                .rules = make_rules(problem, tables, kept),
                                .stored_rules = tables.rules};
-  tables.upload(device, problem, plan, sorted.rules);
-  const auto entries = static_cast<int64_t>(plan.keys >> plan.directory_shift) + 2;
-  const auto [items, other] = search.scratch.carve([&](Carver& carver) {
-    sorted.sites = carve_sites<Real>(carver, problem, AnyDevice::is_host);
-    sorted.directory.places = carver.take<int32_t>(entries);
-    return std::pair{carver.take<uint64_t>(problem.count), carver.take<uint64_t>(problem.count)};
+  const PairRules& rules = sorted.rules;
+  tables.upload(device, problem, plan, rules);
+  auto [items, other] = search.scratch.carve([&](Carver& carver) {
+    sorted.sites = carve_sites<Real>(carver, count, problem.has_sizes(), AnyDevice::is_host);
+    return std::pair{carver.take<uint64_t>(count),
+                     carver.take<uint64_t>(plan.has_tree() ? 0 : count)};
   });
-  if (problem.count == 0) return sorted;
+  if (count == 0) return sorted;
 
-  const Locator<Real> locate{sorted.rules.snapshot, plan.classes,        tables.frames,
-                             tables.grids,          index_bits(problem), plan.levels.size() > 1};
-  device.for_each(
-      "plesio::pairs::take_snapshot", problem.count,
-      TakeSnapshot<Real>{locate, search.input, Integers(problem.ids), sorted.rules.ids, items});
-  uint64_t* keys = sort_items(device, search, locate, items, other);
-  device.for_each("plesio::pairs::gather_sites", int64_t{problem.count} + Sites<Real>::padding,
-                  GatherSites<Real>{locate, sorted.sites, keys, problem.count});
-
-  sorted.directory.keys = keys;
-  const int entries_per_step = AnyDevice::is_host ? 1024 : 1;
-  device.for_each("plesio::pairs::fill_directory", divide_up(entries, entries_per_step),
-                  FillDirectory{sorted.directory, entries, problem.count, entries_per_step});
-  sorted.exclusions = sort_exclusions(device, search);
+  const Locator<Real> locate{rules.snapshot, plan.classes,      tables.frames,
+                             tables.grids,   index_bits(count), plan.levels.size() > 1,
+                             search.squeezed};
+  device.for_each("plesio::pairs::take_snapshot", count,
+                  TakeSnapshot<Real>{locate,
+                                     search.input,
+                                     items,
+                                     {Integers(problem.ids), rules.ids},
+                                     {Integers(problem.molecules), rules.molecules}});
+  if (plan.has_tree()) {
+    order(search, locate, items);
+  } else {
+    items = sort_items(device, search, locate, items, other);
+  }
+  device.for_each("plesio::pairs::gather_sites", int64_t{count} + Sites<Real>::padding,
+                  GatherSites<Real>{locate, sorted.sites, items, count});
+  if (plan.has_tree()) {
+    sorted.tree = fit_tree(device, sorted.sites, count, plan.relative_margin, search.scratch);
+  } else {
+    sorted.directory = fill_directory(device, search, items);
+  }
+  sorted.exclusions =
+      sort_exclusions(device, problem, index_bits(count), search.scratch, search.spare);
   return sorted;
 }
 
-template <class AnyDevice>
+template <class AnyDevice, class CurveOrder>
 AnySortedParticles sort_particles(const AnyDevice& device, const PlannedSearch& search,
-                                  Scratch& kept) {
-  if (search.plan.filters_in_float) return sort_particles_in<float>(device, search, kept);
-  return sort_particles_in<double>(device, search, kept);
+                                  const CurveOrder& order, Scratch& kept) {
+  if (search.plan.filters_in_float) return sort_particles_in<float>(device, search, order, kept);
+  return sort_particles_in<double>(device, search, order, kept);
 }
 
 }  // namespace plesio::detail::pairs

@@ -1,8 +1,8 @@
 // The kernels that sort_particles.hpp launches.
 #pragma once
 
-#include "grid/grid_plan.hpp"
 #include "grid/input.hpp"
+#include "grid/squeeze.hpp"
 
 namespace plesio::detail::pairs {
 
@@ -19,10 +19,13 @@ struct Locator {
     const int structure = snapshot.structure_of(i);
     const int64_t level = has_levels ? classes.level_of(classes.of_size(size)) : 0;
     const Grid<Real>& grid = grids[level * snapshot.structures + structure];
-    const Frame::Placed placed = frames[structure].place(position);
+    const Frame::Placed placed =
+        frames[structure].place(squeezed.positions != nullptr ? squeezed.positions[i] : position);
+    const Shift wraps =
+        squeezed.wraps != nullptr ? plus(placed.wraps, squeezed.wraps[i]) : placed.wraps;
     const Vector3<Real> p = vector_cast<Real>(placed.position);
     const uint64_t pencil = grid.pencil_key(grid.y.bin_of(p.y), grid.z.bin_of(p.z));
-    return {{p.x, p.y, p.z, i}, placed.wraps, pencil + grid.x.bin_of(p.x)};
+    return {{p.x, p.y, p.z, i}, snapshot.to_given(structure, wraps), pencil + grid.x.bin_of(p.x)};
   }
 
   PLESIO_INLINE Location operator()(int32_t i) const {
@@ -42,6 +45,7 @@ struct Locator {
   const Grid<Real>* grids;
   int index_bits;
   bool has_levels;
+  Squeezed squeezed;
 };
 
 template <class Real>
@@ -56,14 +60,15 @@ struct TakeSnapshot {
     snapshot.positions[i] = position;
     if (snapshot.wraps != nullptr) snapshot.wraps[i] = location.wraps;
     if (snapshot.sizes != nullptr) snapshot.sizes[i] = size;
-    if (ids != nullptr) ids[i] = given_ids[i];
+    ids.copy(i);
+    molecules.copy(i);
   }
 
   Locator<Real> locate;
   ParticleInput input;
-  Integers given_ids;
-  int64_t* ids;
   uint64_t* items;
+  KeptLabels ids;
+  KeptLabels molecules;
 };
 
 /// Keys too long to share a word with an index are sorted in two rounds, low bits first.
@@ -138,26 +143,14 @@ struct FillDirectory {
   }
 
   PLESIO_INLINE uint64_t key_of(int64_t entry) const {
-    return static_cast<uint64_t>(entry) << directory.shift;
+    return static_cast<uint64_t>(entry) << shift;
   }
 
   Directory directory;
   int64_t entries;
   int32_t count;
+  int shift;
   int entries_per_step;
-};
-
-struct KeyExclusions {
-  PLESIO_INLINE void operator()(int64_t k) const {
-    const auto i = static_cast<int32_t>(given.first[k]);
-    const auto j = static_cast<int32_t>(given.second[k]);
-    keys[2 * k] = exclusions.key(i, j);
-    keys[2 * k + 1] = exclusions.key(j, i);
-  }
-
-  GivenExclusions given;
-  Exclusions exclusions;
-  uint64_t* keys;
 };
 
 }  // namespace plesio::detail::pairs

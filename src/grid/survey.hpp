@@ -2,10 +2,11 @@
 #pragma once
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
-#include "grid/grid_plan.hpp"
 #include "grid/input.hpp"
+#include "grid/size_classes.hpp"
 #include "runtime/errors.hpp"
 
 namespace plesio::detail::pairs {
@@ -84,9 +85,7 @@ struct FindBadExclusion {
   PLESIO_INLINE static Value join(Value a, Value b) { return smaller(a, b); }
 
   PLESIO_INLINE Value operator()(int64_t k) const {
-    const bool is_valid = smaller(given.first[k], given.second[k]) >= 0 &&
-                          larger(given.first[k], given.second[k]) < count;
-    return is_valid ? nobody : static_cast<int32_t>(k);
+    return given.is_valid(k, count) ? nobody : static_cast<int32_t>(k);
   }
 
   GivenExclusions given;
@@ -127,8 +126,8 @@ inline void require_valid(const Device& device, Element precision, const Particl
 inline void require_squares_in_range(const PairProblem& problem,
                                      const BoundParticles::Value& bounds) {
   const auto is_positive = [](double cutoff) { return cutoff > 0; };
-  if (problem.cutoff > 0 || std::ranges::any_of(problem.type_cutoffs, is_positive)) return;
-  if (problem.radii != Radii::none && bounds.largest_size > 0) {
+  if (problem.reach.cutoff > 0 || std::ranges::any_of(problem.type_cutoffs, is_positive)) return;
+  if (problem.reach.radii != Radii::none && bounds.largest_size > 0) {
     return require_in_range(problem.call, problem.precision, "the largest radius",
                             bounds.largest_size);
   }
@@ -146,21 +145,51 @@ void require_valid_exclusions(const AnyDevice& device, const PairProblem& proble
   const int32_t k = spare.reduce(device, "plesio::pairs::check_excluded", excluded.extent[0], step);
   if (k == nobody) return;
   fail(problem.call, "excluded pair ", k, " is (", fetch(device, step.given.first, k), ", ",
-       fetch(device, step.given.second, k), "); indices must be from 0 to ", problem.count - 1);
+       fetch(device, step.given.second, k), "); indices must be from 0 to ", problem.count - 1,
+       problem.excludes_shifts ? ", and shifts within 2^29" : "");
 }
 
-/// Types are classed by their cutoffs with themselves. Returns whether they differ enough.
-inline bool class_types(const Device& device, const PairProblem& problem, Scratch& scratch,
-                        SizeClasses& classes) {
-  std::vector<double> scales(problem.types);
-  for (int type = 0; type < problem.types; ++type) scales[type] = problem.type_cutoff(type, type);
-  const auto [least, most] = std::minmax_element(scales.begin(), scales.end());
-  classes.largest_scale = *most;
-  if (classes.of_scale(*least) == classes.of_scale(*most)) return false;
+struct SampleTypes {
+  PLESIO_INLINE void operator()(int64_t k) const {
+    const uint64_t i = uint64_t{golden_fraction(static_cast<uint32_t>(k))} * count >> 32;
+    sample[k] = static_cast<int32_t>(types[static_cast<int64_t>(i)]);
+  }
 
-  auto* copy = scratch.carve([&](Carver& carver) { return carver.take<double>(problem.types); });
-  device.upload(copy, scales.data(), scales.size() * sizeof(double));
-  classes.type_scales = copy;
+  Integers types;
+  int32_t count;
+  int32_t* sample;
+};
+
+/// A cutoff counts toward the scale of the rarer of its two types, so that a rare type with long
+/// cutoffs gets a level of its own. Returns whether the scales differ enough for levels.
+template <class AnyDevice>
+bool class_types(const AnyDevice& device, const PairProblem& problem, const ParticleInput& input,
+                 Scratch& scratch, Survey& survey) {
+  const int types = problem.reach.types;
+  SizeClasses& classes = survey.classes;
+  const auto [least, most] = std::ranges::minmax(problem.type_cutoffs);
+  classes.largest_scale = most;
+  survey.type_scales.assign(types, most);
+  if (classes.of_scale(least) == classes.of_scale(most)) return false;
+
+  std::vector<int32_t> sample(tuning::sampled_types);
+  const auto [drawn, scales] = scratch.carve([&](Carver& carver) {
+    return std::pair{carver.take<int32_t>(std::ssize(sample)), carver.take<double>(types)};
+  });
+  device.for_each("plesio::pairs::sample_types", std::ssize(sample),
+                  SampleTypes{input.types, problem.count, drawn});
+  device.download(sample.data(), drawn, sample.size() * sizeof(int32_t));
+  std::vector<int> counts(types);
+  for (const int32_t type : sample) ++counts[type];
+
+  for (int a = 0; a < types; ++a) {
+    double& scale = survey.type_scales[a] = 0;
+    for (int b = 0; b < types; ++b) {
+      if (counts[b] >= counts[a]) scale = std::max(scale, problem.type_cutoff(a, b));
+    }
+  }
+  device.upload(scales, survey.type_scales.data(), types * sizeof(double));
+  classes.type_scales = scales;
   return true;
 }
 
@@ -177,9 +206,10 @@ Survey take_survey(const AnyDevice& device, PairProblem& problem, const Particle
   require_valid(device, problem.precision, input, bounds);
   require_squares_in_range(problem, bounds);
 
-  Survey survey{bounds.lower, bounds.upper, {nullptr, bounds.largest_size, problem.skin}};
-  SizeClasses& classes = survey.classes;
-  if (problem.types != 0 ? class_types(device, problem, scratch, classes) : problem.has_sizes()) {
+  Survey survey{{bounds.lower, bounds.upper}, {nullptr, bounds.largest_size, problem.reach.skin}};
+  const SizeClasses& classes = survey.classes;
+  if (problem.reach.types != 0 ? class_types(device, problem, input, scratch, survey)
+                               : problem.has_sizes()) {
     survey.census = spare.reduce(device, "plesio::pairs::count_sizes", problem.count,
                                  CountSizeClasses{input, classes});
   } else {

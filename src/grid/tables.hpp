@@ -28,6 +28,10 @@ Grid<Real> in_precision(const Grid<double>& grid) {
           static_cast<Real>(grid.yx),
           static_cast<Real>(grid.zx),
           static_cast<Real>(grid.zy),
+          static_cast<Real>(grid.margin),
+          static_cast<Real>(grid.bin_margin),
+          grid.shift,
+          grid.first_entry,
           grid.first_key};
 }
 
@@ -36,6 +40,7 @@ template <class Real>
 struct Tables {
   Tables(Carver& carver, const PairProblem& problem, const GridPlan& plan)
       : lattices(carver.take<Lattice<double>>(problem.structures())),
+        bases(carver.take<Basis>(std::ssize(plan.bases))),
         starts(carver.take<int32_t>(problem.structures())),
         type_cutoffs(carver.take<double>(std::ssize(problem.type_cutoffs))),
         frames(carver.take<Frame>(problem.structures())),
@@ -54,6 +59,7 @@ struct Tables {
     for (size_t g = 0; g < plan.grids.size(); ++g) {
       host.grids[g] = in_precision<Real>(plan.grids[g]);
     }
+    std::copy(plan.bases.begin(), plan.bases.end(), host.bases);
     std::copy(problem.starts.begin(), problem.starts.end(), host.starts);
     std::copy(problem.type_cutoffs.begin(), problem.type_cutoffs.end(), host.type_cutoffs);
     std::copy(plan.frames.begin(), plan.frames.end(), host.frames);
@@ -69,6 +75,7 @@ struct Tables {
   }
 
   Lattice<double>* lattices;
+  Basis* bases;
   int32_t* starts;
   double* type_cutoffs;
   Frame* frames;

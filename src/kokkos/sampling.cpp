@@ -4,18 +4,10 @@
 #include "api/sampling/api.hpp"
 #include "api/sampling/checks.hpp"
 #include "kokkos/dispatch.hpp"
-#include "runtime/arrays.hpp"
 #include "runtime/portable/views.hpp"
 
 namespace plesio::detail {
 namespace {
-
-/// Replaces `view` unless it has these extents.
-template <class ExecutionSpace, class View, class... Extents>
-void provide(const ExecutionSpace& exec, const char* label, View& view, Extents... extents) {
-  if (view.data() != nullptr && has_shape(view, {extents...})) return;
-  view = allocate_view<View>(exec, sampling_call, label, extents...);
-}
 
 template <class Scalar, class ExecutionSpace, class Memory, bool Batched>
 void sample_into(const ExecutionSpace& exec, const PointSet& points, int64_t count,
@@ -24,14 +16,14 @@ void sample_into(const ExecutionSpace& exec, const PointSet& points, int64_t cou
     const int64_t clouds = check_sampling(device.traits(), points, count, options).count;
     auto next = results;
     if constexpr (Batched) {
-      provide(exec, "plesio::indices", next.indices, clouds, count);
-      provide(exec, "plesio::counts", next.counts, clouds);
+      provide_view(exec, sampling_call, "plesio::indices", next.indices, clouds, count);
+      provide_view(exec, sampling_call, "plesio::counts", next.counts, clouds);
     } else {
       if (clouds != 1) fail(sampling_call, "points are ", clouds, " clouds; use BatchedSamples");
-      provide(exec, "plesio::indices", next.indices, count);
-      provide(exec, "plesio::counts", next.counts);
+      provide_view(exec, sampling_call, "plesio::indices", next.indices, count);
+      provide_view(exec, sampling_call, "plesio::counts", next.counts);
     }
-    provide(exec, "plesio::status", next.status);
+    provide_view(exec, sampling_call, "plesio::status", next.status);
     if (results.status.data() == nullptr) device.clear(next.status.data(), sizeof(int32_t));
     sample_farthest<Scalar>(device, points, count, options,
                             {next.indices, next.counts, next.status});

@@ -157,6 +157,7 @@ void define_property(Class& type, const char* name, Getter getter) {
 
 void define_points(nb::module_& module);
 void define_pairs(nb::module_& module);
+void define_edges(nb::module_& module);
 void define_flat(nb::module_& module);
 void define_ivf(nb::module_& module);
 

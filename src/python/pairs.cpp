@@ -1,4 +1,6 @@
 // NeighborList.
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/vector.h>
 
 #include "api/pairs/api.hpp"
@@ -14,13 +16,17 @@ using namespace pairs;
 struct Particles {
   /// `offsets` is empty for a single structure.
   Particles(const Borrowed& positions, std::vector<Cell> cells, std::vector<int64_t> offsets,
-            const Borrowed& radii, const Borrowed& types, int64_t owned, const Borrowed& excluded)
+            const Borrowed& radii, const Borrowed& types, int64_t owned,
+            const std::optional<std::pair<int64_t, int64_t>>& rows, const Borrowed& excluded,
+            const Borrowed& molecules)
       : positions(positions),
-        borrowed{radii, types, excluded},
+        borrowed{radii, types, excluded, molecules},
         system{.radii = HeldArray(radii),
                .types = HeldArray(types),
                .owned = owned,
-               .excluded = HeldArray(excluded)} {
+               .excluded = HeldArray(excluded),
+               .molecules = HeldArray(molecules)} {
+    if (rows) system.rows = {rows->first, rows->second};
     if (offsets.empty()) {
       system.cell = cells.at(0);
     } else {
@@ -29,7 +35,7 @@ struct Particles {
   }
 
   Borrowed positions;
-  Borrowed borrowed[3];
+  Borrowed borrowed[4];
   ParticleSystem system;
 };
 
@@ -56,12 +62,13 @@ struct List {
 using SharedList = Shared<List>;
 
 void construct(SharedList* list, double cutoff, Radii radii,
-               const std::vector<std::vector<double>>& type_cutoffs, double skin, bool half,
-               bool strict, bool sort_rows) {
+               const std::vector<std::vector<double>>& type_cutoffs, double skin,
+               double relative_skin, bool half, bool strict, bool sort_rows) {
   new (list) SharedList(List{.options = {.cutoff = cutoff,
                                          .radii = radii,
                                          .type_cutoffs = type_cutoffs,
                                          .skin = skin,
+                                         .relative_skin = relative_skin,
                                          .half = half,
                                          .strict = strict,
                                          .sort_rows = sort_rows}});
@@ -82,17 +89,21 @@ bool update(SharedList& self, const Place& place, const Particles& particles, bo
 }
 
 void list_pairs(SharedList& self, const Place& place, const char* call, const Particles& particles,
-                const nb::callable& reserve) {
+                int axes, const nb::callable& reserve) {
   const auto reserve_table = [&](int64_t count) {
     const std::vector<void*> arrays = reserve_arrays(reserve, count);
-    return PairTable{static_cast<int64_t*>(arrays.at(0)), static_cast<int64_t*>(arrays.at(1)),
-                     static_cast<int64_t*>(arrays.at(2)), arrays.at(3), arrays.at(4)};
+    return PairTable{static_cast<int64_t*>(arrays.at(0)),
+                     static_cast<int64_t*>(arrays.at(1)),
+                     static_cast<int64_t*>(arrays.at(2)),
+                     arrays.at(3),
+                     arrays.at(4),
+                     axes};
   };
   self.change(place, call, [&](const auto& on, List& list) {
-    const bool has_skin = list.options.skin != 0;
+    const bool has_skin = list.options.skin != 0 || list.options.relative_skin != 0;
     list.update(on, particles, !has_skin);
     write_table(on.device, {list.state, particles.positions, particles.system, list.options,
-                            has_skin, on.workspace, reserve_table});
+                            has_skin, &list.state.temporaries, reserve_table});
   });
 }
 
@@ -102,11 +113,12 @@ void define_pairs(nb::module_& module) {
   nb::enum_<Radii>(module, "Radii")
       .value("none", Radii::none)
       .value("sum", Radii::sum)
-      .value("larger", Radii::larger);
+      .value("larger", Radii::larger)
+      .value("own", Radii::own);
   using ArrayRef = const Borrowed&;
   nb::class_<Particles>(module, "Particles")
       .def(nb::init<ArrayRef, std::vector<Cell>, std::vector<int64_t>, ArrayRef, ArrayRef, int64_t,
-                    ArrayRef>());
+                    const std::optional<std::pair<int64_t, int64_t>>&, ArrayRef, ArrayRef>());
 
   nb::class_<SharedList> list(module, "NeighborList");
   list.def("__init__", construct)

@@ -120,6 +120,18 @@ PLESIO_INLINE void assert_on_device([[maybe_unused]] int32_t faults) {
 #endif
 }
 
+/// Where the steps that check values report to.
+template <class Atomics>
+struct Reporter {
+  PLESIO_INLINE void operator()(int32_t faults) const {
+    if (asserts) assert_on_device(faults);
+    marks.add<Atomics>(faults);
+  }
+
+  FaultMarks marks;
+  bool asserts;
+};
+
 /// Waits for a status word. If it is marked, clears it and throws the cause, which no workspace
 /// then throws again.
 void check_status(const Device& device, const Array& status);

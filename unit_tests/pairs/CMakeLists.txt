@@ -8,7 +8,9 @@ plesio_add_tests(
         features_test.cpp
         nist_test.cpp
         random_test.cpp
-        skin_test.cpp writer_test.cpp
-  KOKKOS harness/runner.cpp views_test.cpp
+        skin_test.cpp
+        uneven_test.cpp
+        writer_test.cpp
+  KOKKOS harness/runner.cpp edges_test.cpp views_test.cpp
   LIBRARIES plesio_io)
 plesio_test_each_cpu_path(plesio_pair_tests)

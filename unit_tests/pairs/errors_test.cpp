@@ -52,10 +52,22 @@ TEST(PairErrors, Options) {
   EXPECT_TRUE(refused(scene, {.type_cutoffs = {{1, 2}, {3, 1}}}, {"symmetric"}));
   EXPECT_TRUE(refused(scene, {.type_cutoffs = {{1, 2}, {2}}}, {"row 1", "needs 2"}));
   EXPECT_TRUE(refused(scene, {.cutoff = 1, .newton = true}, {"newton", "half"}));
+  EXPECT_TRUE(
+      refused(scene, {.cutoff = 1, .relative_skin = 0.1}, {"relative_skin needs", "radii"}));
+  EXPECT_TRUE(refused(scene, {.radii = Radii::sum, .relative_skin = 30}, {"relative_skin is 30"}));
+  EXPECT_TRUE(refused(scene, {.radii = Radii::own, .half = true}, {"own radius", "half"}));
 }
 
 TEST(PairErrors, System) {
   const PairOptions cutoff{.cutoff = 1};
+  EXPECT_TRUE(refused({.positions = three, .rows = RowRange{2, 1}}, cutoff, {"from 2 to 1"}));
+  EXPECT_TRUE(refused({.positions = three, .owned = 1, .rows = RowRange{0, 2}}, cutoff,
+                      {"from 0 to 2", "owned"}));
+  EXPECT_TRUE(
+      refused({.positions = three, .molecules = {1, 1}}, cutoff, {"molecules has shape 2"}));
+  EXPECT_TRUE(
+      refused({.positions = three, .excluded = {{0, 1}}, .excluded_shifts = {{0, 1 << 30, 0}}},
+              cutoff, {"pair 0", "shifts within"}));
   EXPECT_TRUE(refused({.positions = three, .radii = {1, 1, -2}}, {.radii = Radii::sum},
                       {"particle 2", "radius -2"}));
   EXPECT_TRUE(refused({.positions = three, .radii = {1, 1}}, {.radii = Radii::sum},

@@ -12,23 +12,6 @@
 namespace plesio::test {
 namespace {
 
-/// Appends particles that are in the cell, unwrapped, in a clump, or on a lattice full of ties.
-void add_particles(Random& random, const Cell& cell, int count, Scene& scene) {
-  const int wraps = random.pick({0, 0, 2, 300});
-  const double spread = random.pick({1.0, 1.0, 0.3});
-  const bool on_lattice = random.one_in(5);
-  for (int i = 0; i < count; ++i) {
-    Triple f = {};
-    for (int axis = 0; axis < scene.dimensions; ++axis) {
-      f[axis] = spread * between(random, -0.5, 0.5);
-      if (cell.periodic[axis]) f[axis] += static_cast<double>(random.below(2 * wraps + 1) - wraps);
-    }
-    Triple position = in_cell(cell, f);
-    for (double& x : position) x = on_lattice ? std::round(2 * x) / 2 : x;
-    scene.positions.push_back(position);
-  }
-}
-
 /// A point in a random direction, at a distance within `blur` of 1.
 Triple one_away(Random& random, Triple position, double blur) {
   const double z = between(random, -1, 1);
@@ -39,31 +22,14 @@ Triple one_away(Random& random, Triple position, double blur) {
   return position;
 }
 
-Scene random_scene(Random& random) {
-  Scene scene{.dimensions = random.pick({1, 2, 2, 3, 3, 3, 3}), .is_double = random.one_in(2)};
-  const bool is_batch = random.one_in(4);
-  if (is_batch) scene.offsets = {0};
-  for (int left = is_batch ? random.pick({1, 2, 9}) : 1; left > 0; --left) {
-    const int count = is_batch ? random.pick({0, 1, 7, 40}) : random.pick({1, 3, 33, 129, 400});
-    const double side = std::pow(count + 1, 1.0 / scene.dimensions) * random.pick({0.8, 1.0, 3.0});
-    const Cell cell = random_cell(random, side, scene.dimensions);
-    add_particles(random, cell, count, scene);
-    if (is_batch) {
-      scene.offsets.push_back(scene.size());
-      scene.cells.push_back(cell);
-    } else {
-      scene.cell = cell;
-    }
-  }
-  return scene;
-}
-
 void choose_reach(Random& random, Scene& scene, PairOptions& options) {
   const int kind = scene.size() == 0 ? 0 : random.pick({0, 0, 1, 2});
   if (kind == 0) {
     options.cutoff = random.pick({0.5, 1.0, 1.5, between(random, 0, 2.5)});
   } else if (kind == 1) {
-    options.radii = random.pick({Radii::sum, Radii::larger});
+    options.radii = random.pick({Radii::sum, Radii::larger, Radii::own});
+    options.half &= options.radii != Radii::own;
+    options.relative_skin = random.pick({0.0, 0.0, 0.3});
     const double ratio = random.pick({1.5, 100.0, 1e4});
     for (int i = 0; i < scene.size(); ++i) {
       scene.radii.push_back(random.one_in(20) ? 0 : std::pow(ratio, -random.uniform()));
@@ -92,6 +58,18 @@ void choose_filters(Random& random, Scene& scene, PairOptions& options) {
   }
   if (random.one_in(4)) {
     for (int k = 0; k < 4 * scene.size(); ++k) scene.excluded.push_back({anyone(), anyone()});
+    if (random.one_in(2)) {
+      const auto step = [&] { return random.pick({0, 0, 0, -1, 1}); };
+      scene.excluded_shifts.resize(scene.excluded.size());
+      for (auto& shift : scene.excluded_shifts) shift = {step(), step(), step()};
+    }
+  }
+  if (random.one_in(5)) {
+    for (int i = 0; i < scene.size(); ++i) scene.molecules.push_back(anyone() % 5 - 1);
+  }
+  if (random.one_in(5)) {
+    const std::int64_t end = anyone() % (scene.owned.value_or(scene.size()) + 1);
+    scene.rows = {anyone() % (end + 1), end};
   }
 }
 

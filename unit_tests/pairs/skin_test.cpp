@@ -14,7 +14,7 @@ namespace plesio::test {
 namespace {
 
 std::vector<Found> fresh_pairs(const Scene& scene, PairOptions options) {
-  options.skin = 0;
+  options.skin = options.relative_skin = 0;
   return reference_pairs(scene, options);
 }
 
@@ -98,6 +98,58 @@ TEST(Skin, MatchesAFreshListAlongRandomTrajectories) {
   }
 }
 
+// Radii span a factor of 100, and each particle moves by 1% of its own radius a step.
+TEST(Skin, ARelativeOneLetsEachParticleMoveByItsRadius) {
+  for (const Radii radii : {Radii::sum, Radii::larger, Radii::own}) {
+    for (const Backend backend : backends()) {
+      Random random(7);
+      Scene scene = gas(random, 120);
+      scene.is_double = radii != Radii::larger;
+      for (int i = 0; i < scene.size(); ++i)
+        scene.radii.push_back(2 * std::pow(100, -random.uniform()));
+      const PairOptions options{.radii = radii, .relative_skin = 0.25, .backend = backend};
+      const auto list = make_list(options, scene.is_double);
+      const int lasts = radii == Radii::sum ? 25 : 13;
+      for (int step = 0; step < 30; ++step) {
+        EXPECT_EQ(list->update(scene), step % lasts == 0) << "step " << step;
+        ASSERT_TRUE(same_pairs(list->pairs_in_reach(scene), fresh_pairs(scene, options)));
+        for (int i = 0; i < scene.size(); ++i) {
+          add(scene.positions[i], {std::cos(i), std::sin(i), 0}, 0.0101 * scene.radii[i]);
+        }
+      }
+    }
+  }
+}
+
+TEST(Skin, OutlastsMotionAndWrappingInASkewedCell) {
+  Random random(3);
+  Scene scene = gas(random, 8);
+  scene.cell = Cell::triclinic({2, 0, 0}, {14, 2, 0}, {0, 18, 2});
+  const PairOptions options{.cutoff = 1.5, .skin = 0.5};
+  const auto list = make_list(options);
+  for (int step = 0; step < 6; ++step) {
+    EXPECT_EQ(list->update(scene), step == 0);
+    ASSERT_TRUE(same_pairs(list->pairs_in_reach(scene), fresh_pairs(scene, options)));
+    for (Triple& position : scene.positions) add(position, {0, 0, between(random, 0, 0.04)});
+    add(scene.positions[step], scene.cell.vectors[step % 3]);
+  }
+}
+
+TEST(Skin, AnExcludedShiftMustFollowWrapping) {
+  Scene scene{.positions = {{0, 0, 0}, {1, 0, 0}},
+              .cell = Cell::orthorhombic(4, 4, 4),
+              .excluded = {{0, 1}},
+              .excluded_shifts = {{0, 0, 0}}};
+  const PairOptions options{.cutoff = 3.5, .skin = 0.2};
+  const auto list = make_list(options);
+  list->build(scene);
+  scene.positions[1][0] += 4;
+  EXPECT_TRUE(list->needs_rebuild(scene));
+  scene.excluded_shifts = {{-1, 0, 0}};
+  EXPECT_FALSE(list->needs_rebuild(scene));
+  EXPECT_TRUE(same_pairs(list->pairs_in_reach(scene), fresh_pairs(scene, options)));
+}
+
 TEST(Skin, NeedsRebuildSeesEveryKindOfChange) {
   const Scene built{.positions = {{0, 0, 0}, {1, 0, 0}, {3, 3, 3}},
                     .cell = Cell::orthorhombic(8, 8, 8),
@@ -163,6 +215,15 @@ TEST(Skin, SeesOtherExclusions) {
                   {without({}), without({{0, 1}}), without({{2, 1}}), without({{2, 0}}),
                    without({{0, 1}, {0, 1}, {0, 1}, {0, 1}, {0, 1}}),
                    without({{0, 1}, {0, 1}, {0, 1}, {0, 1}, {1, 2}}), without({})});
+}
+
+TEST(Skin, SeesOtherMoleculesAndRows) {
+  const std::vector<Triple> x = {{0, 0, 0}, {1, 0, 0}, {2, 0, 0}};
+  expect_rebuilds({.cutoff = 1.2, .skin = 0.3}, {{.positions = x, .molecules = {4, 4, 5}},
+                                                 {.positions = x, .molecules = {4, 5, 5}},
+                                                 {.positions = x},
+                                                 {.positions = x, .rows = RowRange{1, 3}},
+                                                 {.positions = x, .rows = RowRange{1, 2}}});
 }
 
 TEST(Skin, SeesOtherIds) {

@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include <plesio/plesio.hpp>
@@ -34,6 +35,26 @@ struct Longest {
     if (pair.squared_distance > longest) longest = pair.squared_distance;
   }
 };
+
+// As a host code has it: a member that is set up later, and Views with room to spare.
+TEST(PairViews, ADefaultListAndLongerViews) {
+  const Space exec;
+  const auto x = to_view<float**>(std::vector<float>{0, 1, 2, NAN}, 4, 1);
+  const auto radii = to_view<float*>(std::vector<float>{1, 0, 0, -1, -1}, 5);
+  NeighborList<float> list;
+  EXPECT_FALSE(list.is_built());
+  EXPECT_TRUE(fails_with([&] { list.update(exec, x); }, {"no options"}));
+
+  list = NeighborList<float>({.radii = Radii::larger, .skin = 0.1});
+  EXPECT_TRUE(fails_with([&] { list.build(exec, x, {.radii = radii}); }, {"states its count"}));
+  EXPECT_TRUE(fails_with([&] { list.build(exec, x, {.radii = radii, .count = 5}); }, {"only 4"}));
+  list.build(exec, x, {.radii = radii, .count = 3});
+  EXPECT_FALSE(list.update(exec, x));
+  EXPECT_EQ(to_vector(list.counts()), (std::vector{1, 1, 0}));
+  std::int64_t pairs = 0;
+  list.reduce_pairs(exec, x, {.radii = radii, .count = 3}, CountPairs{}, pairs);
+  EXPECT_EQ(pairs, 2);
+}
 
 TEST(PairViews, StridedAndSeparateCoordinates) {
   const Space exec;

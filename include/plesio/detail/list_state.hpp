@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 #include <plesio/detail/grid/rules.hpp>
 
@@ -38,6 +39,9 @@ struct ListSummary {
   bool stores_shifts = false;
 };
 
+/// Throws Error for a list that was made without any.
+const PairOptions& require_options(const char* call, const std::optional<PairOptions>& options);
+
 /// `state` may be null. Rows and pairs are empty unless the list is built.
 ListSummary summarize(const ListState* state);
 
@@ -51,6 +55,8 @@ struct CurrentList {
   PairReach reach;
   /// Only for a single structure. Those of a batch keep their cells.
   Lattice<double> lattice;
+  /// Two positions that are nearer than this are each other's nearest image there.
+  double surely_nearest = 0;
   const void* radii = nullptr;
   std::int64_t radius_stride = 0;
   int dimensions = 0;

@@ -44,28 +44,15 @@ auto task_range(const ExecutionSpace& exec, std::int64_t count) {
 /// Hands each pair that a walk finds to `body`, with the reduction's value if there is one.
 template <class Scalar, class Real, bool OnHost, class Body>
 struct VisitFoundPairs {
-  template <class Visit>
-  struct Sink {
-    KOKKOS_INLINE_FUNCTION void take(const Candidates<OnHost>& batch, Image image) const {
-      PLESIO_EACH_CANDIDATE
-      for (int k = 0; k < Candidates<OnHost>::size; ++k) {
-        if (batch.is_pair[k]) visit(batch.index[k], image);
-      }
-    }
-    Visit visit;
-  };
-
   template <class... Value>
   KOKKOS_INLINE_FUNCTION void operator()(std::int64_t task, Value&... value) const {
     const KeepSubnormals mode;
     Walk<Real, OnHost> walk(sorted, sorted.task(task));
-    if (walk.is_ghost()) return;
+    if (!walk.has_row()) return;
     const Snapshot& snapshot = sorted.rules.snapshot;
-    const auto visit = [&](std::int32_t j, Image image) {
+    walk.for_each([&](std::int32_t j, Image image) {
       body(snapshot.pair<Scalar>(walk.structure(), walk.row(), j, image), value...);
-    };
-    const Sink<decltype(visit)> sink{visit};
-    walk.run(sink);
+    });
   }
 
   SortedParticles<Real> sorted;

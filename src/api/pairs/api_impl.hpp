@@ -4,10 +4,9 @@
 #include <utility>
 
 #include "api/pairs/api.hpp"
+#include "api/pairs/curve_order.hpp"
 #include "grid/build_list.hpp"
-#include "grid/sort_particles.hpp"
 #include "grid/staleness.hpp"
-#include "grid/survey.hpp"
 
 namespace plesio::detail::pairs {
 
@@ -15,14 +14,9 @@ inline PairProblem checked(const Device& device, const PairRequest& request) {
   return check_problem(device.traits(), request.positions, request.system, request.options);
 }
 
-/// All that can find fault with the arguments happens here, before anything is overwritten.
 template <class AnyDevice>
-PlannedSearch plan_search(const AnyDevice& device, PairProblem& problem, Scratch& scratch) {
-  const SortScratch spare(device, scratch,
-                          larger(problem.count + int64_t{1}, 2 * problem.excluded.extent[0]));
-  const ParticleInput input = read_particles(problem, scratch);
-  const Survey survey = take_survey(device, problem, input, scratch, spare);
-  return {problem, scratch, input, spare, plan_grids(problem, survey)};
+AnySortedParticles sorted_for(const AnyDevice& device, const PlannedSearch& search, Scratch& kept) {
+  return sort_particles(device, search, CurveOrder<AnyDevice>{device}, kept);
 }
 
 template <class AnyDevice>
@@ -41,7 +35,7 @@ void PairApi<AnyDevice>::build(const AnyDevice& device, const PairRequest& reque
         RowBuilder(device, search, sorted, options, state).build(kept);
         state.rules = sorted.rules;
       },
-      sort_particles(device, search, kept));
+      sorted_for(device, search, kept));
   state.excluded =
       kept.carve([&](Carver& carver) { return carver.take<ExcludedPair>(problem.excluded_pairs); });
   if (problem.excluded_pairs != 0) {
@@ -68,26 +62,27 @@ bool PairApi<AnyDevice>::needs_rebuild(const AnyDevice& device, const PairReques
   if (!state.is_built || problem.precision != state.extent.precision ||
       mismatch(state.extent, problem) != nullptr)
     return true;
-  const double allowed = allowed_motion(state, problem);
-  if (allowed < 0) return true;
+  const Allowance allowed = allowed_motion(state, problem);
+  if (allowed.is_none()) return true;
 
   Scratch scratch(device, workspace != nullptr ? workspace : &state.temporaries);
   const int32_t steps = larger(problem.count, problem.excluded_pairs);
   const SortScratch spare(device, scratch, steps);
   const MeasureMotion motion{read_particles(problem, scratch), state.rules.snapshot,
-                             problem.cells[0].lattice, roundoff(problem.precision),
-                             problem.skin > 0};
-  if (!problem.ids.given() && problem.excluded_pairs == 0) {
-    return spare.reduce(device, "plesio::pairs::measure_motion", steps, motion) > allowed;
+                             problem.cells[0].lattice,         allowed,
+                             roundoff(problem.precision),      problem.reach.has_skin()};
+  if (!problem.ids.given() && !problem.has_molecules && problem.excluded_pairs == 0) {
+    return spare.reduce(device, "plesio::pairs::measure_motion", steps, motion) > 0;
   }
   const MeasureChanges changes{.motion = motion,
-                               .ids = Integers(problem.ids),
-                               .kept_ids = state.rules.ids,
+                               .ids = {Integers(problem.ids), state.rules.ids},
+                               .molecules = {Integers(problem.molecules), state.rules.molecules},
                                .excluded = GivenExclusions(problem.excluded),
                                .kept_excluded = state.excluded,
                                .particles = problem.count,
-                               .excluded_pairs = problem.excluded_pairs};
-  return spare.reduce(device, "plesio::pairs::measure_changes", steps, changes) > allowed;
+                               .excluded_pairs = problem.excluded_pairs,
+                               .excludes_shifts = problem.excludes_shifts};
+  return spare.reduce(device, "plesio::pairs::measure_changes", steps, changes) > 0;
 }
 
 template <class AnyDevice>
@@ -99,9 +94,9 @@ void PairApi<AnyDevice>::search(const AnyDevice& device, const PairRequest& requ
          "sort_rows is set, but without a list the pairs come in no order; clear it, or use a "
          "NeighborList");
   }
-  problem.skin = 0;
+  problem.reach.skin = problem.reach.relative_skin = 0;
   Scratch scratch(device, request.options.workspace);
-  visit(sort_particles(device, plan_search(device, problem, scratch), scratch));
+  visit(sorted_for(device, plan_search(device, problem, scratch), scratch));
 }
 
 template <class Real>
@@ -116,8 +111,10 @@ template <class AnyDevice>
 void PairApi<AnyDevice>::write_order(const AnyDevice& device, const PointSet& positions,
                                      const ParticleSystem& system, double width,
                                      const std::function<int32_t*(int32_t)>& provide) {
-  const ParticleSystem placed{
-      .cell = system.cell, .owned = system.owned, .structures = system.structures};
+  const ParticleSystem placed{.cell = system.cell,
+                              .owned = system.owned,
+                              .count = system.count,
+                              .structures = system.structures};
   PairProblem problem = checked(device, {positions, placed, {.cutoff = width}});
   int32_t* order = provide(problem.owned);
   problem.leave_out_ghosts();
@@ -126,7 +123,7 @@ void PairApi<AnyDevice>::write_order(const AnyDevice& device, const PointSet& po
     device.for_each("plesio::pairs::write_order", problem.count, Step{sorted.sites, order});
   };
   Scratch scratch(device, nullptr);
-  std::visit(write, sort_particles(device, plan_search(device, problem, scratch), scratch));
+  std::visit(write, sorted_for(device, plan_search(device, problem, scratch), scratch));
 }
 
 }  // namespace plesio::detail::pairs

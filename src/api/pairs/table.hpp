@@ -9,11 +9,33 @@ namespace plesio::detail::pairs {
 
 /// Packed arrays with a row for each pair. The last two are in the positions' precision, or null.
 struct PairTable {
+  template <class Scalar>
+  PLESIO_INLINE void write(int64_t place, const Pair<Scalar>& pair) const {
+    i[place] = pair.i;
+    j[place] = pair.j;
+    write_axes(shifts, place, pair.shift);
+    if (displacements != nullptr) {
+      write_axes(static_cast<Scalar*>(displacements), place, pair.displacement);
+    }
+    if (squared_distances != nullptr) {
+      static_cast<Scalar*>(squared_distances)[place] = pair.squared_distance;
+    }
+  }
+
+  template <class T, class Triple>
+  PLESIO_INLINE void write_axes(T* column, int64_t place, const Triple& values) const {
+    T* out = column + place * axes;
+    out[0] = values.x;
+    if (axes > 1) out[1] = values.y;
+    if (axes > 2) out[2] = values.z;
+  }
+
   int64_t* i;
   int64_t* j;
-  int64_t* shifts;      // [pair][3]
-  void* displacements;  // [pair][3]
+  int64_t* shifts;      // [pair][axis]
+  void* displacements;  // [pair][axis]
   void* squared_distances;
+  int axes;
 };
 
 struct TableRequest {

@@ -1,8 +1,9 @@
-// Defines write_table. One file per back end includes it.
+// Defines write_table. A file that instantiates it must include its back end's lanes.
 #pragma once
 
+#include <plesio/detail/lanes/lanes.hpp>
 #include <plesio/neighbor_list_view.hpp>
-#include "api/pairs/table.hpp"
+#include "api/pairs/write_pairs.hpp"
 #include "runtime/scratch.hpp"
 
 namespace plesio::detail::pairs {
@@ -21,79 +22,77 @@ struct StridedPositions {
 template <class Scalar>
 using StridedList = NeighborListView<Scalar, StridedPositions<Scalar>>;
 
-template <class Scalar>
-struct CountPairsInReach {
-  PLESIO_INLINE void operator()(int64_t i) const {
-    int64_t count = 0;
-    if (i < list.rows()) {
-      list.for_each_neighbor(static_cast<int32_t>(i), [&](const Pair<Scalar>&) { ++count; });
+/// Copies the entries that are in reach to the front of the same row of `kept`.
+template <LaneModel Lanes, class Scalar>
+struct KeepInReach {
+  struct Storage {};
+
+  static constexpr Occupancy occupancy{.warps_per_block = 4};
+
+  PLESIO_INLINE int64_t items() const { return kept.count; }
+
+  PLESIO_INLINE void operator()(const Lanes& lanes, Storage& /*storage*/, std::byte* /*memory*/,
+                                int64_t i) const {
+    const auto row = list.row(static_cast<int32_t>(i));
+    const int64_t start = kept.offsets[i];
+    const auto copy = [&](int32_t from, int32_t to) {
+      kept.indices[start + to] = row.index(from);
+      if (images != nullptr) kept.images[start + to] = images[start + from];
+    };
+    int32_t count = 0;
+    if constexpr (Lanes::is_serial) {
+      for (int32_t k = 0; k < row.size(); ++k) {
+        copy(k, count);  // Whether or not it is in reach: a CPU cannot predict that.
+        count += row.in_reach(row.pair(k)) ? 1 : 0;
+      }
+    } else {
+      for (int32_t first = 0; first < row.size(); first += lane_count) {
+        const uint32_t hits = lanes.vote([&](int lane) {
+          return lane < row.size() - first && row.in_reach(row.pair(first + lane));
+        });
+        each_in(lanes, hits, [&](int lane) { copy(first + lane, count + rank_in(hits, lane)); });
+        count += bit_count(hits);
+      }
     }
-    counts[i] = count;
+    on_lane(lanes, 0, [&] { totals[i] = kept.counts[i] = count; });
   }
 
   StridedList<Scalar> list;
-  int64_t* counts;
-};
-
-/// Several lanes can share a row only if none of its entries is dropped.
-template <class Scalar>
-struct WritePairs {
-  PLESIO_INLINE void operator()(int64_t item) const {
-    const auto i = static_cast<int32_t>(item / lanes);
-    const auto lane = static_cast<int32_t>(item % lanes);
-    const auto row = list.row(i);
-    int64_t place = offsets[i] + lane;
-    for (int32_t k = lane; k < row.size(); k += lanes) {
-      const Pair<Scalar> pair = row.pair(k);
-      if (tests_reach && !row.in_reach(pair)) continue;
-      write(place, pair);
-      place += lanes;
-    }
-  }
-
-  PLESIO_INLINE void write(int64_t place, const Pair<Scalar>& pair) const {
-    table.i[place] = pair.i;
-    table.j[place] = pair.j;
-    table.shifts[3 * place] = pair.shift.x;
-    table.shifts[3 * place + 1] = pair.shift.y;
-    table.shifts[3 * place + 2] = pair.shift.z;
-    if (table.displacements == nullptr) return;
-    static_cast<Vector3<Scalar>*>(table.displacements)[place] = pair.displacement;
-    static_cast<Scalar*>(table.squared_distances)[place] = pair.squared_distance;
-  }
-
-  StridedList<Scalar> list;
-  const int64_t* offsets;
-  PairTable table;
-  int32_t lanes;
-  bool tests_reach;
+  const Image* images;
+  Rows kept;
+  int64_t* totals;
 };
 
 template <class Scalar, class AnyDevice>
 void write_table_in(const AnyDevice& device, const TableRequest& request) {
   const auto& [state, positions, system, options, tests_reach, workspace, reserve] = request;
-  const StridedList<Scalar> list(
-      current_list(device.traits().call, &state, positions, system, options),
-      {static_cast<const Scalar*>(positions.data), positions.stride[0], positions.stride[1]});
+  CurrentList list = current_list(device.traits().call, &state, positions, system, options);
+  const StridedPositions<Scalar> accessor{static_cast<const Scalar*>(positions.data),
+                                          positions.stride[0], positions.stride[1]};
   const int64_t rows = state.rows.count;
 
   Scratch scratch(device, workspace);
   int64_t* offsets = state.rows.offsets;
   int64_t total = state.pairs;
   if (tests_reach) {
-    std::byte* spare = nullptr;
-    scratch.carve([&](Carver& carver) {
+    Rows kept = list.rows;
+    std::byte* spare = scratch.carve([&, entries = total](Carver& carver) {
+      kept.indices = carver.take<int32_t>(entries);
+      kept.images = carver.take<Image>(list.rows.images != nullptr ? entries : 0);
+      kept.counts = carver.take<int32_t>(rows);
       offsets = carver.take<int64_t>(rows + 1);
-      spare = carver.take<std::byte>(device.spare_bytes(rows + 1));
+      return carver.take<std::byte>(device.spare_bytes(rows + 1));
     });
-    device.for_each_vectorized("plesio::pairs::count_in_reach", rows + 1,
-                               CountPairsInReach<Scalar>{list, offsets});
+    device.clear(offsets + rows, sizeof(int64_t));
+    using Keep = KeepInReach<typename AnyDevice::Lanes, Scalar>;
+    launch_lanes(device, "plesio::pairs::keep_in_reach",
+                 Keep{{list, accessor}, list.rows.images, kept, offsets},
+                 Workers{smaller<int64_t>(rows, int64_t{256} * device.traits().processors)});
     device.scan(offsets, rows + 1, spare);
     total = device.read(offsets + rows);
+    list.rows = kept;
   }
-  const int32_t lanes = AnyDevice::is_host || tests_reach ? 1 : 16;
-  device.for_each_vectorized("plesio::pairs::write_table", rows * lanes,
-                             WritePairs<Scalar>{list, offsets, reserve(total), lanes, tests_reach});
+  write_pairs(device, StridedList<Scalar>(list, accessor), rows, offsets, reserve(total));
 }
 
 template <class AnyDevice>

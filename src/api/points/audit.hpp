@@ -14,18 +14,6 @@ struct Findings {
   float log_scale;  // Of a cloud that is out of range, to base 10.
 };
 
-/// Where the steps of an audit report to.
-template <class Atomics>
-struct Reporter {
-  PLESIO_INLINE void operator()(int32_t faults) const {
-    if (asserts) assert_on_device(faults);
-    marks.add<Atomics>(faults);
-  }
-
-  FaultMarks marks;
-  bool asserts;
-};
-
 /// `Results` has `faults(cloud)`, for what else can be wrong with a cloud, and
 /// `spoil(cloud, worker, workers)`. Each of a cloud's workers reaches the same verdict by itself.
 template <class Scalar, class Atomics, class Results>

@@ -1,6 +1,7 @@
 #include "api/pairs/api_impl.hpp"
 #include "api/pairs/table_impl.hpp"
 #include "grid/portable/rows.hpp"
+#include "runtime/portable/lanes.hpp"
 
 namespace plesio::detail::pairs {
 

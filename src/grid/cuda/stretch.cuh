@@ -34,7 +34,7 @@ class Stretch {
   /// Returns false if they are too many.
   __device__ __forceinline__ bool find_runs(const SortedParticles<float>& sorted,
                                             NearbyRun& run) const {
-    const float radius = sorted.cutoff + sorted.bin_margin;
+    const float radius = sorted.cutoff + sorted.first_grid.bin_margin;
     constexpr int slabs = 4;
     constexpr int x_images = warp_size / slabs / slabs;
     const Grid<float>& grid = sorted.first_grid;
@@ -58,9 +58,9 @@ class Stretch {
     if (layer.exists && row.exists && lane_id() % x_images <= later_images) {
       const Interval local = x.less(steps(image, grid.x.period));
       const uint64_t key = grid.pencil_key(row.bin, layer.bin);
-      run.begin = sorted.directory.first_at(key + grid.x.bin_of(local.low - radius));
+      run.begin = sorted.directory.first_at(grid, key + grid.x.bin_of(local.low - radius));
       run.size =
-          sorted.directory.first_at(key + grid.x.bin_of(local.high + radius) + 1) - run.begin;
+          sorted.directory.first_at(grid, key + grid.x.bin_of(local.high + radius) + 1) - run.begin;
     }
     return true;
   }

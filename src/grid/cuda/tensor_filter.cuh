@@ -39,7 +39,8 @@ class TensorFilter {
         scale_(reach / sorted.cutoff),
         half_sides_(scaled(stretch.half_sides())) {
     const float magnitude = square(2 * std::sqrt(norm(half_sides_)) + reach) + square(reach);
-    const float margin = sorted.margin * (2 * sorted.cutoff + sorted.bin_margin);
+    const Grid<float>& grid = sorted.first_grid;
+    const float margin = grid.margin * (2 * sorted.cutoff + grid.bin_margin);
     band_ = margin * scale_ * scale_ + 0x1p-17F * magnitude;
   }
 

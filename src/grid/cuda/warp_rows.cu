@@ -18,7 +18,7 @@ struct OwnParticle {
     place = static_cast<int32_t>(smaller(thread, sorted.tasks - 1));
     site = sorted.sites.whole[place];
     exists = thread < sorted.tasks;
-    has_row = exists && site.index < sorted.rules.owned;
+    has_row = exists && site.index < sorted.rules.end_row;
   }
 
   __device__ __forceinline__ void leave_behind(const RowJob& job, uint32_t lanes) const {

@@ -33,7 +33,7 @@ class SharedCandidates {
   };
 
   explicit SharedCandidates(const SortedParticles<float>& sorted)
-      : sorted_(sorted), copy_(sorted), radius_(sorted.cutoff + sorted.bin_margin) {
+      : sorted_(sorted), copy_(sorted), radius_(sorted.cutoff + sorted.first_grid.bin_margin) {
     copy_.sites = {nullptr, x_, y_, z_, indices_, nullptr};
   }
 
@@ -57,8 +57,8 @@ class SharedCandidates {
     for (int layer = z.first_bin; layer <= z.last_bin; ++layer) {
       for (int row = y.first_bin; row <= y.last_bin; ++row) {
         const uint64_t key = grid.pencil_key(row, layer);
-        const int64_t end = sorted_.directory.first_at(key + x.last_bin + 1);
-        for (int64_t at = sorted_.directory.first_at(key + x.first_bin); at < end;
+        const int64_t end = sorted_.directory.first_at(grid, key + x.last_bin + 1);
+        for (int64_t at = sorted_.directory.first_at(grid, key + x.first_bin); at < end;
              at += Batch::size) {
           if (size_ > capacity - Batch::size) return false;
           const auto left = static_cast<int32_t>(end - at);
@@ -75,7 +75,7 @@ class SharedCandidates {
   }
 
   Member member(int k) const {
-    return {{copy_, k}, sorted_.margin * (sorted_.cutoff + radius_), size_};
+    return {{copy_, k}, sorted_.first_grid.margin * (sorted_.cutoff + radius_), size_};
   }
 
  private:

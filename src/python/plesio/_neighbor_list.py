@@ -21,11 +21,16 @@ class System(TypedDict, total=False):
     radii: Array
     types: Array
     owned: int | None
+    rows: tuple[int, int] | None
     excluded: Array
+    molecules: Array
 
 
 class Pairs(NamedTuple):
-    """Ordered by i. A displacement is `positions[j] - positions[i] + shifts @ cell`."""
+    """Ordered by i. A displacement is `positions[j] - positions[i] + shifts @ cell`.
+
+    Shifts and displacements have a column for each coordinate, or each vector of the cell.
+    """
 
     i: Array
     j: Array
@@ -39,7 +44,16 @@ class _Particles(NamedTuple):
     dtype: str
     bound: _core.Particles
     size: int
+    axes: int
     system: System  # What later calls keep.
+
+
+def _row_range(rows: Any) -> tuple[int, int] | None:
+    if rows is None:
+        return None
+    if not isinstance(rows, (tuple, list)) or len(rows) != 2:
+        raise TypeError(f"rows is {rows!r}; it must be (begin, end)")
+    return count("the first of rows", rows[0]), count("the end of rows", rows[1])
 
 
 @eager_methods
@@ -50,9 +64,10 @@ class NeighborList:
 
     Args:
         cutoff: A pair counts when d² <= cutoff².
-        radii: The reach is the "sum" or the "larger" of the two particles' radii.
+        radii: The reach is the "sum" or the "larger" of the two particles' radii, or i's "own".
         type_cutoffs: A symmetric table of reaches, by the two particles' types.
         skin: Stores pairs this much beyond their reach, so that most steps need no new build.
+        relative_skin: With `radii`, a further skin as a share of the larger radius, or of the sum.
         half: Keeps i < j, and of a particle's own images those with a positive shift.
         strict: Tests d² < reach² instead, as ASE, vesin and matscipy do.
         sort_rows: Orders the pairs of each i by (j, shift).
@@ -65,7 +80,9 @@ class NeighborList:
         offsets: [S + 1]. Structure s is the particles from `offsets[s]` up to `offsets[s + 1]`.
         radii, types: [N], for the reach. They are an error where it does not use them.
         owned: Particles from this one on are ghosts, which are only neighbors.
-        excluded: [E, 2] pairs that never count.
+        rows: (begin, end). Only these owned particles get their pairs.
+        excluded: [E, 2] pairs that never count. More columns name the shift of a single image.
+        molecules: [N] integers. Particles with the same one are no pair, unless it is negative.
 
     A keyword that is left out keeps its value from the latest `build`, `update` or `pairs`, and
     None clears it. With another number of particles, give them all again.
@@ -77,9 +94,10 @@ class NeighborList:
         self,
         cutoff: float | None = None,
         *,
-        radii: Literal["sum", "larger"] | None = None,
+        radii: Literal["sum", "larger", "own"] | None = None,
         type_cutoffs: Any = None,
         skin: float = 0.0,
+        relative_skin: float = 0.0,
         half: bool = False,
         strict: bool = False,
         sort_rows: bool = False,
@@ -88,14 +106,15 @@ class NeighborList:
             raise ValueError("give one of cutoff, radii and type_cutoffs")
         table = None if type_cutoffs is None else to_numpy(type_cutoffs).astype(float)
         table = reals(NUMPY, "type_cutoffs", table, "float64", "the list", "[T, T]")
-        if radii not in (None, "sum", "larger"):
-            raise ValueError(f"radii is {radii!r}; it must be 'sum' or 'larger'")
+        if radii not in (None, "sum", "larger", "own"):
+            raise ValueError(f"radii is {radii!r}; it must be 'sum', 'larger' or 'own'")
         self._kept: tuple[int, System] = (0, {})
         self._options = (
             0.0 if cutoff is None else real("cutoff", cutoff),
             choice("radii", "none" if radii is None else radii, _core.Radii),
             [] if table is None else table.tolist(),
             real("skin", skin),
+            real("relative_skin", relative_skin),
             bool(half),
             bool(strict),
             bool(sort_rows),
@@ -154,18 +173,18 @@ class NeighborList:
 
     def _table(self, call: str, positions: Any, system: System, measures: bool) -> list[Array]:
         particles = self._particles(positions, system)
-        place, dtype = particles.place, particles.dtype
+        place, dtype, axes = particles.place, particles.dtype, particles.axes
         found: list[Array] = []
 
         def reserve(pairs: int) -> list[_core.Array]:
-            shapes = [(pairs,), (pairs,), (pairs, 3), (pairs, 3), (pairs,)]
+            shapes = [(pairs,), (pairs,), (pairs, axes), (pairs, axes), (pairs,)]
             dtypes = ["int64"] * 3 + [dtype if measures else ""] * 2
             for recycler, shape, kind in zip(self._recyclers, shapes, dtypes, strict=True):
                 maker = recycler if place is NUMPY else place
                 found.append(maker.empty(shape, kind) if kind else None)
             return [place.borrow(array) for array in found]
 
-        self._list.pairs(place.bind(), call, particles.bound, reserve)
+        self._list.pairs(place.bind(), call, particles.bound, axes, reserve)
         self._keep(particles, system)
         return found
 
@@ -201,9 +220,12 @@ class NeighborList:
             place.borrow(reals(place, "radii", system.get("radii"), dtype, owner, "[N]")),
             place.borrow(integers(place, "types", system.get("types"), owner)),
             len(positions) if owned is None else count("owned", owned),
+            _row_range(system.get("rows")),
             place.borrow(integers(place, "excluded", system.get("excluded"), owner, "[E, 2]")),
+            place.borrow(integers(place, "molecules", system.get("molecules"), owner)),
         )
-        return _Particles(place, dtype, bound, len(positions), system)
+        axes = max(positions.shape[1], system["cell"].shape[-1] if "cell" in system else 0)
+        return _Particles(place, dtype, bound, len(positions), axes, system)
 
     def _with_kept(self, place: Place, size: int, given: System) -> System:
         """The keywords that are not None, with arrays that carry no gradients."""
@@ -221,6 +243,8 @@ class NeighborList:
                 continue
             if name in ("cell", "periodic", "offsets"):
                 system[name] = to_numpy(value, name)
+            elif name in ("owned", "rows"):
+                system[name] = value
             else:
-                system[name] = value if name == "owned" else place.adopt(name, value, "positions")
+                system[name] = place.adopt(name, value, "positions")
         return cast("System", system)

@@ -30,6 +30,16 @@ View allocate_view(const ExecutionSpace& exec, const char* call, const char* lab
        " bytes in ", View::memory_space::name());
 }
 
+/// Replaces `view` unless it has these extents.
+template <class ExecutionSpace, class View, class... Extents>
+void provide_view(const ExecutionSpace& exec, const char* call, const char* label, View& view,
+                  Extents... extents) {
+  [[maybe_unused]] int axis = 0;
+  const bool same_shape = ((static_cast<int64_t>(view.extent(axis++)) == extents) && ...);
+  if (view.data() != nullptr && same_shape) return;
+  view = allocate_view<View>(exec, call, label, extents...);
+}
+
 /// The first `rows` rows of `storage`, which is replaced unless it has that many of the given
 /// shape.
 template <class View, class ExecutionSpace, class... Extents>

@@ -28,8 +28,9 @@ testing::AssertionResult same_pairs(const std::vector<Found>& found,
 std::vector<Found> expect_exact(const Scene& scene, PairOptions options) {
   const std::vector<Found> stored = reference_pairs(scene, options);
   PairOptions bare = options;
-  bare.skin = 0;
-  std::vector<Found> in_reach = options.skin == 0 ? stored : reference_pairs(scene, bare);
+  bare.skin = bare.relative_skin = 0;
+  std::vector<Found> in_reach =
+      options.skin + options.relative_skin == 0 ? stored : reference_pairs(scene, bare);
 
   std::optional<std::vector<Found>> first_order;
   for (const Backend backend : backends()) {

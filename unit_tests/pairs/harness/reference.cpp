@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <tuple>
 
 namespace plesio::test {
 namespace {
@@ -43,7 +44,11 @@ template <class Scalar>
 class BruteForce {
  public:
   BruteForce(const Scene& scene, const PairOptions& options) : scene_(scene), options_(options) {
-    for (const auto& [i, j] : scene.excluded) excluded_.insert({{i, j}, {j, i}});
+    for (std::size_t k = 0; k < scene.excluded.size(); ++k) {
+      const auto [i, j] = scene.excluded[k];
+      const Integers s = scene.excluded_shifts.empty() ? Integers{} : scene.excluded_shifts[k];
+      excluded_.insert({{i, j, s}, {j, i, {-s[0], -s[1], -s[2]}}});
+    }
   }
 
   std::vector<Found> run() && {
@@ -62,19 +67,26 @@ class BruteForce {
     if (options_.radii != Radii::none) {
       const auto a = static_cast<Scalar>(scene_.radii[i]);
       const auto b = static_cast<Scalar>(scene_.radii[j]);
+      if (options_.radii == Radii::own) return a;
       return options_.radii == Radii::sum ? a + b : std::max(a, b);
     }
     if (options_.type_cutoffs.empty()) return static_cast<Scalar>(options_.cutoff);
     return static_cast<Scalar>(options_.type_cutoffs[scene_.types[i]][scene_.types[j]]);
   }
 
+  Scalar reach_with_skin(int i, int j) const {
+    const Scalar plain = reach(i, j) + static_cast<Scalar>(options_.skin);
+    return plain + static_cast<Scalar>(options_.relative_skin) * std::max(reach(i, j), reach(j, i));
+  }
+
   void search(const Cell& cell, int begin, int end) {
     const std::array<Triple, 3> rates = reciprocal(cell);
     Triple densities;
     for (int a = 0; a < 3; ++a) densities[a] = std::sqrt(dot(rates[a], rates[a]));
-    for (int i = begin; i < std::min(end, owned()); ++i) {
+    const RowRange rows = scene_.rows.value_or(RowRange{0, owned()});
+    for (int i = std::max(begin, static_cast<int>(rows.begin)); i < end && i < rows.end; ++i) {
       for (int j = begin; j < end; ++j) {
-        const Scalar limit = reach(i, j) + static_cast<Scalar>(options_.skin);
+        const Scalar limit = reach_with_skin(i, j);
         Triple apart = {};
         for (int c = 0; c < scene_.dimensions; ++c) {
           apart[c] = static_cast<Scalar>(scene_.positions[j][c]) -
@@ -110,7 +122,7 @@ class BruteForce {
     }
     const Scalar squared = (d[0] * d[0] + d[1] * d[1]) + d[2] * d[2];
     pair.squared_distance = squared;
-    const bool strict = options_.strict && options_.skin == 0;
+    const bool strict = options_.strict && options_.skin == 0 && options_.relative_skin == 0;
     if ((strict ? squared < limit * limit : squared <= limit * limit) && is_kept(pair)) {
       found_.push_back(pair);
     }
@@ -119,7 +131,11 @@ class BruteForce {
   bool is_kept(const Found& pair) const {
     const int i = pair.i;
     const int j = pair.j;
-    if (excluded_.contains({i, j}) || (i == j && pair.shift == Integers{})) return false;
+    if (i == j && pair.shift == Integers{}) return false;
+    if (excluded_.contains({i, j, scene_.excluded_shifts.empty() ? Integers{} : pair.shift}))
+      return false;
+    const std::vector<int>& molecules = scene_.molecules;
+    if (!molecules.empty() && molecules[i] >= 0 && molecules[i] == molecules[j]) return false;
     if (!options_.half) return true;
     if (i == j) return pair.shift > Integers{};
     if (j < owned() || !options_.newton) return i < j;
@@ -131,7 +147,7 @@ class BruteForce {
 
   const Scene& scene_;
   const PairOptions& options_;
-  std::set<std::pair<int, int>> excluded_;
+  std::set<std::tuple<int, int, Integers>> excluded_;
   std::vector<Found> found_;
 };
 

@@ -10,11 +10,14 @@
 namespace plesio::test {
 namespace {
 
-template <class Arrays>
-std::vector<double> flatten(const Arrays& arrays, int width) {
-  std::vector<double> flat;
-  for (const auto& array : arrays) flat.insert(flat.end(), array.begin(), array.begin() + width);
-  return flat;
+std::vector<double> excluded_rows(const Scene& scene) {
+  if (scene.excluded_shifts.empty()) return flatten(scene.excluded, 2);
+  std::vector<double> rows;
+  for (std::size_t k = 0; k < scene.excluded.size(); ++k) {
+    rows.insert(rows.end(), scene.excluded[k].begin(), scene.excluded[k].end());
+    rows.insert(rows.end(), scene.excluded_shifts[k].begin(), scene.excluded_shifts[k].end());
+  }
+  return rows;
 }
 
 template <class Scalar>
@@ -25,13 +28,18 @@ struct OnDevice {
         radii(to_view<Scalar*>(scene.radii, scene.radii.size())),
         types(to_view<int*>(scene.types, scene.types.size())),
         ids(to_view<std::int64_t*>(scene.ids, scene.ids.size())),
-        excluded(to_view<int**>(flatten(scene.excluded, 2), scene.excluded.size(), 2)),
-        system{
-            .cell = scene.cell, .owned = scene.owned, .structures = {scene.offsets, scene.cells}} {
+        excluded(to_view<int**>(excluded_rows(scene), scene.excluded.size(),
+                                scene.excluded_shifts.empty() ? 2 : 5)),
+        molecules(to_view<int*>(scene.molecules, scene.molecules.size())),
+        system{.cell = scene.cell,
+               .owned = scene.owned,
+               .rows = scene.rows,
+               .structures = {scene.offsets, scene.cells}} {
     if (!scene.radii.empty()) system.radii = radii;
     if (!scene.types.empty()) system.types = types;
     if (!scene.ids.empty()) system.ids = ids;
     if (!scene.excluded.empty()) system.excluded = excluded;
+    if (!scene.molecules.empty()) system.molecules = molecules;
   }
 
   RowMajor<Scalar**> positions;
@@ -39,6 +47,7 @@ struct OnDevice {
   RowMajor<int*> types;
   RowMajor<std::int64_t*> ids;
   RowMajor<int**> excluded;
+  RowMajor<int*> molecules;
   ParticleSystem system;
 };
 

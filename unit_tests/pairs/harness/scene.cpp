@@ -49,4 +49,50 @@ Cell random_cell(Random& random, double side, int dimensions) {
   return cell;
 }
 
+Cell skewed(Random& random, Cell cell, int most) {
+  for (int step = 0; step < 4; ++step) {
+    const auto to = random.below(3);
+    const auto from = (to + 1 + random.below(2)) % 3;
+    const double times = static_cast<double>(random.below(2 * most + 1)) - most;
+    if (!cell.periodic[to] || !cell.periodic[from]) continue;
+    for (int c = 0; c < 3; ++c) cell.vectors[to][c] += times * cell.vectors[from][c];
+  }
+  return cell;
+}
+
+void add_particles(Random& random, const Cell& cell, int count, Scene& scene) {
+  const int wraps = random.pick({0, 0, 2, 300});
+  const double spread = random.pick({1.0, 1.0, 0.3});
+  const bool on_lattice = random.one_in(5);
+  for (int i = 0; i < count; ++i) {
+    Triple f = {};
+    for (int axis = 0; axis < scene.dimensions; ++axis) {
+      f[axis] = spread * between(random, -0.5, 0.5);
+      if (cell.periodic[axis]) f[axis] += static_cast<double>(random.below(2 * wraps + 1) - wraps);
+    }
+    Triple position = in_cell(cell, f);
+    for (double& x : position) x = on_lattice ? std::round(2 * x) / 2 : x;
+    scene.positions.push_back(position);
+  }
+}
+
+Scene random_scene(Random& random) {
+  Scene scene{.dimensions = random.pick({1, 2, 2, 3, 3, 3, 3}), .is_double = random.one_in(2)};
+  const bool is_batch = random.one_in(4);
+  if (is_batch) scene.offsets = {0};
+  for (int left = is_batch ? random.pick({1, 2, 9}) : 1; left > 0; --left) {
+    const int count = is_batch ? random.pick({0, 1, 7, 40}) : random.pick({1, 3, 33, 129, 400});
+    const double side = std::pow(count + 1, 1.0 / scene.dimensions) * random.pick({0.8, 1.0, 3.0});
+    const Cell cell = random_cell(random, side, scene.dimensions);
+    add_particles(random, cell, count, scene);
+    if (is_batch) {
+      scene.offsets.push_back(scene.size());
+      scene.cells.push_back(cell);
+    } else {
+      scene.cell = cell;
+    }
+  }
+  return scene;
+}
+
 }  // namespace plesio::test

@@ -24,8 +24,12 @@ struct Scene {
   std::vector<double> radii = {};
   std::vector<int> types = {};
   std::optional<std::int64_t> owned = {};
+  std::optional<RowRange> rows = {};
   std::vector<std::int64_t> ids = {};
   std::vector<std::array<int, 2>> excluded = {};
+  /// Empty, or one for each excluded pair.
+  std::vector<std::array<int, 3>> excluded_shifts = {};
+  std::vector<int> molecules = {};
   std::vector<std::int64_t> offsets = {};
   std::vector<Cell> cells = {};
   int dimensions = 3;
@@ -44,6 +48,14 @@ struct Found {
 
 std::ostream& operator<<(std::ostream& out, const Found& pair);
 
+/// The first `width` values of each array, one after another.
+template <class Arrays>
+std::vector<double> flatten(const Arrays& arrays, int width) {
+  std::vector<double> flat;
+  for (const auto& array : arrays) flat.insert(flat.end(), array.begin(), array.begin() + width);
+  return flat;
+}
+
 inline double between(Random& random, double low, double high) {
   return low + (high - low) * random.uniform();
 }
@@ -56,5 +68,14 @@ Scene gas(Random& random, int count);
 
 /// Of about that side: upright, tilted, or rotated and perhaps left-handed; periodic on any axes.
 Cell random_cell(Random& random, double side, int dimensions);
+
+/// The same lattice, after adding up to `most` times one periodic vector to another, a few times.
+Cell skewed(Random& random, Cell cell, int most);
+
+/// Up to 9 structures in random cells. Particles are inside, unwrapped, clumped or on a lattice.
+Scene random_scene(Random& random);
+
+/// Appends such particles.
+void add_particles(Random& random, const Cell& cell, int count, Scene& scene);
 
 }  // namespace plesio::test

@@ -74,4 +74,9 @@ PLESIO_RARE bool rules_accept(const PairRules* rules, int structure, std::int32_
   return rules->accepts(structure, i, j, image, is_near);
 }
 
+PLESIO_RARE Shift shift_by_rules(const PairRules* rules, int structure, std::int32_t i,
+                                 std::int32_t j, Image image) {
+  return rules->snapshot.shift(structure, i, j, image);
+}
+
 }  // namespace plesio::detail::pairs

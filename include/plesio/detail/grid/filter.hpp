@@ -24,7 +24,7 @@ struct Probe {
   Real band;
 };
 
-/// `Plain` promises `SortedParticles::is_plain()`.
+/// `Plain` promises `SortedParticles::is_plain`.
 template <class Real, bool OnHost, bool Plain>
 class PairFilter {
   using Batch = Candidates<OnHost>;
@@ -43,7 +43,8 @@ class PairFilter {
         const std::uint32_t span = exclusions_.partner(exclusions_.count - 1) - first;
         around_excluded_ = {first, span + 1};
       }
-      meets_special_ = sorted.is_folded || sorted.rules.ids != nullptr || exclusions_.count != 0;
+      meets_special_ = sorted.rules.ids != nullptr || sorted.rules.molecules != nullptr ||
+                       exclusions_.count != 0;
     }
   }
 
@@ -57,10 +58,16 @@ class PairFilter {
     return reach_to_radius(static_cast<Real>(sorted_.levels[level].largest_radius));
   }
 
+  PLESIO_INLINE Real reach_to_radius(Real radius) const { return radius_rule()(radius); }
+
   /// The indices that are no neighbors in one image: the particle itself, or all that `half` drops.
   PLESIO_INLINE IndexRange dropped_in(Image image) const {
     if (!sorted_.rules.half) return {self_.index, image == home_image};
-    return {0, static_cast<std::uint32_t>(self_.index) + (image <= home_image)};
+    const Snapshot& snapshot = sorted_.rules.snapshot;
+    const bool is_forward = !Plain && snapshot.is_skewed(structure_)
+                                ? precedes({}, snapshot.to_given(structure_, shift_of(image)))
+                                : image > home_image;
+    return {0, static_cast<std::uint32_t>(self_.index) + !is_forward};
   }
 
   /// The batch at `place`, of which only the first `count` sites may be pairs.
@@ -93,10 +100,9 @@ class PairFilter {
   /// The pairs among up to `HitMask::most` sites from `place`. It spends less than `test` on each
   /// site and more on each pair, so it suits a GPU where most sites are no pairs.
   PLESIO_INLINE HitMask hits(std::int32_t place, int count, const Probe<Real>& probe) const {
-    Marks marks = mark(place, count, probe);
+    const Marks marks = mark(place, count, probe);
     HitMask pairs{marks.maybe, place + count - 1};
     if (probe.image == home_image) pairs.remove(place_);
-    if (!Plain && sorted_.is_folded) marks.surely = 0;
 
     const bool checks_all = sorted_.rules.half || (!Plain && meets_special_);
     const IndexRange dropped = dropped_in(probe.image);
@@ -119,6 +125,15 @@ class PairFilter {
     std::uint32_t surely = 0;
   };
 
+  /// `PairReach::with_skin` for any kind of radii, without a branch.
+  struct RadiusRule {
+    PLESIO_INLINE Real operator()(Real radius) const {
+      return larger(least, base + product(slope, radius));
+    }
+
+    Real base, slope, least;
+  };
+
   PLESIO_INLINE bool is_sized() const {
     return !Plain && (OnHost ? sorted_.sites.sizes != nullptr : sorted_.sites.sized != nullptr);
   }
@@ -132,11 +147,12 @@ class PairFilter {
     return sorted_.type_reaches + static_cast<int>(size_) * columns;
   }
 
-  PLESIO_INLINE Real reach_to_radius(Real radius) const {
-    const bool adds = sorted_.rules.reach.radii == Radii::sum;
-    const Real least = size_ + sorted_.skin;
-    const Real reach = radius + (adds ? least : sorted_.skin);
-    return reach > least ? reach : least;
+  PLESIO_INLINE RadiusRule radius_rule() const {
+    const Real growth = 1 + sorted_.relative_skin;
+    const Real least = product(growth, size_) + sorted_.skin;
+    const Radii radii = sorted_.rules.reach.radii;
+    if (radii == Radii::own) return {size_ + sorted_.skin, sorted_.relative_skin, least};
+    return {radii == Radii::sum ? least : sorted_.skin, growth, least};
   }
 
   PLESIO_INLINE void find_reaches(std::int64_t place, Real (&reach)[Batch::size]) const {
@@ -149,22 +165,24 @@ class PairFilter {
         reach[k] = type_reaches()[static_cast<int>(size_at(place + k))];
       }
     } else {
+      const RadiusRule rule = radius_rule();
       PLESIO_EACH_CANDIDATE
-      for (int k = 0; k < Batch::size; ++k) {
-        reach[k] = reach_to_radius(size_at(place + k));
-      }
+      for (int k = 0; k < Batch::size; ++k) reach[k] = rule(size_at(place + k));
     }
   }
 
   /// Whether particle j needs more than the filter, however near it is.
   PLESIO_INLINE Flag is_special(std::int32_t j) const {
     const PairRules& rules = sorted_.rules;
-    const std::int32_t first = sorted_.is_folded ? 0 : rules.ids ? rules.owned : INT32_MAX;
-    return (j >= first) | !around_excluded_.lacks(j);
+    const std::int32_t first = rules.ids != nullptr ? rules.owned : INT32_MAX;
+    return (j >= first) | !around_excluded_.lacks(j) | rules.share_molecule(self_.index, j);
   }
 
   PLESIO_INLINE bool accepts(std::int32_t j, Image image, bool is_near) const {
-    if (!Plain && exclusions_.contains(self_.index, j)) return false;
+    const auto shift = [&] {
+      return shift_by_rules(sorted_.stored_rules, structure_, self_.index, j, image);
+    };
+    if (!Plain && exclusions_.contains(self_.index, j, shift)) return false;
     return rules_accept(sorted_.stored_rules, structure_, self_.index, j, image, is_near);
   }
 
@@ -178,7 +196,6 @@ class PairFilter {
       pairs |= static_cast<std::uint32_t>(batch.is_pair[k]) << k;
       near |= static_cast<std::uint32_t>(excess[k] < -probe.band) << k;
     }
-    if (!Plain && sorted_.is_folded) near = 0;
     PLESIO_KEEP_LOOP
     for (int k = 0; pairs >> k != 0; ++k) {
       const bool is_near = (near >> k & 1) != 0;
@@ -198,13 +215,9 @@ class PairFilter {
     }
     using Sized = SizedSite<Real>;
     const Sized* sites = sorted_.sites.sized + place;
-    if (sorted_.rules.reach.radii == Radii::sum) {
-      const Real least = size_ + sorted_.skin;
-      return mark(sites, count, probe, [&](const Sized& site) { return site.size + least; });
-    }
-    if (sorted_.rules.reach.radii == Radii::larger) {
-      return mark(sites, count, probe,
-                  [&](const Sized& site) { return reach_to_radius(site.size); });
+    if (sorted_.rules.reach.types == 0) {
+      const RadiusRule rule = radius_rule();
+      return mark(sites, count, probe, [&](const Sized& site) { return rule(site.size); });
     }
     const Real* reaches = type_reaches();
     return mark(sites, count, probe,

@@ -1,12 +1,13 @@
 // Particles sorted for a pair search.
 //
-// Each structure is turned so that its cell is triangular, and wrapped into the brick on that
+// Each structure is turned so that its short cell is triangular, and wrapped into the brick on that
 // triangle's diagonal, which tiles space as the cell does. So every grid is rectangular. It is cut
 // into pencils along x, about one reach wide, and those into short bins. Particles are sorted by
 // bin, which makes any stretch of a pencil one contiguous run.
 //
 // Particles of very different sizes go to different levels, each with grids of its own. Empty bins
 // take no memory: a directory with a few entries per particle narrows a search in the sorted keys.
+// Where sizes span more scales than levels can serve, a SiteTree takes the place of the bins.
 //
 // Real is the precision of the filter that runs on these copies. It is float whenever the system is
 // small enough, whatever the caller's precision, since pairs within `margin` of their reach are
@@ -18,6 +19,7 @@
 #include <variant>
 
 #include <plesio/detail/grid/rules.hpp>
+#include <plesio/detail/grid/site_tree.hpp>
 
 namespace plesio::detail::pairs {
 
@@ -54,21 +56,29 @@ struct Grid {
   Axis<Real> x, y, z;
   /// The parts of the period of y along x, and of the period of z along x and y.
   Real yx, zx, zy;
+  /// Bounds how far the filter's distances are from the contract's. If an open axis was too long
+  /// and has a period of convenience, it exceeds the reach: near sites may then be far apart.
+  Real margin;
+  /// Bounds the filter's rounding, plus how far a site may lie outside its bin.
+  Real bin_margin;
+  /// The directory's entry for a key is `first_entry + (key >> shift)`.
+  int shift;
+  std::int64_t first_entry;
   std::uint64_t first_key;
 };
 
 struct Directory {
   /// The place of the first particle whose key is at least `key`.
-  PLESIO_INLINE std::int32_t first_at(std::uint64_t key) const {
-    if (shift == 0) return places[key];
-    const std::int32_t* bucket = places + (key >> shift);
-    return lower_bound(keys, bucket[0], bucket[1], key);
+  template <class Real>
+  PLESIO_INLINE std::int32_t first_at(const Grid<Real>& grid, std::uint64_t key) const {
+    const std::int32_t* bucket =
+        places + (grid.first_entry + static_cast<std::int64_t>(key >> grid.shift));
+    return grid.shift == 0 ? bucket[0] : lower_bound(keys, bucket[0], bucket[1], key);
   }
 
-  /// Entry b is `first_at(b << shift)`.
+  /// Each entry is `first_at` its least key.
   std::int32_t* places;
   const std::uint64_t* keys;
-  int shift;
 };
 
 template <class Real>
@@ -146,15 +156,9 @@ struct SortedParticles {
             static_cast<int>(within & ((1 << bits) - 1)), level->y_bits, level->z_bits};
   }
 
-  /// One grid, one cutoff, no images and no filter but the distance: the case with its own kernels.
-  bool is_plain() const {
-    return rules.snapshot.structures == 1 && sites.sizes == nullptr && sites.sized == nullptr &&
-           !splits_rows && !is_folded && !needs_images && exclusions.count == 0 &&
-           rules.ids == nullptr;
-  }
-
   Sites<Real> sites;
   Directory directory;
+  SiteTree<Real> tree;
   Grid<Real> first_grid;
   /// [level][structure]
   const Grid<Real>* grids;
@@ -166,16 +170,11 @@ struct SortedParticles {
   /// With the skin.
   Real cutoff;
   Real skin;
-  /// Bounds how far the filter's distances are from the contract's.
-  Real margin;
-  /// The same, plus how far a site may lie outside its bin.
-  Real bin_margin;
+  Real relative_skin;
   int level_count;
   bool splits_rows;
-  /// Some open axis was too long and has a period of convenience, so near sites may be far apart.
-  bool is_folded;
-  /// Some pair may not be its nearest image.
-  bool needs_images;
+  /// One grid, one cutoff, no images and no filter but the distance: the case with its own kernels.
+  bool is_plain;
   Exclusions exclusions;
   PairRules rules;
   /// A copy in the device's memory: taking the address of a kernel's argument would copy it all.

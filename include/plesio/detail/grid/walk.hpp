@@ -1,5 +1,6 @@
 // Finds one particle's neighbors. Every kernel runs this walk or keeps to its order:
-// by level, then by image and bin along z, y and x, then by index.
+// by level, then by image and bin along z, y and x, then by index. In a tree: by image, then by
+// place.
 #pragma once
 
 #include <cmath>
@@ -21,7 +22,7 @@ concept AddsSets = requires(Sink& sink) {
   sink.add(HitMask());
 };
 
-/// `Plain` promises `SortedParticles::is_plain()`. `Lanes` threads may walk one task in step: they
+/// `Plain` promises `SortedParticles::is_plain`. `Lanes` threads may walk one task in step: they
 /// take consecutive shares of each run, by `Task::lane`.
 template <class Real, bool OnHost, bool Plain = false, int Lanes = 1>
 class Walk {
@@ -33,7 +34,7 @@ class Walk {
 
   PLESIO_INLINE std::int32_t row() const { return filter_.self().index; }
   PLESIO_INLINE int structure() const { return filter_.structure(); }
-  PLESIO_INLINE bool is_ghost() const { return row() >= sorted_.rules.owned; }
+  PLESIO_INLINE bool has_row() const { return row() < sorted_.rules.end_row; }
 
   /// Calls `sink.take(candidates, image)` for each batch. A sink with `add(set)` may get HitMask
   /// sets instead. With several lanes, each calls `sink.reserve(count)` first.
@@ -41,6 +42,10 @@ class Walk {
   PLESIO_INLINE void run(Sink& sink) {
     if constexpr (Plain) {
       search_grid(sorted_.first_grid, sorted_.cutoff, sink);
+    } else if (row() < sorted_.rules.first_row) {
+      return;
+    } else if (sorted_.tree.nodes != nullptr) {
+      search_tree(sorted_.grids[structure()], sink);
     } else {
       for (int level = 0; level < sorted_.level_count; ++level) {
         const auto first = static_cast<std::int64_t>(level) * sorted_.rules.snapshot.structures;
@@ -50,7 +55,26 @@ class Walk {
     if constexpr (OnHost) test_queued(sink);
   }
 
+  /// Calls `visit(j, image)` for each pair.
+  template <class Visit>
+  PLESIO_INLINE void for_each(const Visit& visit) {
+    const EachPair<Visit> sink{visit};
+    run(sink);
+  }
+
  private:
+  template <class Visit>
+  struct EachPair {
+    PLESIO_INLINE void take(const Batch& batch, Image image) const {
+      PLESIO_EACH_CANDIDATE
+      for (int k = 0; k < Batch::size; ++k) {
+        if (batch.is_pair[k]) visit(batch.index[k], image);
+      }
+    }
+
+    const Visit& visit;
+  };
+
   struct Run {
     std::int32_t begin, end;
     Real x, y, z, band;
@@ -67,15 +91,24 @@ class Walk {
 
   struct NoQueue {};
 
+  /// Calls `body(image, coordinate in that image)` for each image of one axis that is within
+  /// `radius`.
+  template <class Body>
+  PLESIO_INLINE static void for_each_image(const Axis<Real>& axis, Real coordinate, Real radius,
+                                           const Body& body) {
+    const int last_image = axis.image_of(coordinate + radius);
+    PLESIO_KEEP_LOOP
+    for (int image = axis.image_of(coordinate - radius); image <= last_image; ++image) {
+      body(image, coordinate - steps(image, axis.period));
+    }
+  }
+
   /// Calls `body(image, bin, coordinate in that image, gap²)` for this task's share of the bins
   /// within `radius`. The share goes by a bin's own number, which rounding cannot change.
   template <class Body>
   PLESIO_INLINE static void for_each_slab(const Axis<Real>& axis, Real coordinate, Real radius,
                                           int share_bits, int share, const Body& body) {
-    const int last_image = axis.image_of(coordinate + radius);
-    PLESIO_KEEP_LOOP
-    for (int image = axis.image_of(coordinate - radius); image <= last_image; ++image) {
-      const Real local = coordinate - steps(image, axis.period);
+    for_each_image(axis, coordinate, radius, [&](int image, Real local) {
       const int last = axis.bin_of(local + radius);
       int bin = axis.bin_of(local - radius);
       if constexpr (!Plain) bin += (share - image * axis.bins - bin) & ((1 << share_bits) - 1);
@@ -87,13 +120,14 @@ class Walk {
         const Real gap = outside > 0 ? outside : 0;
         body(image, bin, local, square(gap));
       }
-    }
+    });
   }
 
   template <class Sink>
   PLESIO_INLINE void search_grid(const Grid<Real>& grid, Real reach, Sink& sink) {
-    const Real radius = reach + sorted_.bin_margin;
-    const Real band = sorted_.margin * (reach + radius);
+    if (!Plain && grid.x.bins == 0) return;  // A plan on the device has refused the structure.
+    const Real radius = reach + grid.bin_margin;
+    const Real band = grid.margin * (reach + radius);
     const auto search_layer = [&](int z_image, int layer, Real z, Real z_gap) {
       const Real left_by_z = square(radius) - z_gap;
       if (left_by_z < 0) return;
@@ -101,7 +135,7 @@ class Walk {
         if (left_by_z < y_gap) return;
         const Real x = filter_.self().x - steps(z_image, grid.zx) - steps(y_image, grid.yx);
         const Image image = home_image + z_image * grid.z.image_step + y_image * grid.y.image_step;
-        search_pencil(grid.x, grid.pencil_key(row, layer), {{x, y, z}, image, band},
+        search_pencil(grid, grid.pencil_key(row, layer), {{x, y, z}, image, band},
                       std::sqrt(left_by_z - y_gap), sink);
       };
       for_each_slab(grid.y, filter_.self().y - steps(z_image, grid.zy), radius, task_.y_bits,
@@ -112,25 +146,61 @@ class Walk {
   }
 
   template <class Sink>
-  PLESIO_INLINE void search_pencil(const Axis<Real>& axis, std::uint64_t key,
+  PLESIO_INLINE void search_pencil(const Grid<Real>& grid, std::uint64_t key,
                                    const Probe<Real>& probe, Real half_chord, Sink& sink) {
     const Vector3<Real>& from = probe.position;
-    const int last_image = axis.image_of(from.x + half_chord);
-    PLESIO_KEEP_LOOP
-    for (int image = axis.image_of(from.x - half_chord); image <= last_image; ++image) {
-      const Real x = from.x - steps(image, axis.period);
-      const std::int32_t begin = sorted_.directory.first_at(key + axis.bin_of(x - half_chord));
-      const std::int32_t end = sorted_.directory.first_at(key + axis.bin_of(x + half_chord) + 1);
-      const Probe<Real> shifted{
-          {x, from.y, from.z}, probe.image + image * axis.image_step, probe.band};
-      if constexpr (OnHost) {
-        queue_.runs[queue_.size++] = {begin, end, x, from.y, from.z, shifted.band, shifted.image};
-        if (queue_.size == RunQueue::capacity) test_queued(sink);
-      } else if constexpr (Plain && Lanes == 1) {
-        test_run(begin, end, shifted, sink);
-      } else {
-        filter_run(begin, end, shifted, sink);
-      }
+    const Directory& directory = sorted_.directory;
+    for_each_image(grid.x, from.x, half_chord, [&](int image, Real x) {
+      search_run(directory.first_at(grid, key + grid.x.bin_of(x - half_chord)),
+                 directory.first_at(grid, key + grid.x.bin_of(x + half_chord) + 1),
+                 {{x, from.y, from.z}, probe.image + image * grid.x.image_step, probe.band}, sink);
+    });
+  }
+
+  /// Of the grid, only the periods and the margins count.
+  template <class Sink>
+  PLESIO_INLINE void search_tree(const Grid<Real>& grid, Sink& sink) {
+    const SiteTree<Real>& tree = sorted_.tree;
+    const auto radius_to = [&](Real size) {
+      const Real reach = filter_.reach_to_radius(size);
+      return reach + (grid.bin_margin + product(tree.relative_margin, reach));
+    };
+    const auto search_image = [&](const Vector3<Real>& from, Image image) {
+      const Snapshot& snapshot = sorted_.rules.snapshot;
+      const std::int32_t end = structure() + 1 < snapshot.structures
+                                   ? snapshot.starts[structure() + 1]
+                                   : static_cast<std::int32_t>(sorted_.tasks);
+      LeafCursor<Real>(tree, snapshot.starts[structure()], end)
+          .run(from, radius_to, [&](std::int32_t first, std::int32_t last, Real size) {
+            const Real radius = radius_to(size);
+            const Real band = 2 * radius * (grid.margin + tree.relative_margin * radius);
+            search_run(first, last, {from, image, band}, sink);
+          });
+    };
+    const Site<Real>& self = filter_.self();
+    const Real radius = radius_to(static_cast<Real>(sorted_.levels->largest_radius));
+    for_each_image(grid.z, self.z, radius, [&](int k, Real z) {
+      for_each_image(grid.y, self.y - steps(k, grid.zy), radius, [&](int j, Real y) {
+        const Real tilted = self.x - steps(k, grid.zx) - steps(j, grid.yx);
+        for_each_image(grid.x, tilted, radius, [&](int i, Real x) {
+          search_image({x, y, z}, home_image + k * grid.z.image_step + j * grid.y.image_step +
+                                      i * grid.x.image_step);
+        });
+      });
+    });
+  }
+
+  template <class Sink>
+  PLESIO_INLINE void search_run(std::int32_t begin, std::int32_t end, const Probe<Real>& probe,
+                                Sink& sink) {
+    if constexpr (OnHost) {
+      const Vector3<Real>& from = probe.position;
+      queue_.runs[queue_.size++] = {begin, end, from.x, from.y, from.z, probe.band, probe.image};
+      if (queue_.size == RunQueue::capacity) test_queued(sink);
+    } else if constexpr (Plain && Lanes == 1) {
+      test_run(begin, end, probe, sink);
+    } else {
+      filter_run(begin, end, probe, sink);
     }
   }
 

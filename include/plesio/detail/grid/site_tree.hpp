@@ -1,0 +1,132 @@
+// For radii of many scales: an implicit 8-ary tree over sites that are sorted along a curve. Each
+// box knows its largest radius, so a particle finds large and small neighbors in one descent.
+#pragma once
+
+#include <cstdint>
+
+#include <plesio/detail/lattice.hpp>
+#include <plesio/detail/numeric.hpp>
+
+namespace plesio::detail::pairs {
+
+/// The children of node n are the nodes from 8 n + 1 on, or below a bottom node, leaves of sites.
+template <class Real>
+struct SiteTree {
+  static constexpr int fanout_bits = 3;
+  static constexpr int fanout = 1 << fanout_bits;
+  static constexpr int leaf_bits = 4;
+  static constexpr int leaf_size = 1 << leaf_bits;
+
+  /// By child.
+  struct alignas(16) Node {
+    Real low[3][fanout];
+    Real high[3][fanout];
+    Real largest_radius[fanout];
+  };
+
+  /// Null if the grids serve.
+  Node* nodes;
+  std::int32_t first_bottom;
+  /// Each child of the root has 2^this places.
+  int root_bits;
+  /// What the grids' margin grows by, for each length of reach.
+  Real relative_margin;
+};
+
+/// Finds the leaves that may hold a neighbor, in ascending order.
+template <class Real>
+class LeafCursor {
+  using Tree = SiteTree<Real>;
+
+ public:
+  /// Only the places from `begin` up to `end` count.
+  PLESIO_INLINE LeafCursor(const Tree& tree, std::int32_t begin, std::int32_t end)
+      : tree_(tree), begin_(begin), end_(end), bits_(tree.root_bits) {}
+
+  /// Calls `visit(begin, end, largest radius)` for each leaf that is within `reach(largest
+  /// radius)`. Opening nodes and visiting leaves are separate loops, so that a GPU's threads stay
+  /// in step.
+  template <class Reach, class Visit>
+  PLESIO_INLINE void run(const Vector3<Real>& from, const Reach& reach, const Visit& visit) {
+    constexpr int capacity = 16;
+    for (bool has_more = true; has_more;) {
+      std::uint32_t found[capacity];  // A bottom node's number, and then a bit for each leaf.
+      int count = 0;
+      PLESIO_UNROLL_BY(1)
+      do {
+        pending_ = children_near(from, reach) & children_in_range();
+        if (bits_ == Tree::leaf_bits && pending_ != 0) {
+          found[count++] = (first_ >> bottom_bits) << Tree::fanout | pending_;
+          pending_ = 0;
+        }
+        has_more = advance();
+      } while (has_more && count < capacity);
+
+      std::uint32_t leaves = 0;
+      PLESIO_UNROLL_BY(1)
+      for (int next = 0; (leaves & all_children) != 0 || next < count; leaves &= leaves - 1) {
+        if ((leaves & all_children) == 0) leaves = found[next++];
+        visit_leaf(leaves >> Tree::fanout, lowest_bit(leaves), visit);
+      }
+    }
+  }
+
+ private:
+  static constexpr int bottom_bits = Tree::leaf_bits + Tree::fanout_bits;
+  static constexpr std::uint32_t all_children = (1U << Tree::fanout) - 1;
+
+  template <class Reach>
+  PLESIO_INLINE std::uint32_t children_near(const Vector3<Real>& from, const Reach& reach) const {
+    const typename Tree::Node& node = tree_.nodes[node_];
+    return mask_where<Tree::fanout>([&](int child) {
+      const auto gap = [&](int c) {
+        const Real outside = larger(node.low[c][child] - from[c], from[c] - node.high[c][child]);
+        return larger(outside, Real{0});
+      };
+      return squared_norm(gap(0), gap(1), gap(2)) <= square(reach(node.largest_radius[child]));
+    });
+  }
+
+  PLESIO_INLINE std::uint32_t children_in_range() const {
+    const std::uint32_t before = (larger(begin_, first_) - first_) >> bits_;
+    const std::uint32_t last =
+        smaller<std::uint32_t>((end_ - 1 - first_) >> bits_, Tree::fanout - 1);
+    return (all_children << before) & ((2U << last) - 1);
+  }
+
+  /// Moves to the next node to open, if there is one.
+  PLESIO_INLINE bool advance() {
+    while (pending_ == 0) {
+      if (above_ == 0) return false;
+      node_ = (node_ - 1) >> Tree::fanout_bits;
+      bits_ += Tree::fanout_bits;
+      first_ &= ~0U << Tree::fanout_bits << bits_;
+      pending_ = above_ & all_children;
+      above_ >>= Tree::fanout;
+    }
+    const int child = lowest_bit(pending_);
+    above_ = above_ << Tree::fanout | (pending_ & (pending_ - 1));
+    node_ = node_ * Tree::fanout + 1 + child;
+    first_ += child << bits_;
+    bits_ -= Tree::fanout_bits;
+    return true;
+  }
+
+  template <class Visit>
+  PLESIO_INLINE void visit_leaf(std::uint32_t bottom, int child, const Visit& visit) const {
+    const std::uint32_t first = (bottom * Tree::fanout + child) * Tree::leaf_size;
+    visit(static_cast<std::int32_t>(larger(first, begin_)),
+          static_cast<std::int32_t>(smaller(first + Tree::leaf_size, end_)),
+          tree_.nodes[tree_.first_bottom + bottom].largest_radius[child]);
+  }
+
+  const Tree& tree_;
+  std::uint32_t begin_, end_;
+  std::uint32_t node_ = 0;
+  std::uint32_t first_ = 0;  // The node's first place.
+  int bits_;                 // Each of its children has 2^this places.
+  std::uint32_t pending_ = 0;
+  std::uint64_t above_ = 0;  // The pending children of each ancestor: there are at most eight.
+};
+
+}  // namespace plesio::detail::pairs

@@ -1,0 +1,118 @@
+// Sorts a batch into the grids that device_plan.hpp makes, without waiting.
+#pragma once
+
+#include "grid/device_plan.hpp"
+#include "grid/sort_particles.hpp"
+
+namespace plesio::detail::pairs {
+
+/// The plan, with what kernels read of the host's choices. That spares a copy to the device.
+template <class Real, class Atomics>
+struct WriteTables {
+  PLESIO_INLINE void operator()(int64_t s) const {
+    plan(s);
+    if (s != 0) return;
+    *stored_rules = rules;
+    *level = {.y_bits = split_bits, .z_bits = split_bits};
+  }
+
+  PlanStructures<Real, Atomics> plan;
+  PairRules rules;
+  PairRules* stored_rules;
+  Level* level;
+  int split_bits;
+};
+
+template <class Real, class AnyDevice>
+class DeviceSort {
+ public:
+  /// Of `rules`, the reach, `half` and `strict` count. Each row gets 4^`split_bits` tasks.
+  DeviceSort(Carver& carver, const DeviceStructures& structures, const PairRules& rules,
+             int split_bits)
+      : tables_{.plan = {.structures = structures,
+                         .shares = {structures.count, index_bits(structures.atoms)},
+                         .cutoff = rules.reach.cutoff,
+                         .starts = carver.take<int32_t>(structures.count),
+                         .lattices = carver.take<Lattice<double>>(structures.count),
+                         .bases = carver.take<Basis>(structures.count),
+                         .frames = carver.take<Frame>(structures.count),
+                         .grids = carver.take<Grid<Real>>(structures.count)},
+                .rules = rules,
+                .stored_rules = carver.take<PairRules>(1),
+                .level = carver.take<Level>(1),
+                .split_bits = split_bits},
+        count_(structures.atoms),
+        entries_(KeyShares::first_entry(structures.count, count_)),
+        sites_(carve_sites<Real>(carver, count_, false, AnyDevice::is_host)),
+        places_(carver.take<int32_t>(entries_)),
+        items_(carver.take<uint64_t>(count_)),
+        other_(carver.take<uint64_t>(count_)) {
+    PairRules& all = tables_.rules;
+    all.snapshot = {.positions = carver.take<Vector3<double>>(count_),
+                    .wraps = carver.take<Shift>(structures.axes != 0 ? count_ : 0),
+                    .lattices = tables_.plan.lattices,
+                    .bases = tables_.plan.bases,
+                    .starts = tables_.plan.starts,
+                    .structures = structures.count};
+    all.owned = all.end_row = count_;
+    all.is_double = std::is_same_v<Real, double>;
+  }
+
+  SortedParticles<Real> run(const AnyDevice& device, const ParticleInput& input,
+                            const SortScratch& spare, const PlanLimits& limits,
+                            PlanReport* report) {
+    auto& plan = tables_.plan;
+    const DeviceStructures& structures = plan.structures;
+    plan.survey = spare.start_reduce(device, "plesio::pairs::bound", structures.entries(),
+                                     BoundStructures{{input}, structures});
+    plan.dimensions = input.dimensions;
+    plan.limits = limits;
+    plan.report = report;
+    device.for_each("plesio::pairs::plan", structures.count, tables_);
+
+    const Snapshot& snapshot = tables_.rules.snapshot;
+    const Locator<Real> locate{snapshot, {}, plan.frames, plan.grids, index_bits(count_), false};
+    device.for_each("plesio::pairs::take_snapshot", count_,
+                    TakeSnapshot<Real>{locate, input, items_});
+    uint64_t* keys = sort(device, spare);
+    device.for_each("plesio::pairs::gather_sites", int64_t{count_} + Sites<Real>::padding,
+                    GatherSites<Real>{locate, sites_, keys, count_});
+    const Directory directory{places_, keys};
+    device.for_each("plesio::pairs::fill_directory", entries_,
+                    FillDirectories<Real>{snapshot, plan.grids, directory, count_});
+    return {.sites = sites_,
+            .directory = directory,
+            .grids = plan.grids,
+            .levels = tables_.level,
+            .tasks = int64_t{count_} << 2 * tables_.split_bits,
+            .cutoff = static_cast<Real>(plan.cutoff),
+            .level_count = 1,
+            .splits_rows = tables_.split_bits != 0,
+            .rules = tables_.rules,
+            .stored_rules = tables_.stored_rules};
+  }
+
+ private:
+  uint64_t* sort(const AnyDevice& device, const SortScratch& spare) const {
+    const Snapshot& snapshot = tables_.rules.snapshot;
+    if (!AnyDevice::is_host && count_ <= tuning::most_ranked_blindly &&
+        count_ <= int64_t{tuning::most_ranked} * larger(snapshot.structures, 4)) {
+      device.for_each("plesio::pairs::rank_in_structure", count_,
+                      RankInStructure{snapshot, items_, other_, count_});
+      return other_;
+    }
+    const int low = index_bits(count_);
+    const int bits = tables_.plan.shares.key_bits() + bit_width(snapshot.structures - 1);
+    return device.sort(items_, other_, count_, low, low + bits, spare.memory);
+  }
+
+  WriteTables<Real, typename AnyDevice::Atomics> tables_;
+  int32_t count_;
+  int64_t entries_;
+  Sites<Real> sites_;
+  int32_t* places_;
+  uint64_t* items_;
+  uint64_t* other_;
+};
+
+}  // namespace plesio::detail::pairs

@@ -1,0 +1,45 @@
+// Looks at the particles, and decides how they are to be searched.
+#pragma once
+
+#include <utility>
+
+#include "grid/squeeze.hpp"
+#include "grid/survey.hpp"
+
+namespace plesio::detail::pairs {
+
+/// The arguments of a search, surveyed and planned.
+struct PlannedSearch {
+  const PairProblem& problem;
+  Scratch& scratch;
+  ParticleInput input;
+  SortScratch spare;
+  Squeezed squeezed;
+  GridPlan plan;
+};
+
+/// All that can find fault with the arguments happens here, before anything is overwritten.
+template <class AnyDevice>
+PlannedSearch plan_search(const AnyDevice& device, PairProblem& problem, Scratch& scratch) {
+  const int32_t count = problem.count;
+  const SortScratch spare(device, scratch,
+                          larger(count + int64_t{1}, int64_t{2} * problem.excluded_pairs));
+  const ParticleInput input = read_particles(problem, scratch);
+  const Survey survey = take_survey(device, problem, input, scratch, spare);
+
+  LevelPlan levels = plan_levels(problem, survey);
+  const CountMisfits misfits(problem, levels, input);
+  GridPlanner planner(problem, survey.bounds, std::move(levels));
+  if (misfits.is_needed(survey.census, count) &&
+      !are_few(spare.reduce(device, "plesio::pairs::count_misfits", count, misfits), count)) {
+    return {problem, scratch, input, spare, {}, std::move(planner).plan_tree()};
+  }
+  Squeezed squeezed;
+  if (count > tuning::most_unsqueezed && count + int64_t{2} * problem.structures() <= max_rows &&
+      planner.is_vast()) {
+    squeezed = Squeezer(device, problem, input, scratch, planner).run();
+  }
+  return {problem, scratch, input, spare, squeezed, std::move(planner).plan_grids()};
+}
+
+}  // namespace plesio::detail::pairs
