@@ -104,35 +104,78 @@ def integers(place: Place, name: str, values: Any, owner: str, layout: str = "[N
     return signed
 
 
-def cells(cell: Any, periodic: Any, structures: int = 1) -> list[_core.Cell]:
-    """One cell for each structure. A single cell, or a single row of flags, serves them all."""
-    if cell is None:
-        if periodic is not None and to_numpy(periodic, "periodic").any():
-            raise ValueError("periodic axes need a cell")
-        return [_core.Cell()] * structures
-
+def cell_array(cell: Any) -> Any:
+    """A copy on the host, in float64."""
     given = to_numpy(cell, "cell")
     if given.dtype.kind not in "fiu":
         raise TypeError(f"the dtype of the cell is {given.dtype}; it must hold real numbers")
-    if given.shape == (3, 3) and periodic is None:  # The commonest case, without what follows.
-        return [_core.Cell(given.astype(float).tolist(), (True, True, True))] * structures
-    vectors = np.diag(given) if given.ndim == 1 and given.size <= 3 else given
-    axes = vectors.shape[-1] if vectors.ndim > 1 else 0
-    shapes = [(axes, axes), (1, axes, axes), (structures, axes, axes), (structures * axes, axes)]
-    if not 1 <= axes <= 3 or vectors.shape not in shapes:
-        raise ValueError(
-            f"the shape of the cell is {given.shape}; it must be [3] lengths or [3, 3] vectors as "
-            f"rows, or [S, 3, 3] for S structures; here S is {structures}"
-        )
-    flags = to_numpy(True if periodic is None else periodic, "periodic")
-    if flags.dtype.kind not in "biu" or (flags != flags.astype(bool)).any():
+    return given.astype(float, copy=False)
+
+
+def flag_array(periodic: Any) -> Any:
+    """A copy on the host, as booleans."""
+    flags = to_numpy(periodic, "periodic")
+    kind = flags.dtype.kind
+    if kind != "b" and flags.size and (kind not in "iu" or (flags >> 1).any()):
         raise TypeError(f"periodic is {periodic!r}; it must hold booleans, one for each axis")
-    if flags.shape not in [(), (axes,), (1, axes), (structures, axes), (structures * axes,)]:
+    return flags.astype(bool, copy=False)
+
+
+def cell_axes(shape: tuple[int, ...], structures: int) -> int:
+    """How many vectors each cell has, in an array of this shape."""
+    axes = shape[-1] if shape else 0
+    shared = [(axes, axes), (axes,), (1, axes, axes)]
+    if 1 <= axes <= 3 and shape in [*shared, (structures, axes, axes), (structures * axes, axes)]:
+        return axes
+    raise ValueError(
+        f"the shape of the cell is {tuple(shape)}; it must be [3] lengths or [3, 3] vectors as "
+        f"rows, or [S, 3, 3] for S structures; here S is {structures}"
+    )
+
+
+def require_flag_shape(shape: tuple[int, ...], axes: int, structures: int) -> None:
+    if shape not in [(), (axes,), (1, axes), (structures, axes), (structures * axes,)]:
         raise ValueError(
-            f"the shape of periodic is {flags.shape}; give one flag, one for each of the {axes} "
+            f"the shape of periodic is {tuple(shape)}; give one flag, one for each of the {axes} "
             f"cell vectors, or [S, {axes}] for S structures; here S is {structures}"
         )
 
+
+def is_ambiguous(shape: tuple[int, ...], axes: int, structures: int) -> bool:
+    """Whether flags could be one for each structure. It matters only if they differ."""
+    return axes == structures > 1 and shape == (axes,)
+
+
+def ambiguous_flags(axes: int) -> ValueError:
+    return ValueError(
+        f"the shape of periodic is ({axes},), which could be a flag for each of the {axes} cell "
+        f"vectors or for each of the {axes} structures; give [1, {axes}] flags that all structures "
+        f"share, or [{axes}, {axes}] with a row for each"
+    )
+
+
+def require_open(periodic: Any) -> None:
+    """For flags that came without a cell."""
+    if periodic is not None and to_numpy(periodic, "periodic").any():
+        raise ValueError("periodic axes need a cell")
+
+
+def cells(cell: Any, periodic: Any, structures: int = 1) -> list[_core.Cell]:
+    """One cell for each structure. A single cell, or a single row of flags, serves them all."""
+    if cell is None:
+        require_open(periodic)
+        return [_core.Cell()] * structures
+
+    given = cell_array(cell)
+    if given.shape == (3, 3) and periodic is None:  # The commonest case, without what follows.
+        return [_core.Cell(given.tolist(), (True, True, True))] * structures
+    axes = cell_axes(given.shape, structures)
+    flags = flag_array(True if periodic is None else periodic)
+    require_flag_shape(flags.shape, axes, structures)
+    if is_ambiguous(flags.shape, axes, structures) and flags.any() != flags.all():
+        raise ambiguous_flags(axes)
+
+    vectors = np.diag(given) if given.ndim == 1 else given
     all_vectors = np.zeros((structures, 3, 3))
     all_vectors[:, :axes, :axes] = vectors.reshape(-1, axes, axes)
     all_flags = np.zeros((structures, 3), bool)

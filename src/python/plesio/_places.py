@@ -42,7 +42,7 @@ def to_numpy(values: Any, name: str = "an argument") -> Any:
     if type(values) is np.ndarray and values.dtype.kind in "biuf":
         return values.copy()
     require_plain(name, values)
-    return np.asarray(place_of(values)._plain(name, values).tolist())
+    return np.asarray(place_of(values)._plain(name, values).tolist()).reshape(values.shape)
 
 
 class Place(ABC):
@@ -169,7 +169,8 @@ class OperatorPlace(Place):
         return self._torch.utils.dlpack.to_dlpack(array)
 
     def _stream(self) -> int:
-        return int(self._torch.cuda.current_stream(self._device).cuda_stream)
+        # torch.cuda.current_stream takes microseconds to wrap the same handle.
+        return int(self._torch._C._cuda_getCurrentRawStream(self.gpu))
 
 
 class TorchPlace(OperatorPlace):

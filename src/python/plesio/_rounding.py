@@ -104,7 +104,7 @@ def _check(name: str, rows: Any, distance: float, allowed: float) -> None:
 def _sample(vectors: Array) -> Any:
     """Some of the finite rows, on the host. An odd step misses the commonest periods."""
     rows = vectors[:: len(vectors) // SAMPLED_ROWS | 1]
-    rows = np.asarray(rows) if isinstance(rows, np.ndarray) else to_numpy(rows).reshape(rows.shape)
+    rows = np.asarray(rows) if isinstance(rows, np.ndarray) else to_numpy(rows)
     return rows[np.isfinite(rows).all(axis=1)]
 
 
