@@ -1,7 +1,8 @@
 """Exact neighbor search for NumPy, PyTorch and CuPy.
 
 Every call takes the caller's arrays without copying them, runs on their device and current stream,
-and returns arrays of the same kind. `plesio.torch` has replacements for PyTorch3D's functions.
+and returns arrays of the same kind. `plesio.torch` has replacements for PyTorch3D's functions and
+the edges of learned potentials, and `plesio.ase` has ASE's neighbor list.
 """
 
 import atexit
@@ -64,6 +65,6 @@ os.register_at_fork(
 
 
 def __getattr__(name: str) -> ModuleType:
-    if name == "torch":
-        return importlib.import_module(".torch", __name__)
+    if name in ("ase", "torch"):
+        return importlib.import_module(f".{name}", __name__)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
