@@ -63,3 +63,31 @@ def images(points, queries, cell, reach):
     offsets = (steps[:, 0] + steps[:, 1]) + steps[:, 2]
     displacements = (points[None] - queries[:, None])[:, :, None] + offsets
     return contract_sum(displacements * displacements), shifts
+
+
+def edges(positions, cutoff, cells, periodic, offsets, half=False, strict=False, nearest=None):
+    """i, j, shifts and vectors, sorted, for [S, A, A] cells and atoms less than 2 cells apart."""
+    axes = cells.shape[-1]
+    width = max(axes, positions.shape[1])
+    padded = np.pad(positions, [(0, 0), (0, 3 - positions.shape[1])])
+    limit = positions.dtype.type(cutoff) ** 2
+    found = [(np.zeros(0, np.int64),) * 2 + (np.zeros((0, 3), np.int64), padded[:0])]
+    for start, end, given, flags in zip(offsets, offsets[1:], cells, periodic, strict=False):
+        cell = np.zeros((3, 3))
+        cell[:axes, :axes] = np.where(flags[:, None], given, 0)
+        inverse_heights = np.linalg.norm(np.linalg.pinv(cell), axis=0)
+        reach = np.where(cell.any(axis=1), 3 + cutoff * inverse_heights, 0).astype(int)
+        atoms = padded[start:end]
+        squares, shifts = images(atoms, atoms, cell, reach)
+        i, j, image = np.nonzero(squares < limit if strict else squares <= limit)
+        order = np.where(i == j, image - len(shifts) // 2, j - i)
+        i, j, image = (column[order > 0 if half else order != 0] for column in (i, j, image))
+        if nearest is not None:
+            ranked = np.lexsort((squares[i, j, image], i))
+            kept = np.sort(ranked[np.arange(len(i)) - np.searchsorted(i, i) < nearest])
+            i, j, image = i[kept], j[kept], image[kept]
+        steps = shifts[image].astype(positions.dtype)[:, :, None] * cell.astype(positions.dtype)
+        vectors = (atoms[j] - atoms[i]) + ((steps[:, 0] + steps[:, 1]) + steps[:, 2])
+        found.append((i + start, j + start, shifts[image], vectors))
+    i, j, shifts, vectors = map(np.concatenate, zip(*found, strict=True))
+    return i, j, shifts[:, :width], vectors[:, :width]

@@ -73,6 +73,9 @@ def operators(points):
         *near,
         *inside,
         *plesio.torch.sample_farthest_points(batch, K=3),
+        *plesio.torch.edges(points, 0.4, [1, 1, 1], capacity=80),
+        points[plesio.torch.neighbor_list(points, 2.0)[1]].sum(0),
+        points[plesio.torch.neighbor_list(points, 2.0, sort_rows=True)[1]].sum(0),
     ]
     return torch.cat([part.flatten().to(points.dtype) for part in parts])
 
@@ -109,7 +112,6 @@ def other_calls(device):
         "ball_query": lambda p: index.ball_query(p, 2.0, 2).squared_distances,
         "radius_search": lambda p: index.radius_search(p, 0.5).squared_distances,
         "pairs": lambda p: pairs.pairs(p).displacements,
-        "neighbor_list": lambda p: p[plesio.torch.neighbor_list(p, 0.7, sort_rows=True)[1]],
         "add": added,
         "search": lambda p: flat.search(p, 2).values,
         "range_search": lambda p: flat.range_search(p, 0.5).values,
@@ -277,10 +279,9 @@ def test_transforms_of_a_search_without_points(device):
 
 def test_other_calls_refuse_a_tangent(device):
     points, calls = cloud(device), other_calls(device)
-    for name in ("neighbor_list", "no_tensor"):  # Their tangents do not pass through Plesio.
-        call = calls.pop(name)
-        expected = torch.autograd.functional.jvp(call, points, points)[1]
-        torch.testing.assert_close(by_forward_ad(call, points, points.clone()), expected)
+    call = calls.pop("no_tensor")  # Its tangent does not pass through Plesio.
+    expected = torch.autograd.functional.jvp(call, points, points)[1]
+    torch.testing.assert_close(by_forward_ad(call, points, points.clone()), expected)
     for call in calls.values():
         with pytest.raises(plesio.Error, match="tangent, which would be lost"):
             by_forward_ad(call, points, points.clone())
@@ -289,7 +290,7 @@ def test_other_calls_refuse_a_tangent(device):
 def test_other_calls_refuse_a_backward_pass(device):
     points, calls = cloud(device).requires_grad_(), other_calls(device)
     calls["cell"] = lambda p: plesio.PointIndex(p.detach(), cell=p[0] + 1).knn(None, 2)[1]
-    for name in calls.keys() - {"neighbor_list", "no_tensor", "add"}:
+    for name in calls.keys() - {"no_tensor", "add"}:
         loss = calls[name](points).sum() + points.sum()
         with pytest.raises(plesio.Error, match="has no gradient"):
             torch.autograd.grad(loss, points)

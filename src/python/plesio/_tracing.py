@@ -7,8 +7,8 @@ import sys
 from ._core import Error
 
 REMEDY = (
-    "make the call outside, and pass its result in; or use plesio.knn, ball_query, farthest_points "
-    "or gemv with tensors, which PyTorch can follow"
+    "make the call outside, and pass its result in; or use plesio.knn, ball_query, "
+    "farthest_points, gemv or plesio.torch.edges with tensors, which PyTorch can follow"
 )
 
 

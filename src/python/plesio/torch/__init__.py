@@ -1,17 +1,21 @@
 """Replacements for PyTorch3D's point cloud functions, and neighbor lists for learned potentials.
 
-Importing it registers the operators `knn`, `ball_query`, `farthest_points` and `gemv` under
-`torch.ops.plesio`. `plesio.knn` and its kin call those whenever they are given tensors.
+Importing it registers the operators `knn`, `ball_query`, `farthest_points`, `gemv`, `edges` and
+`neighbor_list` under `torch.ops.plesio`. `plesio.knn` and its kin call those whenever they are
+given tensors.
 """
 
-from ._neighbor_list import neighbor_list
+from ._edges import Edges, edges, neighbor_list, torchsim_neighbor_list
 from ._pytorch3d import KNN, ball_query, knn_gather, knn_points, sample_farthest_points
 
 __all__ = [
     "KNN",
+    "Edges",
     "ball_query",
+    "edges",
     "knn_gather",
     "knn_points",
     "neighbor_list",
     "sample_farthest_points",
+    "torchsim_neighbor_list",
 ]

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from .. import _gemv, _search
-from .._arguments import count, precision, real, require_axes
+from .._arguments import MOST_ROWS, count, precision, real, require_axes
 from .._kinds import require_plain
 from .._places import OperatorPlace
 from .._search import Criteria
@@ -112,7 +112,7 @@ def _fake_product(a: Tensor, x: Tensor, y: Tensor | None = None, *_: object) -> 
     return a.new_empty(a.shape[:1], dtype=getattr(torch, _gemv.product_dtype(a, x, y)))
 
 
-def _register(name: str, kernel: Callable[..., Any], fake: Callable[..., Any]) -> None:
+def define(name: str, kernel: Callable[..., Any], fake: Callable[..., Any]) -> None:
     # torch.library.custom_op does the same, but adds checks that cost more than a small search.
     schema = torch.library.infer_schema(kernel, mutates_args=())
     torch.library.define(f"plesio::{name}", schema, tags=(torch.Tag.pt2_compliant_tag,))
@@ -120,10 +120,10 @@ def _register(name: str, kernel: Callable[..., Any], fake: Callable[..., Any]) -
     torch.library.register_fake(f"plesio::{name}", fake)
 
 
-_register("knn", _knn, _fake_knn)
-_register("ball_query", _ball_query, _fake_ball_query)
-_register("farthest_points", _farthest_points, _fake_farthest_points)
-_register("gemv", _product, _fake_product)
+define("knn", _knn, _fake_knn)
+define("ball_query", _ball_query, _fake_ball_query)
+define("farthest_points", _farthest_points, _fake_farthest_points)
+define("gemv", _product, _fake_product)
 _autograd.register("knn", _gradients.KNN)
 _autograd.register("ball_query", _gradients.BALL_QUERY)
 _autograd.register("gemv", _gradients.GEMV)
@@ -144,8 +144,8 @@ def beside(owner: str, tensor: Tensor, name: str, values: Any) -> Any:
     return OperatorPlace(tensor.device).adopt(name, values, owner)
 
 
-def _size(name: str, value: Any) -> Any:
-    return value if isinstance(value, torch.SymInt) else count(name, value)
+def symbolic_count(name: str, value: Any, most: int = MOST_ROWS) -> Any:
+    return value if isinstance(value, torch.SymInt) else count(name, value, most)
 
 
 def find_neighbors(
@@ -172,10 +172,17 @@ def find_neighbors(
     shared = (radii, bool(exclude_self), method, is_squared, not is_tracing())
     if kind == "knn":
         operator = torch.ops.plesio.knn.default
-        own: tuple[Any, ...] = (_size("k", k), *lengths, padding, float(norm), radius, *shared)
+        own: tuple[Any, ...] = (
+            symbolic_count("k", k),
+            *lengths,
+            padding,
+            float(norm),
+            radius,
+            *shared,
+        )
     else:
         operator = torch.ops.plesio.ball_query.default
-        size = _size("max_neighbors", k)
+        size = symbolic_count("max_neighbors", k)
         own = (radius, size, *lengths, padding, bool(strict), keep, *shared, float(norm))
     found: Found = operator(points, queries, *own)
     return found
@@ -184,7 +191,7 @@ def find_neighbors(
 def sample_farthest(points: Tensor, samples: int, lengths: Any, counts: Any, starts: Any) -> Tensor:
     indices: Tensor = torch.ops.plesio.farthest_points.default(
         beside("points", points, "points", points),
-        _size("count", samples),
+        symbolic_count("count", samples),
         beside("points", points, "lengths", lengths),
         beside("points", points, "counts", counts),
         beside("points", points, "starts", starts),
