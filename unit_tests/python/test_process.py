@@ -146,6 +146,13 @@ def test_the_set_abstraction_example_learns():
     assert losses[-1] < losses[0] / 2
 
 
+def test_the_learned_potential_example_checks_itself():
+    pytest.importorskip("torch")
+    rows = [line.split() for line in run(EXAMPLES / "learned_potential.py").splitlines()]
+    edge_counts = {row[-2] for row in rows if row[0] == "step"}
+    assert len(edge_counts) > 1
+
+
 @pytest.mark.parametrize("scan", [None, "scans/bun_zipper.ply"])
 def test_the_normals_example_draws(tmp_path, scan):
     image = pytest.importorskip("matplotlib.image")
