@@ -21,6 +21,13 @@ target_link_libraries(plesio_benchmarks PRIVATE plesio_openmp Plesio::plesio ple
 set_target_properties(plesio_benchmarks PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin
                                                    LINKER_LANGUAGE CXX INSTALL_RPATH_USE_LINK_PATH ON)
 
+# Without Plesio's own flags, as a user's file is.
+add_library(plesio_force_loops OBJECT pairs/forces.cpp)
+target_include_directories(plesio_force_loops PRIVATE ${PROJECT_SOURCE_DIR}/perf_tests
+                                                      ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(plesio_force_loops PRIVATE Plesio::plesio)
+target_sources(plesio_benchmarks PRIVATE $<TARGET_OBJECTS:plesio_force_loops>)
+
 string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
 string(STRIP "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}}" flags)
 configure_file(support/build_facts.hpp.in build_facts.hpp ESCAPE_QUOTES)

@@ -29,7 +29,7 @@ void add_tables(const Suite& suite, bool is_double) {
   const Particles liquid{System::liquid, count};
   const std::string precision = is_double ? " double" : "";
   const auto add_row = [&](const std::string& table, const std::string& row, PairCase c) {
-    c.is_double = is_double;
+    c.is_double |= is_double;
     for (const Backend backend : suite.backends()) {
       c.backend = backend;
       add(suite, table + precision, row, to_string(backend), c);
@@ -62,11 +62,22 @@ void add_tables(const Suite& suite, bool is_double) {
   }
 
   const int structures = static_cast<int>(suite.size(16, 256, 256));
+  add_row("systems", "liquid", {.particles = liquid});
   add_row("systems", "clustered", {.particles = {System::clustered, count}});
   add_row("systems", "polydisperse", {.particles = {System::polydisperse, count}});
   add_row("systems", "batched", {.particles = {System::batched, structures * atoms_per_structure}});
   add_row("systems", "two droplets", {.particles = {System::droplets, count}});
   add_row("systems", "one escaped atom", {.particles = {System::escaped, count}});
+  add_row("systems", "droplet in a huge box",
+          {.particles = {System::huge_box, count}, .is_double = true, .periodic = true});
+  add_row("systems", "a rare type", {.particles = {System::rare_type, count}});
+  add_row("systems", "mixed radii", {.particles = {System::mixed_radii, count}});
+  add_row("systems", "adaptive radii", {.particles = {System::adaptive, count}});
+  add_row("systems", "adaptive radii, a tenth as many",
+          {.particles = {System::adaptive, count / 10}});
+  add_row("systems", "8 atoms in a cube", {.particles = {System::tiny_cube, 8}, .periodic = true});
+  add_row("systems", "8 atoms in a skewed cell",
+          {.particles = {System::skewed, 8}, .periodic = true});
 
   const RowLayout for_reading =
       suite.device.is_host ? RowLayout::compressed : RowLayout::column_major;
@@ -82,9 +93,32 @@ void add_tables(const Suite& suite, bool is_double) {
           {.particles = liquid, .periodic = true, .timed = Timed::reduce_unlisted});
 }
 
+void add_forces(const Suite& suite) {
+  const Particles liquid{System::liquid, atoms(suite.size(6, 30, 100))};
+  constexpr RowLayout columns = RowLayout::column_major;
+  for (const auto& [row, c] :
+       {std::pair<std::string, PairCase>{"open", {.particles = liquid, .is_double = true}},
+        {"periodic", {.particles = liquid, .is_double = true, .periodic = true}},
+        {"periodic, float", {.particles = liquid, .periodic = true}},
+        {"periodic, column-major",
+         {.particles = liquid, .is_double = true, .periodic = true, .layout = columns}},
+        {"periodic, column-major, float",
+         {.particles = liquid, .periodic = true, .layout = columns}}}) {
+    if (suite.device.is_host && c.layout == columns) continue;
+    for (const auto& [column, loop] : {std::pair{"for_each_pair", ForceLoop::for_each_pair},
+                                       {"for_each_neighbor", ForceLoop::for_each_neighbor},
+                                       {"by hand", ForceLoop::by_hand}}) {
+      suite.add("forces", row, column, needed_bytes(c), [c = c, loop = loop](const Timer& timer) {
+        return measure_forces(c, loop, timer);
+      });
+    }
+  }
+}
+
 }  // namespace
 
 void add_pair_cases(const Suite& suite) {
+  add_forces(suite);
   add_tables(suite, false);
   add_tables(suite, true);
   if (suite.is_quick) return;

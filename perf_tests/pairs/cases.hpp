@@ -22,6 +22,11 @@ struct PairCase {
 
 Measurement measure(const PairCase& c, const Timer& timer);
 
+enum class ForceLoop { for_each_pair, for_each_neighbor, by_hand };
+
+/// Lennard-Jones forces in the liquid, over a list with a skin.
+Measurement measure_forces(const PairCase& c, ForceLoop loop, const Timer& timer);
+
 void add_pair_cases(const Suite& suite);
 
 }  // namespace plesio::perf

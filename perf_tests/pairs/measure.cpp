@@ -1,40 +1,16 @@
 // Times one neighbor list, and checks a sample of its rows against brute force.
 #include <stdexcept>
 #include <string>
-#include <vector>
 
 #include <plesio/neighbor_list.hpp>
 #include <plesio/pair_search.hpp>
 #include <plesio/workspace.hpp>
 
 #include "pairs/cases.hpp"
-#include "support/space.hpp"
+#include "pairs/drawn.hpp"
 
 namespace plesio::perf {
 namespace {
-
-template <class Scalar>
-struct Drawn {
-  explicit Drawn(const Particles& what)
-      : particles(what),
-        side(what.side()),
-        positions("perf::positions", what.count),
-        radii("perf::radii", what.system == System::polydisperse ? what.count : 0) {
-    Kokkos::parallel_for("perf::draw_particles", Range(0, what.count), *this);
-  }
-
-  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t i) const {
-    double position[3];
-    draw_particle(particles, side, i, position);
-    for (int c = 0; c < 3; ++c) positions(i, c) = static_cast<Scalar>(position[c]);
-    if (radii.size() != 0) radii(i) = static_cast<Scalar>(polydisperse_radius(i, particles.count));
-  }
-
-  Particles particles;
-  double side;
-  Kokkos::View<Scalar* [3], Kokkos::LayoutRight, Space> positions;
-  Kokkos::View<Scalar*, Space> radii;
-};
 
 KOKKOS_INLINE_FUNCTION std::int64_t fingerprint(std::int64_t j, const Shift& s) {
   return (j + 1) * (1000 + 49 * s.x + 7 * s.y + s.z);
@@ -47,16 +23,25 @@ struct CompareRow {
     if (j == i) {
       list.for_each_neighbor(i, [&](const Pair<Scalar>& p) { sum -= fingerprint(p.j, p.shift); });
     }
-    const Scalar reach = drawn.radii.size() != 0 ? drawn.radii(i) + drawn.radii(j) : cutoff;
+    const Scalar reach = reach_to(j);
     const int across = 2 * images + 1;
     for (int k = 0; k < across * across * across; ++k) {
-      const Shift s{k / across / across - images, k / across % across - images,
-                    k % across - images};
+      const Shift s = basis.to_given(
+          {k / across / across - images, k / across % across - images, k % across - images});
       const int order = j != i ? static_cast<int>(j - i) : 2 * k + 1 - across * across * across;
       if (order == 0 || (half && order < 0)) continue;
       const auto d = cell.displacement(position(i), position(j), s);
       if (detail::squared_norm(d) <= detail::square(reach)) sum += fingerprint(j, s);
     }
+  }
+
+  KOKKOS_INLINE_FUNCTION Scalar reach_to(std::int64_t j) const {
+    if (drawn.types.size() != 0 && drawn.types(i) != drawn.types(j)) {
+      return static_cast<Scalar>(rare_type_reach * liquid_cutoff);
+    }
+    if (drawn.radii.size() == 0) return cutoff;
+    const Scalar a = drawn.radii(i), b = drawn.radii(j);
+    return drawn.particles.system == System::polydisperse ? a + b : detail::larger(a, b);
   }
 
   KOKKOS_INLINE_FUNCTION Vector3<Scalar> position(std::int64_t p) const {
@@ -66,6 +51,7 @@ struct CompareRow {
   Drawn<Scalar> drawn;
   View list;
   detail::Lattice<Scalar> cell;
+  detail::Basis basis;
   Scalar cutoff;
   int i;
   int images;
@@ -77,15 +63,18 @@ void check_rows(const PairCase& c, const Drawn<Scalar>& drawn, const View& list)
   const int count = c.particles.count;
   const bool is_batch = c.particles.system == System::batched;
   const int size = is_batch ? atoms_per_structure : count;
-  for (const int i : {0, 5, count / 3, count / 2 + 11, count - 1}) {
+  for (const int i : {0, 5, count / 3, (count / 2 + 11) % count, count - 1}) {
     detail::Lattice<Scalar> cell;
     for (int k = 0; k < 3; ++k) {
       const Cell::Vector v = c.particles.cell(i / size).vectors[k];
       cell.vectors[k] = detail::vector_cast<Scalar>(Vector3<double>{v[0], v[1], v[2]});
     }
+    const auto basis = c.particles.system == System::skewed
+                           ? detail::Basis{{{1, 0, 0}, {-19, 1, 0}, {361, -19, 1}}}
+                           : detail::Basis{};
+    const int images = is_batch || c.particles.is_tiny() ? 3 : c.periodic;
     const CompareRow<Scalar, View> compare{
-        drawn, list, cell, static_cast<Scalar>(c.particles.cutoff()), i, is_batch ? 3 : c.periodic,
-        c.half};
+        drawn, list, cell, basis, static_cast<Scalar>(c.particles.cutoff()), i, images, c.half};
     const std::int64_t first = i - i % size;
     std::int64_t difference = 0;
     Kokkos::parallel_reduce("perf::check_row", Range(first, first + size), compare, difference);
@@ -109,28 +98,13 @@ Measurement measure_in(const PairCase& c, const Timer& timer) {
   const auto& x = drawn.positions;
 
   Workspace workspace;
-  PairOptions options{.cutoff = particles.cutoff(),
-                      .half = c.half,
-                      .layout = c.layout,
-                      .sort_rows = c.sort_rows,
-                      .backend = c.backend,
-                      .workspace = &workspace};
-  ParticleSystem system;
-  std::vector<std::int64_t> offsets = {0};
-  std::vector<Cell> cells;
-  if (particles.system == System::batched) {
-    while (offsets.back() < particles.count) {
-      cells.push_back(particles.cell(std::ssize(cells)));
-      offsets.push_back(offsets.back() + atoms_per_structure);
-    }
-    system.structures = {offsets, cells};
-  } else if (c.periodic) {
-    system.cell = particles.cell(0);
-  }
-  if (particles.system == System::polydisperse) {
-    options.radii = Radii::sum;
-    system.radii = drawn.radii;
-  }
+  PairOptions options = drawn.options();
+  options.half = c.half;
+  options.layout = c.layout;
+  options.sort_rows = c.sort_rows;
+  options.backend = c.backend;
+  options.workspace = &workspace;
+  const ParticleSystem system = drawn.system(c.periodic);
 
   NeighborList<Scalar> list(options);
   list.build(exec, x, system);
@@ -161,7 +135,9 @@ Measurement measure_in(const PairCase& c, const Timer& timer) {
           .items = count,
           .traffic = 3 * sizeof(Scalar) * count + (touches_rows ? sizeof(std::int32_t) * pairs : 0),
           .peak_bytes = watch.peak(),
-          .counters = {{"points", count}, {"neighbors", pairs / count}}};
+          .counters = {{"points", count},
+                       {"neighbors", pairs / count},
+                       {"pair_ps", 1e9 * milliseconds / pairs}}};
 }
 
 }  // namespace

@@ -1,11 +1,11 @@
-// The particle systems of the benchmarks. Each has about 75 neighbors per particle.
+// The particle systems of the benchmarks. Most have about 75 neighbors per particle.
 #pragma once
 
 #include <cmath>
 #include <cstdint>
 #include <vector>
 
-#include <plesio/cell.hpp>
+#include <plesio/pair_options.hpp>
 #include "support/distributions.hpp"
 
 namespace plesio::perf {
@@ -18,26 +18,45 @@ enum class System {
   clustered,     ///< Distribution::clustered.
   polydisperse,  ///< Uniform, with radii from 1 to 100 and equal volume in each octave.
   batched,       ///< Sheared periodic cells of 50 uniform atoms at the liquid's density.
+  mixed_radii,   ///< Uniform, by the larger radius. Seven radii are from 1/3 to 1/192 of the rest.
+  adaptive,      ///< A Plummer sphere, by the larger radius: each the 16th neighbor's distance.
+  rare_type,     ///< The liquid, where one atom in 1,000 has 5 times the cutoff to the others.
+  huge_box,      ///< The liquid, wrapped around a corner of a periodic cube of side 10⁷.
+  tiny_cube,     ///< Uniform in a periodic cube of side 4, with a cutoff of 5.
+  skewed,        ///< The same lattice, from the vectors (4, 0, 0), (76, 4, 0) and (0, 76, 4).
 };
 
 inline constexpr double liquid_density = 0.8442;
 inline constexpr int atoms_per_structure = 50;
+inline constexpr double liquid_cutoff = 2.8;
+inline constexpr double huge_side = 1e7;
+inline constexpr int rare_type_reach = 5;
 
 struct Particles {
+  bool is_tiny() const { return system == System::tiny_cube || system == System::skewed; }
+
+  Radii radii() const {
+    if (system == System::polydisperse) return Radii::sum;
+    return system == System::mixed_radii || system == System::adaptive ? Radii::larger
+                                                                       : Radii::none;
+  }
+
   /// The side of the cube that they fill, or of each structure's.
   double side() const {
     if (system == System::clustered) return 1;
+    if (is_tiny()) return 4;
     const double density = system == System::polydisperse ? 0.36 : liquid_density;
     return std::cbrt((system == System::batched ? atoms_per_structure : count) / density);
   }
 
   double cutoff() const {
     if (system == System::clustered) return 0.00105 * std::cbrt(4e6 / count);
-    return system == System::polydisperse ? 0 : 2.8;
+    return is_tiny() ? 5 : liquid_cutoff;
   }
 
   Cell cell(std::int64_t structure) const {
-    const double l = side();
+    const double l = system == System::huge_box ? huge_side : side();
+    if (system == System::skewed) return Cell::triclinic({l, 0, 0}, {19 * l, l, 0}, {0, 19 * l, l});
     if (system != System::batched) return Cell::orthorhombic(l, l, l);
     Random random(2, structure);
     const auto tilt = [&] { return l * 0.4 * (random.uniform() - 0.5); };
@@ -69,7 +88,16 @@ PLESIO_INLINE void draw_particle(const Particles& particles, double side, std::i
                                  double* position) {
   const System system = particles.system;
   if (system == System::clustered) return draw_point(Distribution::clustered, 1, i, 3, position);
-  if (system == System::polydisperse || system == System::batched) {
+  if (system == System::adaptive) {
+    Random random(1, i);
+    const Position p = on_sphere(random, plummer_radius(random, 1e6));
+    position[0] = p.x;
+    position[1] = p.y;
+    position[2] = p.z;
+    return;
+  }
+  if (system == System::polydisperse || system == System::batched ||
+      system == System::mixed_radii || system == System::tiny_cube || system == System::skewed) {
     Random random(1, i);
     for (int c = 0; c < 3; ++c) position[c] = side * random.uniform();
     return;
@@ -80,6 +108,8 @@ PLESIO_INLINE void draw_particle(const Particles& particles, double side, std::i
   for (int c = 0; c < 3; ++c) {
     if (system == System::escaped && i == 0) position[c] = 1e9;
     if (system == System::droplets && 2 * i >= particles.count) position[c] += 1e4;
+    if (system == System::huge_box)
+      position[c] += (position[c] < side / 2 ? huge_side : 0) - side / 2;
   }
 }
 

@@ -28,6 +28,7 @@ DETAILS: dict[str, tuple[str, Callable[[float], str]]] = {
     "workspace_bytes": ("Workspace", lambda value: with_prefix(value, "B")),
     "bytes_per_vector": ("Bytes per vector", number),
     "neighbors": ("Neighbors each", lambda value: f"{value:.0f}"),
+    "pair_ps": ("A pair, ps", number),
     "longest_list": ("Longest list", lambda value: f"{value:,.0f}"),
     "recall": ("Recall", lambda value: f"{value:.3f}"),
     "bytes_sent": ("Sent per rank", lambda value: with_prefix(value, "B")),

@@ -48,7 +48,7 @@ class DeviceSort {
         items_(carver.take<uint64_t>(count_)),
         other_(carver.take<uint64_t>(count_)) {
     PairRules& all = tables_.rules;
-    all.snapshot = {.positions = carver.take<Vector3<double>>(count_),
+    all.snapshot = Snapshot{.positions = carver.take<Vector3<double>>(count_),
                     .wraps = carver.take<Shift>(structures.axes != 0 ? count_ : 0),
                     .lattices = tables_.plan.lattices,
                     .bases = tables_.plan.bases,

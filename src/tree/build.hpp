@@ -170,10 +170,8 @@ void fit_level(const Device& device, const FitBoxes<Scalar>& step) {
 }
 
 template <class Device, class Scalar>
-void sort_points(const Device& device, const Clouds<Scalar>& clouds, const KeyedTree<Scalar>& order,
-                 const SortBuffers<Scalar>& buffers) {
-  if (clouds.rows == 0) return;
-  if (clouds.dimensions > 3) return sort_by_medians(device, clouds, order, buffers);
+void sort_along_curve(const Device& device, const Clouds<Scalar>& clouds,
+                      const KeyedTree<Scalar>& order, const SortBuffers<Scalar>& buffers) {
   const Curve& curve = order.curve;
   const int32_t leaves = nodes_over(clouds.rows);
   fit_frame(device, clouds, order.frame, buffers.sample, buffers.spare);
@@ -193,6 +191,14 @@ void sort_points(const Device& device, const Clouds<Scalar>& clouds, const Keyed
   device.for_each("plesio::gather_points", int64_t{leaves} * fanout,
                   GatherPoints<Scalar>{runs, clouds, words, (uint64_t{1} << curve.row_bits) - 1});
   refine_runs(device, clouds, runs, buffers.passes);
+}
+
+template <class Device, class Scalar>
+void sort_points(const Device& device, const Clouds<Scalar>& clouds, const KeyedTree<Scalar>& order,
+                 const SortBuffers<Scalar>& buffers) {
+  if (clouds.rows == 0) return;
+  if (clouds.dimensions > 3) return sort_by_medians(device, clouds, order, buffers);
+  sort_along_curve(device, clouds, order, buffers);
 }
 
 template <class Device, class Scalar>

@@ -1,6 +1,7 @@
 // Systems that a plain grid would serve badly: many scales, vast spaces and skewed cells.
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "pairs/harness/check.hpp"
@@ -71,7 +72,10 @@ TEST(UnevenPairs, EnoughToFillAGpu) {
   for (const RowLayout layout : all_layouts) {
     Scene scene{.is_double = layout == RowLayout::row_major};
     add_cusp(random, 40'000, scene);
-    for (double& radius : scene.radii) radius /= 3;
+    for (int i = 0; i < scene.size(); ++i) {  // So that no row holds the whole center.
+      const auto [x, y, z] = scene.positions[i];
+      scene.radii[i] = std::min(scene.radii[i], std::hypot(x, y, z)) / 4;
+    }
     const PairOptions options{.radii = Radii::larger, .layout = layout};
     std::vector<Found> entries = expect_one_order(scene, options);
     std::erase_if(entries, [](const Found& pair) { return pair.i >= 40; });
@@ -115,9 +119,9 @@ void add_droplets(Random& random, const Cell& cell, Scene& scene) {
 TEST(UnevenPairs, DropletsInAVastSpace) {
   for_each_seed(60, [](Random& random) {
     Scene scene{.dimensions = random.pick({2, 3, 3}), .is_double = !random.one_in(3)};
+    const double side = scene.is_double ? random.pick({2e4, 1e7, 1e11}) : 2e4;
     scene.offsets = {0};
     for (int left = random.pick({1, 1, 3}); left > 0; --left) {
-      const double side = scene.is_double ? random.pick({2e4, 1e7, 1e11}) : 2e4;
       Cell cell = random_cell(random, side, scene.dimensions);
       if (side < 1e8 && random.one_in(2)) {
         cell = Cell::orthorhombic(side, 3, scene.dimensions == 3 ? side : 0, cell.periodic);

@@ -55,7 +55,7 @@ struct CurveOrder {
     if (shape.packed) upload_spans(problem, spans);
     device.for_each("plesio::pairs::place_for_curve", shape.rows,
                     PlaceForCurve<Real>{locate, placed});
-    sort_points(device, Clouds<Real>{shape, &placed->x, 0, 3, 1, spans}, order, buffers);
+    sort_along_curve(device, Clouds<Real>{shape, &placed->x, 0, 3, 1, spans}, order, buffers);
     device.for_each("plesio::pairs::take_curve_order", shape.rows,
                     TakeCurveOrder<Real>{locate.snapshot, order.points, items});
   }
