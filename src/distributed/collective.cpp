@@ -31,7 +31,7 @@ struct Ballot {
   Spread failed_rank;
   Spread vote;
   Spread call;
-  std::array<Spread, 28> arguments;
+  std::array<Spread, 31> arguments;
 };
 
 uint32_t number_of(std::string_view call) {

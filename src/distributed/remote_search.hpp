@@ -6,6 +6,7 @@
 #include "api/points/checks.hpp"
 #include "distributed/call.hpp"
 #include "distributed/index_memory.hpp"
+#include "distributed/inputs.hpp"
 #include "distributed/merge_steps.hpp"
 #include "distributed/router.hpp"
 
@@ -56,20 +57,6 @@ struct LookUp {
   const int64_t* values;
   int64_t* places;
 };
-
-template <class T>
-Array array_of(T* data, std::initializer_list<int64_t> extents, int64_t row_stride = 1) {
-  Array array;
-  if (data == nullptr) return array;
-  array.data = data;
-  array.element = element_of<T>();
-  array.rank = static_cast<int>(extents.size());
-  std::ranges::copy(extents, array.extent);
-  array.stride[0] = row_stride;
-  array.stride[1] = 1;
-  array.host_accessible = array.device_accessible = array.writable = true;
-  return array;
-}
 
 template <class Scalar, class MemorySpace>
 EntryLists<Scalar> lists_of(const Matches<Scalar, MemorySpace>& matches, Columns columns) {

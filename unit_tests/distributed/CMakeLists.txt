@@ -6,6 +6,7 @@ plesio_add_test_program(
         harness/partition.cpp
         harness/world.cpp
         halo_test.cpp
+        halo_radii_test.cpp
         search_test.cpp
         shards_test.cpp
   KOKKOS harness/runner.cpp views_test.cpp

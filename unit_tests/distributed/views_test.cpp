@@ -260,6 +260,12 @@ TEST_F(Views, HaloRefusesViewsThatDoNotFit) {
   EXPECT_TRUE(fails_alike([&] { halo.forward(exec, too_few); }, {"forward", "values has"}));
   EXPECT_TRUE(fails_alike([&] { halo.reverse_sum(exec, too_few); }, {"reverse_sum", "values has"}));
   EXPECT_TRUE(fails_alike([&] { halo.build(exec, points, Cell::open(), -1); }, {"cutoff"}));
+  const auto with_radii = [&](const auto& radii) {
+    return [&, radii] { halo.build(exec, points, Cell::open(), radii, {.radii = Radii::sum}); };
+  };
+  EXPECT_TRUE(fails_alike(with_radii(RowMajor<float*>("radii", owned - (is_last_rank() ? 1 : 0))),
+                          {"Halo::build", "radii has shape", "one value for each"}));
+  EXPECT_TRUE(fails_alike(with_radii(RowMajor<double*>("radii", owned)), {"must hold float"}));
   if (world_size() > 1) {
     const RowMajor<float**> uneven("uneven", halo.size(), is_last_rank() ? 3 : 2);
     EXPECT_TRUE(fails_alike([&] { halo.forward(exec, uneven); }, {"is 8 on one rank and 12"}));

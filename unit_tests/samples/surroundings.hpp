@@ -15,9 +15,10 @@ extern Kokkos::View<float**> points, queries, vectors;
 
 namespace distributed_page {
 extern Kokkos::View<double*[3]> owned_positions, x, forces;
-extern Kokkos::View<double*> temperature;
+extern Kokkos::View<double*> temperature, owned_radii;
 extern Kokkos::View<std::int64_t*> ids;
 extern plesio::Cell cell;
+extern plesio::distributed::Halo<> halo;
 extern double cutoff, skin;
 extern plesio::NeighborList<double> list;
 }  // namespace distributed_page

@@ -6,6 +6,7 @@
 #include <plesio/cell.hpp>
 #include <plesio/distributed/communicator.hpp>
 #include <plesio/distributed/detail/calls.hpp>
+#include <plesio/pair_options.hpp>
 #include <plesio/points.hpp>
 
 namespace plesio::distributed {
@@ -44,6 +45,18 @@ class Halo {
         exec, state_,
         detail::mpi::describe_points<detail::ScalarOf<Positions>>(communicator(), exec, positions),
         cell, cutoff);
+  }
+
+  /// The same for a list with these `options`, whose particles have `radii`: a View [particle] in
+  /// the positions' precision. It chooses just those that the list stores for an owned particle.
+  /// All ranks give the same `radii`, `skin` and `relative_skin` among the options.
+  template <class ExecutionSpace, class Positions, detail::ViewLike RadiusView>
+  void build(const ExecutionSpace& exec, const Positions& positions, const Cell& cell,
+             const RadiusView& radii, const PairOptions& options) {
+    calls(exec).build(
+        exec, state_,
+        detail::mpi::describe_points<detail::ScalarOf<Positions>>(communicator(), exec, positions),
+        cell, radii, options);
   }
 
   /// Sets each ghost's row to its owner's. `values` is a View [particle]... of any type and layout,

@@ -138,15 +138,51 @@ struct RecordPair {
   RowMajor<int*> count;
 };
 
+/// Of the particles in `rows`, by their `numbers`.
 template <class Scalar>
-HaloAnswer exchange_halo_of(const Divided& divided, double cutoff, const Settings& settings) {
+std::vector<NumberedPair> list_pairs(const RowMajor<Scalar**>& positions,
+                                     const ParticleSystem& system, const PairOptions& options,
+                                     const std::vector<int64_t>& numbers, Span rows) {
+  if (options.radii == Radii::own) return {};  // That rule is tested by its ghosts alone.
   const Space exec;
-  const Cell& cell = divided.whole.cell;
+  NeighborList<Scalar> list(options);
+  list.build(exec, positions, system);
+  const RecordPair<Scalar> record{RowMajor<Pair<Scalar>*>("pairs", list.stored_pairs()),
+                                  RowMajor<int*>("count", 1)};
+  list.for_each_pair(exec, positions, system, record);
+
+  std::vector<Pair<Scalar>> pairs = to_vector(record.pairs);
+  pairs.resize(to_vector(record.count)[0]);
+  std::vector<NumberedPair> numbered;
+  for (const Pair<Scalar>& pair : pairs) {
+    const auto [x, y, z] = pair.shift;
+    if (pair.i >= rows.begin && pair.i < rows.end)
+      numbered.push_back({numbers[pair.i], numbers[pair.j], {x, y, z}, pair.squared_distance});
+  }
+  std::ranges::sort(numbered);
+  return numbered;
+}
+
+template <class Scalar>
+HaloAnswer exchange_halo_of(const SizedProblem& problem, const Settings& settings) {
+  const Space exec;
+  const Divided& divided = problem.divided;
+  PairOptions options = problem.options;
+  options.backend = settings.backend;
+  ParticleSystem system{.cell = divided.whole.cell};
   auto positions = to_points<Scalar>(own_rows(divided.whole.points, divided.points));
   auto numbers = to_list(numbers_in(own_span(divided.points)));
 
   distributed::Halo halo(settings.communicator());
-  halo.build(exec, positions, cell, cutoff);
+  if (problem.radii.empty()) {
+    halo.build(exec, positions, system.cell, options.cutoff);
+  } else {
+    auto radii = to_view<Scalar*>(own_part(problem.radii, divided.points), positions.extent(0));
+    halo.build(exec, positions, system.cell, radii, options);
+    Kokkos::resize(radii, halo.size());
+    halo.forward(exec, radii);
+    system.radii = radii;
+  }
   Kokkos::resize(positions, halo.size(), divided.whole.points.dimensions);
   Kokkos::resize(numbers, halo.size());
   halo.forward(exec, positions);
@@ -156,25 +192,23 @@ HaloAnswer exchange_halo_of(const Divided& divided, double cutoff, const Setting
   const auto copies = to_list(marks);
   halo.reverse_sum(exec, copies);
 
-  const ParticleSystem system{.cell = cell, .owned = halo.owned()};
-  NeighborList<Scalar> list({.cutoff = cutoff, .backend = settings.backend});
-  list.build(exec, positions, system);
-  const RecordPair<Scalar> record{RowMajor<Pair<Scalar>*>("pairs", list.stored_pairs()),
-                                  RowMajor<int*>("count", 1)};
-  list.for_each_pair(exec, positions, system, record);
-
+  system.owned = halo.owned();
   const std::vector<int64_t> number = to_vector(numbers);
-  HaloAnswer answer{.ghosts = {number.begin() + halo.owned(), number.end()},
-                    .copies = to_vector(copies)};
+  HaloAnswer answer{
+      .ghosts = {number.begin() + halo.owned(), number.end()},
+      .pairs = list_pairs<Scalar>(positions, system, options, number, {0, halo.owned()}),
+      .copies = to_vector(copies)};
   answer.copies.resize(halo.owned());
-  std::vector<Pair<Scalar>> pairs = to_vector(record.pairs);
-  pairs.resize(to_vector(record.count)[0]);
-  for (const Pair<Scalar>& pair : pairs) {
-    const auto [x, y, z] = pair.shift;
-    answer.pairs.push_back({number[pair.i], number[pair.j], {x, y, z}, pair.squared_distance});
-  }
-  std::ranges::sort(answer.pairs);
   return answer;
+}
+
+template <class Scalar>
+std::vector<NumberedPair> pairs_alone_of(const SizedProblem& problem) {
+  const Problem& whole = problem.divided.whole;
+  return list_pairs<Scalar>(
+      to_points<Scalar>(whole.points),
+      {.cell = whole.cell, .radii = to_view<Scalar*>(problem.radii, problem.radii.size())},
+      problem.options, numbers_in({0, whole.points.size()}), own_span(problem.divided.points));
 }
 
 template <class Index>
@@ -214,9 +248,18 @@ std::unique_ptr<IndexRunner> make_index_runner(const Divided& divided, const Set
 }
 
 HaloAnswer exchange_halo(const Divided& divided, double cutoff, const Settings& settings) {
-  return divided.whole.precision == Precision::float32
-             ? exchange_halo_of<float>(divided, cutoff, settings)
-             : exchange_halo_of<double>(divided, cutoff, settings);
+  return exchange_halo({divided, {}, {.cutoff = cutoff}}, settings);
+}
+
+HaloAnswer exchange_halo(const SizedProblem& problem, const Settings& settings) {
+  return problem.divided.whole.precision == Precision::float32
+             ? exchange_halo_of<float>(problem, settings)
+             : exchange_halo_of<double>(problem, settings);
+}
+
+std::vector<NumberedPair> pairs_alone(const SizedProblem& problem) {
+  return problem.divided.whole.precision == Precision::float32 ? pairs_alone_of<float>(problem)
+                                                               : pairs_alone_of<double>(problem);
 }
 
 ShardAnswer search_shards(const ShardProblem& problem, const Settings& settings) {

@@ -6,6 +6,7 @@
 #include <memory>
 #include <vector>
 
+#include <plesio/pair_options.hpp>
 #include <plesio/vector_options.hpp>
 #include "distributed/harness/partition.hpp"
 #include "distributed/harness/world.hpp"
@@ -46,6 +47,18 @@ struct HaloAnswer {
 };
 
 HaloAnswer exchange_halo(const Divided& divided, double cutoff, const Settings& settings);
+
+/// Particles with a radius each.
+struct SizedProblem {
+  Divided divided;
+  std::vector<double> radii;  ///< Of all particles.
+  PairOptions options;
+};
+
+HaloAnswer exchange_halo(const SizedProblem& problem, const Settings& settings);
+
+/// This rank's pairs from a NeighborList of all particles, sorted.
+std::vector<NumberedPair> pairs_alone(const SizedProblem& problem);
 
 /// Vectors with their numbers among all, divided by `repeats`, as ids.
 struct ShardProblem {

@@ -10,6 +10,7 @@
 #include <plesio/distributed/communicator.hpp>
 #include <plesio/distributed/detail/field.hpp>
 #include <plesio/distributed/neighbors.hpp>
+#include <plesio/pair_options.hpp>
 #include <plesio/vector_options.hpp>
 
 namespace plesio::detail::mpi {
@@ -82,6 +83,8 @@ template <class ExecutionSpace>
 struct HaloCalls {
   static void build(const ExecutionSpace& exec, HaloState& state, const PointSet& positions,
                     const Cell& cell, double cutoff);
+  static void build(const ExecutionSpace& exec, HaloState& state, const PointSet& positions,
+                    const Cell& cell, const Array& radii, const PairOptions& options);
   static void forward(const ExecutionSpace& exec, const HaloState& state, const Field& values);
   static void reverse_sum(const ExecutionSpace& exec, const HaloState& state, const Field& values,
                           Element element);
