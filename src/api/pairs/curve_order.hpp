@@ -42,7 +42,8 @@ struct CurveOrder {
                            .cloud_rows = problem.count,
                            // A cell's frame may turn a missing axis anywhere.
                            .dimensions = problem.is_periodic() ? 3 : problem.dimensions,
-                           .likely_size = problem.largest_structure(),
+                           // So many scales need the longest keys.
+                           .likely_size = largest<int32_t>,
                            .packed = problem.structures() > 1};
     KeyedTree<Real> order;
     SortBuffers<Real> buffers;
