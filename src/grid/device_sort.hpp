@@ -49,11 +49,11 @@ class DeviceSort {
         other_(carver.take<uint64_t>(count_)) {
     PairRules& all = tables_.rules;
     all.snapshot = Snapshot{.positions = carver.take<Vector3<double>>(count_),
-                    .wraps = carver.take<Shift>(structures.axes != 0 ? count_ : 0),
-                    .lattices = tables_.plan.lattices,
-                    .bases = tables_.plan.bases,
-                    .starts = tables_.plan.starts,
-                    .structures = structures.count};
+                            .wraps = carver.take<Shift>(structures.axes != 0 ? count_ : 0),
+                            .lattices = tables_.plan.lattices,
+                            .bases = tables_.plan.bases,
+                            .starts = tables_.plan.starts,
+                            .structures = structures.count};
     all.owned = all.end_row = count_;
     all.is_double = std::is_same_v<Real, double>;
   }

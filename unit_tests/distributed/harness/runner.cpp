@@ -143,7 +143,6 @@ template <class Scalar>
 std::vector<NumberedPair> list_pairs(const RowMajor<Scalar**>& positions,
                                      const ParticleSystem& system, const PairOptions& options,
                                      const std::vector<int64_t>& numbers, Span rows) {
-  if (options.radii == Radii::own) return {};  // That rule is tested by its ghosts alone.
   const Space exec;
   NeighborList<Scalar> list(options);
   list.build(exec, positions, system);
