@@ -181,27 +181,27 @@ class RowBuilder {
   void count_parts() {
     const int64_t tasks = sorted_.tasks;
     job_.parts = temporary<int64_t>(tasks + 1);
+    job_.last_part = tasks - 1;
     const SortScratch spare(device_, search_.scratch, tasks + 1);
     carve_findings();
     count_split_rows(device_, sorted_, job_, spare.memory);
   }
 
-  /// Room for what counting finds, which spares filling a second search. It takes about 1.5 times
-  /// the memory of the list at most, and the build does without if there is none.
+  /// Room for what counting finds, which spares filling a second search. It takes at most 1.5 times
+  /// the memory of the list and 64 bytes a task, and the build does without if there is none.
   void carve_findings() {
-    if (state_.needs_images) return;
     drop_findings();
     findings_mark_ = search_.scratch.mark();
     const int64_t tasks = larger<int64_t>(sorted_.tasks, 1);
     const int64_t mean = held_entries() / tasks;
     try {
-      if (AnyDevice::is_host && !sorted_.splits_rows && !job_.rows.is_padded()) {
-        const int32_t depth = saturated(mean + mean / 4);
-        job_.recorded = temporary<int32_t>(depth * tasks);
-        job_.recorded_depth = depth;
-      } else if (is_uneven() && sorted_.sites.sized != nullptr) {
-        const auto depth =
-            static_cast<int>(smaller<int64_t>(mean * 3 / 4, tuning::most_cached_masks));
+      if (AnyDevice::is_host && (sorted_.splits_rows || !job_.rows.is_padded())) {
+        job_.recording = search_.scratch.carve([&](Carver& carver) {
+          return carve_recording(carver, tasks, held_entries(), state_.needs_images);
+        });
+      } else if (is_uneven() && sorted_.sites.sized != nullptr && !state_.needs_images) {
+        const auto depth = static_cast<int>(
+            mean == 0 ? 0 : smaller<int64_t>(mean * 3 / 4 + 8, tuning::most_cached_masks));
         job_.cached = search_.scratch.carve([&](Carver& carver) {
           return CachedMasks{carver.take<HitMask>(depth * tasks),
                              carver.take<int32_t>(depth != 0 ? tasks : 0), depth};
@@ -216,8 +216,7 @@ class RowBuilder {
   void drop_findings() {
     if (findings_mark_) search_.scratch.rewind(*findings_mark_);
     job_.cached = {};
-    job_.recorded = nullptr;
-    job_.recorded_depth = 0;
+    job_.recording = {};
   }
 
   void total() {

@@ -9,7 +9,9 @@ namespace plesio::detail::pairs {
 /// The plan, with what kernels read of the host's choices. That spares a copy to the device.
 template <class Real, class Atomics>
 struct WriteTables {
-  PLESIO_INLINE void operator()(int64_t s) const {
+  PLESIO_INLINE void operator()(int64_t item) const {
+    if (item % spacing != 0) return;
+    const int64_t s = item / spacing;
     plan(s);
     if (s != 0) return;
     *stored_rules = rules;
@@ -21,6 +23,8 @@ struct WriteTables {
   PairRules* stored_rules;
   Level* level;
   int split_bits;
+  /// A plan is long and writes far apart from the next, so a GPU spreads few of them widely.
+  int spacing = 1;
 };
 
 template <class Real, class AnyDevice>
@@ -68,7 +72,11 @@ class DeviceSort {
     plan.dimensions = input.dimensions;
     plan.limits = limits;
     plan.report = report;
-    device.for_each("plesio::pairs::plan", structures.count, tables_);
+    if (!AnyDevice::is_host) {
+      tables_.spacing =
+          clamp(128 * device.traits().processors / larger(structures.count, 1), 1, 32);
+    }
+    device.for_each("plesio::pairs::plan", int64_t{structures.count} * tables_.spacing, tables_);
 
     const Snapshot& snapshot = tables_.rules.snapshot;
     const Locator<Real> locate{snapshot, {}, plan.frames, plan.grids, index_bits(count_), false};
@@ -95,11 +103,9 @@ class DeviceSort {
  private:
   uint64_t* sort(const AnyDevice& device, const SortScratch& spare) const {
     const Snapshot& snapshot = tables_.rules.snapshot;
-    if (!AnyDevice::is_host && count_ <= tuning::most_ranked_blindly &&
+    if (!AnyDevice::is_host && count_ <= tuning::most_ranked_in_all &&
         count_ <= int64_t{tuning::most_ranked} * larger(snapshot.structures, 4)) {
-      device.for_each("plesio::pairs::rank_in_structure", count_,
-                      RankInStructure{snapshot, items_, other_, count_});
-      return other_;
+      return rank_sort(device, snapshot, items_, other_, count_);
     }
     const int low = index_bits(count_);
     const int bits = tables_.plan.shares.key_bits() + bit_width(snapshot.structures - 1);

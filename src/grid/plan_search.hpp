@@ -22,8 +22,8 @@ struct PlannedSearch {
 template <class AnyDevice>
 PlannedSearch plan_search(const AnyDevice& device, PairProblem& problem, Scratch& scratch) {
   const int32_t count = problem.count;
-  const SortScratch spare(device, scratch,
-                          larger(count + int64_t{1}, int64_t{2} * problem.excluded_pairs));
+  const int64_t with_ends = count + int64_t{2} * problem.structures();
+  const SortScratch spare(device, scratch, larger(with_ends, int64_t{2} * problem.excluded_pairs));
   const ParticleInput input = read_particles(problem, scratch);
   const Survey survey = take_survey(device, problem, input, scratch, spare);
 
@@ -35,9 +35,8 @@ PlannedSearch plan_search(const AnyDevice& device, PairProblem& problem, Scratch
     return {problem, scratch, input, spare, {}, std::move(planner).plan_tree()};
   }
   Squeezed squeezed;
-  if (count > tuning::most_unsqueezed && count + int64_t{2} * problem.structures() <= max_rows &&
-      planner.is_vast()) {
-    squeezed = Squeezer(device, problem, input, scratch, planner).run();
+  if (count > tuning::most_unsqueezed && with_ends <= max_rows && planner.is_vast()) {
+    squeezed = Squeezer(device, problem, input, scratch, spare, planner).run();
   }
   return {problem, scratch, input, spare, squeezed, std::move(planner).plan_grids()};
 }

@@ -6,6 +6,7 @@
 #include <plesio/detail/list_state.hpp>
 #include <plesio/detail/numeric.hpp>
 #include "grid/cached_masks.hpp"
+#include "runtime/scratch.hpp"
 
 namespace plesio::detail::pairs {
 
@@ -37,6 +38,23 @@ struct Slot {
   bool pads;
 };
 
+/// The entries that a CPU found while it counted. Tasks that did not fit are searched again.
+struct Recording {
+  static constexpr int64_t missing = -1;
+
+  /// By task. Null if nothing is recorded.
+  int64_t* starts = nullptr;
+  int32_t* indices = nullptr;
+  Image* images = nullptr;
+  int64_t capacity = 0;
+};
+
+inline Recording carve_recording(Carver& carver, int64_t tasks, int64_t entries, bool has_images) {
+  if (entries == 0) return {};
+  return {carver.take<int64_t>(tasks), carver.take<int32_t>(entries),
+          carver.take<Image>(has_images ? entries : 0), entries};
+}
+
 struct RowJob {
   /// Compressed rows also put it in the offsets, for a scan that runs one past the rows.
   PLESIO_INLINE void set_count(int32_t row, int32_t count) const {
@@ -44,6 +62,11 @@ struct RowJob {
     if (rows.is_padded()) return;
     rows.offsets[row] = count;
     if (row + 1 == rows.count) rows.offsets[rows.count] = 0;
+  }
+
+  PLESIO_INLINE void set_part(int64_t task, int64_t count) const {
+    parts[task] = count;
+    if (task == last_part) parts[task + 1] = 0;
   }
 
   /// Each whole group of `width` rows of a column-major list makes a square. Warps write its rows
@@ -73,15 +96,14 @@ struct RowJob {
   Rows rows;
   /// Only if rows are split. By task: its count, and later the entries of all earlier tasks.
   int64_t* parts = nullptr;
+  int64_t last_part = 0;
   /// If given, tasks go by row instead of by place, and this is each row's place.
   const int32_t* places = nullptr;
   /// The entries that compressed rows have room for.
   int64_t capacity = 0;
-  /// What counting leaves for filling on a GPU.
+  /// What counting leaves for filling, on a GPU and on a CPU.
   CachedMasks cached;
-  /// The same on a CPU, with room for `recorded_depth` indices for each task. See Recording.
-  int32_t* recorded = nullptr;
-  int recorded_depth = 0;
+  Recording recording;
   /// If given, native warps search together. A bit for each place marks those that they leave out.
   uint32_t* left_behind = nullptr;
 };
@@ -91,14 +113,13 @@ struct SingleLane {
   static constexpr int lanes = 1;
 };
 
-template <bool OnHost>
 struct PairCounter : SingleLane {
   PLESIO_INLINE explicit PairCounter(const MaskRecorder& recorder) : recorder(recorder) {}
 
-  PLESIO_INLINE void take(const Candidates<OnHost>& batch, Image /*image*/) {
+  PLESIO_INLINE void take(const Candidates<false>& batch, Image /*image*/) {
     int32_t found = 0;
     PLESIO_UNROLL
-    for (int k = 0; k < Candidates<OnHost>::size; ++k) found += batch.is_pair[k];
+    for (int k = 0; k < Candidates<false>::size; ++k) found += batch.is_pair[k];
     count += found;
   }
 
@@ -118,19 +139,19 @@ struct PairCounter : SingleLane {
 
 /// A Counter is a walk's sink, made from a MaskRecorder. Each task has `Counter::lanes` consecutive
 /// threads, and `finish()` returns how many pairs they took together.
-template <class Counter, bool OnHost, bool Plain, class Real>
+template <class Counter, bool Plain, class Real>
 PLESIO_INLINE void count_row(const SortedParticles<Real>& sorted, const RowJob& job,
                              int64_t thread) {
   const int64_t number = thread / Counter::lanes;
   Task task = sorted.task(number);
   task.lane = static_cast<int>(thread % Counter::lanes);
-  Walk<Real, OnHost, Plain, Counter::lanes> walk(sorted, task);
+  Walk<Real, false, Plain, Counter::lanes> walk(sorted, task);
   Counter counter(MaskRecorder(job.cached, number));
   if (walk.has_row()) walk.run(counter);
   const int64_t count = counter.finish();
   if (task.lane != 0) return;
   if (job.parts != nullptr) {
-    job.parts[number] = count;
+    job.set_part(number, count);
   } else if (walk.has_row()) {
     job.set_count(walk.row(), saturated(count));
   }
@@ -146,13 +167,13 @@ PLESIO_INLINE Slot slot_of(const RowJob& job, int64_t number, const Task& task, 
 }
 
 /// A Writer is like a Counter, and is made from a Slot and `arguments`.
-template <class Writer, bool OnHost, bool Plain, class Real, class... Arguments>
+template <class Writer, bool Plain, class Real, class... Arguments>
 PLESIO_INLINE void fill_row(const SortedParticles<Real>& sorted, const RowJob& job, int64_t thread,
                             const Arguments&... arguments) {
   const int64_t number = thread / Writer::lanes;
   Task task = job.places != nullptr ? Task{job.places[number]} : sorted.task(number);
   task.lane = static_cast<int>(thread % Writer::lanes);
-  Walk<Real, OnHost, Plain, Writer::lanes> walk(sorted, task);
+  Walk<Real, false, Plain, Writer::lanes> walk(sorted, task);
   if (!walk.has_row()) return;
 
   Writer writer(slot_of<Plain>(job, number, task, walk.row()), arguments...);

@@ -5,6 +5,7 @@
 
 #include "grid/fit_tree.hpp"
 #include "grid/plan_search.hpp"
+#include "grid/rank_sort.hpp"
 #include "grid/sort_exclusions.hpp"
 #include "grid/sort_steps.hpp"
 #include "grid/tables.hpp"
@@ -62,10 +63,9 @@ uint64_t* sort_items(const AnyDevice& device, const PlannedSearch& search,
   const int low = locate.index_bits;
   const int end = low + bit_width(search.plan.keys);
   if (!AnyDevice::is_host && end <= 64 && !locate.has_levels &&
+      count <= tuning::most_ranked_in_all &&
       search.problem.largest_structure() <= tuning::most_ranked) {
-    device.for_each("plesio::pairs::rank_in_structure", count,
-                    RankInStructure{locate.snapshot, items, other, count});
-    return other;
+    return rank_sort(device, locate.snapshot, items, other, count);
   }
   uint64_t* sorted = device.sort(items, other, count, low, smaller(end, 64), search.spare.memory);
   if (end <= 64) return sorted;

@@ -83,24 +83,6 @@ struct TakeHighBits {
   uint64_t* items;
 };
 
-/// Sorts a batch of small structures in one step: an item's place is the number of smaller ones.
-struct RankInStructure {
-  PLESIO_INLINE void operator()(int64_t i) const {
-    const int structure = snapshot.structure_of(static_cast<int32_t>(i));
-    const int32_t begin = snapshot.starts[structure];
-    const int32_t end =
-        structure + 1 < snapshot.structures ? snapshot.starts[structure + 1] : count;
-    int32_t place = begin;
-    for (int32_t other = begin; other < end; ++other) place += items[other] < items[i] ? 1 : 0;
-    sorted[place] = items[i];
-  }
-
-  Snapshot snapshot;
-  const uint64_t* items;
-  uint64_t* sorted;
-  int32_t count;
-};
-
 /// Writes the sites and their padding, and turns the sorted items into bare keys.
 template <class Real>
 struct GatherSites {

@@ -24,7 +24,6 @@ struct SumParts {
 template <class AnyDevice, class Real>
 void count_split_rows(const AnyDevice& device, const SortedParticles<Real>& sorted,
                       const RowJob& job, void* spare) {
-  device.clear(job.parts + sorted.tasks, sizeof(int64_t));
   count_rows(device, sorted, job);
   device.scan(job.parts, sorted.tasks + 1, spare);
   device.for_each("plesio::pairs::sum_parts", sorted.tasks, SumParts<Real>{sorted, job});

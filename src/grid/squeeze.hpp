@@ -134,8 +134,9 @@ struct CloseGaps {
 template <class AnyDevice>
 class Squeezer {
  public:
+  /// `spare` must serve two more items than the particles for each structure.
   Squeezer(const AnyDevice& device, const PairProblem& problem, const ParticleInput& input,
-           Scratch& scratch, GridPlanner& planner)
+           Scratch& scratch, const SortScratch& spare, GridPlanner& planner)
       : device_(device),
         planner_(planner),
         cells_(planner.domain().cells),
@@ -144,7 +145,7 @@ class Squeezer {
                .particles = problem.count,
                .items = problem.count + 2 * problem.structures(),
                .thickness = std::ldexp(1.0, std::ilogb(planner.reach()) + 2)},
-        spare_(device, scratch, slabs_.items),
+        spare_(spare),
         scales_(3 * cells_.size(), 1.0) {
     int32_t* starts = scratch.carve([&](Carver& carver) {
       out_ = {carver.take<Vector3<double>>(problem.count), carver.take<Shift>(problem.count)};

@@ -37,18 +37,19 @@ inline constexpr int most_split_bits = 6;
 /// The filter runs in float while its margin is below this share of a pencil's width.
 inline constexpr double largest_float_margin = 1.0 / 1024;
 
-/// A GPU sorts structures of up to this many particles by comparing all with all.
+/// A GPU sorts by comparing all with all if structures have up to this many particles, or on
+/// average where it does not know their sizes, and this many in all.
 inline constexpr int most_ranked = 512;
-/// It does so without knowing their sizes if they have that many on average, and this many in all.
-inline constexpr int most_ranked_blindly = 1 << 15;
+inline constexpr int most_ranked_in_all = 1 << 15;
 
 /// Native warps search a plain system together if it has this many particles, and its last list had
 /// this many neighbors for each. They find the same order as a thread's walk.
 inline constexpr int fewest_in_warps = 128;
 inline constexpr int fewest_neighbors_in_warps = 24;
 
-/// A plan on the device splits the rows of up to this many particles 16 ways: a GPU would otherwise
-/// wait for one thread to go through all pencils of a row.
+/// A search with a capacity splits the rows of up to this many particles 16 ways: a GPU would
+/// otherwise wait for one thread to go through all pencils of a row. It takes more launches, which
+/// only a graph makes up for.
 inline constexpr int most_split_for_latency = 4096;
 /// From this many particles in one structure, the plain kernels repay the wait for a plan on the
 /// host.

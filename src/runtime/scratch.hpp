@@ -11,13 +11,14 @@ namespace plesio::detail {
 /// Cuts arrays from one block of memory. Without a block, it only adds up their sizes.
 class Carver {
  public:
+  static constexpr std::size_t alignment = 256;
+
   Carver() = default;
   explicit Carver(void* block) : block_(static_cast<std::byte*>(block)) {}
 
   /// Uninitialized; null when `count` is zero.
   template <class T>
   T* take(std::int64_t count) {
-    constexpr std::size_t alignment = 256;
     const std::size_t start = (bytes_ + alignment - 1) / alignment * alignment;
     if (count == 0) return nullptr;
     bytes_ = start + static_cast<std::size_t>(count) * sizeof(T);

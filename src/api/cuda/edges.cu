@@ -1,5 +1,6 @@
 #include "api/edges/api_impl.hpp"
 #include "grid/cuda/rows.hpp"
+#include "runtime/cuda/lanes.cuh"
 #include "runtime/cuda/launch.cuh"
 
 namespace plesio::detail::pairs {

@@ -1,4 +1,4 @@
-// Defines search_edges. A file that instantiates it must include its back end's rows.hpp.
+// Defines search_edges. A file that instantiates it must include its back end's rows and lanes.
 #pragma once
 
 #include "api/edges/finish.hpp"
@@ -85,7 +85,8 @@ class EdgeSearch {
 
  private:
   void count(bool gives_way) {
-    const bool splits = !options_.max_neighbors && atoms_ <= tuning::most_split_for_latency;
+    const bool splits = options_.capacity && !options_.max_neighbors && atoms_ != 0 &&
+                        atoms_ <= tuning::most_split_for_latency;
     const int split_bits = splits ? 2 : 0;
     const int64_t tasks = int64_t{atoms_} << 2 * split_bits;
     const size_t spare_bytes =
@@ -100,7 +101,12 @@ class EdgeSearch {
       job_.rows.offsets =
           carver.take<int64_t>(atoms_ + int64_t{sizeof(EdgeTotals) / sizeof(int64_t)});
       job_.parts = carver.take<int64_t>(splits ? tasks + 1 : 0);
-      if (options_.max_neighbors) carve_heaps(carver);
+      job_.last_part = tasks - 1;
+      if (options_.max_neighbors) {
+        carve_heaps(carver);
+      } else if (AnyDevice::is_host) {
+        job_.recording = carve_recording(carver, tasks, options_.capacity.value_or(0), true);
+      }
       return DeviceSort<Scalar, AnyDevice>(carver, checked_.structures, rules, split_bits);
     });
     totals_ = reinterpret_cast<EdgeTotals*>(job_.rows.offsets + atoms_);
@@ -134,8 +140,9 @@ class EdgeSearch {
     if (capacity != 0)
       options_.max_neighbors ? run_nearest(true) : fill_rows(device_, sorted_, job_);
     const EdgeArrays out = reserve_(capacity, checked_.axes);
-    write_pairs(device_, FoundRows<Scalar>{sorted_.rules.snapshot, job_.rows, totals_, capacity},
-                atoms_, job_.rows.offsets, out.table);
+    write_pairs<Scalar>(device_,
+                        FoundRows<Scalar>{sorted_.rules.snapshot, job_.rows, totals_, capacity},
+                        atoms_, job_.rows.offsets, out.table);
     finish(out, capacity, options_.capacity ? totals_ : nullptr);
   }
 

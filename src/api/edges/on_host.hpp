@@ -64,6 +64,7 @@ class ListOfEdges {
   ListOfEdges(const AnyDevice& device, const EdgeRequest& request, const Array& positions,
               const DeviceStructures& structures, Scratch& scratch)
       : device_(device),
+        scratch_(scratch),
         positions_{.coordinates = positions},
         system_(download_system(device, structures, scratch)),
         options_{.cutoff = request.options.cutoff,
@@ -76,15 +77,29 @@ class ListOfEdges {
   }
 
   void write(const std::function<PairTable(int64_t)>& reserve) const {
-    ListState state;
+    // One block holds all but the entries, as a rule: each allocation may be a call into Python.
+    constexpr size_t bytes_per_atom = 128;
+    const size_t shared = (size_t{1} << 18) + bytes_per_atom * positions_.coordinates.extent[0];
+    Carver block(carve_bytes(shared));
+    const Allocator borrow = [&](size_t bytes, const char* /*label*/) {
+      const bool fits = bytes + Carver::alignment <= shared - block.bytes();
+      void* memory = fits ? block.take<std::byte>(static_cast<int64_t>(bytes)) : carve_bytes(bytes);
+      return std::shared_ptr<void>(std::shared_ptr<void>(), memory);
+    };
+    ListState state{Workspace(borrow), Workspace(borrow), Workspace(borrow)};
     PairApi<AnyDevice>::build(device_, {positions_, system_, options_}, state);
     write_table(device_,
                 {state, positions_.coordinates, system_, options_, false, nullptr, reserve});
-    device_.wait();  // The list is about to be freed.
   }
 
  private:
+  std::byte* carve_bytes(size_t bytes) const {
+    return scratch_.carve(
+        [&](Carver& carver) { return carver.take<std::byte>(static_cast<int64_t>(bytes)); });
+  }
+
   const AnyDevice& device_;
+  Scratch& scratch_;
   PointSet positions_;
   ParticleSystem system_;
   PairOptions options_;

@@ -11,12 +11,17 @@ namespace plesio::detail::pairs {
 struct PairTable {
   template <class Scalar>
   PLESIO_INLINE void write(int64_t place, const Pair<Scalar>& pair) const {
-    i[place] = pair.i;
-    j[place] = pair.j;
+    write_scalars(place, pair);
     write_axes(shifts, place, pair.shift);
     if (displacements != nullptr) {
       write_axes(static_cast<Scalar*>(displacements), place, pair.displacement);
     }
+  }
+
+  template <class Scalar>
+  PLESIO_INLINE void write_scalars(int64_t place, const Pair<Scalar>& pair) const {
+    i[place] = pair.i;
+    j[place] = pair.j;
     if (squared_distances != nullptr) {
       static_cast<Scalar*>(squared_distances)[place] = pair.squared_distance;
     }

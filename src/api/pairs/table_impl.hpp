@@ -87,12 +87,12 @@ void write_table_in(const AnyDevice& device, const TableRequest& request) {
     using Keep = KeepInReach<typename AnyDevice::Lanes, Scalar>;
     launch_lanes(device, "plesio::pairs::keep_in_reach",
                  Keep{{list, accessor}, list.rows.images, kept, offsets},
-                 Workers{smaller<int64_t>(rows, int64_t{256} * device.traits().processors)});
+                 workers_for_rows(device, rows));
     device.scan(offsets, rows + 1, spare);
     total = device.read(offsets + rows);
     list.rows = kept;
   }
-  write_pairs(device, StridedList<Scalar>(list, accessor), rows, offsets, reserve(total));
+  write_pairs<Scalar>(device, StridedList<Scalar>(list, accessor), rows, offsets, reserve(total));
 }
 
 template <class AnyDevice>

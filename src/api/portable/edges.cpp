@@ -1,5 +1,6 @@
 #include "api/edges/api_impl.hpp"
 #include "grid/portable/rows.hpp"
+#include "runtime/portable/lanes.hpp"
 
 namespace plesio::detail::pairs {
 

@@ -58,9 +58,8 @@ template <class Counter, class Real, bool Plain>
 __global__ void __launch_bounds__(threads, counting_blocks<Plain>)
     count_kernel(const __grid_constant__ SortedParticles<Real> sorted,
                  const __grid_constant__ RowJob job) {
-  each_walker<Counter::lanes, Plain>(job, sorted.tasks, [&](int64_t thread) {
-    count_row<Counter, false, Plain>(sorted, job, thread);
-  });
+  each_walker<Counter::lanes, Plain>(
+      job, sorted.tasks, [&](int64_t thread) { count_row<Counter, Plain>(sorted, job, thread); });
 }
 
 template <class Writer, class Real, bool Plain, class... Arguments>
@@ -69,7 +68,7 @@ __global__ void __launch_bounds__(threads, filling_blocks<Plain>)
                 const __grid_constant__ RowJob job, int64_t tasks, Arguments... arguments) {
   each_walker<Writer::lanes, Plain>(job, tasks, [&](int64_t thread) {
     if (!Plain && Writer::lanes == 1 && job.cached.is_whole(thread)) return;
-    fill_row<Writer, false, Plain>(sorted, job, thread, arguments...);
+    fill_row<Writer, Plain>(sorted, job, thread, arguments...);
   });
 }
 
@@ -99,7 +98,7 @@ void count_rows(const CudaDevice& device, const AnySortedParticles& any, const R
     if (has_few(device, sorted.tasks)) {
       launch_count<GroupCounter<group_lanes>, is_plain>(device, sorted, job);
     } else {
-      launch_count<PairCounter<false>, is_plain>(device, sorted, job);
+      launch_count<PairCounter, is_plain>(device, sorted, job);
     }
   });
 }

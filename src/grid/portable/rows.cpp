@@ -37,7 +37,7 @@ class DirectWriter : public SingleLane {
 template <class Real, bool Plain>
 struct CountRow {
   PLESIO_INLINE void operator()(int64_t task) const {
-    count_row<PairCounter<false>, false, Plain>(sorted, job, task);
+    count_row<PairCounter, Plain>(sorted, job, task);
   }
 
   SortedParticles<Real> sorted;
@@ -48,7 +48,7 @@ template <class Real, bool Plain>
 struct FillRow {
   PLESIO_INLINE void operator()(int64_t task) const {
     if (!Plain && job.cached.is_whole(task)) return replay(task);
-    fill_row<DirectWriter, false, Plain>(sorted, job, task);
+    fill_row<DirectWriter, Plain>(sorted, job, task);
   }
 
   PLESIO_INLINE void replay(int64_t task) const {
@@ -74,7 +74,7 @@ struct FillRowBySectors : FillRow<Real, Plain> {
 
   PLESIO_INLINE void operator()(int64_t task, Scratch* ring) const {
     if (!Plain && this->job.cached.is_whole(task)) return this->replay(task);
-    fill_row<SectorWriter, false, Plain>(this->sorted, this->job, task, ring);
+    fill_row<SectorWriter, Plain>(this->sorted, this->job, task, ring);
   }
 };
 

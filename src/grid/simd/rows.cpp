@@ -1,9 +1,7 @@
-// A thread takes a team of consecutive tasks, which share most of their candidates, and runs them
-// one after another with its vector lanes across the candidates.
+// Shares out teams of consecutive tasks, in code that is compiled for each instruction set.
 #include "grid/simd/rows.hpp"
 
-#include "grid/simd/buffered_writer.hpp"
-#include "grid/simd/recording.hpp"
+#include "grid/simd/team_search.hpp"
 
 #include "runtime/simd/targets.hpp"
 
@@ -19,52 +17,46 @@ namespace plesio::detail::pairs::HWY_NAMESPACE {
 using detail::HWY_NAMESPACE::SimdDevice;
 using detail::HWY_NAMESPACE::SimdLanes;
 
-template <class Real, bool Plain, bool Fills>
+/// Counting and filling are one kernel, so that the search is compiled once.
+template <class Real, bool Plain>
 struct RunTeams {
   struct Storage {};
 
-  int64_t items() const { return divide_up(tasks, team_tasks); }
+  int64_t items() const { return divide_up(sorted.tasks, team_tasks); }
 
   void operator()(const SimdLanes& /*lanes*/, Storage& /*storage*/, std::byte* /*memory*/,
                   int64_t team) const {
     const int64_t first = team * team_tasks;
-    const int64_t end = smaller(first + team_tasks, tasks);
-    Recording<SimdLanes> recording(job, first, static_cast<int>(end - first));
-    const bool records = job.recorded_depth != 0;
-    if constexpr (Fills) {
-      for (int64_t task = first; task < end; ++task) {
-        if (records && recording.replay(sorted.sites.indices[task])) continue;
-        fill_row<BufferedWriter<SimdLanes>, true, Plain>(sorted, job, task);
+    const int64_t end = smaller(first + team_tasks, sorted.tasks);
+    RowRecorder recorder(job, first, *recorded);
+    RowWriter writer(job);
+    std::optional<TeamSearch<SimdLanes, Real, Plain>> search;
+    for (int64_t number = first; number < end;) {
+      const Task task = sorted.task(number);
+      if (fills && writer.replay(number, task, sorted.sites.indices[task.place])) {
+        ++number;
+        continue;
       }
-    } else if (records) {
-      recording.record<Plain>(sorted, first, end);
-    } else {
-      for (int64_t task = first; task < end; ++task)
-        count_row<PairCounter<true>, true, Plain>(sorted, job, task);
+      if (!search) search.emplace(sorted, fills ? static_cast<RowBuffer&>(writer) : recorder);
+      number = search->search_some(number, end);
     }
+    if (!fills) recorder.flush(end);
   }
 
   SortedParticles<Real> sorted;
   RowJob job;
-  int64_t tasks;
+  bool fills;
+  std::atomic<int64_t>* recorded;
   int64_t team_tasks = clamp<int64_t>(sorted.tasks / 1024 * 16, 16, 128);  // Enough teams to share.
 };
 
-template <bool Fills>
-void run_teams(const SimdHost& host, const AnySortedParticles& any, const RowJob& job) {
+void run_teams(const SimdHost& host, const AnySortedParticles& any, const RowJob& job, bool fills) {
+  std::atomic<int64_t> recorded = 0;
   with_kernel_kind(any, [&](const auto& sorted, auto plain) {
-    const RunTeams<decltype(sorted.cutoff), decltype(plain)::value, Fills> kernel{
-        sorted, job, Fills ? fill_tasks(sorted, job) : sorted.tasks};
+    const RunTeams<decltype(sorted.cutoff), decltype(plain)::value> kernel{sorted, job, fills,
+                                                                           &recorded};
     launch_lanes(SimdDevice{host}, "", kernel, Workers{kernel.items()});
   });
-}
-
-void count_teams(const SimdHost& host, const AnySortedParticles& any, const RowJob& job) {
-  run_teams<false>(host, any, job);
-}
-
-void fill_teams(const SimdHost& host, const AnySortedParticles& any, const RowJob& job) {
-  run_teams<true>(host, any, job);
 }
 
 }  // namespace plesio::detail::pairs::HWY_NAMESPACE
@@ -73,15 +65,14 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace plesio::detail::pairs {
 
-HWY_EXPORT(count_teams);
-HWY_EXPORT(fill_teams);
+HWY_EXPORT(run_teams);
 
 void count_rows_by_simd(const SimdHost& host, const AnySortedParticles& any, const RowJob& job) {
-  HWY_DYNAMIC_DISPATCH(count_teams)(host, any, job);
+  HWY_DYNAMIC_DISPATCH(run_teams)(host, any, job, false);
 }
 
 void fill_rows_by_simd(const SimdHost& host, const AnySortedParticles& any, const RowJob& job) {
-  HWY_DYNAMIC_DISPATCH(fill_teams)(host, any, job);
+  HWY_DYNAMIC_DISPATCH(run_teams)(host, any, job, true);
 }
 
 }  // namespace plesio::detail::pairs

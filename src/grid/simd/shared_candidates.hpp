@@ -1,129 +1,123 @@
-// A CPU takes as long to find a particle's runs as to test them. So a few consecutive particles of
-// a plain system share one copy of the sites within reach of their box, in the order of a Walk.
+// A CPU takes longer to find a particle's runs than to test them. So a group shares one copy of the
+// sites within reach of its box, in the order of a Walk.
 #pragma once
 
-#include "grid/rows.hpp"
+#include "grid/simd/group.hpp"
 
 namespace plesio::detail::pairs {
 
-template <class Lanes>
+/// The copy's coordinates are from the group's center, in each site's own image. That rounds twice
+/// more than a Walk does, so bands are doubled.
+template <class Lanes, class Real, bool Plain>
 class SharedCandidates {
   using Batch = Candidates<true>;
+  using Group = ParticleGroup<Real, Plain>;
 
  public:
-  static constexpr int group = 8;
+  SharedCandidates(const SortedParticles<Real>& sorted, const Group& group)
+      : sorted_(sorted), group_(group) {}
 
-  /// Searches as a Walk does.
-  struct Member {
-    int32_t row() const { return filter.self().index; }
-
-    template <class Sink>
-    void run(Sink& sink) const {
-      const Site<float>& self = filter.self();
-      const Probe<float> probe{{self.x, self.y, self.z}, home_image, band};
-      const IndexRange dropped = filter.dropped_in(home_image);
-      for (int at = group; at < end; at += Batch::size) {
-        sink.take(filter.test(at, end - at, probe, dropped), home_image);
-      }
+  /// Returns false if there are too many.
+  bool gather() {
+    size_ = segment_count_ = 0;
+    fits_ = true;
+    least_index_ = sorted_.rules.half ? largest<int32_t> : 0;
+    for (int k = 0; k < group_.size(); ++k) {
+      least_index_ = smaller(least_index_, group_.member(k).self().index);
     }
-
-    PairFilter<float, true, true> filter;
-    float band;
-    int end;
-  };
-
-  explicit SharedCandidates(const SortedParticles<float>& sorted)
-      : sorted_(sorted), copy_(sorted), radius_(sorted.cutoff + sorted.first_grid.bin_margin) {
-    copy_.sites = {nullptr, x_, y_, z_, indices_, nullptr};
+    const Task whole{};
+    RunFinder<Real, Plain, Group>(sorted_, whole, group_)
+        .run([&](int32_t begin, int32_t end, const Probe<Real>& probe, Real reach) {
+          if (begin != end)
+            gather_run(begin, end, {probe.position, probe.image, 2 * probe.band}, reach);
+        });
+    return fits_;
   }
 
-  /// For the group from `first` on. Returns false if it is spread out, near a periodic face, or has
-  /// too many candidates.
-  bool gather(int64_t first) {
-    const Grid<float>& grid = sorted_.first_grid;
-    const Sites<float>& sites = sorted_.sites;
-    const Side x(grid.x, sites.x + first, radius_);
-    const Side y(grid.y, sites.y + first, radius_);
-    const Side z(grid.z, sites.z + first, radius_);
-    if (!x.is_fit || !y.is_fit || !z.is_fit) return false;
-
-    Batch batch;
-    int32_t least_row = largest<int32_t>;
-    for (int k = 0; k < Batch::size; ++k) batch.is_pair[k] = k < group;
-    for (int k = 0; k < group; ++k) least_row = smaller(least_row, sites.indices[first + k]);
-    const int32_t last_dropped = sorted_.rules.half ? least_row : -1;
-    size_ = 0;
-    append(first, batch);
-    for (int layer = z.first_bin; layer <= z.last_bin; ++layer) {
-      for (int row = y.first_bin; row <= y.last_bin; ++row) {
-        const uint64_t key = grid.pencil_key(row, layer);
-        const int64_t end = sorted_.directory.first_at(grid, key + x.last_bin + 1);
-        for (int64_t at = sorted_.directory.first_at(grid, key + x.first_bin); at < end;
-             at += Batch::size) {
-          if (size_ > capacity - Batch::size) return false;
-          const auto left = static_cast<int32_t>(end - at);
-          for (int k = 0; k < Batch::size; ++k) {
-            const Site<float> site = sites.load<true>(at + k);
-            const float gap = squared_norm(x.gap(site.x), y.gap(site.y), z.gap(site.z));
-            batch.is_pair[k] = (k < left) & (gap <= square(radius_)) & (site.index > last_dropped);
-          }
-          append(at, batch);
-        }
+  /// Searches as member k's Walk does.
+  template <class Sink>
+  void run(int k, Sink& sink) {
+    const auto& filter = group_.member(k);
+    const Site<Real>& self = filter.self();
+    const Vector3<Real> from = minus({self.x, self.y, self.z}, group_.self());
+    const Sites<Real> copy{.x = x_, .y = y_, .z = z_, .indices = indices_, .sizes = sizes_};
+    for (int s = 0, begin = 0; s < segment_count_; begin = segments_[s++].end) {
+      const auto [end, image, band] = segments_[s];
+      const IndexRange dropped = filter.dropped_in(image);
+      for (int at = begin; at < end; at += Batch::size) {
+        sink.take(filter.test(copy, at, end - at, {from, image, band}, dropped), image);
       }
     }
-    return true;
-  }
-
-  Member member(int k) const {
-    return {{copy_, k}, sorted_.first_grid.margin * (sorted_.cutoff + radius_), size_};
   }
 
  private:
   static constexpr int capacity = 1024;
+  static constexpr int most_segments = 128;
 
-  /// The group's box along one axis. The margin of bins covers the roundings here too.
-  struct Side {
-    Side(const Axis<float>& axis, const float* members, float radius) {
-      float low = members[0];
-      float high = low;
-      for (int k = 1; k < group; ++k) {
-        low = smaller(low, members[k]);
-        high = larger(high, members[k]);
-      }
-      middle = (low + high) / 2;
-      half = (high - low) / 2;
-      first_bin = axis.bin_of(low - radius);
-      last_bin = axis.bin_of(high + radius);
-      is_fit =
-          half <= radius && axis.image_of(low - radius) == 0 && axis.image_of(high + radius) == 0;
-    }
-
-    float gap(float coordinate) const {
-      const float outside = std::fabs(coordinate - middle) - half;
-      return (outside + std::fabs(outside)) / 2;
-    }
-
-    float middle, half;
-    int first_bin, last_bin;
-    bool is_fit;
+  /// Consecutive sites of one image.
+  struct Segment {
+    int end;
+    Image image;
+    Real band;
   };
 
-  /// Copies the sites from `place` on that the batch marks.
-  void append(int64_t place, const Batch& batch) {
-    const Sites<float>& sites = sorted_.sites;
-    Lanes::pack(batch.is_pair, sites.x + place, x_ + size_);
-    Lanes::pack(batch.is_pair, sites.y + place, y_ + size_);
-    Lanes::pack(batch.is_pair, sites.z + place, z_ + size_);
-    size_ += Lanes::pack(batch.is_pair, sites.indices + place, indices_ + size_);
+  void gather_run(int64_t begin, int64_t end, const Probe<Real>& probe, Real reach) {
+    const int before = size_;
+    for (int64_t at = begin; at < end && fits_; at += Batch::size) {
+      gather_batch(at, static_cast<int32_t>(end - at), probe, reach);
+      fits_ = size_ <= capacity - Batch::size;
+    }
+    if (size_ == before) return;
+    if (segment_count_ == 0 || segments_[segment_count_ - 1].image != probe.image) {
+      segments_[segment_count_++] = {size_, probe.image, probe.band};
+      fits_ &= segment_count_ < most_segments;
+    }
+    Segment& last = segments_[segment_count_ - 1];
+    last.end = size_;
+    last.band = larger(last.band, probe.band);
   }
 
-  const SortedParticles<float>& sorted_;
-  SortedParticles<float> copy_;  // With the sites below: the group, and then its candidates.
-  float radius_;
+  void gather_batch(int64_t place, int32_t count, const Probe<Real>& probe, Real run_reach) {
+    const Sites<Real>& sites = sorted_.sites;
+    Real reach[Batch::size];
+    if (!Plain && sorted_.rules.reach.radii != Radii::none) {
+      group_.largest_member().find_reaches(sites, place, reach);
+    } else {
+      for (Real& each : reach) each = run_reach;
+    }
+    const Vector3<Real> half = group_.extent().half;
+    const auto gap = [](Real offset, Real half_side) {
+      const Real outside = std::fabs(offset) - half_side;
+      return (outside + std::fabs(outside)) / 2;
+    };
+    Batch::Flag is_near[Batch::size];
+    Real x[Batch::size], y[Batch::size], z[Batch::size];
+    for (int k = 0; k < Batch::size; ++k) {
+      const Site<Real> site = sites.template load<true>(place + k);
+      const Vector3<Real> d = probe.to(site);
+      x[k] = d.x, y[k] = d.y, z[k] = d.z;
+      const Real excess =
+          squared_norm(gap(d.x, half.x), gap(d.y, half.y), gap(d.z, half.z)) - square(reach[k]);
+      is_near[k] = (k < count) & (excess <= probe.band) & (site.index >= least_index_);
+    }
+    Lanes::pack(is_near, x, x_ + size_);
+    Lanes::pack(is_near, y, y_ + size_);
+    Lanes::pack(is_near, z, z_ + size_);
+    if (!Plain && sites.sizes != nullptr) Lanes::pack(is_near, sites.sizes + place, sizes_ + size_);
+    size_ += Lanes::pack(is_near, sites.indices + place, indices_ + size_);
+  }
+
+  const SortedParticles<Real>& sorted_;
+  const Group& group_;
+  int32_t least_index_ = 0;
+  bool fits_ = false;
   int size_ = 0;
-  float x_[capacity + Batch::size] = {};
-  float y_[capacity + Batch::size] = {};
-  float z_[capacity + Batch::size] = {};
+  int segment_count_ = 0;
+  Segment segments_[most_segments];
+  Real x_[capacity + Batch::size] = {};
+  Real y_[capacity + Batch::size] = {};
+  Real z_[capacity + Batch::size] = {};
+  Real sizes_[Plain ? 1 : capacity + Batch::size] = {};
   int32_t indices_[capacity + Batch::size] = {};
 };
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cub/block/block_scan.cuh>
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_scan.cuh>
 
@@ -10,6 +11,24 @@ namespace {
 
 void check_call(const char* call, cudaError_t result, const char* label) {
   if (result != cudaSuccess) fail(call, "CUDA failed in ", label, ": ", cudaGetErrorString(result));
+}
+
+constexpr int scan_threads = 512;
+constexpr int scan_items = 9;
+
+/// One launch, where a scan over the whole device takes two.
+__global__ void __launch_bounds__(scan_threads) scan_in_block(int64_t* values, int count) {
+  using Scan = cub::BlockScan<int64_t, scan_threads, cub::BLOCK_SCAN_WARP_SCANS>;
+  __shared__ Scan::TempStorage storage;
+  const int first = static_cast<int>(threadIdx.x) * scan_items;
+  int64_t own[scan_items];
+#pragma unroll
+  for (int k = 0; k < scan_items; ++k) own[k] = first + k < count ? values[first + k] : 0;
+  Scan(storage).ExclusiveSum(own, own);
+#pragma unroll
+  for (int k = 0; k < scan_items; ++k) {
+    if (first + k < count) values[first + k] = own[k];
+  }
 }
 
 DeviceTraits traits_of(int ordinal, const char* call) {
@@ -108,6 +127,10 @@ uint64_t* CudaDevice::sort(uint64_t* keys, uint64_t* other, int32_t count, int b
 }
 
 void CudaDevice::scan(int64_t* values, int64_t count, void* spare) const {
+  if (count <= int64_t{scan_threads} * scan_items) {
+    return launch("plesio::scan", scan_in_block, 1, scan_threads, 0, values,
+                  static_cast<int>(count));
+  }
   size_t bytes = spare_bytes(count);
   check(cub::DeviceScan::ExclusiveSum(spare, bytes, values, count, stream_), "plesio::scan");
 }

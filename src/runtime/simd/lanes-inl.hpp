@@ -159,13 +159,21 @@ struct SimdLanes : ArrayLanes {
   /// Moves the values whose flags are set to `out`, which has room for all. Returns how many.
   template <class T, int Count>
   static int pack(const int32_t (&flags)[Count], const T* values, T* out) {
-    static_assert(sizeof(T) == sizeof(int32_t) && Count % width<T> == 0);
+    static_assert(Count % width<T> == 0);
     constexpr Tag<T> d;
-    constexpr Tag<int32_t> of_flags;
+    constexpr hn::RebindToSigned<Tag<T>> of_signs;
+    constexpr hn::Rebind<int32_t, Tag<T>> of_flags;
     int found = 0;
     for (int at = 0; at < Count; at += width<T>) {
-      const Packer<T> packer(
-          hn::RebindMask(d, hn::Gt(hn::LoadU(of_flags, flags + at), hn::Zero(of_flags))));
+      const auto widened = [&](auto narrow) {
+        if constexpr (sizeof(T) == sizeof(int32_t)) {
+          return narrow;
+        } else {
+          return hn::PromoteTo(of_signs, narrow);
+        }
+      };
+      const auto signs = widened(hn::LoadU(of_flags, flags + at));
+      const Packer<T> packer(hn::RebindMask(d, hn::Gt(signs, hn::Zero(of_signs))));
       packer.store(hn::LoadU(d, values + at), out + found);
       found += packer.count();
     }

@@ -36,7 +36,7 @@ class PairFilter {
       : sorted_(sorted), self_(sorted.sites.template load<OnHost>(place)), place_(place) {
     if constexpr (!Plain) {
       structure_ = sorted.rules.snapshot.structure_of(self_.index);
-      if (is_sized()) size_ = size_at(place);
+      if (is_sized()) size_ = size_at(sorted.sites, place);
       exclusions_ = sorted.exclusions.of(self_.index);
       if (exclusions_.count != 0) {
         const std::int32_t first = exclusions_.partner(0);
@@ -49,7 +49,9 @@ class PairFilter {
   }
 
   PLESIO_INLINE const Site<Real>& self() const { return self_; }
+  PLESIO_INLINE NoExtent extent() const { return {}; }
   PLESIO_INLINE int structure() const { return structure_; }
+  PLESIO_INLINE Real size() const { return size_; }
 
   PLESIO_INLINE Real reach_into(int level) const {
     if (!is_sized()) return sorted_.cutoff;
@@ -59,6 +61,30 @@ class PairFilter {
   }
 
   PLESIO_INLINE Real reach_to_radius(Real radius) const { return radius_rule()(radius); }
+
+  /// To a particle of the same radius or type.
+  PLESIO_INLINE Real reach_to_like() const {
+    if (!is_sized()) return sorted_.cutoff;
+    const bool has_types = sorted_.rules.reach.types != 0;
+    return has_types ? type_reaches()[static_cast<int>(size_)] : reach_to_radius(size_);
+  }
+
+  PLESIO_INLINE void find_reaches(const Sites<Real>& sites, std::int64_t place,
+                                  Real (&reach)[Batch::size]) const {
+    if (!is_sized()) {
+      PLESIO_EACH_CANDIDATE
+      for (int k = 0; k < Batch::size; ++k) reach[k] = sorted_.cutoff;
+    } else if (sorted_.rules.reach.types != 0) {
+      PLESIO_EACH_CANDIDATE
+      for (int k = 0; k < Batch::size; ++k) {
+        reach[k] = type_reaches()[static_cast<int>(size_at(sites, place + k))];
+      }
+    } else {
+      const RadiusRule rule = radius_rule();
+      PLESIO_EACH_CANDIDATE
+      for (int k = 0; k < Batch::size; ++k) reach[k] = rule(size_at(sites, place + k));
+    }
+  }
 
   /// The indices that are no neighbors in one image: the particle itself, or all that `half` drops.
   PLESIO_INLINE IndexRange dropped_in(Image image) const {
@@ -70,17 +96,18 @@ class PairFilter {
     return {0, static_cast<std::uint32_t>(self_.index) + !is_forward};
   }
 
-  /// The batch at `place`, of which only the first `count` sites may be pairs.
-  PLESIO_INLINE Batch test(std::int64_t place, int count, const Probe<Real>& probe,
-                           const IndexRange& dropped) const {
+  /// The batch at `place`, of which only the first `count` sites may be pairs. `sites` are the
+  /// sorted ones, or a copy of some.
+  PLESIO_INLINE Batch test(const Sites<Real>& sites, std::int64_t place, int count,
+                           const Probe<Real>& probe, const IndexRange& dropped) const {
     Real reach[Batch::size];
-    find_reaches(place, reach);
+    find_reaches(sites, place, reach);
     Batch batch;
     Real excess[Batch::size];
     Flag has_doubt = false;
     PLESIO_EACH_CANDIDATE
     for (int k = 0; k < Batch::size; ++k) {
-      const Site<Real> site = sorted_.sites.template load<OnHost>(place + k);
+      const Site<Real> site = sites.template load<OnHost>(place + k);
       const Vector3<Real> d = probe.to(site);
       excess[k] = d.x * d.x + (d.y * d.y + (d.z * d.z - reach[k] * reach[k]));
       batch.index[k] = site.index;
@@ -93,7 +120,7 @@ class PairFilter {
         has_doubt |= batch.is_pair[k] & is_special(batch.index[k]);
       }
     }
-    if (has_doubt) settle(place, probe, excess, batch);
+    if (has_doubt) settle(sites, place, probe, excess, batch);
     return batch;
   }
 
@@ -138,8 +165,8 @@ class PairFilter {
     return !Plain && (OnHost ? sorted_.sites.sizes != nullptr : sorted_.sites.sized != nullptr);
   }
 
-  PLESIO_INLINE Real size_at(std::int64_t place) const {
-    return OnHost ? sorted_.sites.sizes[place] : sorted_.sites.sized[place].size;
+  PLESIO_INLINE static Real size_at(const Sites<Real>& sites, std::int64_t place) {
+    return OnHost ? sites.sizes[place] : sites.sized[place].size;
   }
 
   PLESIO_INLINE const Real* type_reaches() const {
@@ -153,22 +180,6 @@ class PairFilter {
     const Radii radii = sorted_.rules.reach.radii;
     if (radii == Radii::own) return {size_ + sorted_.skin, sorted_.relative_skin, least};
     return {radii == Radii::sum ? least : sorted_.skin, growth, least};
-  }
-
-  PLESIO_INLINE void find_reaches(std::int64_t place, Real (&reach)[Batch::size]) const {
-    if (!is_sized()) {
-      PLESIO_EACH_CANDIDATE
-      for (int k = 0; k < Batch::size; ++k) reach[k] = sorted_.cutoff;
-    } else if (sorted_.rules.reach.types != 0) {
-      PLESIO_EACH_CANDIDATE
-      for (int k = 0; k < Batch::size; ++k) {
-        reach[k] = type_reaches()[static_cast<int>(size_at(place + k))];
-      }
-    } else {
-      const RadiusRule rule = radius_rule();
-      PLESIO_EACH_CANDIDATE
-      for (int k = 0; k < Batch::size; ++k) reach[k] = rule(size_at(place + k));
-    }
   }
 
   /// Whether particle j needs more than the filter, however near it is.
@@ -187,7 +198,7 @@ class PairFilter {
   }
 
   /// Works on masks, so that a GPU keeps the batch in registers.
-  PLESIO_INLINE void settle(std::int64_t place, const Probe<Real>& probe,
+  PLESIO_INLINE void settle(const Sites<Real>& sites, std::int64_t place, const Probe<Real>& probe,
                             const Real (&excess)[Batch::size], Batch& batch) const {
     std::uint32_t pairs = 0;
     std::uint32_t near = 0;
@@ -200,7 +211,7 @@ class PairFilter {
     for (int k = 0; pairs >> k != 0; ++k) {
       const bool is_near = (near >> k & 1) != 0;
       if ((pairs >> k & 1) == 0 || (Plain && is_near)) continue;
-      const std::int32_t j = sorted_.sites.template load<OnHost>(place + k).index;
+      const std::int32_t j = sites.template load<OnHost>(place + k).index;
       if (!accepts(j, probe.image, is_near)) pairs ^= 1U << k;
     }
     PLESIO_EACH_CANDIDATE

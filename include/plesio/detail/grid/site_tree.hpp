@@ -33,6 +33,26 @@ struct SiteTree {
   Real relative_margin;
 };
 
+/// A search starts from a point, or from a box with these half sides.
+struct NoExtent {
+  template <class Real>
+  PLESIO_INLINE Real plus(Real length, int /*axis*/) const {
+    return length;
+  }
+  template <class Real>
+  PLESIO_INLINE Real off(Real length, int /*axis*/) const {
+    return length;
+  }
+};
+
+template <class Real>
+struct BoxExtent {
+  PLESIO_INLINE Real plus(Real length, int axis) const { return length + half[axis]; }
+  PLESIO_INLINE Real off(Real length, int axis) const { return length - half[axis]; }
+
+  Vector3<Real> half;
+};
+
 /// Finds the leaves that may hold a neighbor, in ascending order.
 template <class Real>
 class LeafCursor {
@@ -46,15 +66,16 @@ class LeafCursor {
   /// Calls `visit(begin, end, largest radius)` for each leaf that is within `reach(largest
   /// radius)`. Opening nodes and visiting leaves are separate loops, so that a GPU's threads stay
   /// in step.
-  template <class Reach, class Visit>
-  PLESIO_INLINE void run(const Vector3<Real>& from, const Reach& reach, const Visit& visit) {
+  template <class Extent, class Reach, class Visit>
+  PLESIO_INLINE void run(const Vector3<Real>& from, const Extent& extent, const Reach& reach,
+                         const Visit& visit) {
     constexpr int capacity = 16;
     for (bool has_more = true; has_more;) {
       std::uint32_t found[capacity];  // A bottom node's number, and then a bit for each leaf.
       int count = 0;
       PLESIO_UNROLL_BY(1)
       do {
-        pending_ = children_near(from, reach) & children_in_range();
+        pending_ = children_near(from, extent, reach) & children_in_range();
         if (bits_ == Tree::leaf_bits && pending_ != 0) {
           found[count++] = (first_ >> bottom_bits) << Tree::fanout | pending_;
           pending_ = 0;
@@ -75,13 +96,14 @@ class LeafCursor {
   static constexpr int bottom_bits = Tree::leaf_bits + Tree::fanout_bits;
   static constexpr std::uint32_t all_children = (1U << Tree::fanout) - 1;
 
-  template <class Reach>
-  PLESIO_INLINE std::uint32_t children_near(const Vector3<Real>& from, const Reach& reach) const {
+  template <class Extent, class Reach>
+  PLESIO_INLINE std::uint32_t children_near(const Vector3<Real>& from, const Extent& extent,
+                                            const Reach& reach) const {
     const typename Tree::Node& node = tree_.nodes[node_];
     return mask_where<Tree::fanout>([&](int child) {
       const auto gap = [&](int c) {
         const Real outside = larger(node.low[c][child] - from[c], from[c] - node.high[c][child]);
-        return larger(outside, Real{0});
+        return larger(extent.off(outside, c), Real{0});
       };
       return squared_norm(gap(0), gap(1), gap(2)) <= square(reach(node.largest_radius[child]));
     });

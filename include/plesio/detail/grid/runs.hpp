@@ -1,0 +1,153 @@
+// Finds the runs of sites that may hold neighbors. Their order is that of every row: by level, then
+// by image and bin along z, y and x. In a tree: by image, then by place.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#include <plesio/detail/grid/filter.hpp>
+
+namespace plesio::detail::pairs {
+
+/// No product that bounds a run may be fused: counting and filling must find the same runs.
+template <class Real>
+PLESIO_INLINE Real steps(int count, Real length) {
+  return product(static_cast<Real>(count), length);
+}
+
+/// A Seeker is a PairFilter, or stands for several within `extent()` of its `self()`. `Plain`
+/// promises `SortedParticles::is_plain`.
+template <class Real, bool Plain, class Seeker>
+class RunFinder {
+ public:
+  PLESIO_INLINE RunFinder(const SortedParticles<Real>& sorted, const Task& task,
+                          const Seeker& seeker)
+      : sorted_(sorted), task_(task), seeker_(seeker) {}
+
+  /// Calls `visit(begin, end, probe, reach)` for this task's share of the runs. No site in one has
+  /// a longer reach.
+  template <class Visit>
+  PLESIO_INLINE void run(const Visit& visit) const {
+    if constexpr (Plain) {
+      search_grid(sorted_.first_grid, sorted_.cutoff, visit);
+    } else if (sorted_.tree.nodes != nullptr) {
+      search_tree(sorted_.grids[seeker_.structure()], visit);
+    } else {
+      for (int level = 0; level < sorted_.level_count; ++level) {
+        const auto first = static_cast<std::int64_t>(level) * sorted_.rules.snapshot.structures;
+        search_grid(sorted_.grids[first + seeker_.structure()], seeker_.reach_into(level), visit);
+      }
+    }
+  }
+
+ private:
+  /// Calls `body(image, coordinate in that image)` for each image of one axis that is within
+  /// `radius`.
+  template <class Body>
+  PLESIO_INLINE static void for_each_image(const Axis<Real>& axis, Real coordinate, Real radius,
+                                           const Body& body) {
+    const int last_image = axis.image_of(coordinate + radius);
+    PLESIO_KEEP_LOOP
+    for (int image = axis.image_of(coordinate - radius); image <= last_image; ++image) {
+      body(image, coordinate - steps(image, axis.period));
+    }
+  }
+
+  /// Calls `body(image, bin, coordinate in that image, gap²)` for this task's share of the bins of
+  /// axis C within `radius`. The share goes by a bin's own number, which rounding cannot change.
+  template <int C, class Body>
+  PLESIO_INLINE void for_each_slab(const Axis<Real>& axis, Real coordinate, Real radius,
+                                   const Body& body) const {
+    const int share_bits = C == 1 ? task_.y_bits : task_.z_bits;
+    const int share = C == 1 ? task_.part : task_.part >> task_.y_bits;
+    const Real span = seeker_.extent().plus(radius, C);
+    for_each_image(axis, coordinate, span, [&](int image, Real local) {
+      const int last = axis.bin_of(local + span);
+      int bin = axis.bin_of(local - span);
+      if constexpr (!Plain) bin += (share - image * axis.bins - bin) & ((1 << share_bits) - 1);
+      PLESIO_KEEP_LOOP
+      for (; bin <= last; bin += Plain ? 1 : 1 << share_bits) {
+        const Real below = steps(bin, axis.width) - local;
+        const Real above = -below - axis.width;
+        const Real outside = seeker_.extent().off(below > above ? below : above, C);
+        body(image, bin, local, square(outside > 0 ? outside : 0));
+      }
+    });
+  }
+
+  template <class Visit>
+  PLESIO_INLINE void search_grid(const Grid<Real>& grid, Real reach, const Visit& visit) const {
+    if (!Plain && grid.x.bins == 0) return;  // A plan on the device has refused the structure.
+    const auto& self = seeker_.self();
+    const Real radius = reach + grid.bin_margin;
+    const Real band = grid.margin * (reach + radius);
+    for_each_slab<2>(grid.z, self.z, radius, [&](int z_image, int layer, Real z, Real z_gap) {
+      const Real left_by_z = square(radius) - z_gap;
+      if (left_by_z < 0) return;
+      const auto search_row = [&](int y_image, int row, Real y, Real y_gap) {
+        if (left_by_z < y_gap) return;
+        const Real x = self.x - steps(z_image, grid.zx) - steps(y_image, grid.yx);
+        const Image image = home_image + z_image * grid.z.image_step + y_image * grid.y.image_step;
+        search_pencil(grid, grid.pencil_key(row, layer), {{x, y, z}, image, band},
+                      seeker_.extent().plus(std::sqrt(left_by_z - y_gap), 0), reach, visit);
+      };
+      for_each_slab<1>(grid.y, self.y - steps(z_image, grid.zy), radius, search_row);
+    });
+  }
+
+  template <class Visit>
+  PLESIO_INLINE void search_pencil(const Grid<Real>& grid, std::uint64_t key,
+                                   const Probe<Real>& probe, Real half_chord, Real reach,
+                                   const Visit& visit) const {
+    const Vector3<Real>& from = probe.position;
+    const Directory& directory = sorted_.directory;
+    for_each_image(grid.x, from.x, half_chord, [&](int image, Real x) {
+      visit(directory.first_at(grid, key + grid.x.bin_of(x - half_chord)),
+            directory.first_at(grid, key + grid.x.bin_of(x + half_chord) + 1),
+            Probe<Real>{{x, from.y, from.z}, probe.image + image * grid.x.image_step, probe.band},
+            reach);
+    });
+  }
+
+  /// Of the grid, only the periods and the margins count.
+  template <class Visit>
+  PLESIO_INLINE void search_tree(const Grid<Real>& grid, const Visit& visit) const {
+    const SiteTree<Real>& tree = sorted_.tree;
+    const auto extent = seeker_.extent();
+    const auto radius_to = [&](Real size) {
+      const Real reach = seeker_.reach_to_radius(size);
+      return reach + (grid.bin_margin + product(tree.relative_margin, reach));
+    };
+    const auto search_image = [&](const Vector3<Real>& from, Image image) {
+      const Snapshot& snapshot = sorted_.rules.snapshot;
+      const int structure = seeker_.structure();
+      const std::int32_t end = structure + 1 < snapshot.structures
+                                   ? snapshot.starts[structure + 1]
+                                   : static_cast<std::int32_t>(sorted_.tasks);
+      LeafCursor<Real>(tree, snapshot.starts[structure], end)
+          .run(from, extent, radius_to, [&](std::int32_t first, std::int32_t last, Real size) {
+            const Real radius = radius_to(size);
+            const Real band = 2 * radius * (grid.margin + tree.relative_margin * radius);
+            visit(first, last, Probe<Real>{from, image, band}, radius);
+          });
+    };
+    const auto& self = seeker_.self();
+    const Real radius = radius_to(static_cast<Real>(sorted_.levels->largest_radius));
+    for_each_image(grid.z, self.z, extent.plus(radius, 2), [&](int k, Real z) {
+      const Real sheared = self.y - steps(k, grid.zy);
+      for_each_image(grid.y, sheared, extent.plus(radius, 1), [&](int j, Real y) {
+        const Real tilted = self.x - steps(k, grid.zx) - steps(j, grid.yx);
+        for_each_image(grid.x, tilted, extent.plus(radius, 0), [&](int i, Real x) {
+          search_image({x, y, z}, home_image + k * grid.z.image_step + j * grid.y.image_step +
+                                      i * grid.x.image_step);
+        });
+      });
+    });
+  }
+
+  const SortedParticles<Real>& sorted_;
+  const Task& task_;
+  const Seeker& seeker_;
+};
+
+}  // namespace plesio::detail::pairs
