@@ -1,6 +1,24 @@
 #include "grid/simd/row_buffer.hpp"
 
 namespace plesio::detail::pairs {
+namespace {
+
+/// Writes entries from the slot's `first` on.
+inline void write(const Slot& slot, int64_t first, int64_t count, const int32_t* indices,
+                  const Image* images) {
+  const int64_t fitting = smaller(count, slot.room - first);
+  const auto copy = [&](const auto* from, auto* row) {
+    if (slot.step == 1) {
+      std::copy_n(from, fitting, row + first);
+    } else {
+      for (int64_t k = 0; k < fitting; ++k) row[(first + k) * slot.step] = from[k];
+    }
+  };
+  if (fitting > 0) copy(indices, slot.indices);
+  if (fitting > 0 && slot.images != nullptr) copy(images, slot.images);
+}
+
+}  // namespace
 
 void RowRecorder::begin(int64_t /*number*/, const Task& /*task*/, int32_t /*row*/) {
   row_start_ = size_;
@@ -47,7 +65,8 @@ void RowWriter::begin(int64_t number, const Task& task, int32_t row) {
 }
 
 void RowWriter::spill() {
-  write(indices_, images_, static_cast<int64_t>(size_));
+  write(slot_, written_, static_cast<int64_t>(size_), indices_, images_);
+  written_ += static_cast<int64_t>(size_);
   size_ = 0;
 }
 
@@ -64,26 +83,13 @@ bool RowWriter::replay(int64_t number, const Task& task, int32_t row) {
   if (recording.starts == nullptr || recording.starts[number] == Recording::missing) return false;
   if (row >= job_.rows.count) return true;
   const int64_t start = recording.starts[number];
-  begin(number, task, row);
-  write(
-      recording.indices + start, has_images_ ? recording.images + start : nullptr,
-      job_.parts != nullptr ? job_.parts[number + 1] - job_.parts[number] : job_.rows.counts[row]);
-  slot_.pad(written_);
+  const Slot slot = slot_of<false>(job_, number, task, row);
+  const int64_t count =
+      job_.parts != nullptr ? job_.parts[number + 1] - job_.parts[number] : job_.rows.counts[row];
+  write(slot, 0, count, recording.indices + start,
+        has_images_ ? recording.images + start : nullptr);
+  slot.pad(count);
   return true;
-}
-
-void RowWriter::write(const int32_t* indices, const Image* images, int64_t count) {
-  const int64_t fitting = smaller(count, slot_.room - written_);
-  const auto copy = [&](const auto* from, auto* row) {
-    if (slot_.step == 1) {
-      std::copy_n(from, fitting, row + written_);
-    } else {
-      for (int64_t k = 0; k < fitting; ++k) row[(written_ + k) * slot_.step] = from[k];
-    }
-  };
-  if (fitting > 0) copy(indices, slot_.indices);
-  if (fitting > 0 && has_images_) copy(images, slot_.images);
-  written_ += count;
 }
 
 }  // namespace plesio::detail::pairs

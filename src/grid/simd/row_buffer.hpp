@@ -81,7 +81,6 @@ class RowWriter final : public RowBuffer {
 
  private:
   void spill() override;
-  void write(const int32_t* indices, const Image* images, int64_t count);
 
   Slot slot_ = {};
   int64_t written_ = 0;
