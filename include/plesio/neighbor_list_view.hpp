@@ -7,10 +7,16 @@
 #include <plesio/detail/list_state.hpp>
 #include <plesio/detail/numeric.hpp>
 #include <plesio/detail/owner.hpp>
+#include <plesio/detail/row_loop.hpp>
 #include <plesio/detail/subnormals.hpp>
 #include <plesio/pair_options.hpp>
 
 namespace plesio {
+
+namespace detail::pairs {
+template <class Scalar>
+struct NearestImages;
+}  // namespace detail::pairs
 
 /// A NeighborList with the current positions, to copy into the caller's own kernels. Get one from
 /// `NeighborList::view`. It is valid until the list is built again or destroyed.
@@ -49,6 +55,7 @@ class NeighborListView {
 
    private:
     friend NeighborListView;
+    friend detail::pairs::NearestImages<Scalar>;
 
     PLESIO_INLINE Row(const NeighborListView& view, std::int32_t i)
         : view_(view),
@@ -62,12 +69,14 @@ class NeighborListView {
     }
 
     PLESIO_INLINE Pair<Scalar> measure(std::int32_t k) const {
-      return view_.is_simple() ? measure_nearest(index(k)) : measure_any(k);
+      const std::int32_t j = index(k);
+      const Vector3<Scalar> to = view_.position(j);
+      return view_.is_simple() ? measure_nearest(j, to) : measure_any(k, j, to);
     }
 
     /// Most pairs cross no face of the cell, and are told by their distance alone.
-    PLESIO_INLINE Pair<Scalar> measure_nearest(std::int32_t j) const {
-      const Vector3<Scalar> apart = detail::minus(view_.position(j), from_);
+    PLESIO_INLINE Pair<Scalar> measure_nearest(std::int32_t j, const Vector3<Scalar>& to) const {
+      const Vector3<Scalar> apart = detail::minus(to, from_);
       Pair<Scalar> pair = detail::pairs::pair_of(i_, j, Shift{}, apart);
       if (detail::is_at_most(pair.squared_distance, view_.surely_nearest_)) [[likely]] {
         pair.displacement = detail::plus(apart, view_.no_translation_);
@@ -84,9 +93,8 @@ class NeighborListView {
                                     detail::plus(apart, lattice.cartesian(cells)));
     }
 
-    PLESIO_INLINE Pair<Scalar> measure_any(std::int32_t k) const {
-      const std::int32_t j = index(k);
-      const Vector3<Scalar> to = view_.position(j);
+    PLESIO_INLINE Pair<Scalar> measure_any(std::int32_t k, std::int32_t j,
+                                           const Vector3<Scalar>& to) const {
       const Vector3<Scalar> apart = detail::minus(to, from_);
       if (!view_.is_periodic()) return detail::pairs::pair_of(i_, j, Shift{}, apart);
 
@@ -106,12 +114,15 @@ class NeighborListView {
                               detail::pairs::first_beyond(reach, view_.list_.strict));
     }
 
-    /// Calls `body(j)` for each entry.
-    template <class Body>
-    PLESIO_INLINE void for_each_index(const Body& body) const {
-      const std::int64_t step = view_.list_.rows.step;
-      const std::int32_t* next = view_.list_.rows.indices + start_;
-      for (std::int32_t left = size_; left > 0; --left, next += step) body(*next);
+    /// Calls `body` for each pair that `keeps`, where each is its nearest image.
+    template <class Keeps, class Body>
+    PLESIO_INLINE void for_each_nearest(const Keeps& keeps, const Body& body) const {
+      const detail::pairs::Rows& rows = view_.list_.rows;
+      detail::pairs::loop_over_row<Scalar>(
+          {rows.indices + start_, rows.step, size_, i_},
+          [&](std::int32_t j) { return view_.position(j); },
+          [&](std::int32_t j, const Vector3<Scalar>& to) { return measure_nearest(j, to); }, keeps,
+          body);
     }
 
     PLESIO_INLINE std::int64_t entry(std::int32_t k) const {
@@ -161,27 +172,29 @@ class NeighborListView {
   PLESIO_INLINE void for_each_neighbor(std::int32_t i, const Body& body, More&... more) const {
     const detail::KeepSubnormals mode;
     const Row entries = row(i);
-    // A loop for each common case, so that it has no branch that a hand-written one would lack.
+    const auto visit = [&](const Pair<Scalar>& pair) { body(pair, more...); };
+    // A loop for the common case, so that it has no branch that a hand-written one would lack.
     if (is_simple() && !has_sizes()) {
-      const Scalar beyond = beyond_cutoff_;
-      entries.for_each_index([&](std::int32_t j) {
-        const Pair<Scalar> pair = entries.measure_nearest(j);
-        if (detail::is_below(pair.squared_distance, beyond)) body(pair, more...);
-      });
+      entries.for_each_nearest(
+          [beyond = beyond_cutoff_](const Pair<Scalar>& pair) {
+            return detail::is_below(pair.squared_distance, beyond);
+          },
+          visit);
     } else if (is_simple()) {
-      entries.for_each_index([&](std::int32_t j) {
-        const Pair<Scalar> pair = entries.measure_nearest(j);
-        if (entries.reaches(pair)) body(pair, more...);
-      });
+      entries.for_each_nearest([&](const Pair<Scalar>& pair) { return entries.reaches(pair); },
+                               visit);
     } else {
       for (std::int32_t k = 0; k < entries.size(); ++k) {
-        const Pair<Scalar> pair = entries.measure_any(k);
-        if (entries.reaches(pair)) body(pair, more...);
+        const std::int32_t j = entries.index(k);
+        const Pair<Scalar> pair = entries.measure_any(k, j, position(j));
+        if (entries.reaches(pair)) visit(pair);
       }
     }
   }
 
  private:
+  friend detail::pairs::NearestImages<Scalar>;
+
   PLESIO_INLINE bool is_periodic() const { return list_.snapshot.wraps != nullptr; }
 
   PLESIO_INLINE bool has_sizes() const { return list_.snapshot.sizes != nullptr; }

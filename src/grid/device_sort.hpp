@@ -7,15 +7,25 @@
 namespace plesio::detail::pairs {
 
 /// The plan, with what kernels read of the host's choices. That spares a copy to the device.
-template <class Real, class Atomics>
+template <LaneModel Lanes, class Real, class Atomics>
 struct WriteTables {
-  PLESIO_INLINE void operator()(int64_t item) const {
-    if (item % spacing != 0) return;
-    const int64_t s = item / spacing;
-    plan(s);
-    if (s != 0) return;
-    *stored_rules = rules;
-    *level = {.y_bits = split_bits, .z_bits = split_bits};
+  struct Storage {};
+
+  /// A plan takes all the registers that it can get.
+  static constexpr Occupancy occupancy{.resident_warps = 1, .loops = false};
+
+  PLESIO_INLINE int64_t items() const { return divide_up(plan.structures.count, busy_lanes); }
+
+  PLESIO_INLINE void operator()(const Lanes& lanes, Storage& /*storage*/, std::byte* /*memory*/,
+                                int64_t item) const {
+    lanes.each([&](int lane) {
+      const int64_t s = item * busy_lanes + lane;
+      if (lane >= busy_lanes || s >= plan.structures.count) return;
+      plan(s);
+      if (s != 0) return;
+      *stored_rules = rules;
+      *level = {.y_bits = split_bits, .z_bits = split_bits};
+    });
   }
 
   PlanStructures<Real, Atomics> plan;
@@ -23,8 +33,8 @@ struct WriteTables {
   PairRules* stored_rules;
   Level* level;
   int split_bits;
-  /// A plan is long and writes far apart from the next, so a GPU spreads few of them widely.
-  int spacing = 1;
+  /// Each lane writes far from the next, so few plans are best spread over many warps.
+  int busy_lanes = 1;
 };
 
 template <class Real, class AnyDevice>
@@ -72,11 +82,8 @@ class DeviceSort {
     plan.dimensions = input.dimensions;
     plan.limits = limits;
     plan.report = report;
-    if (!AnyDevice::is_host) {
-      tables_.spacing =
-          clamp(128 * device.traits().processors / larger(structures.count, 1), 1, 32);
-    }
-    device.for_each("plesio::pairs::plan", int64_t{structures.count} * tables_.spacing, tables_);
+    tables_.busy_lanes = clamp(structures.count / (4 * device.traits().processors), 1, lane_count);
+    launch_lanes(device, "plesio::pairs::plan", tables_, Workers{tables_.items()});
 
     const Snapshot& snapshot = tables_.rules.snapshot;
     const Locator<Real> locate{snapshot, {}, plan.frames, plan.grids, index_bits(count_), false};
@@ -112,7 +119,7 @@ class DeviceSort {
     return device.sort(items_, other_, count_, low, low + bits, spare.memory);
   }
 
-  WriteTables<Real, typename AnyDevice::Atomics> tables_;
+  WriteTables<typename AnyDevice::Lanes, Real, typename AnyDevice::Atomics> tables_;
   int32_t count_;
   int64_t entries_;
   Sites<Real> sites_;

@@ -22,6 +22,25 @@ struct StridedPositions {
 template <class Scalar>
 using StridedList = NeighborListView<Scalar, StridedPositions<Scalar>>;
 
+/// The rows of a list that `is_simple`. A kernel that serves only those takes half the registers.
+template <class Scalar>
+struct NearestImages {
+  struct Row {
+    PLESIO_INLINE int32_t size() const { return any.size(); }
+
+    PLESIO_INLINE Pair<Scalar> pair(int32_t k) const {
+      return any.measure_nearest(any.index(k), any.view_.position(any.index(k)));
+    }
+
+    typename StridedList<Scalar>::Row any;
+  };
+
+  bool is_simple() const { return list.is_simple(); }
+  PLESIO_INLINE Row row(int32_t i) const { return {list.row(i)}; }
+
+  StridedList<Scalar> list;
+};
+
 /// Copies the entries that are in reach to the front of the same row of `kept`.
 template <LaneModel Lanes, class Scalar>
 struct KeepInReach {
@@ -92,7 +111,10 @@ void write_table_in(const AnyDevice& device, const TableRequest& request) {
     total = device.read(offsets + rows);
     list.rows = kept;
   }
-  write_pairs<Scalar>(device, StridedList<Scalar>(list, accessor), rows, offsets, reserve(total));
+  const NearestImages<Scalar> nearest{{list, accessor}};
+  if (nearest.is_simple())
+    return write_pairs<Scalar>(device, nearest, rows, offsets, reserve(total));
+  write_pairs<Scalar>(device, nearest.list, rows, offsets, reserve(total));
 }
 
 template <class AnyDevice>

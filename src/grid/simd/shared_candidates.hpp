@@ -45,7 +45,8 @@ class SharedCandidates {
       const auto [end, image, band] = segments_[s];
       const IndexRange dropped = filter.dropped_in(image);
       for (int at = begin; at < end; at += Batch::size) {
-        sink.take(filter.test(copy, at, end - at, {from, image, band}, dropped), image);
+        sink.take(filter.template test<Lanes>(copy, at, end - at, {from, image, band}, dropped),
+                  image);
       }
     }
   }
@@ -56,6 +57,11 @@ class SharedCandidates {
 
   /// Consecutive sites of one image.
   struct Segment {
+    /// Too wide a band would cost exact tests.
+    bool suits(const Probe<Real>& probe) const {
+      return image == probe.image && band <= 8 * probe.band;
+    }
+
     int end;
     Image image;
     Real band;
@@ -68,7 +74,7 @@ class SharedCandidates {
       fits_ = size_ <= capacity - Batch::size;
     }
     if (size_ == before) return;
-    if (segment_count_ == 0 || segments_[segment_count_ - 1].image != probe.image) {
+    if (segment_count_ == 0 || !segments_[segment_count_ - 1].suits(probe)) {
       segments_[segment_count_++] = {size_, probe.image, probe.band};
       fits_ &= segment_count_ < most_segments;
     }

@@ -156,6 +156,14 @@ struct SimdLanes : ArrayLanes {
     }
   }
 
+  template <int Count>
+  static bool any_set(const int32_t (&flags)[Count]) {
+    constexpr Tag<int32_t> d;
+    auto any = hn::Zero(d);
+    for (int at = 0; at < Count; at += width<int32_t>) any = hn::Or(any, hn::LoadU(d, flags + at));
+    return !hn::AllFalse(d, hn::Gt(any, hn::Zero(d)));
+  }
+
   /// Moves the values whose flags are set to `out`, which has room for all. Returns how many.
   template <class T, int Count>
   static int pack(const int32_t (&flags)[Count], const T* values, T* out) {

@@ -27,6 +27,17 @@ struct Candidates {
   Flag is_pair[size];
 };
 
+/// The library's own CPU kernels have a quicker model of this.
+struct PlainFlags {
+  template <class Flag, int Count>
+  PLESIO_INLINE static bool any_set(const Flag (&flags)[Count]) {
+    Flag any = false;
+    PLESIO_EACH_CANDIDATE
+    for (int k = 0; k < Count; ++k) any |= flags[k];
+    return any;
+  }
+};
+
 /// A set of nearby places: bit b stands for `last - b`.
 struct alignas(8) HitMask {
   static constexpr int most = 32;

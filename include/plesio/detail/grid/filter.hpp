@@ -98,13 +98,14 @@ class PairFilter {
 
   /// The batch at `place`, of which only the first `count` sites may be pairs. `sites` are the
   /// sorted ones, or a copy of some.
+  template <class Flags = PlainFlags>
   PLESIO_INLINE Batch test(const Sites<Real>& sites, std::int64_t place, int count,
                            const Probe<Real>& probe, const IndexRange& dropped) const {
     Real reach[Batch::size];
     find_reaches(sites, place, reach);
     Batch batch;
     Real excess[Batch::size];
-    Flag has_doubt = false;
+    Flag has_doubt[Batch::size];
     PLESIO_EACH_CANDIDATE
     for (int k = 0; k < Batch::size; ++k) {
       const Site<Real> site = sites.template load<OnHost>(place + k);
@@ -112,15 +113,15 @@ class PairFilter {
       excess[k] = d.x * d.x + (d.y * d.y + (d.z * d.z - reach[k] * reach[k]));
       batch.index[k] = site.index;
       batch.is_pair[k] = (k < count) & (excess[k] <= probe.band) & dropped.lacks(site.index);
-      has_doubt |= std::fabs(excess[k]) <= probe.band;
+      has_doubt[k] = std::fabs(excess[k]) <= probe.band;
     }
     if (!Plain && meets_special_) {
       PLESIO_EACH_CANDIDATE
       for (int k = 0; k < Batch::size; ++k) {
-        has_doubt |= batch.is_pair[k] & is_special(batch.index[k]);
+        has_doubt[k] |= batch.is_pair[k] & is_special(batch.index[k]);
       }
     }
-    if (has_doubt) settle(sites, place, probe, excess, batch);
+    if (Flags::any_set(has_doubt)) settle(sites, place, probe, excess, batch);
     return batch;
   }
 

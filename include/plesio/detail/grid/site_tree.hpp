@@ -2,6 +2,7 @@
 // box knows its largest radius, so a particle finds large and small neighbors in one descent.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 
 #include <plesio/detail/lattice.hpp>
@@ -101,11 +102,13 @@ class LeafCursor {
                                             const Reach& reach) const {
     const typename Tree::Node& node = tree_.nodes[node_];
     return mask_where<Tree::fanout>([&](int child) {
+      // Twice the gap, in a form without a branch, so that a CPU tests all children at once.
       const auto gap = [&](int c) {
-        const Real outside = larger(node.low[c][child] - from[c], from[c] - node.high[c][child]);
-        return larger(extent.off(outside, c), Real{0});
+        const Real outside =
+            extent.off(larger(node.low[c][child] - from[c], from[c] - node.high[c][child]), c);
+        return outside + std::fabs(outside);
       };
-      return squared_norm(gap(0), gap(1), gap(2)) <= square(reach(node.largest_radius[child]));
+      return squared_norm(gap(0), gap(1), gap(2)) <= square(2 * reach(node.largest_radius[child]));
     });
   }
 
