@@ -8,15 +8,22 @@ from peers import Call
 
 
 def milliseconds(call: Call, device: torch.device) -> float:
-    """After a warm-up, up to 51 calls or half a second."""
-    times: list[float] = []
-    while len(times) < 2 or (len(times) < 52 and sum(times[1:]) < 0.5):
+    """After a warm-up that lets the clocks rise, up to 51 calls or half a second."""
+
+    def seconds() -> float:
         start = time.perf_counter()
         call()
         if device.type == "cuda":
             torch.cuda.synchronize(device)
-        times.append(time.perf_counter() - start)
-    return 1000 * statistics.median(times[1:])
+        return time.perf_counter() - start
+
+    warm = time.perf_counter() + 0.1
+    while time.perf_counter() < warm:
+        seconds()
+    times: list[float] = []
+    while len(times) < 51 and sum(times) < 0.5:
+        times.append(seconds())
+    return 1000 * statistics.median(times)
 
 
 def microseconds_in_a_graph(call: Call, device: torch.device) -> float:

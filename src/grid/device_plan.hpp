@@ -9,7 +9,7 @@
 
 namespace plesio::detail::pairs {
 
-/// What the host may want to know of a plan. It starts at zero.
+/// What the host may want to know of a plan.
 struct PlanReport {
   int32_t faults;
   /// Nonzero if a plan on the host would be much better.
@@ -40,6 +40,16 @@ struct KeyShares {
   static_assert(tuning::bins_per_width == 8);
 
   int axis_bits;
+};
+
+/// The step before a plan. It also clears the report, which spares a launch.
+struct SurveyStructures : BoundStructures {
+  PLESIO_INLINE Value operator()(int64_t k) const {
+    if (k == 0) *report = {};
+    return BoundStructures::operator()(k);
+  }
+
+  PlanReport* report;
 };
 
 /// An item is a structure. A structure with a fault gets a grid without bins.

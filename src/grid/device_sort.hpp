@@ -78,7 +78,7 @@ class DeviceSort {
     auto& plan = tables_.plan;
     const DeviceStructures& structures = plan.structures;
     plan.survey = spare.start_reduce(device, "plesio::pairs::bound", structures.entries(),
-                                     BoundStructures{{input}, structures});
+                                     SurveyStructures{{{input}, structures}, report});
     plan.dimensions = input.dimensions;
     plan.limits = limits;
     plan.report = report;

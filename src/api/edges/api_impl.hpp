@@ -110,7 +110,7 @@ class EdgeSearch {
       return DeviceSort<Scalar, AnyDevice>(carver, checked_.structures, rules, split_bits);
     });
     totals_ = reinterpret_cast<EdgeTotals*>(job_.rows.offsets + atoms_);
-    device_.clear(totals_, sizeof(EdgeTotals));
+    if (atoms_ == 0) device_.clear(&totals_->edges, sizeof(int64_t));
     sorted_ = sort.run(device_, ParticleInput(positions_), spare, {most_pairs(), gives_way},
                        &totals_->report);
 

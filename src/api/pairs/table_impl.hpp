@@ -106,7 +106,7 @@ void write_table_in(const AnyDevice& device, const TableRequest& request) {
     using Keep = KeepInReach<typename AnyDevice::Lanes, Scalar>;
     launch_lanes(device, "plesio::pairs::keep_in_reach",
                  Keep{{list, accessor}, list.rows.images, kept, offsets},
-                 workers_for_rows(device, rows));
+                 Workers{smaller<int64_t>(rows, int64_t{256} * device.traits().processors)});
     device.scan(offsets, rows + 1, spare);
     total = device.read(offsets + rows);
     list.rows = kept;
