@@ -62,6 +62,32 @@ def test_radii_types_ghosts_and_exclusions(kind):
     assert listed({"cutoff": 1, "strict": True}) == []
 
 
+def test_own_radii_rows_and_molecules(kind):
+    line = kind([[0.0, 0], [1, 0], [3, 0], [4, 0]])
+
+    def listed(options, **system):
+        pairs = plesio.NeighborList(**options, sort_rows=True).pairs(line, **system)
+        return table(kind, pairs)[:, :2].tolist()
+
+    assert listed({"radii": "own"}, radii=[3, 0.5, 1, 0]) == [[0, 1], [0, 2], [2, 3]]
+    assert listed({"cutoff": 2}, rows=(1, 3)) == [[1, 0], [1, 2], [2, 1], [2, 3]]
+    assert listed({"cutoff": 2, "half": True}, molecules=[7, 7, -1, -1]) == [[1, 2], [2, 3]]
+
+
+def test_an_exclusion_may_name_its_image(kind):
+    atoms = kind([[0.0, 0, 0], [1, 0, 0]])
+    system = {"cell": [4, 50, 50], "excluded": [[0, 1, 0, 0, 0]]}
+    pairs = plesio.NeighborList(3.5, half=True).pairs(atoms, **system)
+    assert table(kind, pairs).tolist() == [[0, 1, -1, 0, 0]]
+
+
+def test_a_relative_skin_lets_large_particles_move_farther(kind):
+    neighbors = plesio.NeighborList(radii="larger", relative_skin=0.5)
+    neighbors.build(kind([[0.0, 0], [100, 0]]), radii=[0.1, 10])
+    assert not neighbors.needs_rebuild(kind([[0.0, 0], [101, 0]]))
+    assert neighbors.needs_rebuild(kind([[1.0, 0], [100, 0]]))
+
+
 def test_a_list_sees_other_exclusions(kind):
     atoms = kind([[0.0, 0, 0], [1, 0, 0], [5, 0, 0]])
     pairs = plesio.NeighborList(1.2, skin=0.3, half=True)

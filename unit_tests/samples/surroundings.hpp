@@ -41,6 +41,9 @@ float weight(float squared_distance);
 
 namespace simulation_page {
 extern Kokkos::View<double* [3]> x;
+extern Kokkos::View<double* [3][3]> cells;
+extern Kokkos::View<std::int64_t*> offsets;
+extern plesio::Workspace workspace;
 extern double lx, ly, lz, r;
 extern int steps;
 extern MPI_Comm comm;
