@@ -12,24 +12,26 @@ struct FitChildren {
   using Tree = SiteTree<Real>;
 
   struct Extent {
-    PLESIO_INLINE void join(const Vector3<Real>& from, const Vector3<Real>& to, Real size) {
+    PLESIO_INLINE void join(const Vector3<Real>& from, const Vector3<Real>& to, Real more) {
       PLESIO_UNROLL
       for (int c = 0; c < 3; ++c) {
         low[c] = smaller(low[c], from[c]);
         high[c] = larger(high[c], to[c]);
       }
-      radius = larger(radius, size);
+      const auto set = [](Real types) { return static_cast<uint32_t>(types); };
+      sizes = has_types ? static_cast<Real>(set(sizes) | set(more)) : larger(sizes, more);
     }
 
+    bool has_types;
     Real low[3] = {largest<Real>, largest<Real>, largest<Real>};
     Real high[3] = {-largest<Real>, -largest<Real>, -largest<Real>};
-    Real radius = 0;
+    Real sizes = 0;
   };
 
   PLESIO_INLINE void operator()(int64_t item) const {
     const int64_t number = first_node + item / Tree::fanout;
     const int64_t child = item % Tree::fanout;
-    Extent extent;
+    Extent extent{has_types};
     if (item < children) {
       extent = first_node == tree.first_bottom ? of_leaf(item)
                                                : of_node(number * Tree::fanout + 1 + child);
@@ -40,40 +42,43 @@ struct FitChildren {
       node.low[c][child] = extent.low[c];
       node.high[c][child] = extent.high[c];
     }
-    node.largest_radius[child] = extent.radius;
+    node.sizes[child] = extent.sizes;
   }
 
   PLESIO_INLINE Extent of_leaf(int64_t leaf) const {
-    Extent extent;
+    Extent extent{has_types};
     const int64_t end = smaller<int64_t>((leaf + 1) * Tree::leaf_size, count);
     for (int64_t place = leaf * Tree::leaf_size; place < end; ++place) {
       const Site<Real> site = sites.template load<OnHost>(place);
       const Vector3<Real> position{site.x, site.y, site.z};
-      extent.join(position, position, OnHost ? sites.sizes[place] : sites.sized[place].size);
+      const Real size = OnHost ? sites.sizes[place] : sites.sized[place].size;
+      extent.join(position, position,
+                  has_types ? static_cast<Real>(Tree::bit_of(static_cast<int>(size))) : size);
     }
     return extent;
   }
 
   PLESIO_INLINE Extent of_node(int64_t number) const {
     const typename Tree::Node& node = tree.nodes[number];
-    Extent extent;
+    Extent extent{has_types};
     for (int k = 0; k < Tree::fanout; ++k) {
       extent.join({node.low[0][k], node.low[1][k], node.low[2][k]},
-                  {node.high[0][k], node.high[1][k], node.high[2][k]}, node.largest_radius[k]);
+                  {node.high[0][k], node.high[1][k], node.high[2][k]}, node.sizes[k]);
     }
     return extent;
   }
 
   Tree tree;
   Sites<Real> sites;
+  bool has_types;
   int32_t count;
   int64_t first_node;
   int64_t children;
 };
 
 template <class Real, class AnyDevice>
-SiteTree<Real> fit_tree(const AnyDevice& device, const Sites<Real>& sites, int32_t count,
-                        double relative_margin, Scratch& scratch) {
+SiteTree<Real> fit_tree(const AnyDevice& device, const Sites<Real>& sites, bool has_types,
+                        int32_t count, double relative_margin, Scratch& scratch) {
   using Tree = SiteTree<Real>;
   Tree tree{.root_bits = Tree::leaf_bits, .relative_margin = static_cast<Real>(relative_margin)};
   while (int64_t{Tree::fanout} << tree.root_bits < count) {
@@ -86,8 +91,9 @@ SiteTree<Real> fit_tree(const AnyDevice& device, const Sites<Real>& sites, int32
   });
   for (int64_t first = tree.first_bottom;; first /= Tree::fanout) {
     const int64_t nodes = divide_up(children, Tree::fanout);
-    device.for_each("plesio::pairs::fit_tree", nodes * Tree::fanout,
-                    FitChildren<Real, AnyDevice::is_host>{tree, sites, count, first, children});
+    device.for_each(
+        "plesio::pairs::fit_tree", nodes * Tree::fanout,
+        FitChildren<Real, AnyDevice::is_host>{tree, sites, has_types, count, first, children});
     if (first == 0) return tree;
     children = nodes;
   }

@@ -9,11 +9,11 @@ namespace {
 
 using namespace tuning;
 
-void require_near_origin(const char* call, const CellRounding& rounding) {
+void require_near_origin(const char* call, const CellRounding& rounding, bool is_batch) {
   if (rounding.is_too_many_cells_away()) {
     fail(call, "positions lie up to ", rounding.cells_away, " cells from the origin; in this ",
-         "precision they must be within ", rounding.most_cells_away,
-         ", so wrap them into the cell");
+         "precision they must be within ", rounding.most_cells_away, ", so wrap them into the cell",
+         is_batch ? "; in a batch, the farthest of any structure counts" : "");
   }
   if (rounding.is_too_coarse()) {
     fail(call, "positions lie too far from the origin to be turned into this cell's axes; their ",
@@ -49,7 +49,7 @@ GridPlanner::GridPlanner(const PairProblem& problem, const Bounds& bounds, Level
   for (const CellGeometry& given : problem.cells) {
     const ShortCell cell = cell_to_search(given, bounds, plan_.largest_reach);
     const CellRounding rounding(given, cell, bounds, problem.precision);
-    require_near_origin(problem.call, rounding);
+    require_near_origin(problem.call, rounding, problem.structures() > 1);
     plan_.rounding = {std::max(plan_.rounding.absolute, rounding.absolute),
                       std::max(plan_.rounding.relative, rounding.relative)};
     placing_ = std::max(placing_, rounding.placing);
@@ -139,7 +139,7 @@ GridPlan GridPlanner::plan_tree() && {
     plan_.grids.push_back(make_grid<double>(frame, margins, plan_.largest_reach, 1, 0));
   }
   check_images(farthest);
-  plan_.levels.resize(1);
+  plan_.merge_levels(problem_.reach.types);
   plan_.tasks = problem_.count;
   return std::move(plan_);
 }

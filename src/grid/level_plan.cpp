@@ -82,6 +82,47 @@ LevelPlan plan_levels(const PairProblem& problem, const Survey& survey) {
   return plan;
 }
 
+void LevelPlan::merge_levels(int types) {
+  std::vector<double> merged;
+  for (auto row = type_reaches.begin(); row != type_reaches.end();
+       row += types + std::ssize(levels)) {
+    merged.insert(merged.end(), row, row + types);
+    merged.push_back(*std::max_element(row + types, row + types + std::ssize(levels)));
+  }
+  type_reaches = std::move(merged);
+  levels.resize(1);
+}
+
+bool types_crowd(const PairProblem& problem, const Survey& survey, const LevelPlan& plan) {
+  std::vector<SampledParticle> sample = survey.sample;
+  if (sample.empty() || problem.largest_structure() <= 4 * most_idle_by_type) return false;
+  const int types = problem.reach.types;
+  const auto reach = [&](int type, int column) {
+    return plan.type_reaches[type * (types + plan.levels.size()) + column];
+  };
+  std::vector<int> level_of(types);
+  for (int type = 0; type < types; ++type) {
+    level_of[type] = plan.classes.level_of(plan.classes.of_scale(survey.type_scales[type]));
+  }
+
+  std::ranges::sort(sample, {}, [](const SampledParticle& each) { return each.position.x; });
+  double excess = 0;
+  for (auto a = sample.begin(); a != sample.end(); ++a) {
+    for (auto b = a + 1; b != sample.end() && b->position.x - a->position.x <= plan.largest_reach;
+         ++b) {
+      const double squared = squared_norm(minus(a->position, b->position));
+      if (squared > square(plan.largest_reach) || a->index == b->index) continue;
+      for (const auto& [from, to] : {std::pair{a->type, b->type}, {b->type, a->type}}) {
+        const double searched =
+            std::max(reach(from, types + level_of[to]), plan.widths[level_of[to]]);
+        if (squared <= square(searched)) ++excess;
+        if (squared <= square(reach(from, to))) excess -= most_candidates_per_pair;
+      }
+    }
+  }
+  return excess * problem.count > most_idle_by_type * square(static_cast<double>(sample.size()));
+}
+
 CountMisfits::CountMisfits(const PairProblem& problem, const LevelPlan& plan,
                            const ParticleInput& input)
     : radii(input.radii), reach(problem.reach), classes(plan.classes) {

@@ -11,6 +11,9 @@ namespace plesio::detail::pairs {
 
 /// All reaches include the skin.
 struct LevelPlan {
+  /// For a tree, which is one level.
+  void merge_levels(int types);
+
   SizeClasses classes;
   // These two are as in SortedParticles, but for the tasks.
   std::vector<Level> levels;
@@ -25,6 +28,10 @@ struct LevelPlan {
 };
 
 LevelPlan plan_levels(const PairProblem& problem, const Survey& survey);
+
+/// Whether, by the sample, levels would test far more candidates than there are pairs. That takes a
+/// crowd of types whose cutoff to each other is much shorter than their level's.
+bool types_crowd(const PairProblem& problem, const Survey& survey, const LevelPlan& plan);
 
 /// Whether some particles are too few to matter, even if each tests all the others.
 inline bool are_few(int64_t some, int32_t all) {

@@ -58,7 +58,7 @@ void allocate_entries(const Device& device, ListState& state, size_t max_bytes, 
     const char* bound = is_exact ? "" : "at least ";
     fail(device.traits().call, "the list is too large: ", std::fixed, std::setprecision(0), bound,
          pairs, " pairs need ", bound, bytes, " bytes, ", cause...,
-         "; lower the cutoff or use plesio::for_each_pair, which stores no list");
+         "; lower the cutoff, or in C++ use plesio::for_each_pair, which stores no list");
   };
   if (bytes > static_cast<double>(max_bytes)) refuse("but max_bytes is ", max_bytes);
   Scratch memory(device, &state.entries);

@@ -19,14 +19,21 @@ struct RankedPair {
   Shift shift;
 };
 
-/// An item is a worker, which has a heap and takes `share` consecutive places. Rows are not split,
-/// and Real is the positions' precision.
+struct NearestHeaps {
+  RankedPair* heaps;
+  RankedPair* lasts;  // By row.
+  int64_t share;
+  int32_t most;
+  double tolerance;  // Negative for none.
+};
+
+/// An item is a worker, which has a heap and takes `share` consecutive places. Rows are not split.
 template <class Real, bool OnHost>
-struct NearestRows {
+struct NearestRows : NearestHeaps {
   enum class Pass { select, count, fill };
 
   PLESIO_INLINE void operator()(int64_t worker) const {
-    const int64_t end = smaller((worker + 1) * share, sorted.tasks);
+    const int64_t end = smaller((worker + 1) * share, int64_t{job.rows.count});
     for (int64_t place = worker * share; place < end; ++place) {
       search(static_cast<int32_t>(place), heaps + worker * most);
     }
@@ -41,8 +48,9 @@ struct NearestRows {
     for (Pass pass = fills ? Pass::fill : Pass::select;; pass = Pass::count) {
       int64_t count = 0;
       walk.for_each([&](int32_t j, Image image) {
-        const auto found = sorted.rules.snapshot.template pair<Real>(walk.structure(), i, j, image);
-        const RankedPair pair{found.squared_distance, j, found.shift};
+        const RankedPair pair = sorted.rules.is_double
+                                    ? measure<double>(walk.structure(), i, j, image)
+                                    : measure<float>(walk.structure(), i, j, image);
         if (pass == Pass::select) {
           offer(heap, count++, pair);
         } else if (!(last < pair)) {
@@ -57,6 +65,12 @@ struct NearestRows {
       }
       return job.set_count(i, saturated(count));
     }
+  }
+
+  template <class Scalar>
+  PLESIO_INLINE RankedPair measure(int structure, int32_t i, int32_t j, Image image) const {
+    const auto pair = sorted.rules.snapshot.template pair<Scalar>(structure, i, j, image);
+    return {pair.squared_distance, j, pair.shift};
   }
 
   PLESIO_INLINE void offer(RankedPair* heap, int64_t earlier, const RankedPair& pair) const {
@@ -81,11 +95,6 @@ struct NearestRows {
 
   SortedParticles<Real> sorted;
   RowJob job;
-  RankedPair* heaps;
-  RankedPair* lasts;  // By row.
-  int64_t share;
-  int32_t most;
-  double tolerance;  // Negative for none.
   bool fills;
 };
 

@@ -29,9 +29,12 @@ PlannedSearch plan_search(const AnyDevice& device, PairProblem& problem, Scratch
 
   LevelPlan levels = plan_levels(problem, survey);
   const CountMisfits misfits(problem, levels, input);
+  const bool needs_tree =
+      types_crowd(problem, survey, levels) ||
+      (misfits.is_needed(survey.census, count) &&
+       !are_few(spare.reduce(device, "plesio::pairs::count_misfits", count, misfits), count));
   GridPlanner planner(problem, survey.bounds, std::move(levels));
-  if (misfits.is_needed(survey.census, count) &&
-      !are_few(spare.reduce(device, "plesio::pairs::count_misfits", count, misfits), count)) {
+  if (needs_tree) {
     return {problem, scratch, input, spare, {}, std::move(planner).plan_tree()};
   }
   Squeezed squeezed;

@@ -42,12 +42,20 @@ struct Census {
   float shares[tuning::most_levels];
 };
 
+struct SampledParticle {
+  Vector3<double> position;
+  int32_t index;
+  int32_t type;
+};
+
 struct Survey {
   Bounds bounds;
   SizeClasses classes;
   Census census = {};
   /// No cutoff between two types exceeds the larger of their scales.
   std::vector<double> type_scales;
+  /// Only if the types have several scales.
+  std::vector<SampledParticle> sample;
 };
 
 }  // namespace plesio::detail::pairs

@@ -143,7 +143,8 @@ SortedParticles<Real> sort_particles_in(const AnyDevice& device, const PlannedSe
   device.for_each("plesio::pairs::gather_sites", int64_t{count} + Sites<Real>::padding,
                   GatherSites<Real>{locate, sorted.sites, items, count});
   if (plan.has_tree()) {
-    sorted.tree = fit_tree(device, sorted.sites, count, plan.relative_margin, search.scratch);
+    sorted.tree = fit_tree(device, sorted.sites, reach.types != 0, count, plan.relative_margin,
+                           search.scratch);
   } else {
     sorted.directory = fill_directory(device, search, items);
   }

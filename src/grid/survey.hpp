@@ -151,13 +151,14 @@ void require_valid_exclusions(const AnyDevice& device, const PairProblem& proble
 
 struct SampleTypes {
   PLESIO_INLINE void operator()(int64_t k) const {
-    const uint64_t i = uint64_t{golden_fraction(static_cast<uint32_t>(k))} * count >> 32;
-    sample[k] = static_cast<int32_t>(types[static_cast<int64_t>(i)]);
+    const auto i =
+        static_cast<int32_t>(uint64_t{golden_fraction(static_cast<uint32_t>(k))} * count >> 32);
+    sample[k] = {input.position(i), i, static_cast<int32_t>(input.types[i])};
   }
 
-  Integers types;
+  ParticleInput input;
   int32_t count;
-  int32_t* sample;
+  SampledParticle* sample;
 };
 
 /// A cutoff counts toward the scale of the rarer of its two types, so that a rare type with long
@@ -172,15 +173,16 @@ bool class_types(const AnyDevice& device, const PairProblem& problem, const Part
   survey.type_scales.assign(types, most);
   if (classes.of_scale(least) == classes.of_scale(most)) return false;
 
-  std::vector<int32_t> sample(tuning::sampled_types);
+  std::vector<SampledParticle>& sample = survey.sample;
+  sample.resize(tuning::sampled_types);
   const auto [drawn, scales] = scratch.carve([&](Carver& carver) {
-    return std::pair{carver.take<int32_t>(std::ssize(sample)), carver.take<double>(types)};
+    return std::pair{carver.take<SampledParticle>(std::ssize(sample)), carver.take<double>(types)};
   });
   device.for_each("plesio::pairs::sample_types", std::ssize(sample),
-                  SampleTypes{input.types, problem.count, drawn});
-  device.download(sample.data(), drawn, sample.size() * sizeof(int32_t));
+                  SampleTypes{input, problem.count, drawn});
+  device.download(sample.data(), drawn, sample.size() * sizeof(SampledParticle));
   std::vector<int> counts(types);
-  for (const int32_t type : sample) ++counts[type];
+  for (const SampledParticle& each : sample) ++counts[each.type];
 
   for (int a = 0; a < types; ++a) {
     double& scale = survey.type_scales[a] = 0;

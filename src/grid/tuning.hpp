@@ -27,8 +27,11 @@ inline constexpr double longest_fitting_reach = 4;
 inline constexpr double widest_fitting_pencil = 16;
 /// The candidates that a few misfits may add, for each particle of the system.
 inline constexpr int most_idle_candidates = 64;
-/// The particles that tell which types are common.
+/// The particles that tell which types are common, and whether they crowd.
 inline constexpr int sampled_types = 1024;
+/// Types get a tree if a particle would test this many candidates, and this many for each pair.
+inline constexpr int most_idle_by_type = 1024;
+inline constexpr int most_candidates_per_pair = 32;
 /// A row is split until a task spans no more than this many cubes of a pencil's width.
 inline constexpr double most_cubes_per_task = 64;
 /// A row has at most 2^this parts along y, and as many along z.

@@ -176,6 +176,7 @@ TEST(EdgeSearch, InSkewedAndVastCells) {
     expect_edges(scene, {.cutoff = 1.5});
     scene.positions[0] = {1e5 - 0.5, 1, 1};
     expect_edges(scene, {.cutoff = 1.5});
+    expect_edges(scene, {.cutoff = 1.5, .max_neighbors = 3});
     scene.cell = {};
     scene.positions[1] = scene.positions[2] = {-1e20, 1e9, 0};
     expect_edges(scene, {.cutoff = 1.5});

@@ -103,6 +103,36 @@ TEST(UnevenPairs, ARareTypeWithALongCutoff) {
   EXPECT_FALSE(expect_exact(scene, options).empty());
 }
 
+// The crowd's types hardly reach each other, and some of them share a bit in the tree.
+TEST(UnevenPairs, ACrowdOfTypesWithShortCutoffs) {
+  for_each_seed(4, [](Random& random) {
+    constexpr int types = 27, sparse = 1;
+    Scene scene = gas(random, 300);
+    scene.is_double = random.one_in(2);
+    if (random.one_in(2)) scene.cell = {};
+    scene.types.assign(300, sparse);
+    for (int k = 0; k < 4500; ++k) {
+      scene.positions.push_back(
+          {0.2 * random.uniform(), 0.2 * random.uniform(), 0.2 * random.uniform()});
+      scene.types.push_back(random.pick({0, 0, 2, 25}));
+    }
+    for (int i = 0; i < 40; i += 2) {
+      std::swap(scene.positions[i], scene.positions[300 + i]);
+      std::swap(scene.types[i], scene.types[300 + i]);
+    }
+    PairOptions options{.half = random.one_in(2)};
+    auto& table = options.type_cutoffs;
+    table.assign(types, std::vector<double>(types, 0));
+    for (int type = 0; type < types; ++type) table[type][sparse] = table[sparse][type] = 1.5;
+    table[0][25] = table[25][0] = 0.02;
+    table[2][2] = 0.01;
+    std::vector<Found> entries = expect_one_order(scene, options);
+    std::erase_if(entries, [](const Found& pair) { return pair.i >= 40; });
+    scene.owned = 40;
+    EXPECT_TRUE(same_pairs(sorted(entries), reference_pairs(scene, options)));
+  });
+}
+
 /// Clumps anywhere in the cell, and on its faces and corners. One axis may stay short.
 void add_droplets(Random& random, const Cell& cell, Scene& scene) {
   for (int droplets = random.pick({1, 2, 40}), left = 120; left > 0;) {

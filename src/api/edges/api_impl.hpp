@@ -72,19 +72,21 @@ class EdgeSearch {
     }
     report_.asserts = !waits && request_.reporting == Reporting::assertion;
 
-    count(may_use_list);
+    count();
     int64_t capacity = options_.capacity.value_or(0);
     if (waits) {
       const EdgeTotals totals = device_.read(totals_);
       require_no_fault(totals);
-      if (may_use_list && totals.report.is_cramped != 0) return run_as_list();
+      if (!options_.capacity && totals.report.is_cramped != 0) {
+        return may_use_list ? run_as_list() : run_nearest_by_host_plan();
+      }
       capacity = options_.capacity.value_or(totals.edges);
     }
     fill(capacity);
   }
 
  private:
-  void count(bool gives_way) {
+  void count() {
     const bool splits = options_.capacity && !options_.max_neighbors && atoms_ != 0 &&
                         atoms_ <= tuning::most_split_for_latency;
     const int split_bits = splits ? 2 : 0;
@@ -93,9 +95,8 @@ class EdgeSearch {
         device_.spare_bytes(larger(tasks + 1, checked_.structures.entries()));
     const PairRules rules{
         .reach = {.cutoff = checked_.cutoff}, .half = options_.half, .strict = options_.strict};
-    SortScratch spare;
     auto sort = scratch_.carve([&](Carver& carver) {
-      spare = {carver, spare_bytes};
+      spare_ = {carver, spare_bytes};
       job_.rows.count = atoms_;
       job_.rows.counts = carver.take<int32_t>(atoms_);
       job_.rows.offsets =
@@ -111,17 +112,19 @@ class EdgeSearch {
     });
     totals_ = reinterpret_cast<EdgeTotals*>(job_.rows.offsets + atoms_);
     if (atoms_ == 0) device_.clear(&totals_->edges, sizeof(int64_t));
-    sorted_ = sort.run(device_, ParticleInput(positions_), spare, {most_pairs(), gives_way},
-                       &totals_->report);
+    const SortedParticles<Scalar> sorted =
+        sort.run(device_, ParticleInput(positions_), spare_, {most_pairs(), !options_.capacity},
+                 &totals_->report);
+    sorted_ = sorted;
 
     if (options_.max_neighbors) {
       run_nearest(false);
     } else if (splits) {
-      count_split_rows(device_, sorted_, job_, spare.memory);
+      count_split_rows(device_, sorted, job_, spare_.memory);
     } else {
       count_rows(device_, sorted_, job_);
     }
-    device_.scan(job_.rows.offsets, atoms_ + int64_t{1}, spare.memory);
+    device_.scan(job_.rows.offsets, atoms_ + int64_t{1}, spare_.memory);
   }
 
   double most_pairs() const {
@@ -140,9 +143,10 @@ class EdgeSearch {
     if (capacity != 0)
       options_.max_neighbors ? run_nearest(true) : fill_rows(device_, sorted_, job_);
     const EdgeArrays out = reserve_(capacity, checked_.axes);
-    write_pairs<Scalar>(device_,
-                        FoundRows<Scalar>{sorted_.rules.snapshot, job_.rows, totals_, capacity},
-                        atoms_, job_.rows.offsets, out.table);
+    const Snapshot snapshot =
+        std::visit([](const auto& sorted) { return sorted.rules.snapshot; }, sorted_);
+    write_pairs<Scalar>(device_, FoundRows<Scalar>{snapshot, job_.rows, totals_, capacity}, atoms_,
+                        job_.rows.offsets, out.table);
     finish(out, capacity, options_.capacity ? totals_ : nullptr);
   }
 
@@ -166,11 +170,22 @@ class EdgeSearch {
   }
 
   void run_nearest(bool fills) {
-    nearest_.sorted = sorted_;
-    nearest_.job = job_;
-    nearest_.fills = fills;
-    device_.for_each_vectorized("plesio::pairs::nearest_rows", divide_up(atoms_, nearest_.share),
-                                nearest_);
+    std::visit(
+        [&]<class Real>(const SortedParticles<Real>& sorted) {
+          device_.for_each_vectorized(
+              "plesio::pairs::nearest_rows", divide_up(atoms_, nearest_.share),
+              NearestRows<Real, AnyDevice::is_host>{nearest_, sorted, job_, fills});
+        },
+        sorted_);
+  }
+
+  void run_nearest_by_host_plan() {
+    as_list().search([&](const AnySortedParticles& sorted) {
+      sorted_ = sorted;
+      run_nearest(false);
+      device_.scan(job_.rows.offsets, atoms_ + int64_t{1}, spare_.memory);
+      fill(device_.read(totals_).edges);
+    });
   }
 
   ListOfEdges<AnyDevice> as_list() {
@@ -189,8 +204,10 @@ class EdgeSearch {
     const char* call = device_.traits().call;
     if (const int32_t faults = totals.report.faults; faults != 0) {
       if ((faults & bad_structures) == 0 || checked_.structures.batch.data == nullptr)
-        as_list().check();
-      fail(call, cause_of(faults));
+        as_list().search([](const auto&) {});
+      if ((faults & bad_structures) == 0) fail(call, cause_of(faults));
+      fail(call, "batch must be sorted, and from 0 to ", checked_.structures.count - 1,
+           "; if there are more structures, give their number");
     }
     if (options_.capacity && totals.edges > *options_.capacity) {
       fail(call, "there are ", totals.edges, " edges, but the capacity is ", *options_.capacity,
@@ -207,9 +224,10 @@ class EdgeSearch {
   Scratch scratch_;
   Array positions_;
   Reporter<Atomics> report_ = {};
-  SortedParticles<Scalar> sorted_ = {};
+  SortScratch spare_;
+  AnySortedParticles sorted_;
   RowJob job_;
-  NearestRows<Scalar, AnyDevice::is_host> nearest_ = {};
+  NearestHeaps nearest_ = {};
   EdgeTotals* totals_ = nullptr;
 };
 

@@ -75,8 +75,8 @@ class ListOfEdges {
                  .strict = request.options.strict} {}
 
   /// Throws what a list would, if anything, and builds nothing.
-  void check() const {
-    PairApi<AnyDevice>::search(device_, {positions_, system_, options_}, [](const auto&) {});
+  void search(const std::function<void(const AnySortedParticles&)>& visit) const {
+    PairApi<AnyDevice>::search(device_, {positions_, system_, options_}, visit);
   }
 
   void write(const std::function<PairTable(int64_t)>& reserve) const {

@@ -44,6 +44,7 @@ class ParticleGroup {
   BoxExtent<Real> extent() const { return extent_; }
   int structure() const { return member(0).structure(); }
   Real reach_to_radius(Real radius) const { return largest_member().reach_to_radius(radius); }
+  Real reach_to_types(Real set) const { return member(0).reach_to_types(set); }
 
   Real reach_into(int level) const {
     if (sorted_.rules.reach.types == 0) return largest_member().reach_into(level);
@@ -64,6 +65,8 @@ class ParticleGroup {
   };
 
   bool admit(const Filter& joining) {
+    const bool needs_one_type = sorted_.tree.nodes != nullptr && sorted_.rules.reach.types != 0;
+    if (needs_one_type && joining.size() != member(0).size()) return false;
     const Site<Real>& site = joining.self();
     const Real reach = joining.reach_to_like();
     Bounds grown{{site.x, site.y, site.z}, {site.x, site.y, site.z}, reach, reach};

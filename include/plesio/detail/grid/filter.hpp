@@ -62,6 +62,17 @@ class PairFilter {
 
   PLESIO_INLINE Real reach_to_radius(Real radius) const { return radius_rule()(radius); }
 
+  /// `set` is as in a SiteTree.
+  PLESIO_INLINE Real reach_to_types(Real set) const {
+    Real reach = 0;
+    PLESIO_KEEP_LOOP
+    for (int type = 0; type < sorted_.rules.reach.types; ++type) {
+      const bool is_in = (static_cast<std::uint32_t>(set) & SiteTree<Real>::bit_of(type)) != 0;
+      reach = larger(reach, is_in ? type_reaches()[type] : 0);
+    }
+    return reach;
+  }
+
   /// To a particle of the same radius or type.
   PLESIO_INLINE Real reach_to_like() const {
     if (!is_sized()) return sorted_.cutoff;

@@ -114,25 +114,30 @@ class RunFinder {
   PLESIO_INLINE void search_tree(const Grid<Real>& grid, const Visit& visit) const {
     const SiteTree<Real>& tree = sorted_.tree;
     const auto extent = seeker_.extent();
-    const auto radius_to = [&](Real size) {
-      const Real reach = seeker_.reach_to_radius(size);
+    const auto padded = [&](Real reach) {
       return reach + (grid.bin_margin + product(tree.relative_margin, reach));
     };
+    const auto to_radius = [&](Real radius) { return padded(seeker_.reach_to_radius(radius)); };
+    const auto to_types = [&](Real set) { return padded(seeker_.reach_to_types(set)); };
+    const bool has_types = sorted_.rules.reach.types != 0;
     const auto search_image = [&](const Vector3<Real>& from, Image image) {
       const Snapshot& snapshot = sorted_.rules.snapshot;
       const int structure = seeker_.structure();
       const std::int32_t end = structure + 1 < snapshot.structures
                                    ? snapshot.starts[structure + 1]
                                    : static_cast<std::int32_t>(sorted_.tasks);
+      const auto near = [&](const typename SiteTree<Real>::Node& node) {
+        return has_types ? node.near(from, extent, to_types) : node.near(from, extent, to_radius);
+      };
       LeafCursor<Real>(tree, snapshot.starts[structure], end)
-          .run(from, extent, radius_to, [&](std::int32_t first, std::int32_t last, Real size) {
-            const Real radius = radius_to(size);
+          .run(near, [&](std::int32_t first, std::int32_t last, Real sizes) {
+            const Real radius = has_types ? to_types(sizes) : to_radius(sizes);
             const Real band = 2 * radius * (grid.margin + tree.relative_margin * radius);
             visit(first, last, Probe<Real>{from, image, band}, radius);
           });
     };
     const auto& self = seeker_.self();
-    const Real radius = radius_to(static_cast<Real>(sorted_.levels->largest_radius));
+    const Real radius = padded(seeker_.reach_into(0));
     for_each_image(grid.z, self.z, extent.plus(radius, 2), [&](int k, Real z) {
       const Real sheared = self.y - steps(k, grid.zy);
       for_each_image(grid.y, sheared, extent.plus(radius, 1), [&](int j, Real y) {

@@ -1,5 +1,5 @@
-// For radii of many scales: an implicit 8-ary tree over sites that are sorted along a curve. Each
-// box knows its largest radius, so a particle finds large and small neighbors in one descent.
+// For reaches of many scales: an implicit 8-ary tree over sites that are sorted along a curve. Each
+// box knows its largest radius, or its types, so a particle finds all its neighbors in one descent.
 #pragma once
 
 #include <cmath>
@@ -18,11 +18,30 @@ struct SiteTree {
   static constexpr int leaf_bits = 4;
   static constexpr int leaf_size = 1 << leaf_bits;
 
+  /// A set of types is a whole number that a float holds exactly. Several may share a bit.
+  PLESIO_INLINE static std::uint32_t bit_of(int type) { return 1U << type % 24; }
+
   /// By child.
   struct alignas(16) Node {
+    /// The children within `radius(sizes)` of the `extent` around a point.
+    template <class Extent, class Radius>
+    PLESIO_INLINE std::uint32_t near(const Vector3<Real>& from, const Extent& extent,
+                                     const Radius& radius) const {
+      return mask_where<fanout>([&](int child) {
+        // Twice the gap, in a form without a branch, so that a CPU tests all children at once.
+        const auto gap = [&](int c) {
+          const Real outside =
+              extent.off(larger(low[c][child] - from[c], from[c] - high[c][child]), c);
+          return outside + std::fabs(outside);
+        };
+        return squared_norm(gap(0), gap(1), gap(2)) <= square(2 * radius(sizes[child]));
+      });
+    }
+
     Real low[3][fanout];
     Real high[3][fanout];
-    Real largest_radius[fanout];
+    /// The largest radius, or the set of types.
+    Real sizes[fanout];
   };
 
   /// Null if the grids serve.
@@ -64,19 +83,17 @@ class LeafCursor {
   PLESIO_INLINE LeafCursor(const Tree& tree, std::int32_t begin, std::int32_t end)
       : tree_(tree), begin_(begin), end_(end), bits_(tree.root_bits) {}
 
-  /// Calls `visit(begin, end, largest radius)` for each leaf that is within `reach(largest
-  /// radius)`. Opening nodes and visiting leaves are separate loops, so that a GPU's threads stay
-  /// in step.
-  template <class Extent, class Reach, class Visit>
-  PLESIO_INLINE void run(const Vector3<Real>& from, const Extent& extent, const Reach& reach,
-                         const Visit& visit) {
+  /// Calls `visit(begin, end, sizes)` for each leaf that `near(node)` leads to. Opening nodes and
+  /// visiting leaves are separate loops, so that a GPU's threads stay in step.
+  template <class Near, class Visit>
+  PLESIO_INLINE void run(const Near& near, const Visit& visit) {
     constexpr int capacity = 16;
     for (bool has_more = true; has_more;) {
       std::uint32_t found[capacity];  // A bottom node's number, and then a bit for each leaf.
       int count = 0;
       PLESIO_UNROLL_BY(1)
       do {
-        pending_ = children_near(from, extent, reach) & children_in_range();
+        pending_ = near(tree_.nodes[node_]) & children_in_range();
         if (bits_ == Tree::leaf_bits && pending_ != 0) {
           found[count++] = (first_ >> bottom_bits) << Tree::fanout | pending_;
           pending_ = 0;
@@ -96,21 +113,6 @@ class LeafCursor {
  private:
   static constexpr int bottom_bits = Tree::leaf_bits + Tree::fanout_bits;
   static constexpr std::uint32_t all_children = (1U << Tree::fanout) - 1;
-
-  template <class Extent, class Reach>
-  PLESIO_INLINE std::uint32_t children_near(const Vector3<Real>& from, const Extent& extent,
-                                            const Reach& reach) const {
-    const typename Tree::Node& node = tree_.nodes[node_];
-    return mask_where<Tree::fanout>([&](int child) {
-      // Twice the gap, in a form without a branch, so that a CPU tests all children at once.
-      const auto gap = [&](int c) {
-        const Real outside =
-            extent.off(larger(node.low[c][child] - from[c], from[c] - node.high[c][child]), c);
-        return outside + std::fabs(outside);
-      };
-      return squared_norm(gap(0), gap(1), gap(2)) <= square(2 * reach(node.largest_radius[child]));
-    });
-  }
 
   PLESIO_INLINE std::uint32_t children_in_range() const {
     const std::uint32_t before = (larger(begin_, first_) - first_) >> bits_;
@@ -142,7 +144,7 @@ class LeafCursor {
     const std::uint32_t first = (bottom * Tree::fanout + child) * Tree::leaf_size;
     visit(static_cast<std::int32_t>(larger(first, begin_)),
           static_cast<std::int32_t>(smaller(first + Tree::leaf_size, end_)),
-          tree_.nodes[tree_.first_bottom + bottom].largest_radius[child]);
+          tree_.nodes[tree_.first_bottom + bottom].sizes[child]);
   }
 
   const Tree& tree_;
