@@ -37,6 +37,36 @@ struct WriteTables {
   int busy_lanes = 1;
 };
 
+/// The steps after the plan. As a kernel, one set of lanes runs them all: a tiny system takes less
+/// time than their launches.
+template <LaneModel Lanes, class Real>
+struct SortSteps {
+  struct Storage {};
+
+  static constexpr Occupancy occupancy{.loops = false};
+
+  PLESIO_INLINE int64_t items() const { return 1; }
+
+  PLESIO_INLINE void operator()(const Lanes& lanes, Storage& /*storage*/, std::byte* /*memory*/,
+                                int64_t /*item*/) const {
+    const int32_t count = gather.count;
+    const uint64_t* unsorted = take_snapshot.items;
+    for_range(lanes, count, take_snapshot);
+    for_range(lanes, count, [&](int32_t i) {
+      int32_t place = 0;  // Keys ascend with the structure.
+      for (int32_t k = 0; k < count; ++k) place += unsorted[k] < unsorted[i] ? 1 : 0;
+      gather.items[place] = unsorted[i];
+    });
+    for_range(lanes, count + Sites<Real>::padding, gather);
+    for_range(lanes, entries, fill_directories);
+  }
+
+  TakeSnapshot<Real> take_snapshot;
+  GatherSites<Real> gather;
+  FillDirectories<Real> fill_directories;
+  int64_t entries;
+};
+
 template <class Real, class AnyDevice>
 class DeviceSort {
  public:
@@ -87,16 +117,22 @@ class DeviceSort {
 
     const Snapshot& snapshot = tables_.rules.snapshot;
     const Locator<Real> locate{snapshot, {}, plan.frames, plan.grids, index_bits(count_), false};
-    device.for_each("plesio::pairs::take_snapshot", count_,
-                    TakeSnapshot<Real>{locate, input, items_});
-    uint64_t* keys = sort(device, spare);
-    device.for_each("plesio::pairs::gather_sites", int64_t{count_} + Sites<Real>::padding,
-                    GatherSites<Real>{locate, sites_, keys, count_});
-    const Directory directory{places_, keys};
-    device.for_each("plesio::pairs::fill_directory", entries_,
-                    FillDirectories<Real>{snapshot, plan.grids, directory, count_});
+    SortSteps<typename AnyDevice::Lanes, Real> steps{
+        {locate, input, items_},
+        {locate, sites_, other_, count_},
+        {snapshot, plan.grids, {places_, other_}, count_},
+        entries_};
+    if (entries_ <= tuning::most_entries_in_one_launch) {
+      launch_lanes(device, "plesio::pairs::sort_tiny", steps, Workers{1});
+    } else {
+      device.for_each("plesio::pairs::take_snapshot", count_, steps.take_snapshot);
+      steps.fill_directories.directory.keys = steps.gather.items = sort(device, spare);
+      device.for_each("plesio::pairs::gather_sites", int64_t{count_} + Sites<Real>::padding,
+                      steps.gather);
+      device.for_each("plesio::pairs::fill_directory", entries_, steps.fill_directories);
+    }
     return {.sites = sites_,
-            .directory = directory,
+            .directory = steps.fill_directories.directory,
             .grids = plan.grids,
             .levels = tables_.level,
             .tasks = int64_t{count_} << 2 * tables_.split_bits,

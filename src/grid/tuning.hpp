@@ -44,6 +44,8 @@ inline constexpr double largest_float_margin = 1.0 / 1024;
 /// average where it does not know their sizes, and this many in all.
 inline constexpr int most_ranked = 512;
 inline constexpr int most_ranked_in_all = 1 << 15;
+/// A plan on the device sorts in one launch if its directory is this small: about 128 particles.
+inline constexpr int most_entries_in_one_launch = 560;
 
 /// Native warps search a plain system together if it has this many particles, and its last list had
 /// this many neighbors for each. They find the same order as a thread's walk.

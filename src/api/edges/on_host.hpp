@@ -2,12 +2,10 @@
 // structure, copes with any extent, and names the atom or the cell that is at fault.
 #pragma once
 
-#include <cmath>
 #include <vector>
 
 #include "api/edges/checks.hpp"
 #include "api/pairs/api.hpp"
-#include "grid/tuning.hpp"
 
 namespace plesio::detail::pairs {
 
@@ -90,29 +88,12 @@ class ListOfEdges {
       return std::shared_ptr<void>(std::shared_ptr<void>(), memory);
     };
     ListState state{Workspace(borrow), Workspace(borrow), Workspace(borrow)};
-    Scratch(device_, &state.entries).carve([&](Carver& carver) {
-      carver.take<int32_t>(likely_entries());
-    });
     PairApi<AnyDevice>::build(device_, {positions_, system_, options_}, state);
     write_table(device_,
                 {state, positions_.coordinates, system_, options_, false, nullptr, reserve});
   }
 
  private:
-  /// For a cell that is evenly filled, or else zero. Room for them spares a wait or a second
-  /// search.
-  int64_t likely_entries() const {
-    const auto& [a, b, c] = system_.cell.vectors;
-    const auto atoms = static_cast<double>(positions_.coordinates.extent[0]);
-    const double volume =
-        std::abs(a[0] * (b[1] * c[2] - b[2] * c[1]) + a[1] * (b[2] * c[0] - b[0] * c[2]) +
-                 a[2] * (b[0] * c[1] - b[1] * c[0]));
-    constexpr double roomy_ball = 4.5;
-    const double entries = atoms * atoms * roomy_ball * std::pow(options_.cutoff, 3) / volume /
-                           (options_.half ? 2 : 1);
-    return entries <= tuning::most_filled_early ? static_cast<int64_t>(entries) : 0;
-  }
-
   std::byte* carve_bytes(size_t bytes) const {
     return scratch_.carve(
         [&](Carver& carver) { return carver.take<std::byte>(static_cast<int64_t>(bytes)); });
