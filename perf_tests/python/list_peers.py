@@ -72,7 +72,7 @@ def plesio_edges(case: Cubes, _is_captured: bool) -> Methods:
 def nvalchemi(case: Cubes, is_captured: bool) -> Methods:
     """Its prepared calls have chosen their method and hold their memory.
 
-    Its list of pairs needs a wait, so a graph gives only its padded matrix of neighbors.
+    A graph takes only its compiled calls, and of those the padded matrix of neighbors.
     """
     importlib.import_module("warp").config.quiet = True
     module = importlib.import_module("nvalchemiops.torch.neighbors")
@@ -104,8 +104,16 @@ def nvalchemi(case: Cubes, is_captured: bool) -> Methods:
 
     def prepared(method: str | None) -> Search:
         state = module.prepare_neighbor_list(case.positions, case.cutoff, **keywords(method))
-        call = partial(module.neighbor_list, case.positions, cell=options["cell"], state=state)
-        return Search(call, count)
+
+        def call(positions: Tensor, cell: Tensor) -> Any:
+            return module.neighbor_list(positions, cell=cell, state=state)
+
+        arguments = case.positions, options["cell"]
+        if not is_captured:
+            return Search(partial(call, *arguments), count)
+        call(*arguments)
+        torch.compiler.reset()
+        return Search(partial(torch.compile(call, fullgraph=True), *arguments), count)
 
     names = [None, "cell_list_atom_centric", "cell_list_pair_centric", "cluster_tile"]
     names += ["naive_scalar", "naive_tile"] if atoms <= 10_000 else []
@@ -130,10 +138,11 @@ def vesin(case: Cubes, is_captured: bool) -> Methods:
         pairs = module.NeighborList(
             cutoff=case.cutoff, full_list=True, algorithm=algorithm, fixed_n_pairs=size
         )
+        quantities = "PSn" if is_captured else "PS"  # With the count, it need not check it.
         copies = len(structures) > 1  # The next call reuses the memory.
         return Search(
-            lambda: [pairs.compute(*each, "PS", copy=copies) for each in structures],
-            lambda found: sum(int((indices[:, 0] >= 0).sum()) for indices, _ in found),
+            lambda: [pairs.compute(*each, quantities, copy=copies) for each in structures],
+            lambda found: sum(int((indices[:, 0] >= 0).sum()) for indices, *_ in found),
         )
 
     return {name: partial(search, name) for name in ("auto", "cell_list")}

@@ -30,7 +30,8 @@ def replayed(search: Search) -> Search:
     stream = torch.cuda.Stream()  # type: ignore[no-untyped-call]
     torch.cuda.synchronize()
     with torch.cuda.stream(stream):
-        search.call()
+        for _ in range(3):
+            search.call()
     torch.cuda.synchronize()
     graph = torch.cuda.CUDAGraph()
     # The outer context restores the current stream even if the capture fails.
