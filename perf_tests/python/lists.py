@@ -8,6 +8,7 @@ import argparse
 import itertools
 import math
 from collections.abc import Callable
+from functools import partial
 
 import torch
 from list_peers import LIBRARIES, Cubes, Methods, Search, cubes
@@ -38,11 +39,12 @@ def replayed(search: Search) -> Search:
     with torch.cuda.stream(stream), torch.cuda.graph(graph, stream=stream):
         found = search.call()
 
-    def replay() -> object:
+    def replay(_owner: Search) -> object:
         graph.replay()
         return found
 
-    return Search(replay, search.count)
+    # The graph uses memory that the search holds.
+    return Search(partial(replay, search), search.count)
 
 
 def timed(make: Callable[[], Search], case: Cubes, is_captured: bool, pairs: int) -> float:
