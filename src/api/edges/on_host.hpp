@@ -72,7 +72,7 @@ class ListOfEdges {
                  .half = request.options.half,
                  .strict = request.options.strict} {}
 
-  /// Throws what a list would, if anything, and builds nothing.
+  /// Sorts the atoms for `visit`, and builds no rows. It throws what a list would.
   void search(const std::function<void(const AnySortedParticles&)>& visit) const {
     PairApi<AnyDevice>::search(device_, {positions_, system_, options_}, visit);
   }
