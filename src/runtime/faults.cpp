@@ -51,7 +51,8 @@ Mailbox::~Mailbox() {
 
 void Mailbox::deliver(const char* call) const {
   if (const int32_t faults = take_faults(*letter()); faults != 0) {
-    fail(call, "an earlier call on this workspace had bad input: ", causes_of(faults));
+    fail(call, "an earlier call on this workspace had bad input: ", causes_of(faults),
+         faults == bad_shapes ? "; see shape " + std::to_string(letter()->shape) : "");
   }
 }
 

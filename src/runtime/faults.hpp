@@ -27,7 +27,8 @@ enum Fault : int32_t {
   far_from_cell = 2048,
   too_many_periods = 4096,
   over_capacity = 8192,
-  last_fault = over_capacity,
+  bad_shapes = 16384,
+  last_fault = bad_shapes,
 };
 
 /// Of the lowest bit in `faults`.
@@ -64,6 +65,9 @@ PLESIO_INLINE const char* cause_of(int32_t faults) {
     case too_many_periods:
       return "the cutoff spans more than 510 periods of a cell; check the units of both";
     case over_capacity: return "there are more edges than the capacity; raise it";
+    case bad_shapes:
+      return "a refit was refused, since a shape has a corner index out of range, a coordinate "
+             "that is not finite or is huge, a negative radius or an inverted side";
     default: return "status did not start at zero";
   }
 }
@@ -83,6 +87,7 @@ class Mailbox {
  public:
   struct Letter {
     int32_t faults;
+    int32_t shape;          // The first bad one, if that is the fault.
     const int32_t* status;  // Where the same faults were marked.
   };
 
@@ -103,10 +108,10 @@ class Mailbox {
 /// Where kernels put faults. Either pointer may be null.
 struct FaultMarks {
   template <class Atomics>
-  PLESIO_INLINE void add(int32_t faults) const {
+  PLESIO_INLINE void add(int32_t faults, int32_t shape = -1) const {
     if (status != nullptr) Atomics::bit_or(status, faults);
     // Atomics need not work on host memory. Of several faults, any one will do.
-    if (letter != nullptr) *letter = {faults, status};
+    if (letter != nullptr) *letter = {faults, shape, status};
   }
 
   int32_t* status = nullptr;
@@ -123,9 +128,9 @@ PLESIO_INLINE void assert_on_device([[maybe_unused]] int32_t faults) {
 /// Where the steps that check values report to.
 template <class Atomics>
 struct Reporter {
-  PLESIO_INLINE void operator()(int32_t faults) const {
+  PLESIO_INLINE void operator()(int32_t faults, int32_t shape = -1) const {
     if (asserts) assert_on_device(faults);
-    marks.add<Atomics>(faults);
+    marks.add<Atomics>(faults, shape);
   }
 
   FaultMarks marks;

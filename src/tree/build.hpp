@@ -20,12 +20,13 @@ struct Split {
 template <class Scalar>
 struct SortBuffers {
   SortBuffers() = default;
-  SortBuffers(Carver& carver, const Device& device, const CloudShape& like, int32_t rows) {
+  SortBuffers(Carver& carver, const Device& device, const CloudShape& like, int32_t rows,
+              bool by_medians = false) {
     if (rows == 0) return;
     words = carver.take<uint64_t>(rows);
     other_words = carver.take<uint64_t>(rows);
     spare = carver.take<std::byte>(device.spare_bytes(rows));
-    if (like.dimensions > 3) {
+    if (by_medians || like.dimensions > 3) {
       splits = carver.take<Split<Scalar>>(int64_t{like.count} + nodes_over(rows));
       return;
     }
@@ -60,7 +61,7 @@ template <class Scalar>
 KeyedTree<Scalar> carve_tree(Carver& carver, const CloudShape& shape) {
   const int32_t leaves = nodes_over(shape.rows);
   KeyedTree<Scalar> tree = carve_order<Scalar>(carver, shape);
-  tree.series_sum = leaves + leaves / (fanout - 1) + 1;
+  tree.series_sum = series_sum_of(leaves);
   tree.boxes = carver.take<Box<Scalar>>(tree.level_start(max_levels) + fanout);
   if (shape.dimensions <= 3) {
     tree.leaf_keys = carver.take<uint64_t>(leaves);

@@ -2,8 +2,7 @@
 #pragma once
 
 #include <plesio/detail/search/wide_matches.hpp>
-#include "select/short_rows.hpp"
-#include "select/sort.hpp"
+#include "select/lists.hpp"
 #include "tree/simd/entries.hpp"
 
 namespace plesio::detail {
@@ -86,38 +85,10 @@ struct CallThroughPointer {
   Callback<Scalar> callback;
 };
 
-/// A periodic list, as ImageIds.
-struct ImageIds {
-  using value_type = ImageId;
-
-  struct Reference {
-    PLESIO_INLINE operator ImageId() const { return {*index, *shift}; }
-
-    // NOLINTNEXTLINE(misc-unconventional-assign-operator): it assigns through.
-    PLESIO_INLINE void operator=(const ImageId& id) const {
-      *index = id.index;
-      *shift = id.shift;
-    }
-
-    int32_t* const index;
-    Shift* const shift;
-  };
-
-  PLESIO_INLINE Reference operator[](int64_t j) const { return {indices + j, shifts + j}; }
-
-  int32_t* indices;
-  Shift* shifts;
-};
-
 /// A set of lanes takes a group of consecutive lists.
 template <LaneModel Lanes, class Scalar, bool Periodic>
 struct FinishLists {
-  union Storage {
-    PLESIO_INLINE Storage() {}  // NOLINT(modernize-use-equals-default): that one would be deleted.
-
-    RowSorter<std::conditional_t<Periodic, ImageId, int32_t>> one;
-    ShortRowSorter many;
-  };
+  using Storage = ListSorters<std::conditional_t<Periodic, ImageId, int32_t>>;
 
   static constexpr Occupancy occupancy{.warps_per_block = 2, .loops = false};
 
@@ -175,7 +146,7 @@ struct FinishLists {
 
   SearchParameters<Scalar> search;
   Lattice<Scalar> lattice;
-  int group;  // One, if the lists are too few or too long to share.
+  int group;
   bool are_sorted;
 };
 
@@ -209,12 +180,11 @@ void MatchKernels<Device, Scalar>::finish_lists(const Device& device,
                                                 const SearchParameters<Scalar>& search,
                                                 bool are_sorted) {
   if (are_sorted && search.lists.squared_distances == nullptr) return;
-  const int32_t rows = search.queries.rows;
-  const bool share = rows >= 128 * device.traits().processors &&
-                     search.lists.total <= int64_t{ShortRowSorter::longest} * rows;
+  const int group =
+      lists_per_worker(search.queries.rows, search.lists.total, device.traits().processors);
   const auto launch = [&]<bool Periodic>(std::bool_constant<Periodic>) {
     const FinishLists<typename Device::Lanes, Scalar, Periodic> kernel{
-        search, matches.periodicity.lattice, share ? lane_count : 1, are_sorted};
+        search, matches.periodicity.lattice, group, are_sorted};
     launch_lanes(device, "plesio::finish_lists", kernel, Workers{kernel.items()});
   };
   matches.is_periodic() ? launch(std::true_type()) : launch(std::false_type());

@@ -1,5 +1,5 @@
-// The order of points in more than 3 dimensions: that of a k-d tree whose cells are the aligned
-// runs of 64, 128, 256, ... positions. So every node of the 32-ary tree is one such cell.
+// The order of surfaces, and of points in more than 3 dimensions: that of a k-d tree whose cells
+// are the aligned runs of 64, 128, 256, ... positions. So every node of the 32-ary tree is one.
 //
 // From the largest cells down, a pass sorts each along its widest axis, which divides it in halves.
 // Every step is exact or rounds alike everywhere, so all back ends arrive at the same order.

@@ -49,6 +49,14 @@ auto to_vector(const View& view) {
   return values;
 }
 
+/// std::vector<bool> has no memory to copy into.
+template <class... Properties>
+std::vector<bool> to_vector(const Kokkos::View<bool*, Properties...>& view) {
+  const auto copy = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), view);
+  std::vector<bool> values(copy.data(), copy.data() + copy.size());
+  return values;
+}
+
 /// The same, cast to T.
 template <class T, class View>
 std::vector<T> to_vector_of(const View& view) {

@@ -89,7 +89,7 @@ PLESIO_INLINE Scalar opaque(Scalar value) {
   return value;
 }
 
-/// This and the next two round once, and take no part in any other operation.
+/// This and the next three round once, and take no part in any other operation.
 template <Floating Scalar>
 PLESIO_INLINE Scalar plus(Scalar a, Scalar b) {
 #if defined(PLESIO_IN_PTX)
@@ -127,6 +127,19 @@ PLESIO_INLINE Scalar product(Scalar a, Scalar b) {
 #endif
 }
 
+template <Floating Scalar>
+PLESIO_INLINE Scalar quotient(Scalar a, Scalar b) {
+#if defined(PLESIO_IN_PTX)
+  PLESIO_IN_PTX("div", a, a, b)
+  return a;
+#elif defined(PLESIO_CONTRACTION_OFF)
+  return a / b;
+#else
+  const volatile Scalar divisor = b;  // Or divisions by one number might share its reciprocal.
+  return opaque(opaque(a) / divisor);
+#endif
+}
+
 template <class Scalar>
 PLESIO_INLINE Scalar square(Scalar a) {
   return product(a, a);
@@ -158,6 +171,16 @@ PLESIO_INLINE To converted(From value) {
   }
 #endif
   return result;
+}
+
+template <Floating Scalar>
+PLESIO_INLINE Scalar square_root(Scalar a) {
+#if defined(PLESIO_CONTRACTION_OFF)
+  return std::sqrt(a);
+#else
+  // Fast math estimates the roots of floats only, and rounding a root twice changes nothing.
+  return converted<Scalar>(opaque(std::sqrt(opaque(converted<double>(a)))));
+#endif
 }
 
 /// `distance < limit`, and false for a NaN distance. Neither may be negative or -0, nor the limit

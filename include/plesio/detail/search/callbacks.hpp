@@ -2,13 +2,9 @@
 // caller's file. A CPU calls it from the library's own kernel, which suits the processor.
 #pragma once
 
-#include <string>
-
-#include <plesio/detail/lanes/team.hpp>
-#include <plesio/detail/lanes/warp.hpp>
+#include <plesio/detail/lanes/callers.hpp>
 #include <plesio/detail/point_request.hpp>
 #include <plesio/detail/search/wide_matches.hpp>
-#include <plesio/error.hpp>
 
 namespace plesio::detail {
 
@@ -45,23 +41,11 @@ struct CallBack {
 
 template <class ExecutionSpace, class Scalar, class Body>
 void launch_callbacks(const ExecutionSpace& exec, const MatchSearch<Scalar>& search,
-                      [[maybe_unused]] Backend backend, const Body& body) {
-  const CallBack<Scalar, Body> visitor{body};
-#if defined(KOKKOS_ENABLE_CUDA)
-  if (backend == Backend::native) {
-    return call_back_matches<WarpLanes>(
-        search, visitor, [&](const auto& kernel, const Workers& workers) {
-          const cudaError_t result = launch_on_warps(exec.cuda_stream(), kernel, workers);
-          if (result == cudaSuccess) return;
-          throw Error(std::string("plesio::PointIndex::for_each_match: ") +
-                      cudaGetErrorString(result));
-        });
-  }
-#endif
-  call_back_matches<TeamLanes<ExecutionSpace>>(
-      search, visitor, [&](const auto& kernel, const Workers& workers) {
-        launch_on_teams(exec, "plesio::for_each_match", kernel, workers);
-      });
+                      Backend backend, const Body& body) {
+  with_lanes(exec, backend, "plesio::for_each_match",
+             [&]<class Lanes>(std::type_identity<Lanes>, const auto& launch) {
+               call_back_matches<Lanes>(search, CallBack<Scalar, Body>{body}, launch);
+             });
 }
 
 /// It refers to `exec` and `body`.

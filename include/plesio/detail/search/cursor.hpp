@@ -19,22 +19,29 @@ enum class Order {
 template <class Query>
 concept MeasuresSiblings = Query::measures_siblings;
 
-template <class Query, class Scalar>
-concept TreeQuery = MeasuresSiblings<Query> ||
-    requires(const Query& query, const Box<Scalar>& box) {
-  { query.bound(box) } -> std::same_as<Scalar>;
-  { query.order(box, Scalar{}) } -> std::same_as<Scalar>;
+/// A tree that stores siblings side by side: `children(level, parent)[lane]` is a Node.
+template <class Nodes>
+concept KeepsColumns = requires(const Nodes& tree) {
+  tree.children(0, 0);
+};
+
+template <class Query, class Scalar, class Node>
+concept TreeQuery = MeasuresSiblings<Query> || requires(const Query& query, const Node& node) {
+  { query.bound(node) } -> std::same_as<Scalar>;
+  { query.order(node, Scalar{}) } -> std::same_as<Scalar>;
 };
 
 inline constexpr int32_t no_leaf = -1;
 
 /// It stays within the positions from `first` to `last`.
-template <LaneModel Lanes, class Scalar, TreeQuery<Scalar> Query, Order ChildOrder>
+template <LaneModel Lanes, class Scalar, class Query, Order ChildOrder, class Nodes = Tree<Scalar>>
 class TreeCursor {
+  static_assert(TreeQuery<Query, Scalar, typename Nodes::Node>);
+
  public:
   /// Works outward from the leaf `home`, which the caller visits itself. `by_index` is as in Reach.
-  PLESIO_INLINE TreeCursor(const Lanes& lanes, const Tree<Scalar>& tree, const Query& query,
-                           int32_t first, int32_t last, bool by_index, int32_t home)
+  PLESIO_INLINE TreeCursor(const Lanes& lanes, const Nodes& tree, const Query& query, int32_t first,
+                           int32_t last, bool by_index, int32_t home)
       : lanes_(lanes),
         tree_(tree),
         query_(query),
@@ -46,8 +53,8 @@ class TreeCursor {
   }
 
   /// Works down from the root.
-  PLESIO_INLINE TreeCursor(const Lanes& lanes, const Tree<Scalar>& tree, const Query& query,
-                           int32_t first, int32_t last, bool by_index = false)
+  PLESIO_INLINE TreeCursor(const Lanes& lanes, const Nodes& tree, const Query& query, int32_t first,
+                           int32_t last, bool by_index = false)
       : TreeCursor(lanes, tree, query, first, last, by_index, 0) {
     level_ = top_ = level_apart(first, last);
     parent_ = node_at(first, level_) / fanout;
@@ -99,9 +106,12 @@ class TreeCursor {
   PLESIO_INLINE uint32_t children_within(const Reach<Scalar>& reach) const {
     const int32_t base = parent_ * fanout;
     const int32_t last = node_at(last_, level_);
-    const Box<Scalar>* boxes = &tree_.box(level_, base);
     const uint32_t own = positions_within(base, node_at(first_, level_), last);
-    if constexpr (MeasuresSiblings<Query>) {
+    if constexpr (KeepsColumns<Nodes>) {
+      const auto all = tree_.children(level_, parent_);
+      return own & lanes_.vote([&](int lane) { return query_.bound(all[lane]) <= reach.limit; });
+    } else if constexpr (const Box<Scalar>* boxes = &tree_.box(level_, base);
+                         MeasuresSiblings<Query>) {
       const auto bounds = query_.bounds(lanes_, one_for_each_lane(lanes_, boxes),
                                         tree_.further_under(level_, parent_));
       return own & lanes_.vote([&](int lane) { return bounds[lane] <= reach.limit; });
@@ -126,7 +136,7 @@ class TreeCursor {
       int child = 0;
       bool is_entered = false;
       while (!is_entered && take_next(child)) {
-        is_entered = enters(tree_.boxes[first_box_ + child], level_, parent_ * fanout + child);
+        is_entered = enters(child_box(child), level_, parent_ * fanout + child);
       }
       if (!is_entered) {
         do {
@@ -138,6 +148,14 @@ class TreeCursor {
         descend(child);
       }
       measure_children();
+    }
+  }
+
+  PLESIO_INLINE decltype(auto) child_box(int child) const {
+    if constexpr (KeepsColumns<Nodes>) {
+      return tree_.box(level_, parent_ * fanout + child);
+    } else {
+      return tree_.boxes[first_box_ + child];
     }
   }
 
@@ -198,12 +216,15 @@ class TreeCursor {
   }
 
   PLESIO_INLINE void measure_children() {
-    first_box_ = tree_.level_start(level_) + parent_ * fanout;
+    if constexpr (!KeepsColumns<Nodes>) first_box_ = tree_.level_start(level_) + parent_ * fanout;
     lanes_.each([&](int lane) {
       const bool exists = overlaps(level_, parent_ * fanout + lane, first_, last_);
       place_[lane] = exists ? place_[lane] : done;
     });
-    if constexpr (MeasuresSiblings<Query>) {
+    if constexpr (KeepsColumns<Nodes>) {
+      const auto all = tree_.children(level_, parent_);
+      lanes_.each([&](int lane) { measure(lane, all[lane]); });
+    } else if constexpr (MeasuresSiblings<Query>) {
       const auto all = one_for_each_lane(lanes_, tree_.boxes + first_box_);
       const Interval<Scalar>* further = tree_.further_under(level_, parent_);
       bound_ = query_.bounds(lanes_, all, further);
@@ -221,9 +242,9 @@ class TreeCursor {
     }
   }
 
-  PLESIO_INLINE void measure(int lane, const Box<Scalar> box) {
-    bound_[lane] = query_.bound(box);
-    place(lane, box.least_index, query_.order(box, bound_[lane]));
+  PLESIO_INLINE void measure(int lane, const typename Nodes::Node node) {
+    bound_[lane] = query_.bound(node);
+    place(lane, node.least_index, query_.order(node, bound_[lane]));
   }
 
   PLESIO_INLINE void place(int lane, int32_t least_index, [[maybe_unused]] Scalar order) {
@@ -234,7 +255,7 @@ class TreeCursor {
   }
 
   const Lanes& lanes_;
-  const Tree<Scalar>& tree_;
+  const Nodes& tree_;
   Query query_;
   int32_t first_;
   int32_t last_;

@@ -41,15 +41,23 @@ PLESIO_INLINE uint32_t positions_within(int32_t base, int32_t first, int32_t las
   return ~0U << larger(first - base, 0) & ~0U >> (fanout - 1 - smaller(last - base, fanout - 1));
 }
 
+/// At least count * (1 + 1/32 + 1/32² + ...).
+PLESIO_INLINE int32_t series_sum_of(int32_t count) {
+  return count + count / (fanout - 1) + 1;
+}
+
+/// Levels shrink geometrically, so where each starts has a closed form.
+PLESIO_INLINE int32_t start_in_series(int32_t series_sum, int level) {
+  return series_sum - (series_sum >> (fanout_bits * level)) + 2 * level;
+}
+
 template <class Scalar>
 struct Tree {
   static_assert(fanout == lane_count);
 
-  /// Levels shrink geometrically, so where each starts has a closed form.
-  PLESIO_INLINE int32_t level_start(int level) const {
-    return series_sum - (series_sum >> (fanout_bits * level)) + 2 * level;
-  }
+  using Node = Box<Scalar>;
 
+  PLESIO_INLINE int32_t level_start(int level) const { return start_in_series(series_sum, level); }
   PLESIO_INLINE Box<Scalar>& box(int level, int32_t node) const {
     return boxes[level_start(level) + node];
   }
@@ -73,7 +81,7 @@ struct Tree {
 
   Point<Scalar>* points = nullptr;  // Padded with absent points to whole leaves.
   Box<Scalar>* boxes = nullptr;     // With room to read 32 from any of them on.
-  int32_t series_sum = 0;           // At least leaves * (1 + 1/32 + 1/32² + ...).
+  int32_t series_sum = 0;           // Of the leaves.
   int32_t further = 0;              // If any, with zeros that make the dimensions a multiple of 4.
   Scalar* further_coordinates = nullptr;
   Interval<Scalar>* further_sides = nullptr;

@@ -1,0 +1,158 @@
+// A ray, its first point in a shape, and the two filters that spare most shapes the exact test.
+#pragma once
+
+#include <plesio/detail/shapes/location.hpp>
+#include <plesio/detail/shapes/passage.hpp>
+
+namespace plesio::detail::shapes {
+
+/// The points `origin + t * direction`, for t from `t_min` to `t_max`.
+template <class Scalar>
+struct Ray {
+  /// A subnormal component counts as zero, since it has no reciprocal.
+  PLESIO_INLINE static Ray of(const Vector3<Scalar>& origin, const Vector3<Scalar>& direction,
+                              double t_min, double t_max) {
+    const auto rounded = [](double t) {
+      return converted<Scalar>(smaller<double>(absolute(t), largest<Scalar>));
+    };
+    const auto normal = by_axis([&](int c) {
+      return is_below(absolute(direction[c]), by_precision<Scalar>(0x1p-126, 0x1p-1022))
+                 ? 0
+                 : direction[c];
+    });
+    return {origin, normal, rounded(t_min), rounded(t_max)};
+  }
+
+  PLESIO_INLINE bool can_hit() const {
+    return can_answer(origin) && can_answer(direction) && largest_component(direction) != 0;
+  }
+
+  Vector3<Scalar> origin;
+  Vector3<Scalar> direction;
+  Scalar t_min;
+  Scalar t_max;
+};
+
+template <class Scalar>
+struct Hit {
+  Scalar t = infinity<Scalar>;
+  Scalar weights[4] = {};
+  bool is_shared = false;  // It is one point on a rim, where neighbors are hit too.
+};
+
+/// A ray that starts inside hits at `t_min`.
+template <class Scalar>
+PLESIO_RARE Hit<Scalar> hit_on(const Shape<Scalar> shape, const Ray<Scalar> ray) {
+  const Passage passage = passage_through(shape.widened(), vector_cast<double>(ray.origin),
+                                          vector_cast<double>(ray.direction), tolerance_of<Scalar>);
+  const Passage::End& enter = passage.enter;
+  const Passage::End& exit = passage.exit;
+  const Scalar t = larger(ray.t_min, converted<Scalar>(enter.t));
+  if (!passage.exists || exit.t < 0 || converted<Scalar>(exit.t) < t || t > ray.t_max) return {};
+
+  Hit<Scalar> hit{t, {}, enter.t == exit.t && enter.corners < shape.corners()};
+  const double inside = minus(converted<double>(ray.t_min), enter.t);
+  const double share = clamp(per_length(inside, minus(exit.t, enter.t)), 0.0, 1.0);
+  for (int i = 0; i < shape.corners(); ++i) {
+    const double change = minus(exit.weights[i], enter.weights[i]);
+    hit.weights[i] = converted<Scalar>(plus(enter.weights[i], product(share, change)));
+  }
+  return hit;
+}
+
+/// The t of `hit_on`, if the line is known to cross the interior of the triangle.
+template <class Scalar>
+PLESIO_INLINE Scalar time_to_face(const Shape<Scalar>& triangle, const Ray<Scalar>& ray) {
+  const Shape<double> wide = triangle.widened();
+  const double exact =
+      time_to_plane(wide.at[0], wide.at[1], wide.at[2], vector_cast<double>(ray.origin),
+                    vector_cast<double>(ray.direction), tolerance_of<Scalar>);
+  const auto t = converted<Scalar>(exact);
+  return exact < 0 || t < ray.t_min ? infinity<Scalar> : absolute(t);
+}
+
+/// A ray against boxes. It errs toward a hit and a lesser t, by more than the error of any t.
+template <class Scalar>
+struct Slabs {
+  PLESIO_INLINE static Slabs of(const Ray<Scalar>& ray) {
+    constexpr auto margin = by_precision<Scalar>(0x1p-20, 0x1p-36);
+    Slabs slabs{.t_min = ray.t_min};
+    PLESIO_UNROLL
+    for (int c = 0; c < 3; ++c) {
+      const bool stays = ray.direction[c] == 0;
+      const Scalar inverse = quotient<Scalar>(1, stays ? 1 : ray.direction[c]);
+      slabs.origin[c] = ray.origin[c];
+      slabs.near_side[c] = inverse < 0 ? 1 : 0;
+      slabs.to_near[c] = stays ? largest<Scalar> : product(inverse, 1 - margin);
+      slabs.to_far[c] = stays ? 0 : product(inverse, 1 + margin);
+      slabs.far_bits[c] = stays ? bit_cast<Bits<Scalar>>(largest<Scalar>) : 0;
+    }
+    return slabs;
+  }
+
+  /// `side(0, axis)` is the low side of a box, and `side(1, axis)` the high one, which is never -0.
+  /// Infinite for a miss.
+  template <class Side>
+  PLESIO_INLINE Scalar enter(const Side& side) const {
+    const auto near = by_axis(
+        [&](int c) { return product(minus(side(near_side[c], c), origin[c]), to_near[c]); });
+    const auto far = by_axis([&](int c) {
+      const Scalar t = product(minus(side(1 - near_side[c], c), origin[c]), to_far[c]);
+      return bit_cast<Scalar>(bit_cast<Bits<Scalar>>(t) | far_bits[c]);
+    });
+    const Scalar t = greater(t_min, greater(near.x, greater(near.y, near.z)));
+    return t <= lesser(far.x, lesser(far.y, far.z)) ? t : infinity<Scalar>;
+  }
+
+  Scalar t_min;
+  Scalar origin[3];
+  Scalar to_near[3];
+  Scalar to_far[3];
+  Bits<Scalar> far_bits[3];  // They turn ±0 into ±largest, where 0 * infinity would give NaN.
+  int near_side[3];
+};
+
+/// A ray against triangles, in a sheared frame in which it is the third axis.
+template <class Scalar>
+struct Shear {
+  PLESIO_INLINE static Shear of(const Ray<Scalar>& ray) {
+    Shear shear{};
+    const int longest = longest_axis(ray.direction);
+    PLESIO_UNROLL
+    for (int c = 0; c < 3; ++c) {
+      shear.axes[c] = (longest + 1 + c) % 3;
+      shear.origin[c] = ray.origin[shear.axes[c]];
+      if (c < 2) shear.slopes[c] = quotient(ray.direction[shear.axes[c]], ray.direction[longest]);
+    }
+    return shear;
+  }
+
+  /// Whether the line crosses the interior of the triangle with `coordinate(corner, axis)`.
+  template <class Coordinate>
+  PLESIO_INLINE Guess guess(const Coordinate& coordinate) const {
+    const auto sheared = [&](int corner) {
+      const auto v = by_axis([&](int c) { return minus(coordinate(corner, axes[c]), origin[c]); });
+      return Vector3<Scalar>{v.x - slopes[0] * v.z, v.y - slopes[1] * v.z, v.z};
+    };
+    const Vector3<Scalar> a = sheared(0);
+    const Vector3<Scalar> b = sheared(1);
+    const Vector3<Scalar> c = sheared(2);
+    const Scalar shares[3] = {b.x * c.y - b.y * c.x, c.x * a.y - c.y * a.x, a.x * b.y - a.y * b.x};
+
+    // With a rounding of e, an x or a y is off by at most e (4 depth + 2 width). That moves a share
+    // by 4 times as much times the width, and by its own square.
+    const auto size = by_axis(
+        [&](int i) { return greater(absolute(a[i]), greater(absolute(b[i]), absolute(c[i]))); });
+    const Scalar width = greater(size.x, size.y);
+    const Scalar drift = (size.z + width) * by_precision<Scalar>(0x1p-19, 0x1p-48);
+    return guess_from(lesser(shares[0], lesser(shares[1], shares[2])),
+                      greater(shares[0], greater(shares[1], shares[2])),
+                      (width + drift) * drift + by_precision<Scalar>(0x1p-120, 0x1p-1000));
+  }
+
+  int axes[3];
+  Scalar origin[3];
+  Scalar slopes[2];
+};
+
+}  // namespace plesio::detail::shapes

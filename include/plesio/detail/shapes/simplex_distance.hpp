@@ -1,0 +1,113 @@
+// The point of a segment or a triangle that is nearest to a query, without branches.
+//
+// Each formula gives the distance to some point of the shape, within a dozen roundings of the
+// distance plus the shape's size, however thin the shape. None multiplies more than two lengths.
+#pragma once
+
+#include <plesio/detail/shapes/shape.hpp>
+
+namespace plesio::detail::shapes {
+
+template <class Scalar>
+struct Nearest {
+  /// The nearer of two, or the first.
+  PLESIO_INLINE static Nearest of(const Nearest& a, const Nearest& b) {
+    const bool is_b = b.key < a.key;
+    return {is_b ? b.key : a.key,
+            {is_b ? b.weights[0] : a.weights[0], is_b ? b.weights[1] : a.weights[1],
+             is_b ? b.weights[2] : a.weights[2], is_b ? b.weights[3] : a.weights[3]}};
+  }
+
+  Scalar key;  // The squared distance.
+  Scalar weights[4];
+};
+
+/// `a / squared_length`, or nearly zero for a length of zero.
+template <class Scalar>
+PLESIO_INLINE Scalar per_length(Scalar a, Scalar squared_length) {
+  return quotient(a, squared_length > 0 ? squared_length : 1);
+}
+
+/// It works from the middle, so shapes that share an edge or a corner get the same bits from it.
+template <class Scalar>
+struct EdgeProjection {
+  static constexpr Scalar half = 0.5;
+
+  PLESIO_INLINE EdgeProjection(const Vector3<Scalar>& a, const Vector3<Scalar>& b,
+                               const Vector3<Scalar>& p)
+      : edge(minus(b, a)), squared_length(squared_norm(edge)) {
+    const Vector3<Scalar> to_a = minus(a, p);
+    const Vector3<Scalar> to_b = minus(b, p);
+    const Vector3<Scalar> to_middle = times(half, plus(to_a, to_b));
+    const Scalar step = -per_length(dot(to_middle, edge), squared_length);
+    to_line = plus(to_middle, times(step, edge));
+    along = plus(step, half);
+    const Scalar keys[3] = {squared_norm(to_a), squared_norm(to_b), squared_norm(to_line)};
+    key = step <= -half ? keys[0] : step >= half ? keys[1] : keys[2];
+  }
+
+  template <int A, int B>
+  PLESIO_INLINE Nearest<Scalar> between() const {
+    Nearest<Scalar> nearest{key, {}};
+    nearest.weights[B] = clamp<Scalar>(along, 0, 1);
+    nearest.weights[A] = minus<Scalar>(1, nearest.weights[B]);
+    return nearest;
+  }
+
+  Vector3<Scalar> edge;
+  Scalar squared_length;
+  Vector3<Scalar> to_line;
+  Scalar along;  // Of the line's nearest point: 0 at a, and 1 at b.
+  Scalar key;
+};
+
+/// Across the face it projects twice, along an edge and then along the height over that edge.
+/// Unlike a normal, that stays accurate on a sliver. The key may fall short of the triangle's own
+/// box.
+template <class Scalar>
+PLESIO_INLINE Nearest<Scalar> nearest_on_triangle(const Vector3<Scalar>& a,
+                                                  const Vector3<Scalar>& b,
+                                                  const Vector3<Scalar>& c,
+                                                  const Vector3<Scalar>& p) {
+  const EdgeProjection<Scalar> base(a, b, p);
+  const Vector3<Scalar> side = minus(c, a);
+  const Scalar foot = per_length(dot(side, base.edge), base.squared_length);
+  const Vector3<Scalar> height = minus(side, times(foot, base.edge));
+  const Scalar squared_height = squared_norm(height);
+  const Scalar of_c = -per_length(dot(base.to_line, height), squared_height);
+  const Scalar of_b = minus(base.along, product(of_c, foot));
+  const Scalar of_a = minus(minus<Scalar>(1, of_b), of_c);
+
+  // Over a face at right angles to an axis, as all are in 2D, the box has the exact distance.
+  const auto is_level = [&](int axis) { return (base.edge[axis] == 0) & (side[axis] == 0); };
+  const bool leaves_to_box = (is_level(0) | is_level(1) | is_level(2)) &
+                             (squared_height > product(Scalar{0x1p-12}, squared_norm(side)));
+  const Scalar to_plane = squared_norm(plus(base.to_line, times(of_c, height)));
+  const bool is_over = (of_a >= 0) & (of_b >= 0) & (of_c >= 0);
+  const Scalar key = leaves_to_box ? 0 : to_plane;
+
+  using Best = Nearest<Scalar>;
+  return Best::of(Best::of(base.template between<0, 1>(),
+                           EdgeProjection<Scalar>(b, c, p).template between<1, 2>()),
+                  Best::of(EdgeProjection<Scalar>(c, a, p).template between<2, 0>(),
+                           {is_over ? key : infinity<Scalar>, {of_a, of_b, of_c, 0}}));
+}
+
+/// On a segment, a triangle, or the faces of a tetrahedron.
+template <class Scalar>
+PLESIO_RARE Nearest<Scalar> nearest_on_faces(const Shape<Scalar> shape, const Vector3<Scalar> p) {
+  const Vector3<Scalar>* at = shape.at;
+  if (shape.kind == Kind::segments)
+    return EdgeProjection<Scalar>(at[0], at[1], p).template between<0, 1>();
+  Nearest<Scalar> best{infinity<Scalar>, {}};
+  PLESIO_UNROLL_BY(1)
+  for (int face = 0; face < (shape.kind == Kind::triangles ? 1 : 4); ++face) {
+    const auto own = nearest_on_triangle(at[face], at[(face + 1) % 4], at[(face + 2) % 4], p);
+    if (!(own.key < best.key)) continue;
+    best.key = own.key;
+    for (int i = 0; i < 4; ++i) best.weights[(face + i) % 4] = own.weights[i];
+  }
+  return best;
+}
+
+}  // namespace plesio::detail::shapes

@@ -1,0 +1,134 @@
+// The tasks of `cast`, and the steps that finish its lists.
+#pragma once
+
+#include <plesio/detail/shapes/queries.hpp>
+#include "select/sort.hpp"
+#include "shapes/one_by_one.hpp"
+#include "shapes/rows.hpp"
+
+namespace plesio::detail::shapes {
+
+template <class Scalar>
+struct Rays {
+  struct Query : PreparedRay<Scalar> {
+    int32_t row;
+    bool can_match;
+  };
+
+  static constexpr int resident_warps = 32;
+
+  PLESIO_INLINE Ray<Scalar> ray(const Vector3<Scalar>& origin, int32_t row) const {
+    return Ray<Scalar>::of(origin, position_of(directions.load(row)), t_min, t_max);
+  }
+
+  PLESIO_INLINE Query prepare(const ShapeSearch<Scalar>& /*search*/,
+                              const ShapeQuery<Scalar>& query) const {
+    const Ray<Scalar> own = ray(query.point(), query.row);
+    return {PreparedRay<Scalar>::of(own), query.row, query.can_match && own.can_hit()};
+  }
+
+  Cloud<Scalar> directions;
+  double t_min;
+  double t_max;
+};
+
+template <class Scalar>
+struct FindFirstHit : Rays<Scalar> {
+  using Query = typename Rays<Scalar>::Query;
+  using Found = Candidate<Scalar>;
+
+  template <LaneModel Lanes>
+  PLESIO_INLINE Found find(const Lanes& lanes, const ShapeSearch<Scalar>& search,
+                           const Query& query) const {
+    if (!lanes.uniform(query.can_match)) return Found::none();
+    return least_shape(lanes, AlongRay<Scalar>{{}, search.tree, query}, query.t_max, takes_any);
+  }
+
+  PLESIO_INLINE void write(const ShapeSearch<Scalar>& search, const Query& query,
+                           const Found& found) const {
+    rows.indices[query.row] = found.is_real() ? found.index : -1;
+    rows.keys[query.row] = found.key;
+    rows.set_weights(query.row, corners_of(search.tree.kind),
+                     hit_in<Scalar>(search.tree, query, found).weights);
+  }
+
+  ShapeRows<Scalar> rows;
+  bool takes_any;
+};
+
+/// Without `hits` it counts them into `offsets`. With them it lists them, by (t, index).
+template <class Scalar>
+struct FindAllHits : Rays<Scalar> {
+  using Query = typename Rays<Scalar>::Query;
+  using Found = uint32_t;
+
+  template <LaneModel Lanes>
+  PLESIO_INLINE Found find(const Lanes& lanes, const ShapeSearch<Scalar>& search,
+                           const Query& query) const {
+    if (!lanes.uniform(query.can_match)) return 0;
+    Candidate<Scalar>* const list = hits == nullptr ? nullptr : hits + offsets[query.row];
+    const AlongRay<Scalar> along{{}, search.tree, query};
+    const auto reach = Reach<Scalar>::within(query.t_max);
+    auto cursor = cursor_in<Order::position>(lanes, search.tree, along);
+    uint32_t count = 0;
+    for (int32_t which = 0; (which = cursor.next_leaf(reach)) != no_leaf;) {
+      const Leaf<Scalar> leaf = search.tree.leaf(which);
+      const auto keys = along.keys(lanes, leaf, reach);
+      const uint32_t found = lanes.vote([&](int lane) { return keys[lane] <= reach.limit; });
+      each_in(lanes, list == nullptr ? 0 : found, [&](int lane) {
+        list[count + rank_in(found, lane)] = {leaf.indices[lane], keys[lane]};
+      });
+      count += bit_count(found);
+    }
+    if (list != nullptr) sort_in_place(lanes, list, count);
+    return count;
+  }
+
+  PLESIO_INLINE void write(const ShapeSearch<Scalar>& /*search*/, const Query& query,
+                           Found count) const {
+    if (hits == nullptr) offsets[query.row] = count;
+  }
+
+  int64_t* offsets;
+  Candidate<Scalar>* hits;
+};
+
+/// A ray that pierces a surface in an edge or a corner has one hit there, that of the least index.
+/// An item is a ray. Without `rows.indices`, it counts what is kept into `rows.offsets`.
+template <class Scalar>
+struct KeepDistinctHits {
+  PLESIO_INLINE void operator()(int64_t item) const {
+    const auto row = static_cast<int32_t>(item);
+    const Ray<Scalar> ray = all.ray(position_of(origins.load(row)), row);
+    const bool writes = rows.indices != nullptr;
+    const bool is_surface = corners_of(tree.kind) != 0 && corners_of(tree.kind) <= tree.dimensions;
+    const int64_t first = all.offsets[row];
+    const int64_t end = all.offsets[row + 1];
+    int64_t place = writes ? rows.offsets[row] : 0;
+    Scalar latest_shared = -1;
+    for (int64_t i = first; i < end; ++i) {
+      const Candidate<Scalar> found = all.hits[i];
+      const bool is_tied =
+          found.key == latest_shared || (i + 1 < end && found.key == all.hits[i + 1].key);
+      const Hit<Scalar> hit = writes || is_tied ? hit_in(tree, ray, found) : Hit<Scalar>{};
+      if (is_surface && hit.is_shared) {
+        if (found.key == latest_shared) continue;
+        latest_shared = found.key;
+      }
+      if (writes) {
+        rows.indices[place] = found.index;
+        rows.keys[place] = found.key;
+        rows.set_weights(place, corners_of(tree.kind), hit.weights);
+      }
+      ++place;
+    }
+    if (!writes) rows.offsets[row] = place;
+  }
+
+  ShapeTree<Scalar> tree;
+  Cloud<Scalar> origins;
+  FindAllHits<Scalar> all;
+  ShapeRows<Scalar> rows;
+};
+
+}  // namespace plesio::detail::shapes

@@ -1,0 +1,9 @@
+#include "runtime/cuda/lanes.cuh"
+#include "shapes/launch.hpp"
+
+namespace plesio::detail::shapes {
+
+template void run_any(const CudaDevice&, const char*, const OtherKernel<float>&);
+template void run_any(const CudaDevice&, const char*, const OtherKernel<double>&);
+
+}  // namespace plesio::detail::shapes

@@ -1,0 +1,68 @@
+#include <gtest/gtest.h>
+
+#include "shapes/harness/scene.hpp"
+#include "support/environment.hpp"
+#include "support/runtime.hpp"
+
+namespace plesio::test::shapes {
+
+namespace {
+
+void expect_brute_force(const Scene& scene) {
+  const Answers expected = brute_force(scene);
+  for (const Backend backend : backends()) {
+    for (const Way way : {Way::built, Way::refitted, Way::in_kernels}) {
+      ASSERT_EQ(first_difference(search(scene, backend, way), expected), "")
+          << to_string(backend) << ", way " << static_cast<int>(way) << ", kind "
+          << static_cast<int>(scene.shapes.kind);
+    }
+  }
+}
+
+TEST(RandomShapes, HaveTheBitsOfBruteForce) {
+  for (int seed = first_seed(); seed < first_seed() + random_cases(250); ++seed) {
+    SCOPED_TRACE(testing::Message() << "seed " << seed);
+    ASSERT_NO_FATAL_FAILURE(expect_brute_force(random_scene(seed)));
+  }
+}
+
+// A GPU sorts its queries, and fills its batches, only if they are many.
+TEST(RandomShapes, EnoughToFillAGpu) {
+  for (int seed = 0, taken = 0; taken < (on_device() ? 12 : 1); ++seed) {
+    const Scene few = random_scene(seed);
+    if (few.shapes.count(few.dimensions) != 100 || few.queries() < 20) continue;
+    ++taken;
+    Scene many = few;
+    Answers expected = brute_force(few);
+    const Answers once = expected;
+    for (int copy = 1; copy < 140000 / few.queries(); ++copy) {
+      const auto append = [](auto& all, const auto& more) {
+        all.insert(all.end(), more.begin(), more.end());
+      };
+      append(many.points, few.points);
+      append(many.directions, few.directions);
+      append(many.probes.corners, few.probes.corners);
+      if (few.probes.corners.empty()) append(many.probes.first, few.probes.first);
+      append(many.probes.second, few.probes.second);
+      for (const char* call :
+           {"closest", "locate", "first hit", "any hit", "all hits", "points", "probes"}) {
+        Rows& rows = expected[call];
+        const Rows& more = once.at(call);
+        for (size_t q = 1; q < more.offsets.size(); ++q)
+          rows.offsets.push_back(std::ssize(rows.indices) + more.offsets[q]);
+        append(rows.indices, more.indices);
+        append(rows.shifts, more.shifts);
+        append(rows.keys, more.keys);
+        append(rows.points, more.points);
+        append(rows.weights, more.weights);
+      }
+    }
+    for (const Backend backend : backends())
+      ASSERT_EQ(first_difference(search(many, backend, Way::built), expected), "")
+          << "seed " << seed;
+  }
+}
+
+}  // namespace
+
+}  // namespace plesio::test::shapes
