@@ -8,14 +8,15 @@ function(plesio_configure_benchmarks target)
 endfunction()
 
 set(plain plesio_benchmarks_plain)
-add_library(${plain} OBJECT main.cpp cpu/cases.cpp pairs/cases.cpp points/cases.cpp vectors/flat_cases.cpp
+add_library(${plain} OBJECT main.cpp cpu/cases.cpp pairs/cases.cpp points/cases.cpp
+                            shapes/scenes.cpp vectors/flat_cases.cpp
                             vectors/ivf_cases.cpp support/host.cpp support/ranks.cpp
                             support/suite.cpp support/table_reporter.cpp support/timer.cpp)
 plesio_configure_benchmarks(${plain})
 target_link_libraries(${plain} PRIVATE benchmark::benchmark)
 
 add_executable(plesio_benchmarks $<TARGET_OBJECTS:${plain}> pairs/measure.cpp points/callbacks.cpp points/measure.cpp
-                                 points/sampling.cpp vectors/measure.cpp support/runtime.cpp)
+                                 points/sampling.cpp shapes/cases.cpp vectors/measure.cpp support/runtime.cpp)
 plesio_configure_benchmarks(plesio_benchmarks)
 target_link_libraries(plesio_benchmarks PRIVATE plesio_openmp Plesio::plesio plesio_io $<LINK_ONLY:${plain}>)
 set_target_properties(plesio_benchmarks PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin

@@ -13,6 +13,7 @@
 #include "cpu/cases.hpp"
 #include "pairs/cases.hpp"
 #include "points/cases.hpp"
+#include "shapes/cases.hpp"
 #include "support/suite.hpp"
 #include "tool/io/error.hpp"
 #include "tool/io/numbers.hpp"
@@ -36,6 +37,7 @@ Times Plesio on this machine, and checks a sample of each result against brute f
 
   --suite=quick|full         quick by default
   --points=FILE              also search this PLY, .npy, .fvecs or text file
+  --mesh=FILE                the PLY surface for the cases on shapes; by default, a bumpy torus
   --memory=GB                skip cases that may need more; by default, a rank's share of free memory
   --seconds=S                stop repeating a call after this long; 0 times one call
   --benchmark_out=FILE       write the results as JSON
@@ -49,6 +51,7 @@ struct Options {
   bool asks_for_help = false;
   std::string suite = "quick";
   std::optional<std::string> points;
+  std::optional<std::string> mesh;
   std::optional<double> gigabytes;
   std::optional<double> seconds;
   std::string command;
@@ -71,9 +74,9 @@ Options parse(int argc, char** argv) {
     } else if (name == "--suite") {
       if (value != "quick" && value != "full") refuse("quick or full");
       options.suite = value;
-    } else if (name == "--points") {
+    } else if (name == "--points" || name == "--mesh") {
       if (value.empty()) refuse("a file name");
-      options.points = value;
+      (name == "--points" ? options.points : options.mesh) = value;
     } else if (name == "--memory" || name == "--seconds") {
       const std::optional<double> number = io::parse_real<double>(value);
       if (!number || !(*number >= 0)) refuse("a number of 0 or more");
@@ -101,6 +104,7 @@ void introduce(const Suite& suite, const Options& options, const std::vector<std
   facts.insert({{"suite", options.suite},
                 {"command", options.command},
                 {"point_file", options.points.value_or("")},
+                {"mesh_file", options.mesh.value_or("")},
                 {"budget_seconds", io::concat(suite.timer.budget_seconds)},
                 {"memory_per_rank", io::concat(suite.memory)},
                 {"copy_bytes_per_second", io::concat(suite.limits.bytes_per_second)},
@@ -170,6 +174,7 @@ bool run(const Ranks& ranks, Options options) {
   add_scaling_cases(suite);
 #endif
   add_pair_cases(suite);
+  add_shape_cases(suite, options.mesh);
   add_flat_cases(suite);
 #if defined(PLESIO_HAVE_CUDA)
   add_gemv_cases(suite);

@@ -21,4 +21,5 @@
 #include <plesio/points.hpp>
 #include <plesio/sampling.hpp>
 #include <plesio/search.hpp>
+#include <plesio/shape_index.hpp>
 #include <plesio/workspace.hpp>

@@ -8,6 +8,8 @@
 #include <plesio/detail/owner.hpp>
 #include <plesio/detail/search/callbacks.hpp>
 #include <plesio/detail/shapes/calls.hpp>
+#include <plesio/detail/shapes/casts.hpp>
+#include <plesio/detail/shapes/closest.hpp>
 #include <plesio/detail/subnormals.hpp>
 
 namespace plesio {
@@ -55,8 +57,7 @@ class ShapeIndexView {
     if (limit < 0) Kokkos::abort("plesio::ShapeIndexView: a radius must be 0 or more");
     ClosestImage<Scalar> found;
     if (tree_.size != 0 && can_answer(point)) {
-      found = cell_.is_open() ? ClosestImage<Scalar>{least_shape(
-                                    lanes, NearShapes<Scalar>{{}, tree_, point}, limit)}
+      found = cell_.is_open() ? closest_in_open_space(lanes, tree_, point, limit)
                               : closest_in_cell(lanes, tree_, cell_, point, limit);
     }
     if (found.is_refused) refuse_images();
@@ -88,13 +89,12 @@ class ShapeIndexView {
       Kokkos::abort("plesio::ShapeIndexView: a ray needs open space, and 0 <= t_min <= t_max");
     const detail::KeepSubnormals mode;
     const auto ray = Ray<Scalar>::of(origin, direction, t_min, t_max);
-    auto found = detail::Candidate<Scalar>::none();
-    if (tree_.size != 0 && ray.can_hit()) {
-      const auto prepared = PreparedRay<Scalar>::of(ray);
-      found = least_shape(detail::ArrayLanes{}, AlongRay<Scalar>{{}, tree_, prepared}, ray.t_max);
-    }
-    return row<RayHit<Scalar>>(found.is_real() ? found.index : -1,
-                               hit_in(tree_, ray, found).weights, found.key);
+    FirstHit found;
+    if (tree_.size != 0 && ray.can_hit())
+      found = first_hit(detail::ArrayLanes{}, tree_, PreparedRay<Scalar>::of(ray));
+    const Hit<Scalar> hit = hit_at(tree_, ray, found);
+    return row<RayHit<Scalar>>(found.position < 0 ? -1 : tree_.indices[found.position], hit.weights,
+                               hit.t);
   }
 
   /// Calls `body(const Match<Scalar>&)` for each shape that overlaps a box, in the order of

@@ -1,12 +1,15 @@
-"""Times Plesio on the CPU from NumPy, beside those of SciPy, pykdtree, vesin and Faiss that exist.
+"""Times Plesio on the CPU from NumPy, beside those of its peers that are installed.
 
 Each peer is at its best: it gets spatially sorted queries and its fastest setting, and reuses its
 storage where it can. Plesio gets its queries in random order. Times include any build of a tree.
+Embree builds on all cores that the process may use, so pin it with `taskset`.
 """
 
 import argparse
+import functools
 import importlib
 import importlib.metadata
+import os
 import statistics
 import tempfile
 import time
@@ -118,11 +121,64 @@ def faiss_rows(faiss: Any, threads: int) -> Iterator[Row]:
             )
 
 
+@functools.cache
+def horse() -> tuple[Any, Any]:
+    """With a diagonal of 1, and each triangle cut into 16."""
+    trimesh = importlib.import_module("trimesh")
+    path = Path(os.environ["PLESIO_DATA_DIR"], "scans", "horse_big_endian.ply")
+    mesh = trimesh.load(path, process=False).subdivide().subdivide()
+    vertices = (mesh.vertices - mesh.bounds[0]) / np.linalg.norm(mesh.extents)
+    return np.array(vertices, np.float32), np.array(mesh.faces, np.int32)
+
+
+def libigl_rows(igl: Any, threads: int) -> Iterator[Row]:
+    vertices, faces = horse()
+    wide = vertices.astype(float), faces.astype(np.int64)
+
+    def ours(mesh: Any, points: Any) -> Any:
+        return plesio.ShapeIndex.triangles(mesh, faces).closest(points)
+
+    def theirs(points: Any) -> Any:
+        tree = igl.AABB()
+        tree.init(*wide)
+        return tree.squared_distance(*wide, points)
+
+    far = RNG.random((10**6, 3)) * vertices.max(0)
+    near = vertices[RNG.choice(faces, 10**6)].mean(1) + RNG.normal(0, 0.002, (10**6, 3))
+    for name, points in [("far", far), ("near", near)]:
+        yield (
+            f"closest on the horse, 10⁶ {name}, double",
+            partial(ours, wide[0], points),
+            [partial(theirs, in_spatial_order(points + 0.1) - 0.1)],
+        )
+
+
+def embree_rows(embreex: Any, threads: int) -> Iterator[Row]:
+    scenes = importlib.import_module("embreex.rtcore_scene")
+    meshes = importlib.import_module("embreex.mesh_construction")
+    vertices, faces = horse()
+    origins = RNG.random((10**7, 3), np.float32) * vertices.max(0)
+    directions = RNG.standard_normal(origins.shape, np.float32)
+
+    def theirs(origins: Any) -> Any:
+        scene = scenes.EmbreeScene(robust=True)
+        meshes.TriangleMesh(scene, vertices, faces)
+        return scene.run(origins, directions, output=1)
+
+    yield (
+        "first hit on the horse, 10⁷ rays",
+        lambda: plesio.ShapeIndex.triangles(vertices, faces).cast(origins, directions),
+        [partial(theirs, in_spatial_order(origins))],
+    )
+
+
 PEERS = {
     "scipy.spatial": scipy_rows,
     "pykdtree.kdtree": pykdtree_rows,
     "vesin": vesin_rows,
     "faiss": faiss_rows,
+    "igl": libigl_rows,
+    "embreex": embree_rows,
 }
 
 
@@ -134,6 +190,7 @@ def main() -> None:
     parser.add_argument("--peers", nargs="+", default=names, choices=names)
     arguments = parser.parse_args()
 
+    os.environ["IGL_NUM_THREADS"] = str(arguments.threads)
     print("| Case, ms | Plesio | Peer | Its time |\n|---|---|---|---|")
     for name, (module, rows) in zip(names, PEERS.items(), strict=True):
         if name not in arguments.peers:
@@ -142,6 +199,9 @@ def main() -> None:
             peer = importlib.import_module(module)
         except ImportError as error:
             print(f"Skipped {name}: {error}")
+            continue
+        if name in ("igl", "embreex") and "PLESIO_DATA_DIR" not in os.environ:
+            print(f"Skipped {name}: PLESIO_DATA_DIR must hold scans/horse_big_endian.ply")
             continue
         version = importlib.metadata.version(importlib.metadata.packages_distributions()[name][0])
         with threadpool_limits(arguments.threads):

@@ -4,7 +4,7 @@ add_library(plesio_distributed_plain OBJECT collective.cpp communicator.cpp exch
 plesio_configure(plesio_distributed_plain)
 target_link_libraries(plesio_distributed_plain PRIVATE MPI::MPI_CXX)
 
-add_library(plesio_distributed halo.cpp point_index.cpp sharded_index.cpp
+add_library(plesio_distributed halo.cpp point_index.cpp shapes/shape_index.cpp sharded_index.cpp
                                $<TARGET_OBJECTS:plesio_distributed_plain>)
 add_library(Plesio::distributed ALIAS plesio_distributed)
 plesio_configure(plesio_distributed)

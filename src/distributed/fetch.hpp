@@ -107,14 +107,14 @@ struct GatherValues {
 
 template <class Device>
 Order make_order(const Device& device, Scratch& scratch, const Wanted& wanted, int64_t entries,
-                 const std::vector<int64_t>& offsets) {
+                 const std::vector<int64_t>& offsets, const std::string& noun) {
   const int ranks = static_cast<int>(offsets.size()) - 1;
   const auto [remote, unknown] =
       total_of(device, scratch, "plesio::count_wanted", entries,
                CountWanted{wanted, upload_array(device, scratch, offsets), ranks});
   if (unknown != 0) {
-    fail(device.traits().call, unknown,
-         " of the results name no point of this index; search again ", "after a rebuild");
+    fail(device.traits().call, unknown, " of the results name no ", noun,
+         " of this index; search again after a rebuild");
   }
   if (remote > max_rows) {
     fail(device.traits().call, remote, " of the results belong to other ranks; at most ", max_rows,
@@ -140,10 +140,10 @@ Order make_order(const Device& device, Scratch& scratch, const Wanted& wanted, i
   return {keep.keys, keep.indices, static_cast<int32_t>(device.read(keep.places + remote))};
 }
 
-/// Collective. `offsets` are the index's.
+/// Collective. `offsets` are the index's, and `noun` is what it holds.
 template <class ExecutionSpace>
 void fetch_values(Call<ExecutionSpace>& call, Workspace& workspace, const FetchRequest& request,
-                  const std::vector<int64_t>& offsets) {
+                  const std::vector<int64_t>& offsets, const std::string& noun) {
   const auto& device = call.device;
   Collective& ranks = call.ranks;
   Scratch scratch(device, &workspace);
@@ -155,14 +155,14 @@ void fetch_values(Call<ExecutionSpace>& call, Workspace& workspace, const FetchR
   Shares owners;
   ranks.attempt([&] {
     require_rows(ranks.call(), request.values, offsets[ranks.rank() + 1] - offsets[ranks.rank()],
-                 "points");
+                 (noun + "s").c_str());
     // The caller's code makes the View; going through the device words a failure as all others.
     const auto allocate = [&](size_t, const char*) {
       fetched = request.allocate();
       return std::shared_ptr<void>(&fetched, [](void*) {});
     };
     device.allocate(allocate, request.entries * width, "plesio::fetched");
-    order = make_order(device, scratch, wanted, request.entries, offsets);
+    order = make_order(device, scratch, wanted, request.entries, offsets, noun);
     if (order.count != 0)
       owners = shares_of(device, scratch, order.keys, order.count, ranks.size());
   });

@@ -263,7 +263,7 @@ void IndexCalls<ExecutionSpace, Scalar>::fetch(const ExecutionSpace& exec, const
                                                const FetchRequest& request) {
   Call call(exec, state.communicator, "plesio::distributed::PointIndex::fetch");
   call.ranks.attempt([&] { require_points(call.ranks.call(), state); });
-  fetch_values(call, state.memory->passing, request, state.offsets);
+  fetch_values(call, state.memory->passing, request, state.offsets, "point");
 }
 
 #define PLESIO_INSTANTIATE(Space)           \

@@ -115,7 +115,9 @@ Routing plan_routes(const Device& device, Scratch& kept, Scratch& passing, const
                     Wave wave, int ranks, int64_t most_copies = largest<int64_t>) {
   Routing routing{.routes = {wave, wave.items(router.queries.rows)}};
   Routes& routes = routing.routes;
-  if (!router.rank_tree.has_others()) return routing;
+  if constexpr (requires { router.rank_tree; }) {
+    if (!router.rank_tree.has_others()) return routing;
+  }
   routes.starts = carve_array<int64_t>(kept, routes.items + int64_t{1});
   routing.departures = total_of(device, passing, "plesio::count_copies", routes.items,
                                 CountCopies<Router>{router, routes});

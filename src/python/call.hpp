@@ -13,6 +13,7 @@
 #include "python/gate.hpp"
 #include "python/host.hpp"
 #include "runtime/errors.hpp"
+#include "runtime/faults.hpp"
 
 #if defined(PLESIO_ENABLE_NATIVE)
 #include "runtime/cuda/device.hpp"
@@ -51,6 +52,18 @@ struct Target {
 
 template <class AnyTarget>
 using DeviceOf = typename std::remove_cvref_t<AnyTarget>::Type;
+
+/// Waiting gives the exception that a CPU gives. A call that has nothing but its points to check,
+/// or that a graph records, asserts on the device instead.
+template <class On>
+Reporting reporting_for([[maybe_unused]] const On& on, [[maybe_unused]] bool wants_to_wait) {
+#if defined(PLESIO_ENABLE_NATIVE)
+  if constexpr (std::is_same_v<DeviceOf<On>, CudaDevice>) {
+    if (!wants_to_wait || on.device.is_capturing()) return Reporting::assertion;
+  }
+#endif
+  return Reporting::at_once;
+}
 
 Gate*& gate();
 
@@ -156,6 +169,7 @@ void define_property(Class& type, const char* name, Getter getter) {
 }
 
 void define_points(nb::module_& module);
+void define_shapes(nb::module_& module);
 void define_pairs(nb::module_& module);
 void define_edges(nb::module_& module);
 void define_flat(nb::module_& module);

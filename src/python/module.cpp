@@ -61,6 +61,7 @@ NB_MODULE(_core, module) {
   define_arrays(module);
   define_lifetime(module);
   define_points(module);
+  define_shapes(module);
   define_pairs(module);
   define_edges(module);
   define_flat(module);

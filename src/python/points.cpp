@@ -70,18 +70,6 @@ Array as_shifts(const Array& flat, const Array& indices) {
   return shifts;
 }
 
-/// Waiting gives the exception that a CPU gives. A call that has nothing but its points to check,
-/// or that a graph records, asserts on the device instead.
-template <class On>
-Reporting reporting_for([[maybe_unused]] const On& on, [[maybe_unused]] bool wants_to_wait) {
-#if defined(PLESIO_ENABLE_NATIVE)
-  if constexpr (std::is_same_v<DeviceOf<On>, CudaDevice>) {
-    if (!wants_to_wait || on.device.is_capturing()) return Reporting::assertion;
-  }
-#endif
-  return Reporting::at_once;
-}
-
 /// Whether a search has more to check than its points.
 template <class Scalar>
 bool has_values(const SearchTarget<Scalar>& target, const PointRequest& request) {

@@ -116,6 +116,19 @@ class CenterOrder {
   bool by_medians_ = false;
 };
 
+/// The nodes that do not exist get boxes out of any reach. Those are finite, to give no NaN.
+template <class Scalar>
+struct ClearNodes {
+  PLESIO_INLINE void operator()(int64_t node) const {
+    constexpr Scalar far = largest<Scalar>;
+    tree.boxes[node / fanout].set(node % fanout,
+                                  {{far, far, far}, {-far, -far, -far}, largest<int32_t>});
+    if (tree.is_mesh()) tree.cylinders[node / fanout].set(node % fanout, {});
+  }
+
+  ShapeTree<Scalar> tree;
+};
+
 template <class Scalar>
 struct NumberPositions {
   PLESIO_INLINE void operator()(int64_t position) const {

@@ -1,7 +1,8 @@
 // The tasks of `cast`, and the steps that finish its lists.
 #pragma once
 
-#include <plesio/detail/shapes/queries.hpp>
+#include <plesio/detail/shapes/casts.hpp>
+#include "runtime/prefetch.hpp"
 #include "select/sort.hpp"
 #include "shapes/one_by_one.hpp"
 #include "shapes/rows.hpp"
@@ -15,7 +16,7 @@ struct Rays {
     bool can_match;
   };
 
-  static constexpr int resident_warps = 32;
+  static constexpr int resident_warps = 40;
 
   PLESIO_INLINE Ray<Scalar> ray(const Vector3<Scalar>& origin, int32_t row) const {
     return Ray<Scalar>::of(origin, position_of(directions.load(row)), t_min, t_max);
@@ -35,21 +36,27 @@ struct Rays {
 template <class Scalar>
 struct FindFirstHit : Rays<Scalar> {
   using Query = typename Rays<Scalar>::Query;
-  using Found = Candidate<Scalar>;
+  using Found = FirstHit;
 
   template <LaneModel Lanes>
   PLESIO_INLINE Found find(const Lanes& lanes, const ShapeSearch<Scalar>& search,
                            const Query& query) const {
-    if (!lanes.uniform(query.can_match)) return Found::none();
-    return least_shape(lanes, AlongRay<Scalar>{{}, search.tree, query}, query.t_max, takes_any);
+    if (!lanes.uniform(query.can_match)) return {};
+    return first_hit<Lanes, Scalar>(lanes, search.tree, query, takes_any);
   }
 
   PLESIO_INLINE void write(const ShapeSearch<Scalar>& search, const Query& query,
                            const Found& found) const {
-    rows.indices[query.row] = found.is_real() ? found.index : -1;
-    rows.keys[query.row] = found.key;
-    rows.set_weights(query.row, corners_of(search.tree.kind),
-                     hit_in<Scalar>(search.tree, query, found).weights);
+    const Hit<Scalar> hit = hit_at<Scalar>(search.tree, query, found);
+    rows.indices[query.row] = found.position < 0 ? -1 : search.tree.indices[found.position];
+    rows.keys[query.row] = hit.t;
+    rows.set_weights(query.row, corners_of(search.tree.kind), hit.weights);
+  }
+
+  PLESIO_INLINE void prefetch_row(int32_t row) const {
+    prefetch(this->directions[row].data);
+    prefetch(rows.indices + row);
+    prefetch(rows.keys + row);
   }
 
   ShapeRows<Scalar> rows;
@@ -67,7 +74,7 @@ struct FindAllHits : Rays<Scalar> {
                            const Query& query) const {
     if (!lanes.uniform(query.can_match)) return 0;
     Candidate<Scalar>* const list = hits == nullptr ? nullptr : hits + offsets[query.row];
-    const AlongRay<Scalar> along{{}, search.tree, query};
+    const AlongRay<Scalar> along{search.tree, query};
     const auto reach = Reach<Scalar>::within(query.t_max);
     auto cursor = cursor_in<Order::position>(lanes, search.tree, along);
     uint32_t count = 0;
@@ -110,7 +117,9 @@ struct KeepDistinctHits {
       const Candidate<Scalar> found = all.hits[i];
       const bool is_tied =
           found.key == latest_shared || (i + 1 < end && found.key == all.hits[i + 1].key);
-      const Hit<Scalar> hit = writes || is_tied ? hit_in(tree, ray, found) : Hit<Scalar>{};
+      const Hit<Scalar> hit = corners_of(tree.kind) != 0 && (writes || is_tied)
+                                  ? hit_on(tree.shape(tree.positions[found.index]), ray)
+                                  : Hit<Scalar>{};
       if (is_surface && hit.is_shared) {
         if (found.key == latest_shared) continue;
         latest_shared = found.key;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <plesio/detail/shapes/queries.hpp>
+#include <plesio/detail/shapes/closest.hpp>
 #include "shapes/one_by_one.hpp"
 #include "shapes/rows.hpp"
 
@@ -17,7 +17,7 @@ struct FindClosest {
 
   using Found = ClosestImage<Scalar>;
 
-  static constexpr int resident_warps = Periodic ? 16 : 32;
+  static constexpr int resident_warps = Periodic ? 16 : 40;
 
   PLESIO_INLINE Query prepare(const ShapeSearch<Scalar>& /*search*/,
                               const ShapeQuery<Scalar>& query) const {
@@ -32,7 +32,7 @@ struct FindClosest {
     if constexpr (Periodic) {
       return closest_in_cell(lanes, search.tree, search.cell, query.p, query.limit);
     } else {
-      return {least_shape(lanes, NearShapes<Scalar>{{}, search.tree, query.p}, query.limit)};
+      return closest_in_open_space(lanes, search.tree, query.p, query.limit);
     }
   }
 

@@ -68,6 +68,7 @@ struct SumDipoles {
     PLESIO_INLINE Scalar bound(const typename ShapeTree<Scalar>::Node& node) const {
       const Dipole dipole = dipoles[int64_t{node.family} * fanout + node.lane];
       const Box<Scalar> box = node.boxes[node.lane];
+      if (box.low[0] > box.high[0]) return infinity<Scalar>;
       const Position diagonal =
           by_axis([&](int c) { return minus<double>(box.high[c], box.low[c]); });
       const Position r = minus(dipole.center, p);
@@ -78,12 +79,6 @@ struct SumDipoles {
       sums[node.lane] = plus(sums[node.lane], is_plane ? facing / length : facing / (2 * squared));
       return infinity<Scalar>;
     }
-
-    PLESIO_INLINE Scalar order(const typename ShapeTree<Scalar>::Node& /*node*/,
-                               Scalar bound) const {
-      return bound;
-    }
-
     const Dipole* dipoles;
     Position p;
     bool is_plane;

@@ -35,9 +35,7 @@ PLESIO_INLINE Cylinder<Scalar> cylinder_around(const Lanes& lanes, const Box<Sca
       return own;
     });
   };
-  const auto length = [](const Vector3<Scalar>& v) {
-    return Cylinder<Scalar>::rough_root(squared_norm(v));
-  };
+  const auto length = [](const Vector3<Scalar>& v) { return rough_root(squared_norm(v)); };
   const auto reach_along = [&](Scalar sign) {
     return most([&]<class Own>(const Own& own) {
       if constexpr (std::is_same_v<Own, Vector3<Scalar>>) {
@@ -83,7 +81,7 @@ struct FitNodes {
     const Box<Scalar> box =
         level == 0 ? around_shapes(lanes, tree.leaf(node)) : around_children(lanes, node);
     on_lane(lanes, 0, [&] { tree.boxes[family].set(node % fanout, box); });
-    if (tree.cylinders == nullptr) return;
+    if (!tree.is_mesh()) return;
     const Cylinder<Scalar> cylinder = level == 0 ? around_triangles(lanes, box, tree.leaf(node))
                                                  : around_cylinders(lanes, box, node);
     on_lane(lanes, 0, [&] { tree.cylinders[family].set(node % fanout, cylinder); });

@@ -13,16 +13,18 @@
 
 namespace plesio::detail::shapes {
 
-template <class Scalar, bool Periodic>
-using ListOverlaps = VisitPackets<Scalar, Overlaps<Scalar, TakeOverlaps<Scalar>>, Periodic>;
+template <class Scalar, bool Periodic, bool AreBoxes = false>
+using ListOverlaps =
+    VisitPackets<Scalar, Overlaps<Scalar, TakeOverlaps<Scalar>, AreBoxes>, Periodic>;
 
 /// Those that a CPU has for each instruction set.
 template <class Scalar>
-using CommonKernel = std::variant<FitNodes<Scalar>, OneByOne<Scalar, FindClosest<Scalar, false>>,
-                                  OneByOne<Scalar, FindFirstHit<Scalar>>,
-                                  VisitPackets<Scalar, Locate<Scalar>, false>,
-                                  VisitPackets<Scalar, CountCrossings<Scalar>, false>,
-                                  ListOverlaps<Scalar, false>, ListOverlaps<Scalar, true>>;
+using CommonKernel =
+    std::variant<FitNodes<Scalar>, OneByOne<Scalar, FindClosest<Scalar, false>>,
+                 OneByOne<Scalar, FindFirstHit<Scalar>>,
+                 VisitPackets<Scalar, Locate<Scalar>, false>,
+                 VisitPackets<Scalar, CountCrossings<Scalar>, false>, ListOverlaps<Scalar, false>,
+                 ListOverlaps<Scalar, false, true>, ListOverlaps<Scalar, true>>;
 
 template <class Scalar>
 using OtherKernel =

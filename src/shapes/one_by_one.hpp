@@ -13,12 +13,16 @@ namespace plesio::detail::shapes {
 ///     void write(search, query, found)
 template <class Scalar, class Task>
 struct OneByOne {
+  struct Turn {
+    typename Task::Query query;
+    typename Task::Found found;
+  };
+
   union Storage {
     PLESIO_INLINE Storage() {}  // NOLINT(modernize-use-equals-default): that one would be deleted.
 
-    typename Task::Query queries[lane_count];
+    Turn turns[lane_count];
   };
-
   static constexpr Occupancy occupancy{.warps_per_block = 2,
                                        .resident_warps = Task::resident_warps * 4 / sizeof(Scalar),
                                        .loops = false};
@@ -30,16 +34,24 @@ struct OneByOne {
                                 int64_t item) const {
     if (item >= items()) return;
     const uint32_t own = search.lanes_in(item);
+    if constexpr (Lanes::is_serial && requires { task.prefetch_row(0); }) {
+      if (search.sorted != nullptr && item + 1 < items()) {
+        each_in(lanes, search.lanes_in(item + 1),
+                [&](int lane) { task.prefetch_row(search.point_query(item + 1, lane).row); });
+      }
+    }
     each_in(lanes, own, [&](int lane) {
-      storage.queries[lane] = task.prepare(search, search.point_query(item, lane));
+      storage.turns[lane].query = task.prepare(search, search.point_query(item, lane));
     });
     lanes.sync();
-    PerLane<Lanes, typename Task::Found> all;
-    for (int turn = 0; turn < bit_count(own); ++turn) {
-      const typename Task::Found found = task.find(lanes, search, storage.queries[turn]);
-      on_lane(lanes, turn, [&] { all[turn] = found; });
+    for (Turn* turn = storage.turns; turn != storage.turns + bit_count(own); ++turn) {
+      const typename Task::Found found = task.find(lanes, search, turn->query);
+      on_lane(lanes, 0, [&] { turn->found = found; });
     }
-    each_in(lanes, own, [&](int lane) { task.write(search, storage.queries[lane], all[lane]); });
+    lanes.sync();
+    each_in(lanes, own, [&](int lane) {
+      task.write(search, storage.turns[lane].query, storage.turns[lane].found);
+    });
   }
 
   ShapeSearch<Scalar> search;

@@ -14,10 +14,9 @@ struct Locate {
 
   PLESIO_INLINE static State begin(const ShapeQuery<Scalar>& /*query*/) { return {}; }
 
-  template <class Place>
   PLESIO_INLINE Next visit(State& holder, const ShapeQuery<Scalar>& query,
                            const ShapeTree<Scalar>& tree, int32_t position,
-                           const Place& image) const {
+                           const Image<Scalar>& image) const {
     holder.offer(tree, position, image, query.point());
     return flags.values != nullptr && holder.position >= 0 ? Next::stop : Next::go_on;
   }

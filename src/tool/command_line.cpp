@@ -168,6 +168,19 @@ void add_pairs_options(CLI::App& app, PairsCommand& command) {
   add_precision(app, command.precision);
 }
 
+void add_distance_options(CLI::App& app, DistanceCommand& command) {
+  add_file(app, "MESH", command.mesh)->required()->description("PLY with faces");
+  add_file(app, "POINTS", command.points)
+      ->required()
+      ->description("PLY, XYZ, .npy, .fvecs or columns of text");
+  add_columns(app, command.columns);
+  app.add_flag("--signed", command.is_signed, "Negative inside the mesh, which must be closed");
+  add_file(app, "--output", command.output)
+      ->description("Write the distances to .npy or .csv, or the points colored by them to .ply");
+  add_backend(app, command.backend);
+  add_precision(app, command.precision);
+}
+
 // The subcommand's options fill in a new command, which becomes `chosen` if the user names it.
 template <class Subcommand>
 void add_subcommand(CLI::App& app, std::optional<Invocation>& chosen, const std::string& name,
@@ -247,6 +260,8 @@ std::optional<Invocation> parse_command_line(int argc, const char* const* argv) 
                  add_ball_options);
   add_subcommand(app, chosen, "pairs", "List all pairs within a cutoff, periodic images included",
                  add_pairs_options);
+  add_subcommand(app, chosen, "distance", "Measure how far each point is from a mesh",
+                 add_distance_options);
 
   add_index_subcommands(app, chosen);
 

@@ -4,6 +4,7 @@
 #include <stdexcept>
 #include <variant>
 
+#include "tool/distance_command.hpp"
 #include "tool/index_command.hpp"
 #include "tool/info_command.hpp"
 #include "tool/pairs_command.hpp"
@@ -12,8 +13,8 @@
 namespace plesio::tool {
 
 /// Each alternative has a `run` overload.
-using Command =
-    std::variant<InfoCommand, SearchCommand, PairsCommand, IndexBuildCommand, IndexSearchCommand>;
+using Command = std::variant<InfoCommand, SearchCommand, PairsCommand, DistanceCommand,
+                             IndexBuildCommand, IndexSearchCommand>;
 
 struct Invocation {
   Command command;

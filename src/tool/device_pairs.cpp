@@ -1,18 +1,11 @@
 #include "tool/device_pairs.hpp"
 
-#include <Kokkos_Core.hpp>
-
 #include <plesio/neighbor_list.hpp>
 
-#include "runtime/portable/views.hpp"
+#include "tool/transfers.hpp"
 
 namespace plesio::tool {
 namespace {
-
-using Execution = Kokkos::DefaultExecutionSpace;
-
-template <class Data, class Memory = Execution::memory_space>
-using RowMajor = Kokkos::View<Data, Kokkos::LayoutRight, Memory>;
 
 template <class ListView>
 struct WriteTable {
@@ -34,12 +27,6 @@ struct WriteTable {
   RowMajor<std::int32_t*> table;
 };
 
-std::vector<std::int32_t> download(const RowMajor<const std::int32_t*>& view) {
-  std::vector<std::int32_t> values(view.size());
-  Kokkos::deep_copy(RowMajor<std::int32_t*, Kokkos::HostSpace>(values.data(), values.size()), view);
-  return values;
-}
-
 }  // namespace
 
 template <class Scalar>
@@ -47,10 +34,7 @@ PairsRun list_pairs(const Device& /*device*/, const Cloud<Scalar>& cloud, const 
                     const PairOptions& options, bool with_table) {
   constexpr const char* call = "plesio::pairs";
   const Execution exec;
-  const auto positions = detail::allocate_view<RowMajor<Scalar**>>(
-      exec, call, "plesio::tool::positions", cloud.size(), cloud.dimensions);
-  Kokkos::deep_copy(positions, RowMajor<const Scalar**, Kokkos::HostSpace>(
-                                   cloud.values.data(), cloud.size(), cloud.dimensions));
+  const auto positions = upload(call, cloud.values, cloud.dimensions);
 
   NeighborList<Scalar> list(options);
   Stopwatch watch;

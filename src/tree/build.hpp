@@ -2,6 +2,7 @@
 // along the curve, and in more by median_splits.hpp.
 #pragma once
 
+#include "runtime/prefetch.hpp"
 #include "runtime/scratch.hpp"
 #include "tree/frame.hpp"
 #include "tree/keyed_tree.hpp"
@@ -104,13 +105,10 @@ struct MakeSortWords {
 template <class Scalar>
 struct GatherPoints : RunBuffers<Scalar> {
   PLESIO_INLINE void operator()(int64_t position) const {
-#if !defined(PLESIO_DEVICE_PASS)
-    // A CPU would keep only a few of these scattered loads in flight.
     constexpr int ahead = 32;
     if (clouds.count == 1 && position + ahead < clouds.rows) {
-      __builtin_prefetch(clouds[0][static_cast<int64_t>(words[position + ahead] & row_mask)].data);
+      prefetch(clouds[0][static_cast<int64_t>(words[position + ahead] & row_mask)].data);
     }
-#endif
     Point<Scalar> p = Point<Scalar>::absent(0);
     if (position < clouds.rows) p = clouds.point(static_cast<int32_t>(words[position] & row_mask));
     this->before_pass(this->runs[position / fanout], 0)[position] = p;

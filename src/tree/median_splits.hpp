@@ -5,6 +5,7 @@
 // Every step is exact or rounds alike everywhere, so all back ends arrive at the same order.
 #pragma once
 
+#include "runtime/prefetch.hpp"
 #include "tree/build.hpp"
 
 namespace plesio::detail {
@@ -157,6 +158,9 @@ struct KeySplitWords : SplitPass<Scalar> {
     const auto position = static_cast<int32_t>(item);
     const int32_t c = this->clouds.cloud_of(position);
     const int64_t cell = this->cell_at(c, position);
+    constexpr int ahead = 32;
+    if (this->clouds.count == 1 && item + ahead < this->clouds.rows)
+      prefetch(this->row_in(this->clouds[0], this->words[item + ahead]).data);
     const uint64_t word = this->words[position];
     uint32_t key = this->format.last_key();
     if (!this->format.is_absent(word)) {

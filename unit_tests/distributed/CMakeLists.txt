@@ -3,13 +3,14 @@ plesio_add_test_program(
   PLAIN ../points/harness/clouds.cpp
         ../points/harness/problem.cpp
         ../points/harness/reference.cpp
+        ../shapes/harness/scene.cpp
         harness/partition.cpp
         harness/world.cpp
         halo_test.cpp
         halo_radii_test.cpp
         search_test.cpp
         shards_test.cpp
-  KOKKOS harness/runner.cpp views_test.cpp
+  KOKKOS harness/runner.cpp shapes_test.cpp views_test.cpp
   LIBRARIES MPI::MPI_CXX)
 target_link_libraries(plesio_distributed_tests PRIVATE Plesio::distributed)
 

@@ -54,6 +54,14 @@ io::PointTable ply(std::string_view bytes) {
   return io::parse_ply(bytes);
 }
 
+io::PointTable mesh(std::string_view bytes) {
+  if (!io::is_ply(bytes)) throw io::FormatError("not PLY");
+  const io::Mesh read = io::parse_ply_mesh(bytes);
+  for (const std::size_t corner : read.triangles)
+    require(corner < read.vertices.rows, "corners are vertices");
+  return read.vertices;
+}
+
 io::PointTable npy(std::string_view bytes) {
   if (!io::is_npy(bytes)) throw io::FormatError("not .npy");
   return io::parse_npy(bytes);
@@ -123,13 +131,11 @@ bool accepts_sealed_index(std::string_view bytes) {
   return accepts_index(sealed);
 }
 
-constexpr Reader all_readers[] = {{"ply", accepts_points<ply>},
-                                  {"npy", accepts_points<npy>},
-                                  {"fvecs", accepts_points<io::parse_fvecs>},
-                                  {"text", accepts_points<text>},
-                                  {"xyz", accepts_points<xyz>},
-                                  {"plesio", accepts_sealed_index},
-                                  {"faiss", accepts_index}};
+constexpr Reader all_readers[] = {
+    {"ply", accepts_points<ply>},     {"mesh", accepts_points<mesh>},
+    {"npy", accepts_points<npy>},     {"fvecs", accepts_points<io::parse_fvecs>},
+    {"text", accepts_points<text>},   {"xyz", accepts_points<xyz>},
+    {"plesio", accepts_sealed_index}, {"faiss", accepts_index}};
 
 }  // namespace
 

@@ -19,6 +19,8 @@ extern Kokkos::View<double*> temperature, owned_radii;
 extern Kokkos::View<std::int64_t*> ids;
 extern plesio::Cell cell;
 extern plesio::distributed::Halo<> halo;
+extern Kokkos::View<double**> nodes, targets, at_corners;
+extern Kokkos::View<int**> corners;
 extern double cutoff, skin;
 extern plesio::NeighborList<double> list;
 }  // namespace distributed_page
@@ -38,6 +40,14 @@ extern plesio::Workspace workspace;
 extern Kokkos::View<float*> density, mass;
 float weight(float squared_distance);
 }  // namespace points_page
+
+namespace shapes_page {
+extern Kokkos::View<float**> vertices, moved, nodes, origins, directions, low, high, centers;
+extern Kokkos::View<int**> faces, corners;
+extern Kokkos::View<float*> radii;
+extern plesio::Workspace workspace;
+extern plesio::ShapeIndex<float> mesh, parts;
+}  // namespace shapes_page
 
 namespace simulation_page {
 extern Kokkos::View<double* [3]> x;

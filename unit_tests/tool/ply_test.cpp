@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "file_fixture.hpp"
+#include "tool/io/mesh_file.hpp"
 
 namespace plesio::io {
 namespace {
@@ -139,6 +140,30 @@ TEST(RealScans, MatchAnotherReader) {
     EXPECT_EQ(table.columns, 3U) << scan.name;
     EXPECT_EQ(std::accumulate(values.begin(), values.end(), 0.0), scan.sum) << scan.name;
   }
+}
+
+TEST_F(Ply, ReadsFacesAsTriangles) {
+  const auto faces = [&](std::string_view bytes) { return read_mesh(save(bytes)).triangles; };
+  EXPECT_THAT(faces(awkward_binary(std::endian::big)), testing::ElementsAre(0, 1, 0));
+  // The quadrilateral is concave at vertex 2, so its fan may not start at 1.
+  const std::string elements =
+      vertices(4) + "element face 1\nproperty list uchar uint vertex_index\n";
+  const std::string body = "0 0 0\n4 0 0\n1 1 0\n0 4 0\n";
+  EXPECT_THAT(faces(ply("ascii", elements, body + "4 1 2 3 0\n")),
+              testing::ElementsAre(2, 3, 0, 2, 0, 1));
+
+  const auto refusal = [&](std::string_view bytes) { return error_of([&] { faces(bytes); }); };
+  EXPECT_THAT(refusal(ply("ascii", elements, body + "3 1 2 4\n")),
+              HasSubstr("line 14: 'face' 1 of 1 has the corner '4'"));
+  EXPECT_THAT(refusal(ply("ascii", elements, body + "3 1 2 0.5\n")), HasSubstr("'0.5'"));
+  EXPECT_THAT(refusal(ply("ascii", vertices(4), body)), HasSubstr("no faces"));
+  EXPECT_THAT(refusal("v 0 0 0\n"), HasSubstr("must be a PLY file"));
+  const std::string u_shape =
+      "0 0 0\n3 0 0\n3 3 0\n2 3 0\n2 1 0\n1 1 0\n1 3 0\n0 3 0\n8 0 1 2 3 4 5 6 7\n";
+  EXPECT_THAT(
+      refusal(ply("ascii", vertices(8) + "element face 1\nproperty list uchar int vertex_indices\n",
+                  u_shape)),
+      HasSubstr("concave"));
 }
 
 }  // namespace

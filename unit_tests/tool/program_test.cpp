@@ -79,6 +79,37 @@ TEST_F(Program, RefusesBadArguments) {
   expect_one_line(2, "ball four.csv --max-neighbors 1 --radius nan", "'nan' is not a distance");
 }
 
+TEST_F(Program, MeasuresDistancesToAMesh) {
+  const auto mesh = [](int faces) {
+    return concat(
+        "ply\nformat ascii 1.0\nelement vertex 4\nproperty float x\nproperty float y\nproperty "
+        "float z\n",
+        "element face ", faces, "\nproperty list uchar int vertex_indices\nend_header\n",
+        "0 0 0\n8 0 0\n0 8 0\n0 0 8\n3 0 2 1\n3 0 1 3\n3 0 3 2\n", faces == 4 ? "3 1 2 3\n" : "");
+  };
+  save(mesh(4), "closed.ply");
+  save(mesh(3), "open.ply");
+  save("x,y,z\n1,2,2\n-3,-4,0\n0,0,0\nnan,0,0\n", "probes.csv");
+  EXPECT_THAT(succeed("distance open.ply probes.csv --output d.csv"),
+              HasSubstr("from 0 to 5, mean 2"));
+  EXPECT_EQ(text("d.csv"), "1\n5\n0\ninf\n");
+  succeed("distance closed.ply probes.csv --signed --output d.csv");
+  EXPECT_EQ(text("d.csv"), "-1\n5\n0\ninf\n");
+  for (int round = 0; round < 2; ++round)
+    succeed("distance closed.ply four.csv --output colored.ply");
+  EXPECT_EQ(read_points(path("colored.ply")).values, read_points(path("four.csv")).values);
+  EXPECT_THAT(text("colored.ply"),
+              testing::EndsWith(pack(little, -1.0, std::array<std::uint8_t, 1>{255}) + "\xe6\x28" +
+                                pack(little, 1.0)));
+
+  expect_one_line(1, "distance open.ply probes.csv --signed", "open.ply: the mesh is not closed");
+  expect_one_line(1, "distance closed.ply probes.csv --output open.ply", "did not color");
+  expect_one_line(1, "distance closed.ply probes.csv --output closed.ply", "also an input");
+  expect_one_line(1, "distance closed.ply probes.csv --columns x,y", "2 coordinates");
+  expect_one_line(1, "distance colored.ply probes.csv", "no faces");
+  EXPECT_EQ(text("open.ply"), mesh(3));
+}
+
 TEST_F(Program, RefusesBadFiles) {
   save("1 2\n3 oops\n", "bad.txt");
   save("1 2\n", "flat.txt");

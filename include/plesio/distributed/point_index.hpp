@@ -152,15 +152,9 @@ class PointIndex {
   template <class ExecutionSpace, class Entries, class Values>
   auto fetch_entries(const ExecutionSpace& exec, const Entries& ranks, const Entries& indices,
                      const Values& values) const {
-    detail::mpi::Fetched<Entries, Values> fetched;
-    const auto allocate = [&] {
-      fetched = detail::mpi::allocate_fetched(exec, ranks, values);
-      return fetched.data();
-    };
-    calls(exec).fetch(exec, state_,
-                      {ranks.data(), indices.data(), static_cast<std::int64_t>(ranks.size()),
-                       detail::mpi::describe_field<ExecutionSpace>(values), allocate});
-    return fetched;
+    return detail::mpi::fetch_into_view(exec, ranks, indices, values, [&](const auto& request) {
+      calls(exec).fetch(exec, state_, request);
+    });
   }
 
   detail::mpi::IndexState<Scalar, MemorySpace> state_;

@@ -38,7 +38,8 @@ void ShapeApi<Device, Scalar>::cast(const Stored* stored, const PointSet& origin
                                     const PointSet& directions, const CastOptions& options,
                                     const Provide& provide) const {
   check_range(device.traits(), options);
-  SearchRun run(*this, stored, as_set(origins), "origins", knob("PS", 1) != 0);
+  // On a GPU, sorting costs more than the rays gain from the cache.
+  SearchRun run(*this, stored, as_set(origins), "origins", /*may_sort=*/Device::is_host);
   run.require_open_space();
   const ShapeSet headings = as_set(directions);
   const CheckedSet checked =
@@ -85,16 +86,15 @@ void ShapeApi<Device, Scalar>::overlaps(const Stored* stored, const ShapeSet& qu
                                         const Provide& provide) const {
   SearchRun run(*this, stored, queries, "queries");
   const auto counts = run.carve_counts();
-  Overlaps<Scalar, TakeOverlaps<Scalar>> visitor{check_overlaps(run, queries, options),
-                                                 {{.offsets = counts.values}}};
-  run.in_packets("plesio::count_overlaps", visitor);
+  const Pairing pairing = check_overlaps(run, queries, options);
+  run.take_overlaps("plesio::count_overlaps", pairing, {{.offsets = counts.values}});
   const int64_t total = run.sum(counts);
   run.report(/*waits=*/true);
 
-  const ShapeRows<Scalar> rows = visitor.taker.rows = provide(run.rows(total));
+  const ShapeRows<Scalar> rows = provide(run.rows(total));
   run.copy_offsets(rows.offsets, counts);
   if (total == 0) return;
-  run.in_packets("plesio::list_overlaps", visitor);
+  run.take_overlaps("plesio::list_overlaps", pairing, {rows});
   const auto sort = [&]<bool Periodic>(std::bool_constant<Periodic>) {
     const int group = lists_per_worker(run.count(), total, device.traits().processors);
     shapes::run<Scalar>(
@@ -111,8 +111,7 @@ void ShapeApi<Device, Scalar>::visit(const Stored* stored, const ShapeSet& queri
   SearchRun run(*this, stored, queries, "queries");
   const Pairing pairing = check_overlaps(run, queries, options);
   if constexpr (Device::is_host) {
-    run.in_packets("plesio::for_each_match", Overlaps<Scalar, TakeOverlaps<Scalar>>{
-                                                 pairing, {{}, callback.call, callback.body}});
+    run.take_overlaps("plesio::for_each_match", pairing, {{}, callback.call, callback.body});
   } else {
     callback.launch(callback, run.packets(), pairing, device.traits().backend);
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstdlib>
+#include <optional>
 
 #include "api/points/audit.hpp"
 #include "api/shapes/api.hpp"
@@ -8,11 +8,6 @@
 #include "api/shapes/stored.hpp"
 
 namespace plesio::detail::shapes {
-
-inline int knob(const char* name, int usual) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? usual : std::atoi(value);
-}
 
 /// What all searches of shapes share: their queries, checked, read and sorted, and their schedules.
 template <class Device, class Scalar>
@@ -31,6 +26,7 @@ class SearchRun {
       device_.clear(search_.is_refused, sizeof(int32_t));
     }
     if (queries.form == QueryForm::self) {
+      search_.queries.kind = tree.kind;
       search_.queries.count = tree.size;
       return;
     }
@@ -73,7 +69,7 @@ class SearchRun {
   /// Batches share their overhead, but a GPU needs many more of them than it runs at once.
   template <class Task>
   void one_by_one(const char* label, const Task& task) {
-    search_.batch = batch_of(Device::is_host ? count() / 64 : count() / knob("PB", 1024));
+    search_.batch = batch_of(Device::is_host ? count() / 64 : count() / 1024);
     run<Scalar>(device_, label, OneByOne<Scalar, Task>{search_, task});
   }
 
@@ -94,6 +90,11 @@ class SearchRun {
     if (!is_periodic())
       return run<Scalar>(device_, label, VisitPackets<Scalar, Visitor, false>{packets(), visitor});
     run<Scalar>(device_, label, VisitPackets<Scalar, Visitor, true>{packets(), visitor});
+  }
+
+  void take_overlaps(const char* label, Pairing pairing, const TakeOverlaps<Scalar>& taker) {
+    find_overlaps(packets(), pairing, taker,
+                  [&](const auto& kernel) { run<Scalar>(device_, label, kernel); });
   }
 
   /// Room for a count of each query's entries, and for summing those.

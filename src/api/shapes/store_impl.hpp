@@ -1,6 +1,8 @@
 // Defines the members of ShapeApi that change an index.
 #pragma once
 
+#include <algorithm>
+
 #include "api/points/audit.hpp"
 #include "api/points/checks.hpp"
 #include "api/shapes/api.hpp"
@@ -34,7 +36,7 @@ double conclude_survey(const Device& device, Scratch& scratch, const CheckedSet&
                     FetchUnsound<Scalar>{shapes, all.least_index, unsound});
     refuse_shape(device.traits(), checked, all.least_index, device.read(unsound));
   }
-  return largest_component(by_axis([&](int c) { return all.high[c] - all.low[c]; }));
+  return std::max({all.high[0] - all.low[0], all.high[1] - all.low[1], all.high[2] - all.low[2]});
 }
 
 template <class Device, class Scalar>
@@ -88,9 +90,8 @@ void ShapeApi<Device, Scalar>::store(const ShapeSet& shapes, const Cell& cell,
 
   if (needed <= held) stored.reset();  // If the call is stopped now, the old shapes are gone.
   const ShapeTree<Scalar>& tree = memory.tree;
-  device.clear(tree.boxes, memory.families() * sizeof *tree.boxes);
-  if (tree.cylinders != nullptr)
-    device.clear(tree.cylinders, memory.families() * sizeof *tree.cylinders);
+  device.for_each("plesio::clear_nodes", int64_t{memory.families()} * fanout,
+                  ClearNodes<Scalar>{tree});
   device.copy(memory.survey, survey, sizeof *survey);
   device.for_each("plesio::number_positions", int64_t{tree.leaves()} * fanout,
                   NumberPositions<Scalar>{tree, order.sort(device, reader, memory.cell, wrapped)});

@@ -19,20 +19,38 @@ from ._neighbor_list import NeighborList, Pairs
 from ._point_index import Matches, PeriodicNeighbors, PointIndex
 from ._points import Neighbors, ball_query, farthest_points, knn
 from ._search import Squared, squared
+from ._shape_index import (
+    AllRayHits,
+    ClosestPoints,
+    Locations,
+    Overlaps,
+    PeriodicClosestPoints,
+    PeriodicLocations,
+    RayHits,
+    ShapeIndex,
+)
 from ._threads import get_num_threads, set_num_threads
 from ._vector_index import VectorNeighbors
 
 __all__ = [
+    "AllRayHits",
+    "ClosestPoints",
     "Clusters",
     "Error",
     "FlatIndex",
     "IvfPqIndex",
+    "Locations",
     "Matches",
     "NeighborList",
     "Neighbors",
+    "Overlaps",
     "Pairs",
+    "PeriodicClosestPoints",
+    "PeriodicLocations",
     "PeriodicNeighbors",
     "PointIndex",
+    "RayHits",
+    "ShapeIndex",
     "Squared",
     "VectorMatches",
     "VectorNeighbors",

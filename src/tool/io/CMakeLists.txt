@@ -1,6 +1,7 @@
 # Needs neither Kokkos nor Plesio, so it never goes through nvcc.
 add_library(plesio_io STATIC
   binary.cpp
+  colored_ply.cpp
   column_choice.cpp
   column_names.cpp
   earlier_result.cpp
@@ -8,6 +9,7 @@ add_library(plesio_io STATIC
   false_points.cpp
   file.cpp
   fvecs.cpp
+  mesh_file.cpp
   npy.cpp
   npy_header.cpp
   numbers.cpp

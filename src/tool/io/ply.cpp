@@ -3,7 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <iomanip>
+#include <limits>
+#include <span>
 #include <string>
+#include <utility>
 
 #include "tool/io/error.hpp"
 #include "tool/io/numbers.hpp"
@@ -18,6 +22,28 @@ std::string row_name(const PlyElement& element, std::size_t row) {
   return concat(quote(element.name), ' ', row + 1, " of ", element.count);
 }
 
+/// The corners of the faces so far.
+struct Faces {
+  /// Returns false unless the number is that of a vertex.
+  bool add(double corner) {
+    const bool exists =
+        corner >= 0 && corner < static_cast<double>(vertices) && corner == std::trunc(corner);
+    if (exists) polygons.corners.push_back(static_cast<std::int32_t>(corner));
+    return exists;
+  }
+
+  std::string complaint(const PlyElement& element, std::size_t row,
+                        const std::string& corner) const {
+    return concat(row_name(element, row), " has the corner ", corner, ", but the ", vertices,
+                  " vertices count from 0");
+  }
+
+  void end() { polygons.ends.push_back(polygons.corners.size()); }
+
+  std::size_t vertices;
+  Polygons polygons = {};
+};
+
 // One row per line.
 class AsciiBody {
  public:
@@ -28,7 +54,7 @@ class AsciiBody {
     return (lines_.rest().size() + 1) / (2 * element.properties.size());
   }
 
-  Point read_row(const PlyElement& element, std::size_t row) {
+  Point read_row(const PlyElement& element, std::size_t row, Faces& faces) {
     if (!next_line()) fail("the file ends before ", row_name(element, row));
 
     Point point{};
@@ -42,6 +68,13 @@ class AsciiBody {
         if (!length || *length > words_.size() - used) {
           fail(row_name(element, row), " has a list of length ", quote(word), ", followed by ",
                counted(words_.size() - used, "value"));
+        }
+        if (property.holds_corners) {
+          for (const std::string_view corner : std::span(words_).subspan(used, *length)) {
+            if (!faces.add(parse_real<double>(corner).value_or(-1)))
+              fail(faces.complaint(element, row, quote(corner)));
+          }
+          faces.end();
         }
         used += *length;
       }
@@ -98,7 +131,7 @@ class BinaryBody {
     return rest_.size() / std::max<std::size_t>(shortest_row, 1);
   }
 
-  Point read_row(const PlyElement& element, std::size_t row) {
+  Point read_row(const PlyElement& element, std::size_t row, Faces& faces) {
     const auto take = [&](std::size_t size) {
       if (size > rest_.size()) {
         fail_at_byte(file_size_, "the file ends inside ", row_name(element, row));
@@ -117,7 +150,14 @@ class BinaryBody {
             length != std::trunc(length)) {
           fail_at_byte(at, row_name(element, row), " has a list of impossible length ", length);
         }
-        take(static_cast<std::size_t>(length) * property.type.size);
+        const std::string_view list = take(static_cast<std::size_t>(length) * property.type.size);
+        if (!property.holds_corners) continue;
+        for (std::size_t item = 0; item < list.size(); item += property.type.size) {
+          const double corner = load_number(list.substr(item), property.type, order_);
+          if (!faces.add(corner))
+            fail_at_byte(at, faces.complaint(element, row, concat(std::setprecision(17), corner)));
+        }
+        faces.end();
       } else {
         const std::string_view bytes = take(property.type.size);
         if (property.axis) point[*property.axis] = load_coordinate(bytes, property.type, order_);
@@ -142,7 +182,7 @@ class BinaryBody {
 };
 
 template <class Scalar, class Body>
-std::vector<Scalar> read_coordinates(const PlyHeader& header, Body& body) {
+std::vector<Scalar> read_coordinates(const PlyHeader& header, Body& body, Faces& faces) {
   std::vector<Scalar> values;
   for (const PlyElement& element : header.elements) {
     if (const std::size_t most = body.most_rows(element); element.count > most) {
@@ -152,7 +192,7 @@ std::vector<Scalar> read_coordinates(const PlyHeader& header, Body& body) {
     const std::size_t kept = lowercase(element.name) == "vertex" ? header.dimension : 0;
     values.reserve(element.count * kept);
     for (std::size_t row = 0; row < element.count; ++row) {
-      const Point point = body.read_row(element, row);
+      const Point point = body.read_row(element, row, faces);
       for (std::size_t axis = 0; axis < kept; ++axis) {
         values.push_back(static_cast<Scalar>(point[axis]));
       }
@@ -163,16 +203,28 @@ std::vector<Scalar> read_coordinates(const PlyHeader& header, Body& body) {
 }
 
 template <class Body>
-PointTable read_table(const PlyHeader& header, Body body) {
+PointTable read_table(const PlyHeader& header, Body body, Faces& faces) {
   PointTable table;
   table.rows = header.vertex_count;
   table.columns = header.dimension;
   if (header.needs_double) {
-    table.values = read_coordinates<double>(header, body);
+    table.values = read_coordinates<double>(header, body, faces);
   } else {
-    table.values = read_coordinates<float>(header, body);
+    table.values = read_coordinates<float>(header, body, faces);
   }
   return table;
+}
+
+Mesh parse(std::string_view bytes, bool with_faces) {
+  LineReader lines(bytes);
+  PlyHeader header = parse_ply_header(lines);
+  if (with_faces) mark_corners(header, lines.lines_read());
+  Faces faces{std::min<std::size_t>(header.vertex_count, std::numeric_limits<std::int32_t>::max())};
+  PointTable vertices =
+      header.byte_order
+          ? read_table(header, BinaryBody(lines.rest(), bytes.size(), *header.byte_order), faces)
+          : read_table(header, AsciiBody(lines), faces);
+  return triangulate(std::move(vertices), faces.polygons);
 }
 
 }  // namespace
@@ -183,10 +235,11 @@ bool is_ply(std::string_view bytes) {
 }
 
 PointTable parse_ply(std::string_view bytes) {
-  LineReader lines(bytes);
-  const PlyHeader header = parse_ply_header(lines);
-  if (!header.byte_order) return read_table(header, AsciiBody(lines));
-  return read_table(header, BinaryBody(lines.rest(), bytes.size(), *header.byte_order));
+  return parse(bytes, /*with_faces=*/false).vertices;
+}
+
+Mesh parse_ply_mesh(std::string_view bytes) {
+  return parse(bytes, /*with_faces=*/true);
 }
 
 }  // namespace plesio::io

@@ -94,6 +94,21 @@ void mark_coordinates(PlyHeader& header, std::size_t last_line) {
 
 }  // namespace
 
+void mark_corners(PlyHeader& header, std::size_t last_line) {
+  PlyElement* const faces = find_named(header.elements, "face", last_line);
+  if (faces == nullptr || faces->count == 0) {
+    const bool has_strips = find_named(header.elements, "tristrips", last_line) != nullptr;
+    throw FormatError(has_strips ? "it has triangle strips but no faces; save it with faces"
+                                 : "it has no faces, so it is a point cloud and not a mesh");
+  }
+  PlyProperty* corners = find_named(faces->properties, "vertex_indices", faces->line);
+  if (corners == nullptr) corners = find_named(faces->properties, "vertex_index", faces->line);
+  if (corners == nullptr || !corners->length_type) {
+    fail_at_line(faces->line, "the faces have no list named 'vertex_indices'");
+  }
+  corners->holds_corners = true;
+}
+
 PlyHeader parse_ply_header(LineReader& lines) {
   PlyHeader header;
   bool has_format = false;

@@ -16,6 +16,7 @@ struct PlyProperty {
   NumberType type;
   std::optional<NumberType> length_type;  ///< Set for a list.
   std::optional<std::size_t> axis;        ///< Set for the x, y and z of the vertices.
+  bool holds_corners = false;             ///< Of faces that are to be read.
 };
 
 struct PlyElement {
@@ -36,5 +37,8 @@ struct PlyHeader {
 
 /// Reads from "ply" through "end_header". Throws `FormatError`.
 PlyHeader parse_ply_header(LineReader& lines);
+
+/// Sets `holds_corners`. Throws `FormatError` if there are no faces.
+void mark_corners(PlyHeader& header, std::size_t last_line);
 
 }  // namespace plesio::io

@@ -79,9 +79,11 @@ Structure parse(std::string bytes, std::string_view extension, const ColumnChoic
   return {parse_text_columns(bytes, choice)};
 }
 
-Structure read(const std::filesystem::path& path, const ColumnChoice& choice, bool with_cell) {
+/// Returns `parser(bytes)`, and names the file in what that throws.
+template <class Parser>
+auto read_with(const std::filesystem::path& path, const Parser& parser) {
   try {
-    return parse(read_file(path), lowercase(path.extension().string()), choice, with_cell);
+    return parser(read_file(path));
   } catch (const FormatError& error) {
     throw FileError(path, error.what());
   } catch (const std::bad_alloc&) {
@@ -89,7 +91,23 @@ Structure read(const std::filesystem::path& path, const ColumnChoice& choice, bo
   }
 }
 
+Structure read(const std::filesystem::path& path, const ColumnChoice& choice, bool with_cell) {
+  return read_with(path, [&](std::string bytes) {
+    return parse(std::move(bytes), lowercase(path.extension().string()), choice, with_cell);
+  });
+}
+
 }  // namespace
+
+Mesh read_mesh(const std::filesystem::path& path) {
+  return read_with(path, [](std::string bytes) {
+    if (bytes.empty()) throw FormatError("the file is empty");
+    bytes = to_utf8(std::move(bytes));
+    if (!is_ply(bytes))
+      throw FormatError("line 1: a mesh must be a PLY file, which begins with 'ply'");
+    return parse_ply_mesh(bytes);
+  });
+}
 
 PointTable read_points(const std::filesystem::path& path, const ColumnChoice& choice) {
   return read(path, choice, /*with_cell=*/false).points;

@@ -1,9 +1,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include <plesio/shape_index.hpp>
-#include "shapes/harness/scene.hpp"
-#include "support/views.hpp"
+#include "shapes/harness/sets.hpp"
 
 namespace plesio::test::shapes {
 
@@ -64,8 +62,8 @@ class Runner {
   Runner(const Scene& scene, Backend backend)
       : scene_(scene),
         backend_(backend),
-        points_(rows(scene.points)),
-        directions_(rows(scene.directions)) {}
+        points_(view_of<Scalar>(scene.points, scene.dimensions)),
+        directions_(view_of<Scalar>(scene.directions, scene.dimensions)) {}
 
   Answers answer(Way way) {
     if (way == Way::refitted) {
@@ -87,31 +85,9 @@ class Runner {
   }
 
  private:
-  RowMajor<Scalar**> rows(const Numbers& numbers) const {
-    return to_view<Scalar**>(numbers, numbers.size() / scene_.dimensions, scene_.dimensions);
-  }
-
   template <class Body>
   void with_set(const Set& set, const Body& body) const {
-    const auto first = rows(set.first);
-    const int count = set.count(scene_.dimensions);
-    const auto corners = to_view<int**>(set.corners, count, corners_of(set.kind));
-    if (set.kind == Kind::boxes) body(boxes(first, rows(set.second)));
-    if (set.kind == Kind::spheres) body(spheres(first, to_view<Scalar*>(set.second, count)));
-    if (set.kind == Kind::segments) body(segments(first, corners));
-    if (set.kind == Kind::triangles) body(triangles(first, corners));
-    if (set.kind == Kind::tetrahedra) body(tetrahedra(first, corners));
-    exec_.fence();
-  }
-
-  static Rows rows_of(const Locations<Scalar>& found) {
-    return {.indices = to_vector(found.indices),
-            .shifts = to_vector(found.shifts),
-            .weights = to_vector_of<double>(found.weights)};
-  }
-
-  static Rows rows_of(const Matches<Scalar>& found) {
-    return {to_vector(found.offsets), to_vector(found.indices), to_vector(found.shifts)};
+    with_shapes<Scalar>(set, scene_.dimensions, body);
   }
 
   Rows cast(Hits hits) {
@@ -124,25 +100,22 @@ class Runner {
   }
 
   void ask_index() {
-    const auto nearest = index_.closest(exec_, points_, {scene_.max_radius, backend_});
-    Rows& closest = answers_["closest"] = rows_of(nearest);
-    closest.keys = to_vector_of<double>(nearest.squared_distances);
-    closest.points = to_vector_of<double>(nearest.points);
-    answers_["locate"] = rows_of(index_.locate(exec_, points_, {backend_, &workspace_}));
+    answers_["closest"] = to_rows(index_.closest(exec_, points_, {scene_.max_radius, backend_}));
+    answers_["locate"] = to_rows(index_.locate(exec_, points_, {backend_, &workspace_}));
     if (!scene_.cell.is_periodic()) {
       answers_["first hit"] = cast(Hits::first);
       answers_["all hits"] = cast(Hits::all);
       for (const int index : cast(Hits::any).indices)
         answers_["any hit"].indices.push_back(index < 0 ? 0 : 1);
     }
-    answers_["points"] = rows_of(index_.overlaps(exec_, points_, {.backend = backend_}));
+    answers_["points"] = to_rows(index_.overlaps(exec_, points_, {.backend = backend_}));
     with_set(scene_.probes, [&](const auto& probes) {
-      answers_["probes"] = rows_of(index_.overlaps(exec_, probes, {.backend = backend_}));
+      answers_["probes"] = to_rows(index_.overlaps(exec_, probes, {.backend = backend_}));
     });
     if (index_.size() >= 200 && corners_of(scene_.shapes.kind) != 0) return;
     answers_["others"] =
-        rows_of(index_.overlaps(exec_, self, {.exclude_self = true, .backend = backend_}));
-    answers_["half"] = rows_of(index_.overlaps(exec_, self, {.half = true, .backend = backend_}));
+        to_rows(index_.overlaps(exec_, self, {.exclude_self = true, .backend = backend_}));
+    answers_["half"] = to_rows(index_.overlaps(exec_, self, {.half = true, .backend = backend_}));
   }
 
   /// The matches that `visit(recorder)` hands over, unsorted.

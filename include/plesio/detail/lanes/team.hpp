@@ -11,14 +11,19 @@ namespace plesio::detail {
 /// waits for the copy, which a CUDA graph cannot capture.
 using LightWeight = Kokkos::Experimental::WorkItemProperty::HintLightWeight_t;
 
-/// Each collective takes one barrier, since consecutive ones use different places. Compilers merge
-/// a team's atomics on one word, which is several times cheaper than a reduction of Kokkos's.
+/// Each collective takes one barrier, since consecutive ones use different places. Every lane then
+/// reads all 32 values, which is cheaper than atomics on one word or a reduction of Kokkos's.
 template <class ExecutionSpace>
 class TeamLanes {
   using Team = typename Kokkos::TeamPolicy<ExecutionSpace>::member_type;
 
   struct alignas(16) Slots {
     std::byte bytes[32 * lane_count];
+  };
+
+  template <int Count>
+  struct alignas(16) Words {
+    uint32_t at[Count];
   };
 
  public:
@@ -29,14 +34,10 @@ class TeamLanes {
 
   struct Storage {
     Slots slots[2];
-    uint32_t words[4];
   };
 
   PLESIO_INLINE TeamLanes(const Team& team, Storage& storage)
-      : team_(team), storage_(storage), lane_(team.team_rank()) {
-    if (lane_ == 0) storage.words[0] = 0;
-    sync();
-  }
+      : team_(team), storage_(storage), lane_(team.team_rank()) {}
 
   template <class Body>
   PLESIO_INLINE void each(const Body& body) const {
@@ -47,8 +48,15 @@ class TeamLanes {
 
   template <class Test>
   PLESIO_INLINE uint32_t vote(const Test& test) const {
-    const uint32_t bit = static_cast<uint32_t>(test(lane_)) << lane_;
-    return combine([&](uint32_t* word) { Kokkos::atomic_or(word, bit); });
+    const Words<8> flags =
+        *reinterpret_cast<const Words<8>*>(share(static_cast<std::uint8_t>(test(lane_))));
+    uint32_t mask = 0;
+    PLESIO_UNROLL
+    for (int i = 0; i < 4; ++i) {
+      // The product gathers the bits of 8 bytes in its highest one.
+      mask |= (flags.at[2 * i] + 16 * flags.at[2 * i + 1]) * 0x01020408U >> 24 << 8 * i;
+    }
+    return mask;
   }
 
   template <class Test>
@@ -94,19 +102,15 @@ class TeamLanes {
   }
 
  private:
-  /// The word that it clears for the next turn was last read two barriers ago, or more.
-  template <class Join>
-  PLESIO_INLINE uint32_t combine(const Join& join) const {
-    uint32_t* word = storage_.words + word_;
-    word_ = (word_ + 1) % 4;
-    if (lane_ == 0) storage_.words[word_] = 0;
-    join(word);
-    sync();
-    return *word;
-  }
-
   PLESIO_INLINE uint32_t greatest(uint32_t own) const {
-    return combine([&](uint32_t* word) { Kokkos::atomic_fetch_max(word, own); });
+    const auto* all = reinterpret_cast<const Words<4>*>(share(own));
+    uint32_t most = 0;
+    PLESIO_UNROLL
+    for (int i = 0; i < lane_count / 4; ++i) {
+      const Words<4> some = all[i];
+      for (const uint32_t word : some.at) most = larger(most, word);
+    }
+    return most;
   }
 
   PLESIO_INLINE uint64_t greatest(uint64_t own) const {
@@ -147,7 +151,6 @@ class TeamLanes {
   const Team& team_;
   Storage& storage_;
   int lane_;
-  mutable uint32_t word_ = 0;
   mutable uint32_t slots_ = 0;
 };
 

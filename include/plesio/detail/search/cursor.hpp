@@ -1,6 +1,6 @@
 // The one walk of the tree. Each lane measures one child of the open node, and those within reach
-// are entered one after another. It keeps no stack of bounds: on its way up it measures a node
-// again.
+// are entered one after another. Most orders keep no stack of bounds: on the way up they measure a
+// node again.
 #pragma once
 
 #include <plesio/detail/search/candidate.hpp>
@@ -13,22 +13,25 @@ enum class Order {
   coarse,    // By the leading bits of the query's `order`, in one step.
   exact,     // By (bound, least index): without a limit, a coarse order can stray far.
   position,  // As they are stored. It starts from the root, and heeds only the limit of a reach.
+  stacked,   // By the leading bits of the bound, which it keeps. It starts from the root.
+};
+
+/// A tree that stores siblings side by side: `children(level, parent)[lane]` is a Node, and one
+/// that does not exist is out of any reach. It is walked in the last two orders.
+template <class Nodes>
+concept KeepsColumns = requires(const Nodes& tree) {
+  tree.children(0, 0);
 };
 
 /// It has `bounds` and `orders`, for all children of a node and all their coordinates.
 template <class Query>
 concept MeasuresSiblings = Query::measures_siblings;
 
-/// A tree that stores siblings side by side: `children(level, parent)[lane]` is a Node.
-template <class Nodes>
-concept KeepsColumns = requires(const Nodes& tree) {
-  tree.children(0, 0);
-};
-
-template <class Query, class Scalar, class Node>
-concept TreeQuery = MeasuresSiblings<Query> || requires(const Query& query, const Node& node) {
-  { query.bound(node) } -> std::same_as<Scalar>;
-  { query.order(node, Scalar{}) } -> std::same_as<Scalar>;
+template <class Query, class Scalar>
+concept TreeQuery = MeasuresSiblings<Query> ||
+    requires(const Query& query, const Box<Scalar>& box) {
+  { query.bound(box) } -> std::same_as<Scalar>;
+  { query.order(box, Scalar{}) } -> std::same_as<Scalar>;
 };
 
 inline constexpr int32_t no_leaf = -1;
@@ -36,7 +39,7 @@ inline constexpr int32_t no_leaf = -1;
 /// It stays within the positions from `first` to `last`.
 template <LaneModel Lanes, class Scalar, class Query, Order ChildOrder, class Nodes = Tree<Scalar>>
 class TreeCursor {
-  static_assert(TreeQuery<Query, Scalar, typename Nodes::Node>);
+  static_assert(KeepsColumns<Nodes> || TreeQuery<Query, Scalar>);
 
  public:
   /// Works outward from the leaf `home`, which the caller visits itself. `by_index` is as in Reach.
@@ -49,7 +52,10 @@ class TreeCursor {
         last_(last),
         by_index_(by_index),
         parent_(home) {
-    if constexpr (ChildOrder != Order::position) lanes.each([&](int lane) { place_[lane] = done; });
+    if constexpr (ChildOrder == Order::stacked && !Lanes::is_serial) {
+      for (auto& places : stack_) places = {};
+    }
+    if constexpr (measures_again) lanes.each([&](int lane) { place_[lane] = done; });
   }
 
   /// Works down from the root.
@@ -58,14 +64,18 @@ class TreeCursor {
       : TreeCursor(lanes, tree, query, first, last, by_index, 0) {
     level_ = top_ = level_apart(first, last);
     parent_ = node_at(first, level_) / fanout;
-    if constexpr (ChildOrder != Order::position) {
+    if constexpr (measures_again) {
       lanes.each([&](int lane) { place_[lane] = 0; });
       measure_children();
     }
   }
 
   PLESIO_INLINE int32_t next_leaf(const Reach<Scalar>& reach) {
-    return next_leaf(reach, [](const Box<Scalar>&, int, int32_t) { return true; });
+    if constexpr (ChildOrder == Order::stacked) {
+      return next_from_stack(reach);
+    } else {
+      return next_leaf(reach, [](const Box<Scalar>&, int, int32_t) { return true; });
+    }
   }
 
   /// The next leaf within `reach` that `enters(box, level, node)` accepts, as it has its parents.
@@ -80,6 +90,7 @@ class TreeCursor {
 
  private:
   static constexpr uint32_t done = ~0U;
+  static constexpr bool measures_again = ChildOrder == Order::coarse || ChildOrder == Order::exact;
 
   /// A mask of the waiting children is all the state that this order needs. Lane l keeps level l's.
   template <class Enters>
@@ -109,7 +120,7 @@ class TreeCursor {
     const uint32_t own = positions_within(base, node_at(first_, level_), last);
     if constexpr (KeepsColumns<Nodes>) {
       const auto all = tree_.children(level_, parent_);
-      return own & lanes_.vote([&](int lane) { return query_.bound(all[lane]) <= reach.limit; });
+      return lanes_.vote([&](int lane) { return query_.bound(all[lane]) <= reach.limit; });
     } else if constexpr (const Box<Scalar>* boxes = &tree_.box(level_, base);
                          MeasuresSiblings<Query>) {
       const auto bounds = query_.bounds(lanes_, one_for_each_lane(lanes_, boxes),
@@ -126,6 +137,55 @@ class TreeCursor {
       return own == ~0U ? lanes_.vote(is_within) : vote_in(lanes_, own, is_within);
     }
   }
+  PLESIO_INLINE int32_t next_from_stack(const Reach<Scalar>& reach) {
+    const uint32_t farthest = high_word(reach.bound()) | 31U;
+    if (!is_measured_) place_children(reach);
+    is_measured_ = true;
+    while (true) {
+      // Without the complements, g++ would copy the places for a CPU's lanes in narrow pieces.
+      const uint32_t least = ~lanes_.max([&](int lane) { return ~top_of_stack()[lane]; });
+      if (least <= farthest) {
+        auto& places = top_of_stack();
+        lanes_.each([&](int lane) { places[lane] = places[lane] == least ? done : places[lane]; });
+        const int32_t node = parent_ * fanout + static_cast<int32_t>(least % fanout);
+        if (level_ == 0) return node;
+        --level_;
+        parent_ = node;
+        shift_stack</*Pushes=*/true>();
+        place_children(reach);
+      } else {
+        if (level_ == top_) return no_leaf;
+        ++level_;
+        parent_ >>= fanout_bits;
+        shift_stack</*Pushes=*/false>();
+      }
+    }
+  }
+
+  PLESIO_INLINE void place_children(const Reach<Scalar>& reach) {
+    const Scalar limit = reach.bound();
+    const auto all = tree_.children(level_, parent_);
+    auto& places = top_of_stack();
+    lanes_.each([&](int lane) {
+      const Scalar bound = query_.bound(all[lane]);
+      const bool loses_tie = Query::prunes_ties & (bound == reach.worst.key) &
+                             (all[lane].least_index > reach.worst.index);
+      places[lane] = (bound <= limit) & !loses_tie ? (high_word(bound) & ~31U) | lane : done;
+    });
+  }
+
+  /// Registers cannot be indexed, so a GPU moves the stack under its top.
+  PLESIO_INLINE PerLane<Lanes, uint32_t>& top_of_stack() {
+    return stack_[Lanes::is_serial ? level_ : 0];
+  }
+
+  template <bool Pushes>
+  PLESIO_INLINE void shift_stack() {
+    PLESIO_UNROLL
+    for (int i = 1; i < (Lanes::is_serial ? 0 : max_levels); ++i) {
+      stack_[Pushes ? max_levels - i : i - 1] = stack_[Pushes ? max_levels - i - 1 : i];
+    }
+  }
 
   template <class Enters>
   PLESIO_INLINE int32_t next_nearest(const Reach<Scalar>& reach, const Enters& enters) {
@@ -136,7 +196,7 @@ class TreeCursor {
       int child = 0;
       bool is_entered = false;
       while (!is_entered && take_next(child)) {
-        is_entered = enters(child_box(child), level_, parent_ * fanout + child);
+        is_entered = enters(tree_.boxes[first_box_ + child], level_, parent_ * fanout + child);
       }
       if (!is_entered) {
         do {
@@ -148,14 +208,6 @@ class TreeCursor {
         descend(child);
       }
       measure_children();
-    }
-  }
-
-  PLESIO_INLINE decltype(auto) child_box(int child) const {
-    if constexpr (KeepsColumns<Nodes>) {
-      return tree_.box(level_, parent_ * fanout + child);
-    } else {
-      return tree_.boxes[first_box_ + child];
     }
   }
 
@@ -216,15 +268,12 @@ class TreeCursor {
   }
 
   PLESIO_INLINE void measure_children() {
-    if constexpr (!KeepsColumns<Nodes>) first_box_ = tree_.level_start(level_) + parent_ * fanout;
+    first_box_ = tree_.level_start(level_) + parent_ * fanout;
     lanes_.each([&](int lane) {
       const bool exists = overlaps(level_, parent_ * fanout + lane, first_, last_);
       place_[lane] = exists ? place_[lane] : done;
     });
-    if constexpr (KeepsColumns<Nodes>) {
-      const auto all = tree_.children(level_, parent_);
-      lanes_.each([&](int lane) { measure(lane, all[lane]); });
-    } else if constexpr (MeasuresSiblings<Query>) {
+    if constexpr (MeasuresSiblings<Query>) {
       const auto all = one_for_each_lane(lanes_, tree_.boxes + first_box_);
       const Interval<Scalar>* further = tree_.further_under(level_, parent_);
       bound_ = query_.bounds(lanes_, all, further);
@@ -242,9 +291,9 @@ class TreeCursor {
     }
   }
 
-  PLESIO_INLINE void measure(int lane, const typename Nodes::Node node) {
-    bound_[lane] = query_.bound(node);
-    place(lane, node.least_index, query_.order(node, bound_[lane]));
+  PLESIO_INLINE void measure(int lane, const Box<Scalar> box) {
+    bound_[lane] = query_.bound(box);
+    place(lane, box.least_index, query_.order(box, bound_[lane]));
   }
 
   PLESIO_INLINE void place(int lane, int32_t least_index, [[maybe_unused]] Scalar order) {
@@ -265,9 +314,10 @@ class TreeCursor {
   int level_ = -1;
   int top_ = -1;  // The highest level so far.
 
-  // For Order::position.
-  uint32_t waiting_ = 0;
-  bool is_measured_ = false;
+  uint32_t waiting_ = 0;      // For Order::position.
+  bool is_measured_ = false;  // For that and the next.
+  alignas(Transposes<Lanes> ? 64 : 4)
+      PerLane<Lanes, uint32_t> stack_[ChildOrder == Order::stacked ? max_levels : 1];  // Of places.
 
   // Each lane's child.
   PerLane<Lanes, uint32_t> place_;           // In the coarse order, or `done` unless it waits.

@@ -55,8 +55,6 @@ template <class Scalar>
 struct Tree {
   static_assert(fanout == lane_count);
 
-  using Node = Box<Scalar>;
-
   PLESIO_INLINE int32_t level_start(int level) const { return start_in_series(series_sum, level); }
   PLESIO_INLINE Box<Scalar>& box(int level, int32_t node) const {
     return boxes[level_start(level) + node];

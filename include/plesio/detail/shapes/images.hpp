@@ -41,9 +41,6 @@ struct Image {
   Vector3<Scalar> offset;
 };
 
-template <class Scalar>
-struct OpenSpace : Image<Scalar> {};
-
 /// The image of a shape in one image of the tree.
 template <class Scalar>
 PLESIO_INLINE Image<Scalar> image_of(const ShapeCell<Scalar>& cell, const Shape<Scalar>& shape,

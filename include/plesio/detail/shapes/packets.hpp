@@ -2,9 +2,8 @@
 // positions. The queries share one walk of the tree, and then each lane takes its own shapes.
 #pragma once
 
-#include <plesio/detail/shapes/queries.hpp>
 #include <plesio/detail/shapes/reader.hpp>
-#include <plesio/match.hpp>
+#include <plesio/detail/shapes/regions.hpp>
 
 namespace plesio::detail::shapes {
 
@@ -21,6 +20,23 @@ struct PacketStorage {
   Touched noted[most_noted][lane_count];  // Taken leaf by leaf, they would leave most lanes idle.
 };
 
+/// For each of the `queries`, a mask of the boxes that touch its region.
+template <LaneModel Lanes, class Scalar>
+PLESIO_INLINE PerLane<Lanes, uint32_t> touched_in(const Lanes& lanes,
+                                                  const LeafBounds<Lanes, Scalar>& boxes,
+                                                  const PacketStorage<Scalar>& storage,
+                                                  uint32_t queries) {
+  PerLane<Lanes, uint32_t> masks = {};
+  while (queries != 0) {
+    const int query = highest_bit(queries);
+    queries ^= 1U << query;
+    const Box<Scalar> region = storage.regions[query];
+    const uint32_t mask = lanes.vote([&](int lane) { return touch(boxes[lane], region); });
+    on_lane(lanes, query, [&] { masks[query] = mask; });
+  }
+  return masks;
+}
+
 /// Calls `visit(lane, position)` for the lanes of `members`, whose regions are in `storage`.
 /// Returns those that have not returned Next::stop.
 template <LaneModel Lanes, class Scalar, class Visit>
@@ -30,7 +46,7 @@ PLESIO_INLINE uint32_t visit_touched(const Lanes& lanes, const ShapeTree<Scalar>
   const Box<Scalar> all = join_boxes(lanes, [&](int lane) {
     return has_lane(members, lane) ? storage.regions[lane] : Box<Scalar>::empty();
   });
-  auto cursor = cursor_in<Order::position>(lanes, tree, InRegion<Scalar>{{}, all});
+  auto cursor = cursor_in<Order::position>(lanes, tree, InRegion<Scalar>{all});
   PerLane<Lanes, int> noted = {};
   for (bool has_more = true; has_more && members != 0;) {
     uint32_t touching = 0;
@@ -44,14 +60,8 @@ PLESIO_INLINE uint32_t visit_touched(const Lanes& lanes, const ShapeTree<Scalar>
     has_more = which != no_leaf;
     if (has_more) {
       const Leaf<Scalar> leaf = tree.leaf(which);
-      const LeafBounds<Lanes, Scalar> boxes(lanes, tree, leaf);
-      PerLane<Lanes, uint32_t> masks = {};
-      for (uint32_t rest = touching; rest != 0; rest &= rest - 1) {
-        const int query = lowest_bit(rest);
-        const Box<Scalar> region = storage.regions[query];
-        const uint32_t mask = lanes.vote([&](int lane) { return touch(boxes[lane], region); });
-        on_lane(lanes, query, [&] { masks[query] = mask; });
-      }
+      const auto masks =
+          touched_in(lanes, LeafBounds<Lanes, Scalar>(lanes, tree, leaf), storage, touching);
       each_in(lanes, touching, [&](int lane) {
         storage.noted[noted[lane]][lane] = {which * fanout, masks[lane] & leaf.own};
         noted[lane] += static_cast<int>((masks[lane] & leaf.own) != 0);
@@ -128,7 +138,7 @@ struct VisitPackets {
       }
     } else if (members != 0) {
       visit_touched(lanes, tree, storage, members, [&](int lane, int32_t position) {
-        return visitor.visit(states[lane], queries[lane], tree, position, OpenSpace<Scalar>{});
+        return visitor.visit(states[lane], queries[lane], tree, position, Image<Scalar>{});
       });
     }
     each_in(lanes, own, [&](int lane) { visitor.end(states[lane], queries[lane], tree); });
@@ -150,8 +160,9 @@ struct VisitPackets {
 enum class Pairing { all, others, later };
 
 /// Passes the overlaps among the touched shapes on to `Taker`, which has `begin(row)`,
-/// `take(state, match)` and `end(state, row)`.
-template <class Scalar, class Taker>
+/// `take(state, match)` and `end(state, row)`. With `AreBoxes`, both sides are boxes in open space,
+/// so touching is all.
+template <class Scalar, class Taker, bool AreBoxes = false>
 struct Overlaps {
   using State = typename Taker::State;
 
@@ -159,17 +170,14 @@ struct Overlaps {
     return taker.begin(query.row);
   }
 
-  template <class Place>
   PLESIO_INLINE Next visit(State& state, const ShapeQuery<Scalar>& query,
                            const ShapeTree<Scalar>& tree, int32_t position,
-                           const Place& image) const {
+                           const Image<Scalar>& image) const {
     const ImageId own{query.row, {}};
     const ImageId other{tree.indices[position], image.shift};
     if (pairing != Pairing::all && !(own < other) && (pairing == Pairing::later || !(other < own)))
       return Next::go_on;
-    const bool is_known = std::is_same_v<Place, OpenSpace<Scalar>> && tree.kind == Kind::boxes &&
-                          query.shape.kind == Kind::boxes;
-    if (!is_known && !overlap(query.shape, tree.shape(position), image.offset)) return Next::go_on;
+    if (!AreBoxes && !overlap(query.shape, tree.shape(position), image.offset)) return Next::go_on;
     return taker.take(state, Match<Scalar>{query.row, other.index, 0, other.shift});
   }
 
@@ -181,5 +189,18 @@ struct Overlaps {
   Pairing pairing;
   Taker taker;
 };
+
+/// Calls `launch(kernel)`.
+template <class Scalar, class Taker, class Launch>
+void find_overlaps(const ShapeSearch<Scalar>& search, Pairing pairing, const Taker& taker,
+                   const Launch& launch) {
+  if (search.are_boxes()) {
+    launch(VisitPackets<Scalar, Overlaps<Scalar, Taker, true>, false>{search, {pairing, taker}});
+  } else if (search.cell.is_open()) {
+    launch(VisitPackets<Scalar, Overlaps<Scalar, Taker>, false>{search, {pairing, taker}});
+  } else {
+    launch(VisitPackets<Scalar, Overlaps<Scalar, Taker>, true>{search, {pairing, taker}});
+  }
+}
 
 }  // namespace plesio::detail::shapes

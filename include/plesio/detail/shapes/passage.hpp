@@ -35,6 +35,13 @@ PLESIO_INLINE double time_to_plane(const Position& a, const Position& b, const P
                determinant({{}, direction}, {a, b}, {a, c}, tolerance));
 }
 
+/// The share of the corner opposite the edge from `a` to `b`. A distant origin makes it
+/// ill-conditioned, so more accuracy would mostly take exact arithmetic.
+PLESIO_INLINE Scaled share_across(const Position& a, const Position& b, const Position& origin,
+                                  const Position& direction) {
+  return determinant({{}, direction}, {origin, a}, {a, b}, 0x1p-26);
+}
+
 class PassageFinder {
  public:
   PLESIO_INLINE PassageFinder(const Shape<double>& shape, const Position& origin,
@@ -46,6 +53,7 @@ class PassageFinder {
     if (shape_.kind == Kind::spheres) add_sphere();
     if (shape_.kind == Kind::segments) edges_ = 1;
     const int faces = shape_.kind == Kind::tetrahedra ? 4 : shape_.kind == Kind::triangles ? 1 : 0;
+    PLESIO_UNROLL_BY(1)
     for (int face = 0; face < faces; ++face) add_face(face);
     for (; edges_ != 0; edges_ &= edges_ - 1) {
       const int i = lowest_bit(edges_) / 4;
@@ -77,15 +85,14 @@ class PassageFinder {
   }
 
   PLESIO_INLINE void add_face(int first) {
-    // A distant origin makes these ill-conditioned, so more would mostly take exact arithmetic.
-    constexpr double tolerance = 0x1p-26;
     const auto corner = [&](int i) { return (first + i % 3) % 4; };
     Proportions found;
     uint32_t touched = 0;
+    PLESIO_UNROLL_BY(1)
     for (int k = 0; k < 3; ++k) {
       const int i = corner(k + 1);
       const int j = corner(k + 2);
-      found.set(corner(k), determinant_out_of_line(line_, to(i), edge(i, j), tolerance));
+      found.set(corner(k), share_across(shape_.at[i], shape_.at[j], origin_, line_.to));
       if (found.is_outside()) return;
       if (found.shares[corner(k)].sign() == 0)
         touched |= 1U << (4 * smaller(i, j) + larger(i, j) - 1);

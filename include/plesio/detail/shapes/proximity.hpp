@@ -20,12 +20,6 @@ PLESIO_INLINE Scalar squared_gap(const Box<Scalar>& box, const Vector3<Scalar>& 
 
 /// A key is never less than the distance to the shape's own box, which is what a tree relies on.
 template <class Scalar>
-PLESIO_INLINE Scalar key_above_box(Scalar key, const Shape<Scalar>& shape,
-                                   const Vector3<Scalar>& p) {
-  return greater(key, squared_distance(shape.bounds(), Point<Scalar>{p.x, p.y, p.z, 0}));
-}
-
-template <class Scalar>
 PLESIO_RARE Nearest<Scalar> nearest_in(const Shape<Scalar> shape, const Vector3<Scalar> p,
                                        const Vector3<Scalar> offset) {
   const Scalar to_box = squared_gap(shape.bounds(), p, offset);

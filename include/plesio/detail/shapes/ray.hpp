@@ -60,15 +60,23 @@ PLESIO_RARE Hit<Scalar> hit_on(const Shape<Scalar> shape, const Ray<Scalar> ray)
   return hit;
 }
 
-/// The t of `hit_on`, if the line is known to cross the interior of the triangle.
+/// The same, for a ray that is known to pierce the interior of a triangle within its range.
 template <class Scalar>
-PLESIO_INLINE Scalar time_to_face(const Shape<Scalar>& triangle, const Ray<Scalar>& ray) {
+PLESIO_INLINE Hit<Scalar> hit_on_face(const Shape<Scalar>& triangle, const Ray<Scalar>& ray) {
   const Shape<double> wide = triangle.widened();
-  const double exact =
-      time_to_plane(wide.at[0], wide.at[1], wide.at[2], vector_cast<double>(ray.origin),
-                    vector_cast<double>(ray.direction), tolerance_of<Scalar>);
-  const auto t = converted<Scalar>(exact);
-  return exact < 0 || t < ray.t_min ? infinity<Scalar> : absolute(t);
+  const Position origin = vector_cast<double>(ray.origin);
+  const Position direction = vector_cast<double>(ray.direction);
+  Proportions found;
+  PLESIO_UNROLL
+  for (int k = 0; k < 3; ++k)
+    found.set(k, share_across(wide.at[(k + 1) % 3], wide.at[(k + 2) % 3], origin, direction));
+  double weights[4];
+  found.normalize(weights);
+  const double t =
+      time_to_plane(wide.at[0], wide.at[1], wide.at[2], origin, direction, tolerance_of<Scalar>);
+  return {converted<Scalar>(t),
+          {converted<Scalar>(weights[0]), converted<Scalar>(weights[1]),
+           converted<Scalar>(weights[2])}};
 }
 
 /// A ray against boxes. It errs toward a hit and a lesser t, by more than the error of any t.
@@ -82,23 +90,20 @@ struct Slabs {
       const bool stays = ray.direction[c] == 0;
       const Scalar inverse = quotient<Scalar>(1, stays ? 1 : ray.direction[c]);
       slabs.origin[c] = ray.origin[c];
-      slabs.near_side[c] = inverse < 0 ? 1 : 0;
       slabs.to_near[c] = stays ? largest<Scalar> : product(inverse, 1 - margin);
       slabs.to_far[c] = stays ? 0 : product(inverse, 1 + margin);
       slabs.far_bits[c] = stays ? bit_cast<Bits<Scalar>>(largest<Scalar>) : 0;
     }
     return slabs;
-  }
-
-  /// `side(0, axis)` is the low side of a box, and `side(1, axis)` the high one, which is never -0.
-  /// Infinite for a miss.
-  template <class Side>
-  PLESIO_INLINE Scalar enter(const Side& side) const {
-    const auto near = by_axis(
-        [&](int c) { return product(minus(side(near_side[c], c), origin[c]), to_near[c]); });
+  }  /// Infinite for a miss. No side of the box may be -0.
+  PLESIO_INLINE Scalar enter(const Box<Scalar> box) const {
+    const auto to_side = [&](int c, bool is_far) {
+      return minus((to_near[c] < 0) != is_far ? box.high[c] : box.low[c], origin[c]);
+    };
+    const auto near = by_axis([&](int c) { return product(to_side(c, false), to_near[c]); });
     const auto far = by_axis([&](int c) {
-      const Scalar t = product(minus(side(1 - near_side[c], c), origin[c]), to_far[c]);
-      return bit_cast<Scalar>(bit_cast<Bits<Scalar>>(t) | far_bits[c]);
+      return bit_cast<Scalar>(bit_cast<Bits<Scalar>>(product(to_side(c, true), to_far[c])) |
+                              far_bits[c]);
     });
     const Scalar t = greater(t_min, greater(near.x, greater(near.y, near.z)));
     return t <= lesser(far.x, lesser(far.y, far.z)) ? t : infinity<Scalar>;
@@ -109,15 +114,56 @@ struct Slabs {
   Scalar to_near[3];
   Scalar to_far[3];
   Bits<Scalar> far_bits[3];  // They turn ±0 into ±largest, where 0 * infinity would give NaN.
-  int near_side[3];
 };
 
-/// A ray against triangles, in a sheared frame in which it is the third axis.
+/// A triangle in a sheared frame, in which a ray is the third axis.
+template <class Scalar>
+struct ShearedTriangle {
+  PLESIO_INLINE ShearedTriangle(const Vector3<Scalar>& a, const Vector3<Scalar>& b,
+                                const Vector3<Scalar>& c)
+      : shares{b.x * c.y - b.y * c.x, c.x * a.y - c.y * a.x, a.x * b.y - a.y * b.x},
+        depths{a.z, b.z, c.z} {
+    // With a rounding of e, an x or a y is off by at most e (4 depth + 2 width). That moves a share
+    // by 4 times as much times the width, and by its own square.
+    const auto size = by_axis([&](int i) {
+      return largest_component(Vector3<Scalar>{a[i], b[i], c[i]});
+    });
+    const Scalar width = greater(size.x, size.y);
+    drift = (size.z + width) * by_precision<Scalar>(0x1p-19, 0x1p-48);
+    error = (width + drift) * drift + by_precision<Scalar>(0x1p-120, 0x1p-1000);
+  }
+
+  /// Whether the line crosses its interior.
+  PLESIO_INLINE Guess guess() const {
+    return guess_from(lesser(shares.x, lesser(shares.y, shares.z)),
+                      greater(shares.x, greater(shares.y, shares.z)), error);
+  }
+
+  /// Around the t of any point that it has in common with the line, which takes `pace` for a unit
+  /// of depth.
+  PLESIO_INLINE Interval<Scalar> times(Scalar pace) const {
+    const Scalar to_b = depths.y - depths.x;
+    const Scalar to_c = depths.z - depths.x;
+    const bool crosses = guess() == Guess::yes;
+    const Scalar inverse = crosses ? rough_inverse(shares.x + shares.y + shares.z) : 0;
+    const Scalar t = pace * (depths.x + shares.y * inverse * to_b + shares.z * inverse * to_c);
+    const Scalar doubt = inverse != 0 ? 8 * error * absolute(inverse) : 1;
+    const Scalar room = absolute(pace) * (doubt * (absolute(to_b) + absolute(to_c)) + drift) +
+                        by_precision<Scalar>(0x1p-120, 0x1p-1000);
+    return {t - room, t + room};
+  }
+
+  Vector3<Scalar> shares;
+  Vector3<Scalar> depths;
+  Scalar drift;
+  Scalar error;  // Of a share.
+};
+
 template <class Scalar>
 struct Shear {
   PLESIO_INLINE static Shear of(const Ray<Scalar>& ray) {
-    Shear shear{};
     const int longest = longest_axis(ray.direction);
+    Shear shear{.pace = quotient<Scalar>(1, ray.direction[longest])};
     PLESIO_UNROLL
     for (int c = 0; c < 3; ++c) {
       shear.axes[c] = (longest + 1 + c) % 3;
@@ -127,29 +173,17 @@ struct Shear {
     return shear;
   }
 
-  /// Whether the line crosses the interior of the triangle with `coordinate(corner, axis)`.
+  /// The triangle with `coordinate(corner, axis)`.
   template <class Coordinate>
-  PLESIO_INLINE Guess guess(const Coordinate& coordinate) const {
+  PLESIO_INLINE ShearedTriangle<Scalar> operator()(const Coordinate& coordinate) const {
     const auto sheared = [&](int corner) {
       const auto v = by_axis([&](int c) { return minus(coordinate(corner, axes[c]), origin[c]); });
       return Vector3<Scalar>{v.x - slopes[0] * v.z, v.y - slopes[1] * v.z, v.z};
     };
-    const Vector3<Scalar> a = sheared(0);
-    const Vector3<Scalar> b = sheared(1);
-    const Vector3<Scalar> c = sheared(2);
-    const Scalar shares[3] = {b.x * c.y - b.y * c.x, c.x * a.y - c.y * a.x, a.x * b.y - a.y * b.x};
-
-    // With a rounding of e, an x or a y is off by at most e (4 depth + 2 width). That moves a share
-    // by 4 times as much times the width, and by its own square.
-    const auto size = by_axis(
-        [&](int i) { return greater(absolute(a[i]), greater(absolute(b[i]), absolute(c[i]))); });
-    const Scalar width = greater(size.x, size.y);
-    const Scalar drift = (size.z + width) * by_precision<Scalar>(0x1p-19, 0x1p-48);
-    return guess_from(lesser(shares[0], lesser(shares[1], shares[2])),
-                      greater(shares[0], greater(shares[1], shares[2])),
-                      (width + drift) * drift + by_precision<Scalar>(0x1p-120, 0x1p-1000));
+    return {sheared(0), sheared(1), sheared(2)};
   }
 
+  Scalar pace;
   int axes[3];
   Scalar origin[3];
   Scalar slopes[2];

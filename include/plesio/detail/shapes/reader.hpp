@@ -55,6 +55,11 @@ enum class QueryForm { points, shapes, self };
 /// A tree and its queries. A set of lanes takes a batch of consecutive ones.
 template <class Scalar>
 struct ShapeSearch {
+  /// Whether the bounds of both sides are the shapes themselves.
+  bool are_boxes() const {
+    return cell.is_open() && tree.kind == Kind::boxes && queries.kind == Kind::boxes;
+  }
+
   PLESIO_INLINE int64_t batches() const { return divide_up(queries.count, batch); }
 
   PLESIO_INLINE uint32_t lanes_in(int64_t item) const {

@@ -48,6 +48,35 @@ PLESIO_INLINE Scalar greater(Scalar a, Scalar b) {
 #endif
 }
 
+/// These two are for filters: within two units in the last place, unless a number is subnormal.
+template <class Scalar>
+PLESIO_INLINE Scalar rough_root(Scalar x) {
+#if defined(__CUDA_ARCH__)
+  if constexpr (std::is_same_v<Scalar, float>) {
+    asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
+    return x;
+  } else
+#endif
+    return std::sqrt(x);
+}
+
+template <class Scalar>
+PLESIO_INLINE Scalar rough_inverse(Scalar x) {
+#if defined(__CUDA_ARCH__)
+  if constexpr (std::is_same_v<Scalar, float>) {
+    asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
+    return x;
+  } else
+#endif
+    return 1 / x;
+}
+
+/// It may fuse.
+template <class Scalar>
+PLESIO_INLINE Scalar rough_dot(const Vector3<Scalar>& u, const Vector3<Scalar>& v) {
+  return u.x * v.x + u.y * v.y + u.z * v.z;
+}
+
 /// The vector of `component(axis)`.
 template <class Component>
 PLESIO_INLINE auto by_axis(const Component& component) {
@@ -63,7 +92,7 @@ PLESIO_INLINE Vector3<Scalar> cross(const Vector3<Scalar>& u, const Vector3<Scal
 
 template <class Scalar>
 PLESIO_INLINE Scalar largest_component(const Vector3<Scalar>& v) {
-  return larger(absolute(v.x), larger(absolute(v.y), absolute(v.z)));
+  return greater(absolute(v.x), greater(absolute(v.y), absolute(v.z)));
 }
 
 template <class Scalar>

@@ -44,14 +44,10 @@ struct EdgeProjection {
     along = plus(step, half);
     const Scalar keys[3] = {squared_norm(to_a), squared_norm(to_b), squared_norm(to_line)};
     key = step <= -half ? keys[0] : step >= half ? keys[1] : keys[2];
-  }
-
-  template <int A, int B>
-  PLESIO_INLINE Nearest<Scalar> between() const {
-    Nearest<Scalar> nearest{key, {}};
-    nearest.weights[B] = clamp<Scalar>(along, 0, 1);
-    nearest.weights[A] = minus<Scalar>(1, nearest.weights[B]);
-    return nearest;
+  }  /// Of b.
+  PLESIO_INLINE Scalar weight() const { return clamp<Scalar>(along, 0, 1); }
+  PLESIO_INLINE Nearest<Scalar> nearest() const {
+    return {key, {minus<Scalar>(1, weight()), weight()}};
   }
 
   Vector3<Scalar> edge;
@@ -80,25 +76,49 @@ PLESIO_INLINE Nearest<Scalar> nearest_on_triangle(const Vector3<Scalar>& a,
 
   // Over a face at right angles to an axis, as all are in 2D, the box has the exact distance.
   const auto is_level = [&](int axis) { return (base.edge[axis] == 0) & (side[axis] == 0); };
-  const bool leaves_to_box = (is_level(0) | is_level(1) | is_level(2)) &
+  const bool leaves_to_box = (is_level(0) | is_level(1) | is_level(2)) & (base.squared_length > 0) &
                              (squared_height > product(Scalar{0x1p-12}, squared_norm(side)));
   const Scalar to_plane = squared_norm(plus(base.to_line, times(of_c, height)));
   const bool is_over = (of_a >= 0) & (of_b >= 0) & (of_c >= 0);
-  const Scalar key = leaves_to_box ? 0 : to_plane;
-
+  const Scalar key =
+      leaves_to_box ? 0
+                    : to_plane;  // Of the two edges that meet at c, only one can be nearer than c.
+  const bool is_by_b = (of_a < 0) & ((of_b >= 0) | (dot(minus(c, p), minus(c, b)) > 0));
+  const EdgeProjection<Scalar> other(
+      {is_by_b ? b.x : a.x, is_by_b ? b.y : a.y, is_by_b ? b.z : a.z}, c, p);
+  const Scalar rest = minus<Scalar>(1, other.weight());
   using Best = Nearest<Scalar>;
-  return Best::of(Best::of(base.template between<0, 1>(),
-                           EdgeProjection<Scalar>(b, c, p).template between<1, 2>()),
-                  Best::of(EdgeProjection<Scalar>(c, a, p).template between<2, 0>(),
-                           {is_over ? key : infinity<Scalar>, {of_a, of_b, of_c, 0}}));
+  Best best =
+      Best::of(Best::of(base.nearest(),
+                        {other.key, {is_by_b ? 0 : rest, is_by_b ? rest : 0, other.weight(), 0}}),
+               {is_over ? key : infinity<Scalar>, {of_a, of_b, of_c, 0}});
+  const Box<Scalar> box = Shape<Scalar>{Kind::triangles, {a, b, c, a}}.bounds();
+  best.key = greater(best.key, squared_distance(box, Point<Scalar>{p.x, p.y, p.z, 0}));
+  return best;
+}
+
+/// Whether the key of a triangle surely exceeds `distance` squared: then all its corners are
+/// further away than that, along the direction to its center.
+template <class Scalar>
+PLESIO_INLINE bool is_beyond(const Shape<Scalar>& triangle, const Vector3<Scalar>& p,
+                             Scalar distance) {
+  const Vector3<Scalar> a = minus(triangle.at[0], p);
+  const Vector3<Scalar> b = minus(triangle.at[1], p);
+  const Vector3<Scalar> c = minus(triangle.at[2], p);
+  const Vector3<Scalar> toward = times(Scalar{0.25}, plus(plus(a, b), c));
+  const Scalar size =
+      greater(largest_component(a), greater(largest_component(b), largest_component(c)));
+  const Scalar room = size * by_precision<Scalar>(0x1p-17, 0x1p-46) + shortest<Scalar>;
+  const Scalar least =
+      lesser(rough_dot(a, toward), lesser(rough_dot(b, toward), rough_dot(c, toward)));
+  return least > (distance + room) * (rough_root(rough_dot(toward, toward)) + shortest<Scalar>);
 }
 
 /// On a segment, a triangle, or the faces of a tetrahedron.
 template <class Scalar>
 PLESIO_RARE Nearest<Scalar> nearest_on_faces(const Shape<Scalar> shape, const Vector3<Scalar> p) {
   const Vector3<Scalar>* at = shape.at;
-  if (shape.kind == Kind::segments)
-    return EdgeProjection<Scalar>(at[0], at[1], p).template between<0, 1>();
+  if (shape.kind == Kind::segments) return EdgeProjection<Scalar>(at[0], at[1], p).nearest();
   Nearest<Scalar> best{infinity<Scalar>, {}};
   PLESIO_UNROLL_BY(1)
   for (int face = 0; face < (shape.kind == Kind::triangles ? 1 : 4); ++face) {

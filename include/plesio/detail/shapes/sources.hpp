@@ -55,17 +55,12 @@ struct CallOnOverlap {
 template <class ExecutionSpace, class Scalar, class Body>
 void launch_on_overlaps(const OverlapCallback<Scalar>& self, const ShapeSearch<Scalar>& search,
                         Pairing pairing, Backend backend) {
-  using Visitor = Overlaps<Scalar, CallOnOverlap<Scalar, Body>>;
-  const Visitor visitor{pairing, {*static_cast<const Body*>(self.body)}};
-  with_lanes(
-      *static_cast<const ExecutionSpace*>(self.exec), backend, "plesio::ShapeIndex::for_each_match",
-      [&](auto /*lanes*/, const auto& launch) {
-        if (search.cell.is_open()) {
-          launch(VisitPackets<Scalar, Visitor, false>{search, visitor}, Workers{search.batches()});
-        } else {
-          launch(VisitPackets<Scalar, Visitor, true>{search, visitor}, Workers{search.batches()});
-        }
-      });
+  const CallOnOverlap<Scalar, Body> taker{*static_cast<const Body*>(self.body)};
+  with_lanes(*static_cast<const ExecutionSpace*>(self.exec), backend,
+             "plesio::ShapeIndex::for_each_match", [&](auto /*lanes*/, const auto& launch) {
+               find_overlaps(search, pairing, taker,
+                             [&](const auto& kernel) { launch(kernel, Workers{kernel.items()}); });
+             });
 }
 
 /// It refers to `exec` and `body`.

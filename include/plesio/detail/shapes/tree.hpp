@@ -16,26 +16,12 @@ struct Cylinder {
   PLESIO_INLINE Scalar bound(const Vector3<Scalar>& p) const {
     constexpr auto margin = by_precision<Scalar>(0x1p-19, 0x1p-48);
     const Vector3<Scalar> w = minus(p, center);
-    const Scalar height = w.x * axis.x + w.y * axis.y + w.z * axis.z;
-    const Scalar aside = (w.x * w.x + w.y * w.y + w.z * w.z) * (1 - margin) - height * height;
+    const Scalar height = rough_dot(w, axis);
+    const Scalar aside = rough_dot(w, w) * (1 - margin) - height * height;
     const Scalar above = greater<Scalar>(0, absolute(height) - half_height);
     const Scalar beyond = greater<Scalar>(0, rough_root(greater<Scalar>(0, aside)) - radius);
     return (above * above + beyond * beyond) * (1 - 2 * margin);
   }
-
-  /// Within two units in the last place.
-  PLESIO_INLINE static Scalar rough_root(Scalar x) {
-#if defined(__CUDA_ARCH__)
-    if constexpr (std::is_same_v<Scalar, float>) {
-      asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
-    } else
-#endif
-    {
-      x = std::sqrt(x);
-    }
-    return x;
-  }
-
   Vector3<Scalar> center;
   Vector3<Scalar> axis;
   Scalar half_height = 0;
@@ -129,6 +115,7 @@ struct ShapeTree {
     int32_t family;
   };
 
+  PLESIO_INLINE bool is_mesh() const { return cylinders != nullptr; }
   PLESIO_INLINE int32_t leaves() const { return nodes_over(size); }
   PLESIO_INLINE int top_level() const { return level_apart(0, size - 1); }
 
@@ -172,7 +159,7 @@ struct ShapeTree {
   int32_t* indices = nullptr;    // By position.
   int32_t* positions = nullptr;  // By index.
   SiblingBoxes<Scalar>* boxes = nullptr;
-  SiblingCylinders<Scalar>* cylinders = nullptr;  // Only for triangles in 3D.
+  SiblingCylinders<Scalar>* cylinders = nullptr;  // Only in a mesh: triangles in 3D.
 };
 
 template <Order ChildOrder, LaneModel Lanes, class Scalar, class Query>
@@ -188,15 +175,29 @@ class LeafBounds {
  public:
   PLESIO_INLINE LeafBounds(const Lanes& lanes, const ShapeTree<Scalar>& tree,
                            const Leaf<Scalar>& leaf) {
-    const int first = tree.keeps_bounds() ? 2 : 0;
-    const int last = tree.width - 1;
     const VectorRows<Scalar>* v = leaf.vectors;
+    const int last = tree.width - 1;
+    if (corners_of(tree.kind) == 0) {
+      take(lanes, [&](int lane) { return box_between(v[last - 1][lane], v[last][lane]); });
+    } else {
+      take(lanes, [&](int lane) {
+        return Shape<Scalar>{Kind::tetrahedra,
+                             {v[0][lane], v[1][lane], v[last - 1][lane], v[last][lane]}}
+            .bounds();
+      });
+    }
+  }
+  PLESIO_INLINE Box<Scalar> operator[](int lane) const {
+    return {{low_[0][lane], low_[1][lane], low_[2][lane]},
+            {high_[0][lane], high_[1][lane], high_[2][lane]},
+            0};
+  }
+
+ private:
+  template <class Bounds>
+  PLESIO_INLINE void take(const Lanes& lanes, const Bounds& bounds) {
     lanes.each([&](int lane) {
-      const Shape<Scalar> hull{
-          Kind::tetrahedra, {v[first][lane], v[first + 1][lane], v[last - 1][lane], v[last][lane]}};
-      const Box<Scalar> box = last == first + 1 && tree.kind != Kind::segments
-                                  ? box_between(hull.at[0], hull.at[1])
-                                  : hull.bounds();
+      const Box<Scalar> box = bounds(lane);
       PLESIO_UNROLL
       for (int c = 0; c < 3; ++c) {
         low_[c][lane] = box.low[c];
@@ -205,13 +206,6 @@ class LeafBounds {
     });
   }
 
-  PLESIO_INLINE Box<Scalar> operator[](int lane) const {
-    return {{low_[0][lane], low_[1][lane], low_[2][lane]},
-            {high_[0][lane], high_[1][lane], high_[2][lane]},
-            0};
-  }
-
- private:
   PerLane<Lanes, Scalar> low_[3];
   PerLane<Lanes, Scalar> high_[3];
 };

@@ -18,16 +18,22 @@ namespace plesio::detail::mpi {
 /// Makes the communicator's next call throw on all ranks.
 void defer_failure(const distributed::Communicator& communicator, const Error& error);
 
-/// `describe`, for a collective call that follows at once.
-template <class Scalar, class ExecutionSpace, class Points>
-PointSet describe_points(const distributed::Communicator& communicator, const ExecutionSpace& exec,
-                         const Points& points) {
+/// Returns `describe()`, for a collective call that follows at once.
+template <class Describe>
+auto describe_on_all(const distributed::Communicator& communicator, const Describe& describe)
+    -> decltype(describe()) {
   try {
-    return describe<Scalar>(exec, points);
+    return describe();
   } catch (const Error& error) {
     defer_failure(communicator, error);
     return {};
   }
+}
+
+template <class Scalar, class ExecutionSpace, class Points>
+PointSet describe_points(const distributed::Communicator& communicator, const ExecutionSpace& exec,
+                         const Points& points) {
+  return describe_on_all(communicator, [&] { return describe<Scalar>(exec, points); });
 }
 
 /// What each object keeps in the execution space's memory. It is never shared.
@@ -54,6 +60,21 @@ struct FetchRequest {
   Field values;
   std::function<void*()> allocate;  // A packed row for each entry.
 };
+
+/// Returns the View that `fetch(FetchRequest)` fills.
+template <class ExecutionSpace, class Entries, class Values, class Fetch>
+Fetched<Entries, Values> fetch_into_view(const ExecutionSpace& exec, const Entries& ranks,
+                                         const Entries& indices, const Values& values,
+                                         const Fetch& fetch) {
+  Fetched<Entries, Values> fetched;
+  const auto allocate = [&] {
+    fetched = allocate_fetched(exec, ranks, values);
+    return fetched.data();
+  };
+  fetch(FetchRequest{ranks.data(), indices.data(), static_cast<std::int64_t>(ranks.size()),
+                     describe_field<ExecutionSpace>(values), allocate});
+  return fetched;
+}
 
 template <class ExecutionSpace, class Scalar>
 struct IndexCalls {

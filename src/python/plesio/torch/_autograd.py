@@ -22,19 +22,22 @@ _FORWARD: Any = torch.autograd.forward_ad
 class Derivatives(NamedTuple):
     """`inputs` are all of an operator's arguments, defaults included."""
 
-    save: Callable[[Any, tuple[Any, ...], Any], None]
-    """Takes (ctx, inputs, output)."""
-
-    backward: Callable[..., tuple[Tensor | None, ...]]
-    """Takes (ctx, *gradients), and returns those of the leading inputs."""
-
     composed: Callable[[Callable[..., Any], tuple[Any, ...]], Any]
     """Takes (the bare operator, inputs). Its result is differentiable by PyTorch's own rules."""
+
+    save: Callable[[Any, tuple[Any, ...], Any], None] | None = None
+    """Takes (ctx, inputs, output). Without this and the next, `composed` serves always."""
+
+    backward: Callable[..., tuple[Tensor | None, ...]] | None = None
+    """Takes (ctx, *gradients), and returns those of the leading inputs."""
 
 
 def register(name: str, derivatives: Derivatives) -> None:
     operator = getattr(torch.ops.plesio, name).default
     defaults = tuple(argument.default_value for argument in operator._schema.arguments)
+
+    save: Any = derivatives.save
+    own_backward: Any = derivatives.backward
 
     def bare(keys: Any, *inputs: Any) -> Any:
         with _DISPATCHER._AutoDispatchBelowAutograd():
@@ -43,23 +46,28 @@ def register(name: str, derivatives: Derivatives) -> None:
     def forward(ctx: Any, *inputs_and_keys: Any) -> Any:
         *inputs, keys = inputs_and_keys
         output = bare(keys, *inputs)
-        derivatives.save(ctx, (*inputs, *defaults[len(inputs) :]), output)
+        save(ctx, (*inputs, *defaults[len(inputs) :]), output)
         return output
 
     def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
         count = len(ctx.needs_input_grad)
-        return (*derivatives.backward(ctx, *gradients), *(None,) * count)[:count]
+        return (*own_backward(ctx, *gradients), *(None,) * count)[:count]
 
     members = {"forward": staticmethod(forward), "backward": staticmethod(backward)}
     recorded: Any = type(f"Plesio_{name}", (torch.autograd.Function,), members)
 
     # The dispatcher leaves out trailing arguments that have their default.
     def kernel(keys: Any, *inputs: Any) -> Any:
+        records = torch.is_grad_enabled() and _DISPATCHER._any_requires_grad(*inputs)
         # An autograd.Function cannot run here under torch.func, nor be derived forward twice.
-        if _DISPATCHER._are_functorch_transforms_active() or any(map(_has_tangent, inputs)):
+        if (
+            (records and own_backward is None)
+            or _DISPATCHER._are_functorch_transforms_active()
+            or any(map(_has_tangent, inputs))
+        ):
             filled = (*inputs, *defaults[len(inputs) :])
             return derivatives.composed(lambda *given: bare(keys, *given), filled)
-        if torch.is_grad_enabled() and _DISPATCHER._any_requires_grad(*inputs):
+        if records:
             return recorded.apply(*inputs, keys)
         return bare(keys, *inputs)
 

@@ -111,4 +111,4 @@ def _widened(rows: Tensor, width: int) -> Tensor:
     return torch.nn.functional.pad(rows, (0, width - rows.shape[1]))
 
 
-DERIVATIVES = Derivatives(_save, _backward, _composed)
+DERIVATIVES = Derivatives(_composed, _save, _backward)

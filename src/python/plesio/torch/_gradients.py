@@ -94,7 +94,7 @@ def _of_search(padding_and_norm: Callable[[tuple[Any, ...]], tuple[Any, ...]]) -
         found = search(points.detach(), queries.detach(), *others)
         return attach_derivatives(points, queries, found, *padding_and_norm(inputs))
 
-    return Derivatives(save, _distance_gradients, composed)
+    return Derivatives(composed, save, _distance_gradients)
 
 
 def _save_product(ctx: Any, inputs: tuple[Any, ...], _output: Tensor) -> None:
@@ -122,4 +122,4 @@ def composed_product(a: Tensor, x: Tensor, y: Tensor | None, alpha: float, beta:
 
 KNN = _of_search(lambda inputs: inputs[5:7])
 BALL_QUERY = _of_search(lambda inputs: (inputs[6], inputs[14]))
-GEMV = Derivatives(_save_product, _product_gradients, lambda _, inputs: composed_product(*inputs))
+GEMV = Derivatives(lambda _, inputs: composed_product(*inputs), _save_product, _product_gradients)

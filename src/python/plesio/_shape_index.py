@@ -1,0 +1,350 @@
+"""Boxes, spheres and meshes that are prepared once and searched often."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, Literal, NamedTuple
+
+from . import _core
+from ._arguments import cells, choice, real
+from ._eager import eager, refuse_gradients, tracked
+from ._kinds import is_array, is_tensor
+from ._places import Array, Place, place_of
+from ._search import Squared
+from ._shapes import (
+    CORNERS,
+    OWN_SHAPES,
+    OWNER,
+    SIMPLICES,
+    Rows,
+    Shapes,
+    coordinates,
+    find_closest,
+    widest_dtype,
+)
+
+
+class ClosestPoints(NamedTuple):
+    """A miss has index -1, an infinite distance, a NaN point and weights of zero."""
+
+    indices: Array
+    squared_distances: Array
+    points: Array
+    weights: Array
+    """[M, corners], barycentric. Boxes and spheres have no corners."""
+
+
+class PeriodicClosestPoints(NamedTuple):
+    """In a periodic cell, each is on the shape that is moved by `shift @ cell`."""
+
+    indices: Array
+    squared_distances: Array
+    points: Array
+    weights: Array
+    shifts: Array
+
+
+class Locations(NamedTuple):
+    indices: Array
+    weights: Array
+
+
+class PeriodicLocations(NamedTuple):
+    indices: Array
+    weights: Array
+    shifts: Array
+
+
+class RayHits(NamedTuple):
+    """A miss has index -1, an infinite t and weights of zero."""
+
+    indices: Array
+    t: Array
+    weights: Array
+
+
+class AllRayHits(NamedTuple):
+    """The hits of ray r are the entries from `offsets[r]` up to `offsets[r + 1]`."""
+
+    offsets: Array
+    indices: Array
+    t: Array
+    weights: Array
+
+
+class Overlaps(NamedTuple):
+    """The shapes of query q are the entries from `offsets[q]` up to `offsets[q + 1]`."""
+
+    offsets: Array
+    indices: Array
+    shifts: Array | None
+    """[entry, 3] in a periodic cell."""
+
+
+class _Contents(NamedTuple):
+    """Replaced as one, so that another thread never sees half of a change."""
+
+    dtype: str
+    size: int
+    dimensions: int
+    cell: _core.Cell
+    vertices: Array | None
+    corners: Array | None
+    """A mesh's own copies. Those of tensors that require grad stay in autograd's graph."""
+    sources: list[Any]
+    """The tensors that require grad among those that it was built from."""
+
+
+def _copy(array: Array) -> Array:
+    return array.clone() if is_tensor(array) else array.copy()
+
+
+class ShapeIndex:
+    """Keeps its own copy of boxes, spheres, segments, triangles or tetrahedra, on their device.
+
+    Make one with the class method of that name. Shapes are closed sets and may be degenerate, and
+    ties go to the least index. A bad shape is an error that names it. A query that cannot be
+    answered, such as a NaN point or a zero direction, is a miss.
+    """
+
+    @eager
+    def __init__(
+        self, kind: str, first: Any, second: Any, cell: Any = None, periodic: Any = None
+    ) -> None:
+        self._kind = choice("kind", kind, _core.ShapeKind).name
+        self._place = place_of(first)
+        self._stored = _core.ShapeIndex()
+        self._store(first, second, cells(cell, periodic)[0], tracked([cell]))
+
+    @classmethod
+    def boxes(
+        cls, low: Array, high: Array, *, cell: Any = None, periodic: Any = None
+    ) -> ShapeIndex:
+        """[N, D] corners, in 1 to 3 dimensions. `cell` and `periodic` are as in `PointIndex`."""
+        return cls("boxes", low, high, cell, periodic)
+
+    @classmethod
+    def spheres(
+        cls, centers: Array, radii: float | Array, *, cell: Any = None, periodic: Any = None
+    ) -> ShapeIndex:
+        """Solid ones: [N, D] centers, and [N] radii or one for all."""
+        return cls("spheres", centers, radii, cell, periodic)
+
+    @classmethod
+    def segments(cls, vertices: Array, ends: Array) -> ShapeIndex:
+        """[V, D] vertices in 2 or 3 dimensions, and [N, 2] indices into them."""
+        return cls("segments", vertices, ends)
+
+    @classmethod
+    def triangles(cls, vertices: Array, faces: Array) -> ShapeIndex:
+        """[V, D] vertices in 2 or 3 dimensions, and [N, 3] indices into them."""
+        return cls("triangles", vertices, faces)
+
+    @classmethod
+    def tetrahedra(cls, nodes: Array, corners: Array) -> ShapeIndex:
+        """[V, 3] nodes, and [N, 4] indices into them."""
+        return cls("tetrahedra", nodes, corners)
+
+    @eager
+    def refit(self, first: Array, second: float | Array | None = None, /) -> None:
+        """Replaces the shapes by as many others, and keeps their order in the tree.
+
+        It takes the two arguments that made the index; a mesh may leave out its corners. Results
+        stay exact, but searches slow down as shapes drift apart. A CUDA graph can capture it.
+        """
+        self._store(first, second, None, [])
+
+    @eager
+    def rebuild(self, first: Array, second: float | Array | None = None, /) -> None:
+        """The same for any number of shapes, with a new tree. The cell stays."""
+        self._store(first, second, self._contents.cell, [])
+
+    def __len__(self) -> int:
+        return self._contents.size
+
+    def __repr__(self) -> str:
+        dtype, size, dimensions, *_ = self._contents
+        return f"<ShapeIndex of {size} {self._kind}, {dimensions}D {dtype}, {self._place.device}>"
+
+    @property
+    def dimensions(self) -> int:
+        """The coordinates of a point."""
+        return self._contents.dimensions
+
+    @property
+    def nbytes(self) -> int:
+        """The memory that its tree holds."""
+        return self._stored.bytes
+
+    def closest(
+        self, points: Array, *, max_radius: float | Array | Squared = math.inf
+    ) -> ClosestPoints | PeriodicClosestPoints:
+        """The nearest point of any shape. Inside a solid, that is the query itself.
+
+        For a mesh of tensors, the results have gradients to the points and the vertices.
+        """
+        contents = self._contents
+        found: ClosestPoints = self._closest((points,), max_radius)
+        sources = [*tracked([points]), *contents.sources]
+        if contents.corners is None or not sources or not is_tensor(found.indices):
+            return refuse_gradients("ShapeIndex.closest", found, sources)
+        from .torch._closest import with_derivatives
+
+        return with_derivatives(contents.vertices, contents.corners, points, found)
+
+    @eager
+    def locate(self, points: Array) -> Locations | PeriodicLocations:
+        """The shape that holds each point."""
+        place, points = self._points("points", points)
+        rows = self._rows(place)
+        self._stored.locate(place.bind(), place.borrow(points), rows)
+        indices, weights, shifts = rows.take("indices", "weights", "shifts")
+        found = Locations(indices, weights)
+        located = found if shifts is None else PeriodicLocations(*found, shifts)
+        return refuse_gradients("ShapeIndex.locate", located, self._contents.sources)
+
+    @eager
+    def cast(
+        self,
+        origins: Array,
+        directions: Array,
+        *,
+        t_min: float = 0.0,
+        t_max: float = math.inf,
+        hits: Literal["first", "any", "all"] = "first",
+    ) -> RayHits | AllRayHits:
+        """Where each ray `origin + t * direction` meets the shapes, for t in the range.
+
+        Args:
+            hits: "any" is the quickest, for lines of sight. "all" orders them by (t, index), and
+                waits for the device.
+        """
+        wanted = choice("hits", hits, _core.Hits)
+        place, origins = self._points("origins", origins)
+        directions = coordinates(place, "directions", directions, self._contents.dtype)
+        rows = self._rows(place, keys=(), offsets=() if hits == "all" else None)
+        rays = place.borrow(origins), place.borrow(directions)
+        span = real("t_min", t_min), real("t_max", t_max)
+        self._stored.cast(place.bind(), *rays, *span, wanted, rows)
+        offsets, *fields = rows.take("offsets", "indices", "keys", "weights")
+        found = RayHits(*fields) if offsets is None else AllRayHits(offsets, *fields)
+        return refuse_gradients("ShapeIndex.cast", found, self._contents.sources)
+
+    @eager
+    def overlaps(
+        self,
+        low: Array | None = None,
+        high: Array | None = None,
+        *,
+        radii: float | Array | None = None,
+        corners: Array | None = None,
+        exclude_self: bool = False,
+        half: bool = False,
+    ) -> Overlaps:
+        """The shapes that have a point in common with each query, in index order. It waits.
+
+        The queries are boxes from `low` to `high`. Without `high` they are the points `low`, or
+        spheres of `radii` around those, or the simplices that `corners` makes of them. Without
+        `low` they are the shapes themselves.
+
+        Args:
+            exclude_self: Query i never gets shape i.
+            half: The shapes themselves give each pair once, under its lesser index.
+        """
+        place, queries = self._queries(low, high, radii, corners)
+        rows = self._rows(place, offsets=(), weights=None)
+        self._stored.overlaps(place.bind(), queries, bool(exclude_self), bool(half), rows)
+        return Overlaps(*rows.take("offsets", "indices", "shifts"))
+
+    @eager
+    def contains(self, points: Array) -> Array:
+        """Whether each point is in a solid, or on or inside a surface, which must be closed.
+
+        A surface is triangles in 3D, or segments in 2D.
+        """
+        return self._enclose("contains", points)
+
+    @eager
+    def signed_distance(self, points: Array) -> Array:
+        """The distance to a closed surface, negative inside."""
+        return self._enclose("signed_distance", points)
+
+    @eager
+    def winding_number(self, points: Array) -> Array:
+        """How often a surface winds around each point: 1 inside, and less near a hole."""
+        return self._enclose("winding_number", points)
+
+    def _store(self, first: Any, second: Any, cell: _core.Cell | None, sources: list[Any]) -> None:
+        """Without a cell, it refits."""
+        sources = [*tracked([first, second]), *sources]
+        place, kind = self._place_for("the shapes", first), self._kind
+        if second is None and hasattr(self, "_contents"):
+            second = self._contents.corners
+        dtype = self._contents.dtype if cell is None else widest_dtype(place, kind, first, second)
+        shapes = Shapes.of(place, kind, first, second, dtype)
+        vertices = corners = None
+        if CORNERS[kind]:
+            vertices, corners = _copy(first if sources else shapes.first), _copy(shapes.second)
+        if cell is None:
+            self._stored.refit(place.bind(), shapes.bind(place))
+            cell = self._contents.cell
+        else:
+            self._stored.build(place.bind(), shapes.bind(place), cell)
+        dimensions = shapes.first.shape[1]
+        self._contents = _Contents(dtype, shapes.size, dimensions, cell, vertices, corners, sources)
+
+    def _place_for(self, name: str, values: Any) -> Place:
+        """Results are of the kind of the array that was given."""
+        place = place_of(values) if is_array(values) else self._place
+        self._place.require_device(name, place, OWNER)
+        return place
+
+    def _points(self, name: str, values: Any) -> tuple[Place, Array]:
+        place = self._place_for(name, values)
+        return place, coordinates(place, name, values, self._contents.dtype)
+
+    def _queries(self, low: Any, high: Any, radii: Any, corners: Any) -> tuple[Place, _core.Shapes]:
+        given = [second for second in (high, radii, corners) if second is not None]
+        if len(given) > (low is not None):
+            raise TypeError("give low with at most one of high, radii and corners, or none of all")
+        if low is None:
+            return self._place, OWN_SHAPES
+        place, points = self._points("low", low)
+        if not given:
+            return place, Shapes("boxes", points, None).bind(place, _core.QueryForm.points)
+        kind = "boxes" if high is not None else "spheres"
+        if corners is not None:
+            shape = tuple(place.adopt("corners", corners, OWNER).shape)
+            if len(shape) != 2 or shape[1] not in SIMPLICES:
+                raise ValueError(f"the shape of corners is {shape}; it needs 2 to 4 columns")
+            kind = SIMPLICES[shape[1]]
+        return place, Shapes.of(place, kind, points, given[0], self._contents.dtype).bind(place)
+
+    def _rows(self, place: Place, **more: tuple[int, ...] | None) -> Rows:
+        shifts = (3,) if self._contents.cell.is_periodic else None
+        usual = {"indices": (), "weights": (CORNERS[self._kind],), "shifts": shifts}
+        return Rows(place, self._contents.dtype, **(usual | more))
+
+    @eager
+    def _closest(self, hidden: tuple[Any], max_radius: Any) -> Any:
+        """The points are in a tuple, where `eager` does not refuse their gradients."""
+        place, points = self._points("points", hidden[0])
+        rows = self._rows(place, keys=(), points=(self.dimensions,))
+        find_closest(self._stored, place, points, max_radius, rows, self._contents.dtype)
+        *fields, shifts = rows.take("indices", "keys", "points", "weights", "shifts")
+        return ClosestPoints(*fields) if shifts is None else PeriodicClosestPoints(*fields, shifts)
+
+    def _enclose(self, question: str, given: Any) -> Array:
+        place, points = self._points("points", given)
+        results = place.empty(
+            (len(points),), "bool" if question == "contains" else self._contents.dtype
+        )
+        call, asked = f"ShapeIndex.{question}", _core.Enclosure[question]
+        self._stored.enclose(
+            place.bind(), f"plesio.{call}", asked, place.borrow(points), place.borrow(results)
+        )
+        if sources := [*tracked([given]), *self._contents.sources]:
+            from .torch._autograd import without_derivative
+
+            return without_derivative(call, results, sources)
+        return results

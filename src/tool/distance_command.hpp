@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "tool/search_command.hpp"
+
+namespace plesio::tool {
+
+/// `plesio distance`.
+struct DistanceCommand {
+  std::filesystem::path mesh;
+  std::filesystem::path points;
+  io::ColumnChoice columns;
+  std::optional<std::filesystem::path> output;
+  bool is_signed = false;
+  Backend backend = Backend::automatic;
+  Precision precision = Precision::of_files;
+};
+
+void run(const DistanceCommand& command);
+
+}  // namespace plesio::tool
