@@ -11,7 +11,8 @@ namespace plesio::detail::shapes {
 
 template <class Scalar>
 struct Rays {
-  struct Query : PreparedRay<Scalar> {
+  struct Query {
+    PreparedRay<Scalar> ray;
     int32_t row;
     bool can_match;
   };
@@ -42,21 +43,24 @@ struct FindFirstHit : Rays<Scalar> {
   PLESIO_INLINE Found find(const Lanes& lanes, const ShapeSearch<Scalar>& search,
                            const Query& query) const {
     if (!lanes.uniform(query.can_match)) return {};
-    return first_hit<Lanes, Scalar>(lanes, search.tree, query, takes_any);
+    const FirstHit hit = first_hit(lanes, search.tree, query.ray, takes_any);
+    prefetch(search.tree.indices + larger(hit.position, 0));
+    return hit;
   }
 
   PLESIO_INLINE void write(const ShapeSearch<Scalar>& search, const Query& query,
                            const Found& found) const {
-    const Hit<Scalar> hit = hit_at<Scalar>(search.tree, query, found);
+    const Hit<Scalar> hit = hit_at<Scalar>(search.tree, query.ray, found);
     rows.indices[query.row] = found.position < 0 ? -1 : search.tree.indices[found.position];
     rows.keys[query.row] = hit.t;
     rows.set_weights(query.row, corners_of(search.tree.kind), hit.weights);
   }
 
-  PLESIO_INLINE void prefetch_row(int32_t row) const {
+  PLESIO_INLINE void prefetch_row(const ShapeSearch<Scalar>& search, int32_t row) const {
     prefetch(this->directions[row].data);
     prefetch(rows.indices + row);
     prefetch(rows.keys + row);
+    prefetch(rows.weights + int64_t{row} * corners_of(search.tree.kind));
   }
 
   ShapeRows<Scalar> rows;
@@ -74,8 +78,8 @@ struct FindAllHits : Rays<Scalar> {
                            const Query& query) const {
     if (!lanes.uniform(query.can_match)) return 0;
     Candidate<Scalar>* const list = hits == nullptr ? nullptr : hits + offsets[query.row];
-    const AlongRay<Scalar> along{search.tree, query};
-    const auto reach = Reach<Scalar>::within(query.t_max);
+    const AlongRay<Scalar> along{search.tree, query.ray};
+    const auto reach = Reach<Scalar>::within(query.ray.t_max);
     auto cursor = cursor_in<Order::position>(lanes, search.tree, along);
     uint32_t count = 0;
     for (int32_t which = 0; (which = cursor.next_leaf(reach)) != no_leaf;) {

@@ -2,6 +2,8 @@
 // prepare a query and to write its results, a whole batch does side by side.
 #pragma once
 
+#include <new>
+
 #include <plesio/detail/shapes/reader.hpp>
 
 namespace plesio::detail::shapes {
@@ -34,14 +36,16 @@ struct OneByOne {
                                 int64_t item) const {
     if (item >= items()) return;
     const uint32_t own = search.lanes_in(item);
-    if constexpr (Lanes::is_serial && requires { task.prefetch_row(0); }) {
+    if constexpr (Lanes::is_serial && requires { task.prefetch_row(search, 0); }) {
       if (search.sorted != nullptr && item + 1 < items()) {
-        each_in(lanes, search.lanes_in(item + 1),
-                [&](int lane) { task.prefetch_row(search.point_query(item + 1, lane).row); });
+        each_in(lanes, search.lanes_in(item + 1), [&](int lane) {
+          task.prefetch_row(search, search.point_query(item + 1, lane).row);
+        });
       }
     }
     each_in(lanes, own, [&](int lane) {
-      storage.turns[lane].query = task.prepare(search, search.point_query(item, lane));
+      new (&storage.turns[lane].query)
+          typename Task::Query(task.prepare(search, search.point_query(item, lane)));
     });
     lanes.sync();
     for (Turn* turn = storage.turns; turn != storage.turns + bit_count(own); ++turn) {

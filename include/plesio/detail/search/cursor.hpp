@@ -92,6 +92,10 @@ class TreeCursor {
   static constexpr uint32_t done = ~0U;
   static constexpr bool measures_again = ChildOrder == Order::coarse || ChildOrder == Order::exact;
 
+  /// A CPU would clear even the arrays that an order never reads.
+  template <bool IsUsed, class T>
+  using UsedIf = LaneValues<T, IsUsed ? Lanes::held : 1>;
+
   /// A mask of the waiting children is all the state that this order needs. Lane l keeps level l's.
   template <class Enters>
   PLESIO_INLINE int32_t next_in_position(const Reach<Scalar>& reach, const Enters& enters) {
@@ -320,10 +324,11 @@ class TreeCursor {
       PerLane<Lanes, uint32_t> stack_[ChildOrder == Order::stacked ? max_levels : 1];  // Of places.
 
   // Each lane's child.
-  PerLane<Lanes, uint32_t> place_;           // In the coarse order, or `done` unless it waits.
-  PerLane<Lanes, uint32_t> postponed_ = {};  // Whether it waits at the levels above, one bit each.
-  PerLane<Lanes, Scalar> bound_ = {};
-  PerLane<Lanes, int32_t> least_index_ = {};
+  PerLane<Lanes, uint32_t> place_;  // In the coarse order, or `done` unless it waits.
+  UsedIf<ChildOrder != Order::stacked, uint32_t> postponed_ =
+      {};  // Whether it waits at the levels above, one bit each.
+  UsedIf<measures_again, Scalar> bound_ = {};
+  UsedIf<measures_again, int32_t> least_index_ = {};
 };
 
 }  // namespace plesio::detail

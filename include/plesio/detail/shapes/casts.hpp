@@ -28,7 +28,13 @@ struct AlongRay {
   static constexpr bool prunes_ties = PrunesTies;
 
   PLESIO_INLINE Scalar bound(const typename ShapeTree<Scalar>::Node& node) const {
+#if defined(PLESIO_DEVICE_PASS)
     return slabs.enter(node.boxes[node.lane]);
+#else
+    // A CPU chooses among rows more cheaply than among values.
+    return slabs.enter_sides(
+        [&](bool is_high, int c) { return node.boxes.sides[is_high][c][node.lane]; });
+#endif
   }
 
   /// The triangles of a mesh that the line may cross.

@@ -97,8 +97,13 @@ struct Slabs {
     return slabs;
   }  /// Infinite for a miss. No side of the box may be -0.
   PLESIO_INLINE Scalar enter(const Box<Scalar> box) const {
+    return enter_sides([&](bool is_high, int c) { return is_high ? box.high[c] : box.low[c]; });
+  }
+
+  template <class Side>
+  PLESIO_INLINE Scalar enter_sides(const Side& side) const {
     const auto to_side = [&](int c, bool is_far) {
-      return minus((to_near[c] < 0) != is_far ? box.high[c] : box.low[c], origin[c]);
+      return minus(side((to_near[c] < 0) != is_far, c), origin[c]);
     };
     const auto near = by_axis([&](int c) { return product(to_side(c, false), to_near[c]); });
     const auto far = by_axis([&](int c) {

@@ -58,8 +58,7 @@ struct EdgeProjection {
 };
 
 /// Across the face it projects twice, along an edge and then along the height over that edge.
-/// Unlike a normal, that stays accurate on a sliver. The key may fall short of the triangle's own
-/// box.
+/// Unlike a normal, that stays accurate on a sliver. The key is at least the distance to its box.
 template <class Scalar>
 PLESIO_INLINE Nearest<Scalar> nearest_on_triangle(const Vector3<Scalar>& a,
                                                   const Vector3<Scalar>& b,
