@@ -1,3 +1,4 @@
+import copy
 import os
 from pathlib import Path
 
@@ -59,6 +60,15 @@ def test_boxes_in_a_cell():
     assert (found.indices[0], found.squared_distances[0]) == (0, 4)
     assert (found.points.tolist(), found.shifts.tolist()) == ([[21, -9.5]], [[2, -1, 0]])
     assert index.closest([[23.0, -9.5]], max_radius=plesio.squared([3.9])).indices[0] == -1
+
+
+@pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy])
+def test_a_copy_is_independent(kind, duplicate):
+    index = ShapeIndex.spheres(kind([[0.0]]), 1)
+    twin = duplicate(index)
+    index.refit(kind([[1.0]]), 1)
+    distances = [each.closest(kind([[4.0]])).squared_distances for each in (index, twin)]
+    kind.assert_same(distances, [[4.0], [9.0]])
 
 
 def test_no_shapes_and_no_queries():

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import math
 from enum import Enum
 from typing import Any, Literal, NamedTuple
@@ -16,6 +15,7 @@ from ._kinds import is_array
 from ._places import HOST, NO_ARRAY, NUMPY, Array, Place, dtype_of, place_of, to_numpy
 from ._points import Neighbors
 from ._search import CLOUDS, Criteria, Squared, lengths_of, require_queries_for
+from ._sharing import SharedUntilChanged
 
 _MOST_COUNTED = 2**63 - 1
 
@@ -110,7 +110,7 @@ def _is_ready(queries: Any, shape: tuple[int, ...], dtype: str) -> bool:
 
 
 @eager_methods
-class PointIndex:
+class PointIndex(SharedUntilChanged):
     """Keeps its own copy of a cloud or a batch, on their device, for many searches.
 
     The searches are those of `plesio.knn` and `plesio.ball_query`, but a backward pass through
@@ -138,7 +138,6 @@ class PointIndex:
         method: Method = "automatic",
     ) -> None:
         self._method = choice("method", method, _core.Method)
-        self._is_shared = False
         given = _Cell().restated(cell, periodic, box)
         self._build(place_of(points), _core.PointIndex(), points, lengths, given)
 
@@ -163,19 +162,6 @@ class PointIndex:
         stored = before.stored if in_place else _core.PointIndex()
         self._build(place, stored, points, lengths, before.cell.restated(cell, periodic, box))
         self._is_shared = False
-
-    def __copy__(self) -> PointIndex:
-        """Both use the same memory until either is rebuilt."""
-        self._is_shared = True
-        twin = object.__new__(type(self))
-        vars(twin).update(vars(self))
-        return twin
-
-    def __deepcopy__(self, memo: dict[int, Any]) -> PointIndex:
-        twin = memo[id(self)] = self.__copy__()
-        attached = {name: value for name, value in vars(self).items() if name != "_contents"}
-        vars(twin).update(copy.deepcopy(attached, memo))
-        return twin
 
     def __len__(self) -> int:
         """The rows that it was built from, over all clouds."""

@@ -9,7 +9,7 @@ from . import _core
 from ._arguments import cells, choice, real
 from ._eager import eager, refuse_gradients, tracked
 from ._kinds import is_array, is_tensor
-from ._places import Array, Place, place_of
+from ._places import Array, Place, dtype_of, place_of
 from ._search import Squared
 from ._shapes import (
     CORNERS,
@@ -22,6 +22,7 @@ from ._shapes import (
     find_closest,
     widest_dtype,
 )
+from ._sharing import SharedUntilChanged
 
 
 class ClosestPoints(NamedTuple):
@@ -84,6 +85,9 @@ class Overlaps(NamedTuple):
 class _Contents(NamedTuple):
     """Replaced as one, so that another thread never sees half of a change."""
 
+    stored: _core.ShapeIndex
+    place: Place
+    kind: str
     dtype: str
     size: int
     dimensions: int
@@ -99,7 +103,18 @@ def _copy(array: Array) -> Array:
     return array.clone() if is_tensor(array) else array.copy()
 
 
-class ShapeIndex:
+def _contents_of(
+    stored: _core.ShapeIndex, place: Place, shapes: Shapes, cell: _core.Cell, *given: Any
+) -> _Contents:
+    sources, first = tracked(given), shapes.first
+    mesh: tuple[Any, Any] = None, None
+    if CORNERS[shapes.kind]:
+        mesh = _copy(given[0] if sources else first), _copy(shapes.second)
+    sizes = shapes.size, first.shape[1]
+    return _Contents(stored, place, shapes.kind, dtype_of(first), *sizes, cell, *mesh, sources)
+
+
+class ShapeIndex(SharedUntilChanged):
     """Keeps its own copy of boxes, spheres, segments, triangles or tetrahedra, on their device.
 
     Make one with the class method of that name. Shapes are closed sets and may be degenerate, and
@@ -111,10 +126,12 @@ class ShapeIndex:
     def __init__(
         self, kind: str, first: Any, second: Any, cell: Any = None, periodic: Any = None
     ) -> None:
-        self._kind = choice("kind", kind, _core.ShapeKind).name
-        self._place = place_of(first)
-        self._stored = _core.ShapeIndex()
-        self._store(first, second, cells(cell, periodic)[0], tracked([cell]))
+        place, stored = place_of(first), _core.ShapeIndex()
+        kind = choice("kind", kind, _core.ShapeKind).name
+        shapes = Shapes.of(place, kind, first, second, widest_dtype(place, kind, first, second))
+        [bound] = cells(cell, periodic)
+        stored.build(place.bind(), shapes.bind(place), bound)
+        self._contents = _contents_of(stored, place, shapes, bound, first, second, cell)
 
     @classmethod
     def boxes(
@@ -152,19 +169,19 @@ class ShapeIndex:
         It takes the two arguments that made the index; a mesh may leave out its corners. Results
         stay exact, but searches slow down as shapes drift apart. A CUDA graph can capture it.
         """
-        self._store(first, second, None, [])
+        self._replace(first, second, keeps_order=True)
 
     @eager
     def rebuild(self, first: Array, second: float | Array | None = None, /) -> None:
         """The same for any number of shapes, with a new tree. The cell stays."""
-        self._store(first, second, self._contents.cell, [])
+        self._replace(first, second, keeps_order=False)
 
     def __len__(self) -> int:
         return self._contents.size
 
     def __repr__(self) -> str:
-        dtype, size, dimensions, *_ = self._contents
-        return f"<ShapeIndex of {size} {self._kind}, {dimensions}D {dtype}, {self._place.device}>"
+        _, place, kind, dtype, size, dimensions, *_ = self._contents
+        return f"<ShapeIndex of {size} {kind}, {dimensions}D {dtype}, {place.device}>"
 
     @property
     def dimensions(self) -> int:
@@ -174,7 +191,7 @@ class ShapeIndex:
     @property
     def nbytes(self) -> int:
         """The memory that its tree holds."""
-        return self._stored.bytes
+        return self._contents.stored.bytes
 
     def closest(
         self, points: Array, *, max_radius: float | Array | Squared = math.inf
@@ -197,7 +214,7 @@ class ShapeIndex:
         """The shape that holds each point."""
         place, points = self._points("points", points)
         rows = self._rows(place)
-        self._stored.locate(place.bind(), place.borrow(points), rows)
+        self._contents.stored.locate(place.bind(), place.borrow(points), rows)
         indices, weights, shifts = rows.take("indices", "weights", "shifts")
         found = Locations(indices, weights)
         located = found if shifts is None else PeriodicLocations(*found, shifts)
@@ -225,7 +242,7 @@ class ShapeIndex:
         rows = self._rows(place, keys=(), offsets=() if hits == "all" else None)
         rays = place.borrow(origins), place.borrow(directions)
         span = real("t_min", t_min), real("t_max", t_max)
-        self._stored.cast(place.bind(), *rays, *span, wanted, rows)
+        self._contents.stored.cast(place.bind(), *rays, *span, wanted, rows)
         offsets, *fields = rows.take("offsets", "indices", "keys", "weights")
         found = RayHits(*fields) if offsets is None else AllRayHits(offsets, *fields)
         return refuse_gradients("ShapeIndex.cast", found, self._contents.sources)
@@ -253,7 +270,7 @@ class ShapeIndex:
         """
         place, queries = self._queries(low, high, radii, corners)
         rows = self._rows(place, offsets=(), weights=None)
-        self._stored.overlaps(place.bind(), queries, bool(exclude_self), bool(half), rows)
+        self._contents.stored.overlaps(place.bind(), queries, bool(exclude_self), bool(half), rows)
         return Overlaps(*rows.take("offsets", "indices", "shifts"))
 
     @eager
@@ -274,29 +291,27 @@ class ShapeIndex:
         """How often a surface winds around each point: 1 inside, and less near a hole."""
         return self._enclose("winding_number", points)
 
-    def _store(self, first: Any, second: Any, cell: _core.Cell | None, sources: list[Any]) -> None:
-        """Without a cell, it refits."""
-        sources = [*tracked([first, second]), *sources]
-        place, kind = self._place_for("the shapes", first), self._kind
-        if second is None and hasattr(self, "_contents"):
-            second = self._contents.corners
-        dtype = self._contents.dtype if cell is None else widest_dtype(place, kind, first, second)
-        shapes = Shapes.of(place, kind, first, second, dtype)
-        vertices = corners = None
-        if CORNERS[kind]:
-            vertices, corners = _copy(first if sources else shapes.first), _copy(shapes.second)
-        if cell is None:
-            self._stored.refit(place.bind(), shapes.bind(place))
-            cell = self._contents.cell
+    def _replace(self, first: Any, second: Any, keeps_order: bool) -> None:
+        before = self._contents
+        place = self._place_for("the shapes", first)
+        second = before.corners if second is None else second
+        dtype = before.dtype if keeps_order else widest_dtype(place, before.kind, first, second)
+        shapes = Shapes.of(place, before.kind, first, second, dtype)
+        # A refit of other sizes goes to the library, which refuses it.
+        fits = (shapes.size, shapes.first.shape[1]) == (before.size, before.dimensions)
+        refits = keeps_order and not (self._is_shared and fits)
+        stored = _core.ShapeIndex() if self._is_shared and not refits else before.stored
+        contents = _contents_of(stored, place, shapes, before.cell, first, second)
+        if refits:
+            stored.refit(place.bind(), shapes.bind(place))
         else:
-            self._stored.build(place.bind(), shapes.bind(place), cell)
-        dimensions = shapes.first.shape[1]
-        self._contents = _Contents(dtype, shapes.size, dimensions, cell, vertices, corners, sources)
+            stored.build(place.bind(), shapes.bind(place), before.cell)
+        self._contents, self._is_shared = contents, self._is_shared and refits
 
     def _place_for(self, name: str, values: Any) -> Place:
         """Results are of the kind of the array that was given."""
-        place = place_of(values) if is_array(values) else self._place
-        self._place.require_device(name, place, OWNER)
+        place = place_of(values) if is_array(values) else self._contents.place
+        self._contents.place.require_device(name, place, OWNER)
         return place
 
     def _points(self, name: str, values: Any) -> tuple[Place, Array]:
@@ -308,7 +323,7 @@ class ShapeIndex:
         if len(given) > (low is not None):
             raise TypeError("give low with at most one of high, radii and corners, or none of all")
         if low is None:
-            return self._place, OWN_SHAPES
+            return self._contents.place, OWN_SHAPES
         place, points = self._points("low", low)
         if not given:
             return place, Shapes("boxes", points, None).bind(place, _core.QueryForm.points)
@@ -322,7 +337,7 @@ class ShapeIndex:
 
     def _rows(self, place: Place, **more: tuple[int, ...] | None) -> Rows:
         shifts = (3,) if self._contents.cell.is_periodic else None
-        usual = {"indices": (), "weights": (CORNERS[self._kind],), "shifts": shifts}
+        usual = {"indices": (), "weights": (CORNERS[self._contents.kind],), "shifts": shifts}
         return Rows(place, self._contents.dtype, **(usual | more))
 
     @eager
@@ -330,7 +345,7 @@ class ShapeIndex:
         """The points are in a tuple, where `eager` does not refuse their gradients."""
         place, points = self._points("points", hidden[0])
         rows = self._rows(place, keys=(), points=(self.dimensions,))
-        find_closest(self._stored, place, points, max_radius, rows, self._contents.dtype)
+        find_closest(self._contents.stored, place, points, max_radius, rows, self._contents.dtype)
         *fields, shifts = rows.take("indices", "keys", "points", "weights", "shifts")
         return ClosestPoints(*fields) if shifts is None else PeriodicClosestPoints(*fields, shifts)
 
@@ -340,7 +355,7 @@ class ShapeIndex:
             (len(points),), "bool" if question == "contains" else self._contents.dtype
         )
         call, asked = f"ShapeIndex.{question}", _core.Enclosure[question]
-        self._stored.enclose(
+        self._contents.stored.enclose(
             place.bind(), f"plesio.{call}", asked, place.borrow(points), place.borrow(results)
         )
         if sources := [*tracked([given]), *self._contents.sources]:
