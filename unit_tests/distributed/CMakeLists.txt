@@ -3,7 +3,6 @@ plesio_add_test_program(
   PLAIN ../points/harness/clouds.cpp
         ../points/harness/problem.cpp
         ../points/harness/reference.cpp
-        ../shapes/harness/scene.cpp
         harness/partition.cpp
         harness/world.cpp
         halo_test.cpp
@@ -11,7 +10,7 @@ plesio_add_test_program(
         search_test.cpp
         shards_test.cpp
   KOKKOS harness/runner.cpp shapes_test.cpp views_test.cpp
-  LIBRARIES MPI::MPI_CXX)
+  LIBRARIES MPI::MPI_CXX plesio_shape_scenes)
 target_link_libraries(plesio_distributed_tests PRIVATE Plesio::distributed)
 
 foreach(ranks RANGE 1 4)

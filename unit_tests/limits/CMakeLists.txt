@@ -2,8 +2,8 @@ plesio_add_tests(plesio_limit_tests KOKKOS allocation_test.cpp failing_allocatio
 
 # Built as the boldest user would, with none of Plesio's own flags: the compiler is free to fuse and
 # reorder, and the program flushes subnormal numbers.
-add_executable(plesio_fusion_tests fusion_test.cpp)
-target_link_libraries(plesio_fusion_tests PRIVATE plesio_test_main)
+add_executable(plesio_fusion_tests fusion_test.cpp ../shapes/harness/runner.cpp)
+target_link_libraries(plesio_fusion_tests PRIVATE plesio_test_main plesio_shape_scenes)
 target_compile_options(plesio_fusion_tests PRIVATE -ffast-math)
 target_link_options(plesio_fusion_tests PRIVATE -ffast-math)
 if(NOT Kokkos_ENABLE_CUDA)

@@ -104,6 +104,29 @@ TEST_P(OutOfMemory, PointIndex) {
       }));
 }
 
+TEST_P(OutOfMemory, ShapeIndex) {
+  const auto solid = to_view<int**>(std::vector{0, 2, 1, 0, 1, 3, 0, 3, 2, 1, 2, 3}, 4, 3);
+  const auto make = [&] { return ShapeIndex(exec_, triangles(few_, solid)); };
+  EXPECT_TRUE(changes_or_throws(
+      make,
+      [&](ShapeIndex<float>& index) {
+        index.rebuild(exec_, spheres(points_, 0.1), cell_, {backend_});
+      },
+      [&](const ShapeIndex<float>& index) {
+        return values_of(index.closest(exec_, few_).indices);
+      }));
+  const ShapeIndex mesh = make();
+  EXPECT_TRUE(returns_or_throws(
+      [&] { return mesh.closest(exec_, points_, {.backend = backend_}).points; }));
+  EXPECT_TRUE(returns_or_throws(
+      [&] { return mesh.overlaps(exec_, spheres(points_, 0.2), {.backend = backend_}).indices; }));
+  EXPECT_TRUE(returns_or_throws([&] {
+    return mesh.cast(exec_, points_, points_, {.hits = Hits::all, .backend = backend_}).t;
+  }));
+  EXPECT_TRUE(
+      returns_or_throws([&] { return make().signed_distance(exec_, points_, {backend_}); }));
+}
+
 TEST_P(OutOfMemory, NeighborList) {
   for (const RowLayout layout : {RowLayout::compressed, RowLayout::column_major}) {
     const auto make = [&] {

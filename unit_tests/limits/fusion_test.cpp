@@ -9,6 +9,8 @@
 #include <cmath>
 
 #include <plesio/plesio.hpp>
+#include "shapes/harness/scene.hpp"
+#include "support/environment.hpp"
 #include "support/errors.hpp"
 #include "support/random.hpp"
 #include "support/runtime.hpp"
@@ -189,6 +191,16 @@ struct Classify {
   RowMajor<float*> values;
   RowMajor<int*> answers;
 };
+
+TEST(FastMath, AViewOfShapesKeepsTheBits) {
+  for (int seed = 0; seed < random_cases(150); ++seed) {
+    const shapes::Scene scene = shapes::random_scene(seed);
+    const shapes::Answers expected = in_default_mode([&] { return brute_force(scene); });
+    for (const Backend backend : backends())
+      ASSERT_EQ(first_difference(search(scene, backend, shapes::Way::in_kernels), expected), "")
+          << "seed " << seed;
+  }
+}
 
 TEST(FastMath, KnowsWhatIsNotFinite) {
   // 1, -2, the largest float, the infinities and two NaNs.
