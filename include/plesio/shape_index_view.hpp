@@ -152,8 +152,7 @@ class ShapeIndexView {
                      [&](std::int32_t position) { return visit(position, Image{}); });
       return;
     }
-    ImagesNear<Scalar> images(cell_, detail::ImageFinder<Scalar>(cell_, query.center()),
-                              query.extent());
+    auto images = ImagesNear<Scalar>::touching(cell_, query);
     if (images.is_refused()) refuse_images();
     for (; images.has_next(); images.advance()) {
       const Next next = each_in_region(

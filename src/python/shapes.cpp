@@ -58,14 +58,12 @@ auto rows_from(const ShapeApi<Device, Scalar>& /*api*/, const nb::callable& rese
   };
 }
 
-/// A call that is stopped may leave the memory half written, so the CPU builds beside it.
+/// Only for a new index: Python sizes the results of a search by what it built it from.
 void build(Index& self, const Place& place, const Given& shapes, const Cell& cell) {
   self.change(place, "plesio.ShapeIndex", [&](const auto& on, Stored& stored) {
-    const bool is_double = is_wide(shapes.first);
-    Stored next = place.gpu >= 0 && is_double == stored.is_double ? stored : Stored{is_double};
-    with_api(on, next,
+    stored.is_double = is_wide(shapes.first);
+    with_api(on, stored,
              [&](const auto& api, auto& pointer) { api.store(shapes.set(), cell, pointer); });
-    stored = next;
   });
 }
 

@@ -26,7 +26,7 @@ struct ShapeMemory {
     tree.boxes = carver.take<SiblingBoxes<Scalar>>(families());
     tree.cylinders = carver.take<SiblingCylinders<Scalar>>(
         kind == Kind::triangles && dimensions == 3 ? families() : 0);
-    cell.extent = carver.take<CellExtent>(is_periodic ? 1 : 0);
+    cell.contents = carver.take<CellContents>(is_periodic ? 1 : 0);
     if (!can_enclose()) return;
     corners = carver.take<int32_t>(edges());
     rim.edges = carver.take<uint32_t>(smaller<int64_t>(edges(), Rim::most_listed));
@@ -55,7 +55,13 @@ struct SurveyShapes : JoinsBoxes<Scalar> {
     const auto index = static_cast<int32_t>(item);
     const Shape<Scalar> shape = shapes[index];
     Box<Scalar> box = shape.bounds();
-    box.least_index = shape.is_sound(farthest<Scalar>) ? largest<int32_t> : index;
+    const bool fits = is_within(by_axis([&](int c) { return larger(-box.low[c], box.high[c]); }),
+                                farthest<Scalar>);
+    if (shape.kind == Kind::spheres) {  // Its bounds are never as small as a point.
+      const Vector3<Scalar> radii{shape.radius(), shape.radius(), shape.radius()};
+      box = box_between(minus(shape.at[0], radii), plus(shape.at[0], radii));
+    }
+    box.least_index = fits && shape.is_sound(farthest<Scalar>) ? largest<int32_t> : index;
     return box;
   }
 
@@ -171,17 +177,27 @@ struct StoreShapes {
 };
 
 template <class Scalar>
-struct MeasureExtent {
-  using Value = CellExtent;
+struct BoundCenters {
+  using Value = Window;
 
-  PLESIO_INLINE static Value identity() { return {Window::empty(), 0}; }
-  PLESIO_INLINE static Value join(const Value& a, const Value& b) {
-    return {Window::join(a.window, b.window), larger(a.widest, b.widest)};
+  PLESIO_INLINE static Value identity() { return Window::empty(); }
+  PLESIO_INLINE static Value join(const Value& a, const Value& b) { return Window::join(a, b); }
+  PLESIO_INLINE Value operator()(int64_t position) const {
+    return cell.window_of(tree.shape(static_cast<int32_t>(position)).center());
   }
 
+  ShapeTree<Scalar> tree;
+  ShapeCell<Scalar> cell;
+};
+
+template <class Scalar>
+struct BoundExtents {
+  using Value = Extents;
+
+  PLESIO_INLINE static Value identity() { return {}; }
+  PLESIO_INLINE static Value join(const Value& a, const Value& b) { return Extents::join(a, b); }
   PLESIO_INLINE Value operator()(int64_t position) const {
-    const Shape<Scalar> shape = tree.shape(static_cast<int32_t>(position));
-    return {cell.window_of(shape.center()), shape.extent()};
+    return cell.extents_of(tree.shape(static_cast<int32_t>(position)));
   }
 
   ShapeTree<Scalar> tree;
@@ -215,9 +231,11 @@ void fit_tree(const Device& device, const ShapeMemory<Scalar>& memory,
   device.for_each("plesio::store_shapes", places,
                   StoreShapes<Scalar, typename Device::Atomics>{tree, shapes, memory.corners,
                                                                 memory.survey, report});
-  if (!memory.cell.is_open()) {
-    device.reduce("plesio::measure_extent", tree.size, MeasureExtent<Scalar>{tree, memory.cell},
-                  memory.cell.extent, memory.spare);
+  if (const ShapeCell<Scalar>& cell = memory.cell; !cell.is_open()) {
+    device.reduce("plesio::bound_centers", tree.size, BoundCenters<Scalar>{tree, cell}, cell.window,
+                  memory.spare);
+    device.reduce("plesio::bound_extents", tree.size, BoundExtents<Scalar>{tree, cell},
+                  &cell.contents->widest, memory.spare);
   }
   if (tree.keeps_bounds())
     device.for_each("plesio::store_bounds", places, StoreBounds<Scalar>{tree, memory.cell});

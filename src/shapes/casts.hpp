@@ -108,6 +108,10 @@ struct FindAllHits : Rays<Scalar> {
 /// An item is a ray. Without `rows.indices`, it counts what is kept into `rows.offsets`.
 template <class Scalar>
 struct KeepDistinctHits {
+  PLESIO_INLINE Shape<Scalar> shape_of(int64_t hit) const {
+    return tree.shape(tree.positions[all.hits[hit].index]);
+  }
+
   PLESIO_INLINE void operator()(int64_t item) const {
     const auto row = static_cast<int32_t>(item);
     const Ray<Scalar> ray = all.ray(position_of(origins.load(row)), row);
@@ -116,18 +120,17 @@ struct KeepDistinctHits {
     const int64_t first = all.offsets[row];
     const int64_t end = all.offsets[row + 1];
     int64_t place = writes ? rows.offsets[row] : 0;
-    Scalar latest_shared = -1;
-    for (int64_t i = first; i < end; ++i) {
+    for (int64_t i = first, tied = first; i < end; ++i) {
       const Candidate<Scalar> found = all.hits[i];
-      const bool is_tied =
-          found.key == latest_shared || (i + 1 < end && found.key == all.hits[i + 1].key);
-      const Hit<Scalar> hit = corners_of(tree.kind) != 0 && (writes || is_tied)
-                                  ? hit_on(tree.shape(tree.positions[found.index]), ray)
-                                  : Hit<Scalar>{};
-      if (is_surface && hit.is_shared) {
-        if (found.key == latest_shared) continue;
-        latest_shared = found.key;
-      }
+      if (found.key != all.hits[tied].key) tied = i;
+      const bool may_repeat = is_surface && tied != i;
+      const bool has_weights = writes && corners_of(tree.kind) != 0;
+      const Hit<Scalar> hit = may_repeat || has_weights ? hit_on(shape_of(i), ray) : Hit<Scalar>{};
+      bool repeats = false;
+      for (int64_t j = tied; may_repeat && hit.shared != 0 && !repeats && j < i; ++j)
+        repeats =
+            are_one_hit(shape_of(i), hit.shared, shape_of(j), hit_on(shape_of(j), ray).shared);
+      if (repeats) continue;
       if (writes) {
         rows.indices[place] = found.index;
         rows.keys[place] = found.key;

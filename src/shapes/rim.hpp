@@ -45,8 +45,8 @@ struct Edge {
 
 /// The edges that are left when opposite ones have cancelled.
 struct Rim {
-  /// Beyond this, a tree of dipoles is faster than a sum over the rim.
-  static constexpr int most_listed = 1 << 14;
+  /// Beyond about this, a tree of dipoles takes a CPU less time than a sum over the rim.
+  static constexpr int most_listed = 1 << 11;
 
   uint32_t* edges = nullptr;  // Twice the number of each, plus one if it runs back.
   int64_t size = 0;

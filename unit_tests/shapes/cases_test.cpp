@@ -61,6 +61,31 @@ TEST(ShapeCases, UnboundedQueriesMeetAllAndBadOnesNothing) {
   EXPECT_THAT(to_vector(hits.t), ElementsAre(inf, inf, inf, 3));
 }
 
+TEST(ShapeCases, HitsOnDifferentEdgesStayApartThoughTheirTimesRoundAlike) {
+  const Mesh plates{
+      {0, 0, 0, 2, 0, 0, 2, 2, 0, 0, 2, 0, 0, 0, 1e-4, 2, 0, 1e-4, 2, 2, 1e-4, 0, 2, 1e-4},
+      {0, 1, 2, 0, 2, 3, 4, 5, 6, 4, 6, 7}};
+  const auto found =
+      ShapeIndex(Space(), plates.as_triangles())
+          .cast(Space(), rows_of({1, 1, 1e4}), rows_of({0, 0, -1}), {.hits = Hits::all});
+  EXPECT_THAT(to_vector(found.indices), ElementsAre(0, 2));
+}
+
+TEST(ShapeCases, LengthAlongAnOpenAxisReachesNoFurtherImages) {
+  const ShapeIndex pillar(Space(), boxes(rows_of({1, 1, -1e9}), rows_of({2, 2, 1e9})),
+                          Cell::orthorhombic(8, 8, 0, {true, true, false}));
+  const auto found = pillar.overlaps(Space(), boxes(rows_of({9, 1, 5}), rows_of({9, 1, INFINITY})));
+  EXPECT_THAT(to_vector(found.shifts), ElementsAre(Shift{1, 0, 0}));
+  EXPECT_THAT(to_vector(pillar.closest(Space(), rows_of({-5, 1, 0})).squared_distances),
+              ElementsAre(1));
+}
+
+TEST(ShapeCases, ASphereMayBeAPoint) {
+  const ShapeIndex index(Space(), spheres(rows_of({0, 0, 0}), 0));
+  EXPECT_THAT(to_vector(index.closest(Space(), rows_of({3, 4, 0})).squared_distances),
+              ElementsAre(25));
+}
+
 TEST(Watertight, NoRayLeavesAClosedMesh) {
   const Mesh mesh = torus(60, 24);
   const std::vector<double> targets = points_on(mesh);

@@ -150,7 +150,7 @@ TEST_F(Ply, ReadsFacesAsTriangles) {
       vertices(4) + "element face 1\nproperty list uchar uint vertex_index\n";
   const std::string body = "0 0 0\n4 0 0\n1 1 0\n0 4 0\n";
   EXPECT_THAT(faces(ply("ascii", elements, body + "4 1 2 3 0\n")),
-              testing::ElementsAre(2, 3, 0, 2, 0, 1));
+              testing::ElementsAre(2, 3, 0, 1, 2, 0));
 
   const auto refusal = [&](std::string_view bytes) { return error_of([&] { faces(bytes); }); };
   EXPECT_THAT(refusal(ply("ascii", elements, body + "3 1 2 4\n")),
@@ -158,12 +158,22 @@ TEST_F(Ply, ReadsFacesAsTriangles) {
   EXPECT_THAT(refusal(ply("ascii", elements, body + "3 1 2 0.5\n")), HasSubstr("'0.5'"));
   EXPECT_THAT(refusal(ply("ascii", vertices(4), body)), HasSubstr("no faces"));
   EXPECT_THAT(refusal("v 0 0 0\n"), HasSubstr("must be a PLY file"));
+}
+
+TEST_F(Ply, CoversAConcavePolygonExactly) {
   const std::string u_shape =
       "0 0 0\n3 0 0\n3 3 0\n2 3 0\n2 1 0\n1 1 0\n1 3 0\n0 3 0\n8 0 1 2 3 4 5 6 7\n";
-  EXPECT_THAT(
-      refusal(ply("ascii", vertices(8) + "element face 1\nproperty list uchar int vertex_indices\n",
-                  u_shape)),
-      HasSubstr("concave"));
+  const Mesh mesh = read_mesh(save(ply(
+      "ascii", vertices(8) + "element face 1\nproperty list uchar int vertex_indices\n", u_shape)));
+  const std::vector<double> values = mesh.vertices.values_as<double>();
+  double area = 0;
+  for (std::size_t i = 0; i < mesh.triangles.size(); i += 3) {
+    const auto side = [&](int to, int c) {
+      return values[3 * mesh.triangles[i + to] + c] - values[3 * mesh.triangles[i] + c];
+    };
+    area += std::abs(side(1, 0) * side(2, 1) - side(1, 1) * side(2, 0)) / 2;
+  }
+  EXPECT_EQ(area, 7);
 }
 
 }  // namespace

@@ -13,8 +13,9 @@ namespace plesio::distributed {
 /// The shapes of all ranks in open space, divided between them in any way. Each rank brings its own
 /// queries, and gets the bits that a plesio::ShapeIndex of all shapes, in rank order, would return.
 ///
-///     plesio::distributed::ShapeIndex cells(MPI_COMM_WORLD, exec, plesio::tetrahedra(nodes,
-///     corners)); auto found = cells.locate(exec, points);  // found.ranks(q), found.indices(q)
+///     auto mesh = plesio::tetrahedra(nodes, corners);
+///     plesio::distributed::ShapeIndex cells(MPI_COMM_WORLD, exec, mesh);
+///     auto found = cells.locate(exec, points);  // found.ranks(q), found.indices(q)
 ///     auto t = cells.fetch(exec, found, temperature_at_corners);  // t(q, corner)
 ///
 /// Every call that takes `exec` is collective and may wait for the device. If it fails on one rank,

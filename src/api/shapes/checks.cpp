@@ -158,6 +158,8 @@ void refuse_shape(const DeviceTraits& device, const CheckedSet& checked, int32_t
                " squared distances overflow, so scale it down");
     }
   }
+  if (shape.kind == Kind::spheres)
+    refuse(" reaches beyond ", limit, ", where squared distances overflow; scale it down");
   const int axis = shape.at[1].x < shape.at[0].x ? 0 : shape.at[1].y < shape.at[0].y ? 1 : 2;
   fail(device.call, "box ", index, " is inverted: along axis ", axis, " its low side ",
        shape.at[0][axis], " is above its high side ", shape.at[1][axis]);

@@ -84,8 +84,8 @@ void ShapeApi<Device, Scalar>::store(const ShapeSet& shapes, const Cell& cell,
   ShapeMemory<Scalar>& memory = *next;
   memory = layout(carver);
   if (cell.is_periodic()) {
-    memory.cell = {steps.periodicity<Scalar>(), memory.cell.extent};
-    memory.cell.window = &memory.cell.extent->window;
+    memory.cell = {steps.periodicity<Scalar>(), memory.cell.contents};
+    memory.cell.window = &memory.cell.contents->window;
   }
 
   if (needed <= held) stored.reset();  // If the call is stopped now, the old shapes are gone.

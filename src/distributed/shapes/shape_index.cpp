@@ -71,10 +71,9 @@ void ShapeIndexCalls<ExecutionSpace, Scalar>::store(const ExecutionSpace& exec, 
     std::vector<int32_t> owners;
     std::vector<Scalar> sides;
     for (int rank = 0; rank < ranks.size(); ++rank) owners.insert(owners.end(), counts[rank], rank);
-    constexpr Scalar limit = shapes::farthest<Scalar>;  // Only a sphere's box can pass it.
     for (const Box<Scalar>& box : all) {
-      for (int i = 0; i < 6; ++i)
-        sides.push_back(clamp(i < 3 ? box.low[i] : box.high[i - 3], -limit, limit));
+      sides.insert(sides.end(), std::begin(box.low), std::end(box.low));
+      sides.insert(sides.end(), std::begin(box.high), std::end(box.high));
     }
     next->owners =
         allocate_view<decltype(next->owners)>(exec, ranks.call(), "plesio::owners", owners.size());

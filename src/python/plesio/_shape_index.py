@@ -98,6 +98,38 @@ class _Contents(NamedTuple):
     sources: list[Any]
     """The tensors that require grad among those that it was built from."""
 
+    def place_for(self, name: str, values: Any) -> Place:
+        """Results are of the kind of the array that was given."""
+        place = place_of(values) if is_array(values) else self.place
+        self.place.require_device(name, place, OWNER)
+        return place
+
+    def points(self, name: str, values: Any) -> tuple[Place, Array]:
+        place = self.place_for(name, values)
+        return place, coordinates(place, name, values, self.dtype)
+
+    def queries(self, low: Any, high: Any, radii: Any, corners: Any) -> tuple[Place, _core.Shapes]:
+        given = [second for second in (high, radii, corners) if second is not None]
+        if len(given) > (low is not None):
+            raise TypeError("give low with at most one of high, radii and corners, or none of all")
+        if low is None:
+            return self.place, OWN_SHAPES
+        place, points = self.points("low", low)
+        if not given:
+            return place, Shapes("boxes", points, None).bind(place, _core.QueryForm.points)
+        kind = "boxes" if high is not None else "spheres"
+        if corners is not None:
+            shape = tuple(place.adopt("corners", corners, OWNER).shape)
+            if len(shape) != 2 or shape[1] not in SIMPLICES:
+                raise ValueError(f"the shape of corners is {shape}; it needs 2 to 4 columns")
+            kind = SIMPLICES[shape[1]]
+        return place, Shapes.of(place, kind, points, given[0], self.dtype).bind(place)
+
+    def rows(self, place: Place, **more: tuple[int, ...] | None) -> Rows:
+        shifts = (3,) if self.cell.is_periodic else None
+        usual = {"indices": (), "weights": (CORNERS[self.kind],), "shifts": shifts}
+        return Rows(place, self.dtype, **(usual | more))
+
 
 def _copy(array: Array) -> Array:
     return array.clone() if is_tensor(array) else array.copy()
@@ -201,7 +233,7 @@ class ShapeIndex(SharedUntilChanged):
         For a mesh of tensors, the results have gradients to the points and the vertices.
         """
         contents = self._contents
-        found: ClosestPoints = self._closest((points,), max_radius)
+        found: ClosestPoints = self._closest(contents, (points,), max_radius)
         sources = [*tracked([points]), *contents.sources]
         if contents.corners is None or not sources or not is_tensor(found.indices):
             return refuse_gradients("ShapeIndex.closest", found, sources)
@@ -212,13 +244,14 @@ class ShapeIndex(SharedUntilChanged):
     @eager
     def locate(self, points: Array) -> Locations | PeriodicLocations:
         """The shape that holds each point."""
-        place, points = self._points("points", points)
-        rows = self._rows(place)
-        self._contents.stored.locate(place.bind(), place.borrow(points), rows)
+        contents = self._contents
+        place, points = contents.points("points", points)
+        rows = contents.rows(place)
+        contents.stored.locate(place.bind(), place.borrow(points), rows)
         indices, weights, shifts = rows.take("indices", "weights", "shifts")
         found = Locations(indices, weights)
         located = found if shifts is None else PeriodicLocations(*found, shifts)
-        return refuse_gradients("ShapeIndex.locate", located, self._contents.sources)
+        return refuse_gradients("ShapeIndex.locate", located, contents.sources)
 
     @eager
     def cast(
@@ -237,15 +270,16 @@ class ShapeIndex(SharedUntilChanged):
                 waits for the device.
         """
         wanted = choice("hits", hits, _core.Hits)
-        place, origins = self._points("origins", origins)
-        directions = coordinates(place, "directions", directions, self._contents.dtype)
-        rows = self._rows(place, keys=(), offsets=() if hits == "all" else None)
+        contents = self._contents
+        place, origins = contents.points("origins", origins)
+        directions = coordinates(place, "directions", directions, contents.dtype)
+        rows = contents.rows(place, keys=(), offsets=() if hits == "all" else None)
         rays = place.borrow(origins), place.borrow(directions)
         span = real("t_min", t_min), real("t_max", t_max)
-        self._contents.stored.cast(place.bind(), *rays, *span, wanted, rows)
+        contents.stored.cast(place.bind(), *rays, *span, wanted, rows)
         offsets, *fields = rows.take("offsets", "indices", "keys", "weights")
         found = RayHits(*fields) if offsets is None else AllRayHits(offsets, *fields)
-        return refuse_gradients("ShapeIndex.cast", found, self._contents.sources)
+        return refuse_gradients("ShapeIndex.cast", found, contents.sources)
 
     @eager
     def overlaps(
@@ -268,9 +302,10 @@ class ShapeIndex(SharedUntilChanged):
             exclude_self: Query i never gets shape i.
             half: The shapes themselves give each pair once, under its lesser index.
         """
-        place, queries = self._queries(low, high, radii, corners)
-        rows = self._rows(place, offsets=(), weights=None)
-        self._contents.stored.overlaps(place.bind(), queries, bool(exclude_self), bool(half), rows)
+        contents = self._contents
+        place, queries = contents.queries(low, high, radii, corners)
+        rows = contents.rows(place, offsets=(), weights=None)
+        contents.stored.overlaps(place.bind(), queries, bool(exclude_self), bool(half), rows)
         return Overlaps(*rows.take("offsets", "indices", "shifts"))
 
     @eager
@@ -293,14 +328,14 @@ class ShapeIndex(SharedUntilChanged):
 
     def _replace(self, first: Any, second: Any, keeps_order: bool) -> None:
         before = self._contents
-        place = self._place_for("the shapes", first)
+        place = before.place_for("the shapes", first)
         second = before.corners if second is None else second
         dtype = before.dtype if keeps_order else widest_dtype(place, before.kind, first, second)
         shapes = Shapes.of(place, before.kind, first, second, dtype)
         # A refit of other sizes goes to the library, which refuses it.
         fits = (shapes.size, shapes.first.shape[1]) == (before.size, before.dimensions)
         refits = keeps_order and not (self._is_shared and fits)
-        stored = _core.ShapeIndex() if self._is_shared and not refits else before.stored
+        stored = before.stored if refits else _core.ShapeIndex()
         contents = _contents_of(stored, place, shapes, before.cell, first, second)
         if refits:
             stored.refit(place.bind(), shapes.bind(place))
@@ -308,57 +343,25 @@ class ShapeIndex(SharedUntilChanged):
             stored.build(place.bind(), shapes.bind(place), before.cell)
         self._contents, self._is_shared = contents, self._is_shared and refits
 
-    def _place_for(self, name: str, values: Any) -> Place:
-        """Results are of the kind of the array that was given."""
-        place = place_of(values) if is_array(values) else self._contents.place
-        self._contents.place.require_device(name, place, OWNER)
-        return place
-
-    def _points(self, name: str, values: Any) -> tuple[Place, Array]:
-        place = self._place_for(name, values)
-        return place, coordinates(place, name, values, self._contents.dtype)
-
-    def _queries(self, low: Any, high: Any, radii: Any, corners: Any) -> tuple[Place, _core.Shapes]:
-        given = [second for second in (high, radii, corners) if second is not None]
-        if len(given) > (low is not None):
-            raise TypeError("give low with at most one of high, radii and corners, or none of all")
-        if low is None:
-            return self._contents.place, OWN_SHAPES
-        place, points = self._points("low", low)
-        if not given:
-            return place, Shapes("boxes", points, None).bind(place, _core.QueryForm.points)
-        kind = "boxes" if high is not None else "spheres"
-        if corners is not None:
-            shape = tuple(place.adopt("corners", corners, OWNER).shape)
-            if len(shape) != 2 or shape[1] not in SIMPLICES:
-                raise ValueError(f"the shape of corners is {shape}; it needs 2 to 4 columns")
-            kind = SIMPLICES[shape[1]]
-        return place, Shapes.of(place, kind, points, given[0], self._contents.dtype).bind(place)
-
-    def _rows(self, place: Place, **more: tuple[int, ...] | None) -> Rows:
-        shifts = (3,) if self._contents.cell.is_periodic else None
-        usual = {"indices": (), "weights": (CORNERS[self._contents.kind],), "shifts": shifts}
-        return Rows(place, self._contents.dtype, **(usual | more))
-
     @eager
-    def _closest(self, hidden: tuple[Any], max_radius: Any) -> Any:
+    def _closest(self, contents: _Contents, hidden: tuple[Any], max_radius: Any) -> Any:
         """The points are in a tuple, where `eager` does not refuse their gradients."""
-        place, points = self._points("points", hidden[0])
-        rows = self._rows(place, keys=(), points=(self.dimensions,))
-        find_closest(self._contents.stored, place, points, max_radius, rows, self._contents.dtype)
-        *fields, shifts = rows.take("indices", "keys", "points", "weights", "shifts")
-        return ClosestPoints(*fields) if shifts is None else PeriodicClosestPoints(*fields, shifts)
+        place, points = contents.points("points", hidden[0])
+        rows = contents.rows(place, keys=(), points=(contents.dimensions,))
+        find_closest(contents.stored, place, points, max_radius, rows, contents.dtype)
+        found = ClosestPoints(*rows.take("indices", "keys", "points", "weights"))
+        [shifts] = rows.take("shifts")
+        return found if shifts is None else PeriodicClosestPoints(*found, shifts)
 
     def _enclose(self, question: str, given: Any) -> Array:
-        place, points = self._points("points", given)
-        results = place.empty(
-            (len(points),), "bool" if question == "contains" else self._contents.dtype
-        )
+        contents = self._contents
+        place, points = contents.points("points", given)
+        results = place.empty((len(points),), "bool" if question == "contains" else contents.dtype)
         call, asked = f"ShapeIndex.{question}", _core.Enclosure[question]
-        self._contents.stored.enclose(
+        contents.stored.enclose(
             place.bind(), f"plesio.{call}", asked, place.borrow(points), place.borrow(results)
         )
-        if sources := [*tracked([given]), *self._contents.sources]:
+        if sources := [*tracked([given]), *contents.sources]:
             from .torch._autograd import without_derivative
 
             return without_derivative(call, results, sources)

@@ -11,38 +11,81 @@ namespace plesio::io {
 
 namespace {
 
-using Corners = std::span<const std::int32_t>;
+/// A polygon from which triangles are cut.
+class Outline {
+ public:
+  static constexpr std::size_t most_concave_corners = 1024;
 
-/// The first corner whose fan folds nowhere, or the number of corners.
-std::size_t apex_of(const PointTable& vertices, Corners corners) {
-  using detail::dot;
-  const auto from = [&](std::size_t apex, std::size_t step) {
-    return detail::shapes::by_axis([&](std::size_t c) {
-      const auto along = [&](const auto& all) -> double {
-        const auto at = [&](std::size_t i) {
-          return all[corners[i % corners.size()] * vertices.columns + c];
-        };
-        return at(apex + step) - at(apex);
-      };
-      return c < vertices.columns ? std::visit(along, vertices.values) : 0;
-    });
-  };
-  const auto normal = [&](std::size_t apex, std::size_t step) {
-    return detail::shapes::cross(from(apex, step), from(apex, step + 1));
-  };
-  Vector3<double> whole;
-  for (std::size_t step = 1; step + 1 < corners.size(); ++step)
-    whole = detail::plus(whole, normal(0, step));
-
-  constexpr std::size_t most_tried = 256;
-  const double least = -1e-4 * dot(whole, whole);  // Rounded corners along a side fold a little.
-  for (std::size_t apex = 0; apex < std::min(corners.size(), most_tried); ++apex) {
-    std::size_t step = 1;
-    while (step + 1 < corners.size() && !(dot(normal(apex, step), whole) < least)) ++step;
-    if (step + 1 == corners.size()) return apex;
+  Outline(const PointTable& vertices, std::span<const std::int32_t> corners)
+      : vertices_(vertices), corners_(corners.begin(), corners.end()) {
+    for (std::size_t i = 1; i + 1 < size(); ++i) normal_ = detail::plus(normal_, area(0, i, i + 1));
   }
-  return corners.size();
-}
+
+  std::size_t size() const { return corners_.size(); }
+
+  /// Whether the triangles from the first corner fold nowhere.
+  bool is_fan() const {
+    for (std::size_t i = 1; i + 1 < size(); ++i) {
+      if (turn(0, i, i + 1) < 0) return false;
+    }
+    return true;
+  }
+
+  /// Cuts off corners whose triangles hold no other corner, as long as there are any.
+  void clip_ears(std::vector<std::int32_t>& triangles) {
+    for (std::size_t i = 0, refused = 0; size() > 3 && refused < size(); i %= size()) {
+      if (is_ear(i)) {
+        triangles.insert(triangles.end(), {corner(i), corner(i + 1), corner(i + 2)});
+        corners_.erase(corners_.begin() + static_cast<std::ptrdiff_t>((i + 1) % size()));
+        refused = 0;
+      } else {
+        ++refused;
+      }
+      ++i;
+    }
+  }
+
+  void cut_fan(std::vector<std::int32_t>& triangles) const {
+    for (std::size_t i = 1; i + 1 < std::max<std::size_t>(size(), 3); ++i)
+      triangles.insert(triangles.end(), {corner(0), corner(i), corner(i + 1)});
+  }
+
+ private:
+  std::int32_t corner(std::size_t i) const { return corners_[i % size()]; }
+
+  Vector3<double> at(std::size_t i) const {
+    return detail::shapes::by_axis([&](std::size_t c) {
+      const auto read = [&](const auto& all) -> double {
+        return all[corner(i) * vertices_.columns + c];
+      };
+      return c < vertices_.columns ? std::visit(read, vertices_.values) : 0;
+    });
+  }
+
+  Vector3<double> area(std::size_t a, std::size_t b, std::size_t c) const {
+    return detail::shapes::cross(detail::minus(at(b), at(a)), detail::minus(at(c), at(a)));
+  }
+
+  double turn(std::size_t a, std::size_t b, std::size_t c) const {
+    return detail::dot(area(a, b, c), normal_);
+  }
+
+  /// Of the corner after `i`.
+  bool is_ear(std::size_t i) const {
+    if (turn(i, i + 1, i + 2) <= 0) return false;
+    for (std::size_t j = i + 3; j < i + size(); ++j) {
+      const bool is_own =
+          corner(j) == corner(i) || corner(j) == corner(i + 1) || corner(j) == corner(i + 2);
+      if (!is_own && turn(i, i + 1, j) >= 0 && turn(i + 1, i + 2, j) >= 0 && turn(i + 2, i, j) >= 0)
+        return false;
+    }
+    return true;
+  }
+
+  const PointTable& vertices_;
+  std::vector<std::int32_t> corners_;
+  Vector3<double> normal_;
+};
 
 }  // namespace
 
@@ -51,19 +94,21 @@ Mesh triangulate(PointTable vertices, const Polygons& polygons) {
   mesh.triangles.reserve(3 * polygons.ends.size());
   for (std::size_t face = 0, first = 0; face < polygons.ends.size();
        first = polygons.ends[face++]) {
-    const Corners corners = Corners(polygons.corners).subspan(first, polygons.ends[face] - first);
-    const std::size_t count = corners.size();
-    if (count == 0) continue;
-    const std::size_t apex = count > 3 ? apex_of(mesh.vertices, corners) : 0;
-    if (apex == count) {
-      throw FormatError(
-          concat("'face' ", face + 1, " of ", polygons.ends.size(),
-                 " is a concave polygon that no fan covers; save the mesh as triangles"));
+    const auto corners = std::span(polygons.corners).subspan(first, polygons.ends[face] - first);
+    if (corners.size() == 3 || corners.empty()) {
+      mesh.triangles.insert(mesh.triangles.end(), corners.begin(), corners.end());
+      continue;
     }
-    for (std::size_t step = 1; step + 1 < std::max<std::size_t>(count, 3); ++step) {
-      mesh.triangles.insert(mesh.triangles.end(), {corners[apex], corners[(apex + step) % count],
-                                                   corners[(apex + step + 1) % count]});
+    Outline outline(mesh.vertices, corners);
+    if (!outline.is_fan()) {
+      if (outline.size() > Outline::most_concave_corners) {
+        throw FormatError(concat("'face' ", face + 1, " of ", polygons.ends.size(),
+                                 " is concave and has more than ", Outline::most_concave_corners,
+                                 " corners; save the mesh as triangles"));
+      }
+      outline.clip_ears(mesh.triangles);
     }
+    outline.cut_fan(mesh.triangles);
   }
   return mesh;
 }

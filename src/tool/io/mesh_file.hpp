@@ -19,8 +19,8 @@ struct Polygons {
   std::vector<std::size_t> ends;  ///< Of each polygon, in `corners`.
 };
 
-/// Cuts each polygon into a fan, from a corner that sees all of it. Throws `FormatError` for one
-/// that has no such corner. One or two corners make a triangle without area.
+/// Throws `FormatError` for a huge concave polygon. One or two corners make a triangle without
+/// area.
 Mesh triangulate(PointTable vertices, const Polygons& polygons);
 
 /// Reads a PLY file with faces. Throws `FileError`.

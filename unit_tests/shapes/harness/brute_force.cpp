@@ -159,13 +159,13 @@ class BruteForce {
     answers_["any hit"].indices.push_back(hits.empty() ? 0 : 1);
 
     Rows& all = answers_["all hits"];
-    std::vector<Scalar> shared;
-    for (const auto& [hit, index] : hits) {
-      if (hit.is_shared && corners_ <= scene_.dimensions) {
-        if (std::ranges::count(shared, hit.t) != 0) continue;
-        shared.push_back(hit.t);
-      }
-      write(all, hit, index);
+    for (auto own = hits.begin(); own != hits.end(); ++own) {
+      const auto is_same_hit = [&](const auto& earlier) {
+        return are_one_hit(shapes_[own->second], own->first.shared, shapes_[earlier.second],
+                           earlier.first.shared);
+      };
+      if (corners_ > scene_.dimensions || std::none_of(hits.begin(), own, is_same_hit))
+        write(all, own->first, own->second);
     }
     all.offsets.push_back(std::ssize(all.indices));
   }

@@ -161,6 +161,7 @@ class Runner {
     for (const Match<Scalar>& match : matches)
       add(answers_["points"], match.index, match.shift, nullptr);
 
+    const detail::KeepSubnormals mode;  // For widening, in a program with fast math.
     for (const auto& [closest, location, hit] : to_vector(records)) {
       add(answers_["closest"], closest.index, closest.shift, closest.weights);
       answers_["closest"].keys.push_back(closest.squared_distance);

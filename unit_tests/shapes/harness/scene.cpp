@@ -25,7 +25,8 @@ class Maker {
     scene_.is_double = random_.one_in(2);
     scene_.dimensions = dimensions_for(kind);
     style_ = static_cast<Style>(random_.below(4));
-    scale_ = random_.pick({1.0, 1.0, 0x1p-30, scene_.is_double ? 0x1p400 : 0x1p40});
+    scale_ = random_.pick({1.0, 1.0, 0x1p-30, 0x1p40});
+    if (scene_.is_double && random_.one_in(8)) scale_ = random_.pick({0x1p-460, 0x1p400});
     origin_ = random_.one_in(3) ? random_.pick({1000.0, 65536.0}) : 0;
     const bool is_periodic = corners_of(kind) == 0 && random_.one_in(3);
     if (is_periodic) choose_cell();

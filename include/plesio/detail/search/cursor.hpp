@@ -325,8 +325,8 @@ class TreeCursor {
 
   // Each lane's child.
   PerLane<Lanes, uint32_t> place_;  // In the coarse order, or `done` unless it waits.
-  UsedIf<ChildOrder != Order::stacked, uint32_t> postponed_ =
-      {};  // Whether it waits at the levels above, one bit each.
+                                    // Whether it waits at the levels above, one bit each.
+  UsedIf<ChildOrder != Order::stacked, uint32_t> postponed_ = {};
   UsedIf<measures_again, Scalar> bound_ = {};
   UsedIf<measures_again, int32_t> least_index_ = {};
 };

@@ -133,8 +133,9 @@ struct ImageRange {
 template <class Scalar>
 class ImageFinder {
  public:
+  /// For shapes, `extents` says how much further to look along each axis, in the units of `along`.
   PLESIO_INLINE ImageFinder(const Periodicity<Scalar>& periodicity, const Point<Scalar>& query,
-                            Norm norm = Norm::l2)
+                            Norm norm = Norm::l2, const Vector3<double>& extents = {})
       : periodicity_(periodicity), norm_(norm), wraps_(periodicity.wraps()) {
     const Window own = periodicity.window_of(query);
     const Window& points = *periodicity.window;
@@ -149,8 +150,8 @@ class ImageFinder {
 
     for (int axis = 0; axis < 3; ++axis) {
       const bool is_moved = wraps_ && periodicity.is_periodic(axis);
-      low_[axis] = own.low[axis] - (is_moved ? 1 : points.high[axis]);
-      high_[axis] = own.low[axis] - (is_moved ? 0 : points.low[axis]);
+      low_[axis] = own.low[axis] - (is_moved ? 1 : points.high[axis]) - extents[axis];
+      high_[axis] = own.low[axis] - (is_moved ? 0 : points.low[axis]) + extents[axis];
       if (periodicity.is_periodic(axis)) {
         const double farthest =
             larger(std::fabs(own.low[axis]), larger(-points.low[axis], points.high[axis]));

@@ -112,17 +112,15 @@ PLESIO_INLINE ClosestImage<Scalar> closest_in_cell(const Lanes& lanes,
                                                    const ShapeTree<Scalar>& tree,
                                                    const ShapeCell<Scalar>& cell,
                                                    const Vector3<Scalar>& p, Scalar limit) {
-  const ImageFinder<Scalar> finder(cell, {p.x, p.y, p.z, 0});
-  ClosestImage<Scalar> found{.is_refused = finder.is_too_far()};
-  const Scalar room = ImagesNear<Scalar>::room_for(cell, finder, 0);
-  const Shift home{finder.nearest(0), finder.nearest(1), finder.nearest(2)};
-  ImagesNear<Scalar> others;
+  auto others = ImagesNear<Scalar>::around(cell, p, {}, 0);
+  ClosestImage<Scalar> found{.is_refused = others.is_too_far};
+  const Shift home = others.nearest;
   for (bool is_first = true; !found.is_refused && (is_first || others.has_next());
        is_first = false) {
     const Shift image = is_first ? home : others.next();
     if (is_first || !is_zero(minus(image, home))) {
       const NearImage<Scalar> near{tree, cell, p, image,
-                                   cell.moved_back(box_between(p, p), image, room)};
+                                   cell.moved_back(box_between(p, p), image, others.room)};
       if (const Candidate<Scalar> own = least_shape(lanes, near, limit); own.is_real()) {
         const Shift shift = image_of(cell, tree.shape(tree.positions[own.index]), image).shift;
         if (own.key < found.best.key ||
@@ -132,7 +130,7 @@ PLESIO_INLINE ClosestImage<Scalar> closest_in_cell(const Lanes& lanes,
       }
     }
     if (is_first) {
-      others = {cell, finder, square_root(converted<double>(limit))};
+      others = ImagesNear<Scalar>::around(cell, p, {}, square_root(converted<double>(limit)));
       found.is_refused = others.is_refused();
     } else {
       others.advance();

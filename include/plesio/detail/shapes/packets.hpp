@@ -38,8 +38,9 @@ PLESIO_INLINE PerLane<Lanes, uint32_t> touched_in(const Lanes& lanes,
 }
 
 /// Calls `visit(lane, position)` for the lanes of `members`, whose regions are in `storage`.
-/// Returns those that have not returned Next::stop.
-template <LaneModel Lanes, class Scalar, class Visit>
+/// Returns those that have not returned Next::stop. With `Prunes`, a lane skips the nodes that only
+/// have indices above its region's `least_index`, which it may lower.
+template <bool Prunes, LaneModel Lanes, class Scalar, class Visit>
 PLESIO_INLINE uint32_t visit_touched(const Lanes& lanes, const ShapeTree<Scalar>& tree,
                                      PacketStorage<Scalar>& storage, uint32_t members,
                                      const Visit& visit) {
@@ -53,7 +54,8 @@ PLESIO_INLINE uint32_t visit_touched(const Lanes& lanes, const ShapeTree<Scalar>
     const int32_t which =
         cursor.next_leaf(Reach<Scalar>::within(0), [&](const Box<Scalar> box, int, int32_t) {
           touching = members & lanes.vote([&](int lane) {
-            return touch(box, Box<Scalar>(storage.regions[lane]));
+            const Box<Scalar> region = storage.regions[lane];
+            return touch(box, region) & (!Prunes || box.least_index <= region.least_index);
           });
           return touching != 0;
         });
@@ -93,6 +95,8 @@ template <class Scalar, class Visitor, bool Periodic>
 struct VisitPackets {
   using Storage = PacketStorage<Scalar>;
 
+  static constexpr bool prunes = std::is_same_v<typename Visitor::State, Holder<Scalar>>;
+
   static constexpr Occupancy occupancy{.warps_per_block = 2,
                                        .resident_warps = sizeof(Scalar) == 4 && !Periodic ? 28 : 16,
                                        .loops = false};
@@ -116,12 +120,16 @@ struct VisitPackets {
     uint32_t members = lanes.vote([&](int lane) { return queries[lane].can_match; });
 
     const ShapeTree<Scalar>& tree = search.tree;
+    const auto visit = [&](int lane, int32_t position, const Image<Scalar>& image) {
+      const Next next = visitor.visit(states[lane], queries[lane], tree, position, image);
+      if constexpr (prunes) storage.regions[lane].least_index = states[lane].id.index;
+      return next;
+    };
     if constexpr (Periodic) {
       const ShapeCell<Scalar>& cell = search.cell;
-      PerLane<Lanes, ImagesNear<Scalar>> images;
+      PerLane<Lanes, ImagesNear<Scalar>> images = {};
       each_in(lanes, members, [&](int lane) {
-        const Shape<Scalar>& shape = queries[lane].shape;
-        images[lane] = {cell, ImageFinder<Scalar>(cell, shape.center()), shape.extent()};
+        images[lane] = ImagesNear<Scalar>::touching(cell, queries[lane].shape);
         if (images[lane].is_refused()) *search.is_refused = 1;
       });
       while ((members &= lanes.vote([&](int lane) { return images[lane].has_next(); })) != 0) {
@@ -130,26 +138,26 @@ struct VisitPackets {
               cell.moved_back(region_of(queries[lane]), images[lane].next(), images[lane].room);
         });
         lanes.sync();
-        members = visit_touched(lanes, tree, storage, members, [&](int lane, int32_t position) {
-          return visitor.visit(states[lane], queries[lane], tree, position,
-                               image_of(cell, tree.shape(position), images[lane].next()));
-        });
+        members =
+            visit_touched<prunes>(lanes, tree, storage, members, [&](int lane, int32_t position) {
+              return visit(lane, position,
+                           image_of(cell, tree.shape(position), images[lane].next()));
+            });
         each_in(lanes, members, [&](int lane) { images[lane].advance(); });
       }
     } else if (members != 0) {
-      visit_touched(lanes, tree, storage, members, [&](int lane, int32_t position) {
-        return visitor.visit(states[lane], queries[lane], tree, position, Image<Scalar>{});
-      });
+      visit_touched<prunes>(lanes, tree, storage, members,
+                            [&](int lane, int32_t position) { return visit(lane, position, {}); });
     }
     each_in(lanes, own, [&](int lane) { visitor.end(states[lane], queries[lane], tree); });
   }
 
   PLESIO_INLINE Box<Scalar> region_of(const ShapeQuery<Scalar>& query) const {
-    if constexpr (requires { Visitor::has_own_region; }) {
-      return visitor.region(query, search.tree);
-    } else {
-      return query.shape.bounds();
-    }
+    Box<Scalar> region = query.shape.bounds();
+    if constexpr (requires { Visitor::has_own_region; })
+      region = visitor.region(query, search.tree);
+    region.least_index = largest<int32_t>;
+    return region;
   }
 
   ShapeSearch<Scalar> search;

@@ -13,7 +13,7 @@ struct Passage {
   struct End {
     double t;
     double weights[4];
-    int corners;  // Of the face, edge or corner on which it lies.
+    uint32_t corners;  // A mask, of the face, edge or corner on which it lies.
   };
 
   PLESIO_INLINE void add(const End& end) {
@@ -78,7 +78,7 @@ class PassageFinder {
     return quotient(minus(coordinate, origin_[axis]), line_.to[axis]);
   }
 
-  PLESIO_INLINE void add(double t, const Proportions& proportions, int corners) {
+  PLESIO_INLINE void add(double t, const Proportions& proportions, uint32_t corners) {
     Passage::End end{t, {}, corners};
     proportions.normalize(end.weights);
     passage_.add(end);
@@ -101,7 +101,7 @@ class PassageFinder {
     if (touched != 0) return;
     const Position* at = shape_.at;
     add(time_to_plane(at[corner(0)], at[corner(1)], at[corner(2)], origin_, line_.to, tolerance_),
-        found, 3);
+        found, 15U ^ 1U << (first + 3) % 4);
   }
 
   PLESIO_INLINE void add_edge(int i, int j) {
@@ -115,7 +115,7 @@ class PassageFinder {
       if (found.is_outside()) return;
       if (found.shares[i].sign() == 0 || found.shares[j].sign() == 0) break;
       const Scaled ahead = determinant_out_of_line(axis_arrow(axis), to(i), edge(i, j), tolerance_);
-      return add(ratio(ahead, across), found, 2);
+      return add(ratio(ahead, across), found, 1U << i | 1U << j);
     }
     corners_ |= 1U << i | 1U << j;
   }
@@ -125,7 +125,7 @@ class PassageFinder {
       if (turn(to(i), axis).sign() != 0) return;
     }
     const int axis = longest_axis(line_.to);
-    Passage::End end{time_at(shape_.at[i][axis], axis), {}, 1};
+    Passage::End end{time_at(shape_.at[i][axis], axis), {}, 1U << i};
     end.weights[i] = 1;
     passage_.add(end);
   }

@@ -13,7 +13,9 @@ struct Ray {
   PLESIO_INLINE static Ray of(const Vector3<Scalar>& origin, const Vector3<Scalar>& direction,
                               double t_min, double t_max) {
     const auto rounded = [](double t) {
-      return converted<Scalar>(smaller<double>(absolute(t), largest<Scalar>));
+      // Fast math would drop a plain minimum with the largest number.
+      const auto most = opaque<double>(largest<Scalar>);
+      return converted<Scalar>(is_below(absolute(t), most) ? absolute(t) : most);
     };
     const auto normal = by_axis([&](int c) {
       return is_below(absolute(direction[c]), by_precision<Scalar>(0x1p-126, 0x1p-1022))
@@ -37,8 +39,20 @@ template <class Scalar>
 struct Hit {
   Scalar t = infinity<Scalar>;
   Scalar weights[4] = {};
-  bool is_shared = false;  // It is one point on a rim, where neighbors are hit too.
+  uint32_t shared = 0;  // If it is one point of an edge or a corner, a mask of their corners.
 };
+
+/// Whether two shapes are hit in an edge or a corner that they share.
+template <class Scalar>
+PLESIO_INLINE bool are_one_hit(const Shape<Scalar>& a, uint32_t of_a, const Shape<Scalar>& b,
+                               uint32_t of_b) {
+  if (of_a == 0 || of_b == 0) return false;
+  const auto matches = [&](int i, int j, int k, int l) {
+    return is_same(a.at[i], b.at[k]) && is_same(a.at[j], b.at[l]);
+  };
+  return matches(lowest_bit(of_a), highest_bit(of_a), lowest_bit(of_b), highest_bit(of_b)) ||
+         matches(lowest_bit(of_a), highest_bit(of_a), highest_bit(of_b), lowest_bit(of_b));
+}
 
 /// A ray that starts inside hits at `t_min`.
 template <class Scalar>
@@ -47,10 +61,11 @@ PLESIO_RARE Hit<Scalar> hit_on(const Shape<Scalar> shape, const Ray<Scalar> ray)
                                           vector_cast<double>(ray.direction), tolerance_of<Scalar>);
   const Passage::End& enter = passage.enter;
   const Passage::End& exit = passage.exit;
-  const Scalar t = larger(ray.t_min, converted<Scalar>(enter.t));
+  const Scalar t = absolute(opaque(larger(ray.t_min, converted<Scalar>(enter.t))));  // Never -0.
   if (!passage.exists || exit.t < 0 || converted<Scalar>(exit.t) < t || t > ray.t_max) return {};
 
-  Hit<Scalar> hit{t, {}, enter.t == exit.t && enter.corners < shape.corners()};
+  Hit<Scalar> hit{
+      t, {}, enter.t == exit.t && bit_count(enter.corners) < shape.corners() ? enter.corners : 0};
   const double inside = minus(converted<double>(ray.t_min), enter.t);
   const double share = clamp(per_length(inside, minus(exit.t, enter.t)), 0.0, 1.0);
   for (int i = 0; i < shape.corners(); ++i) {
@@ -95,7 +110,9 @@ struct Slabs {
       slabs.far_bits[c] = stays ? bit_cast<Bits<Scalar>>(largest<Scalar>) : 0;
     }
     return slabs;
-  }  /// Infinite for a miss. No side of the box may be -0.
+  }
+
+  /// Infinite for a miss. No side of the box may be -0.
   PLESIO_INLINE Scalar enter(const Box<Scalar> box) const {
     return enter_sides([&](bool is_high, int c) { return is_high ? box.high[c] : box.low[c]; });
   }
@@ -151,8 +168,9 @@ struct ShearedTriangle {
     const Scalar to_c = depths.z - depths.x;
     const bool crosses = guess() == Guess::yes;
     const Scalar inverse = crosses ? rough_inverse(shares.x + shares.y + shares.z) : 0;
-    const Scalar t = pace * (depths.x + shares.y * inverse * to_b + shares.z * inverse * to_c);
-    const Scalar doubt = inverse != 0 ? 8 * error * absolute(inverse) : 1;
+    const Scalar t =
+        pace * (depths.x + product(shares.y, inverse) * to_b + product(shares.z, inverse) * to_c);
+    const Scalar doubt = inverse != 0 ? product(8 * error, absolute(inverse)) : 1;
     const Scalar room = absolute(pace) * (doubt * (absolute(to_b) + absolute(to_c)) + drift) +
                         by_precision<Scalar>(0x1p-120, 0x1p-1000);
     return {t - room, t + room};

@@ -169,12 +169,6 @@ struct Shape {
     return kind == Kind::spheres ? Point<Scalar>{at[0].x, at[0].y, at[0].z, 0} : bounds().center();
   }
 
-  /// How far a box or a sphere reaches from its center.
-  PLESIO_INLINE double extent() const {
-    if (kind == Kind::spheres) return radius();
-    return square_root(squared_norm(vector_cast<double>(minus(at[1], at[0])))) / 2;
-  }
-
   PLESIO_INLINE bool is_inverted() const {
     if (kind == Kind::spheres) return radius() < 0;
     return kind == Kind::boxes && (at[1].x < at[0].x || at[1].y < at[0].y || at[1].z < at[0].z);

@@ -44,7 +44,9 @@ struct EdgeProjection {
     along = plus(step, half);
     const Scalar keys[3] = {squared_norm(to_a), squared_norm(to_b), squared_norm(to_line)};
     key = step <= -half ? keys[0] : step >= half ? keys[1] : keys[2];
-  }  /// Of b.
+  }
+
+  /// Of b.
   PLESIO_INLINE Scalar weight() const { return clamp<Scalar>(along, 0, 1); }
   PLESIO_INLINE Nearest<Scalar> nearest() const {
     return {key, {minus<Scalar>(1, weight()), weight()}};
@@ -79,9 +81,9 @@ PLESIO_INLINE Nearest<Scalar> nearest_on_triangle(const Vector3<Scalar>& a,
                              (squared_height > product(Scalar{0x1p-12}, squared_norm(side)));
   const Scalar to_plane = squared_norm(plus(base.to_line, times(of_c, height)));
   const bool is_over = (of_a >= 0) & (of_b >= 0) & (of_c >= 0);
-  const Scalar key =
-      leaves_to_box ? 0
-                    : to_plane;  // Of the two edges that meet at c, only one can be nearer than c.
+  const Scalar key = leaves_to_box ? 0 : to_plane;
+
+  // Of the two edges that meet at c, only one can be nearer than c.
   const bool is_by_b = (of_a < 0) & ((of_b >= 0) | (dot(minus(c, p), minus(c, b)) > 0));
   const EdgeProjection<Scalar> other(
       {is_by_b ? b.x : a.x, is_by_b ? b.y : a.y, is_by_b ? b.z : a.z}, c, p);
