@@ -193,7 +193,7 @@ struct Classify {
 };
 
 TEST(FastMath, AViewOfShapesKeepsTheBits) {
-  for (int seed = 0; seed < random_cases(150); ++seed) {
+  for (int seed = first_seed(); seed < first_seed() + random_cases(150); ++seed) {
     const shapes::Scene scene = shapes::random_scene(seed);
     const shapes::Answers expected = in_default_mode([&] { return brute_force(scene); });
     for (const Backend backend : backends())

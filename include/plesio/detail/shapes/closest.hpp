@@ -123,7 +123,7 @@ PLESIO_INLINE ClosestImage<Scalar> closest_in_cell(const Lanes& lanes,
                                    cell.moved_back(box_between(p, p), image, others.room)};
       if (const Candidate<Scalar> own = least_shape(lanes, near, limit); own.is_real()) {
         const Shift shift = image_of(cell, tree.shape(tree.positions[own.index]), image).shift;
-        if (own.key < found.best.key ||
+        if (is_below(own.key, found.best.key) ||
             ImageId{own.index, shift} < ImageId{found.best.index, found.shift})
           found = {own, shift};
         limit = own.key;

@@ -35,11 +35,12 @@ PLESIO_INLINE Candidate<Scalar> least_shape(const Lanes& lanes, const Query& que
     const Leaf<Scalar> leaf = query.tree.leaf(which);
     const auto keys = query.keys(lanes, leaf, reach);
     // The shapes that pad a leaf repeat a real one, so they change nothing.
-    if (!lanes.any([&](int lane) { return keys[lane] <= reach.bound(); })) continue;
+    if (!lanes.any([&](int lane) { return is_at_most(keys[lane], reach.bound()); })) continue;
     const auto key =
         bit_cast<Scalar>(lanes.min([&](int lane) { return bit_cast<Bits<Scalar>>(keys[lane]); }));
-    const int32_t index = lanes.min(
-        [&](int lane) { return leaf.indices[lane] | (keys[lane] == key ? 0 : largest<int32_t>); });
+    const int32_t index = lanes.min([&](int lane) {
+      return leaf.indices[lane] | (is_at_most(keys[lane], key) ? 0 : largest<int32_t>);
+    });
     reach.worst = smaller(reach.worst, Candidate<Scalar>{index, key});
     if (takes_any) break;
   }

@@ -28,11 +28,11 @@ PLESIO_RARE Nearest<Scalar> nearest_in(const Shape<Scalar> shape, const Vector3<
     const Scalar to_center = square_root(squared_norm(plus(minus(shape.at[0], p), offset)));
     nearest.key = square(larger<Scalar>(0, minus(to_center, shape.radius())));
   } else if (shape.kind != Kind::boxes) {
-    const bool may_hold = shape.kind == Kind::tetrahedra && to_box == 0;
+    const bool may_hold = shape.kind == Kind::tetrahedra && is_at_most<Scalar>(to_box, 0);
     if (may_hold) nearest = locate_in(shape, p);
     if (!may_hold || nearest.key != 0) nearest = nearest_on_faces(shape, p);
   }
-  nearest.key = larger(nearest.key, to_box);
+  nearest.key = is_below(nearest.key, to_box) ? to_box : nearest.key;
   return nearest;
 }
 
@@ -42,7 +42,7 @@ PLESIO_INLINE Vector3<Scalar> nearest_point(const Shape<Scalar>& shape,
                                             const Nearest<Scalar>& nearest,
                                             const Vector3<Scalar>& p,
                                             const Vector3<Scalar>& offset) {
-  if (nearest.key == 0) return p;
+  if (is_at_most<Scalar>(nearest.key, 0)) return p;
   if (shape.kind == Kind::spheres) {
     const Vector3<Scalar> inward = plus(minus(shape.at[0], p), offset);
     const Scalar share = per_length(shape.radius(), square_root(squared_norm(inward)));
@@ -64,9 +64,10 @@ template <class Scalar>
 PLESIO_RARE bool unlike_shapes_overlap(const Shape<Scalar> query, const Shape<Scalar> shape,
                                        const Vector3<Scalar> offset) {
   if (query.kind == Kind::spheres)
-    return nearest_in(shape, query.at[0], offset).key <= square(query.radius());
+    return is_at_most(nearest_in(shape, query.at[0], offset).key, square(query.radius()));
   if (shape.kind == Kind::spheres)
-    return nearest_in(query, shape.at[0], times(Scalar{-1}, offset)).key <= square(shape.radius());
+    return is_at_most(nearest_in(query, shape.at[0], times(Scalar{-1}, offset)).key,
+                      square(shape.radius()));
   if (query.kind == Kind::boxes && is_same(query.at[0], query.at[1]))
     return holds(shape, query.at[0]);
   return hulls_meet({query.widened()}, {shape.widened()});
@@ -82,7 +83,7 @@ PLESIO_INLINE bool overlap(const Shape<Scalar>& query, const Shape<Scalar>& shap
     return plus(minus(shape.at[own], query.at[other]), offset);
   };
   if (shape.kind == Kind::spheres)
-    return squared_norm(from_query(0, 0)) <= square(plus(query.radius(), shape.radius()));
+    return is_at_most(squared_norm(from_query(0, 0)), square(plus(query.radius(), shape.radius())));
   return touch(box_between(from_query(0, 1), from_query(1, 0)), Box<Scalar>{});
 }
 

@@ -127,7 +127,10 @@ struct Slabs {
       return bit_cast<Scalar>(bit_cast<Bits<Scalar>>(product(to_side(c, true), to_far[c])) |
                               far_bits[c]);
     });
-    const Scalar t = greater(t_min, greater(near.x, greater(near.y, near.z)));
+    Scalar t = greater(t_min, greater(near.x, greater(near.y, near.z)));
+#if !defined(PLESIO_CONTRACTION_OFF)
+    t = absolute(opaque(t));  // Fast math may prefer -0 to 0, and a cursor orders by bits.
+#endif
     return t <= lesser(far.x, lesser(far.y, far.z)) ? t : infinity<Scalar>;
   }
 

@@ -12,7 +12,7 @@ template <class Scalar>
 struct Nearest {
   /// The nearer of two, or the first.
   PLESIO_INLINE static Nearest of(const Nearest& a, const Nearest& b) {
-    const bool is_b = b.key < a.key;
+    const bool is_b = is_below(b.key, a.key);
     return {is_b ? b.key : a.key,
             {is_b ? b.weights[0] : a.weights[0], is_b ? b.weights[1] : a.weights[1],
              is_b ? b.weights[2] : a.weights[2], is_b ? b.weights[3] : a.weights[3]}};
@@ -25,7 +25,7 @@ struct Nearest {
 /// `a / squared_length`, or nearly zero for a length of zero.
 template <class Scalar>
 PLESIO_INLINE Scalar per_length(Scalar a, Scalar squared_length) {
-  return quotient(a, squared_length > 0 ? squared_length : 1);
+  return quotient(a, is_below<Scalar>(0, squared_length) ? squared_length : 1);
 }
 
 /// It works from the middle, so shapes that share an edge or a corner get the same bits from it.
@@ -77,8 +77,9 @@ PLESIO_INLINE Nearest<Scalar> nearest_on_triangle(const Vector3<Scalar>& a,
 
   // Over a face at right angles to an axis, as all are in 2D, the box has the exact distance.
   const auto is_level = [&](int axis) { return (base.edge[axis] == 0) & (side[axis] == 0); };
-  const bool leaves_to_box = (is_level(0) | is_level(1) | is_level(2)) & (base.squared_length > 0) &
-                             (squared_height > product(Scalar{0x1p-12}, squared_norm(side)));
+  const bool leaves_to_box = (is_level(0) | is_level(1) | is_level(2)) &
+                             is_below<Scalar>(0, base.squared_length) &
+                             is_below(product(Scalar{0x1p-12}, squared_norm(side)), squared_height);
   const Scalar to_plane = squared_norm(plus(base.to_line, times(of_c, height)));
   const bool is_over = (of_a >= 0) & (of_b >= 0) & (of_c >= 0);
   const Scalar key = leaves_to_box ? 0 : to_plane;
@@ -124,7 +125,7 @@ PLESIO_RARE Nearest<Scalar> nearest_on_faces(const Shape<Scalar> shape, const Ve
   PLESIO_UNROLL_BY(1)
   for (int face = 0; face < (shape.kind == Kind::triangles ? 1 : 4); ++face) {
     const auto own = nearest_on_triangle(at[face], at[(face + 1) % 4], at[(face + 2) % 4], p);
-    if (!(own.key < best.key)) continue;
+    if (!is_below(own.key, best.key)) continue;
     best.key = own.key;
     for (int i = 0; i < 4; ++i) best.weights[(face + i) % 4] = own.weights[i];
   }
