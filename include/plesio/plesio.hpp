@@ -3,6 +3,7 @@
 
 #include <plesio/capabilities.hpp>
 #include <plesio/cell.hpp>
+#include <plesio/clusters.hpp>
 #include <plesio/edges.hpp>
 #include <plesio/error.hpp>
 #include <plesio/flat_index.hpp>

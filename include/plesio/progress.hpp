@@ -7,8 +7,8 @@ namespace plesio {
 
 /// How far a long call has come. Each stage ends with `done == total`.
 struct Progress {
-  const char* stage;  ///< "centroids", "codebooks" or "adding".
-  std::int64_t done;  ///< Iterations or vectors.
+  const char* stage;  ///< Such as "centroids" or "linking". The manual lists each call's.
+  std::int64_t done;  ///< Iterations, vectors, points or edges.
   std::int64_t total;
 };
 

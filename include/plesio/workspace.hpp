@@ -59,6 +59,7 @@ class Workspace {
   Allocator allocator_;
   std::vector<Block> blocks_;
   std::shared_ptr<detail::Mailbox> mailbox_;
+  std::unique_ptr<Workspace> nested_;
   std::string memory_space_;
   std::size_t cap_ = std::size_t{1} << 30;
 };

@@ -1,9 +1,11 @@
 // Checks on the caller's arrays, and the forms in which kernels read them.
 #pragma once
 
+#include <algorithm>
 #include <initializer_list>
 #include <string>
 
+#include <plesio/cell.hpp>
 #include <plesio/detail/array.hpp>
 #include <plesio/detail/numeric.hpp>
 #include "runtime/device.hpp"
@@ -19,6 +21,28 @@ inline bool holds_integers(const Array& array) {
 
 inline bool holds_reals(const Array& array) {
   return array.element == Element::float32 || array.element == Element::float64;
+}
+
+/// For handing a step's memory to a search.
+template <class T>
+Array array_of(T* data, std::initializer_list<int64_t> extents, int64_t row_stride = 1) {
+  Array array;
+  if (data == nullptr) return array;
+  array.data = data;
+  if constexpr (std::is_floating_point_v<T>) {
+    array.element = sizeof(T) == 4 ? Element::float32 : Element::float64;
+  } else if constexpr (std::is_same_v<T, Shift>) {
+    array.element = Element::shift;
+  } else {
+    static_assert(std::is_same_v<T, int32_t> || std::is_same_v<T, int64_t>);
+    array.element = sizeof(T) == 4 ? Element::int32 : Element::int64;
+  }
+  array.rank = static_cast<int>(extents.size());
+  std::copy(extents.begin(), extents.end(), array.extent);
+  array.stride[0] = row_stride;
+  array.stride[1] = 1;
+  array.host_accessible = array.device_accessible = array.writable = true;
+  return array;
 }
 
 /// Such as "100 x 3".

@@ -28,7 +28,8 @@ struct DeviceTraits {
 ///     for_each_vectorized(label, count, step)        the same, in a CPU's wider instructions
 ///     reduce(label, count, step, result, spare)      Step::join of every step(i), into *result
 ///     Atomics::add, min, max, bit_or                 for steps; they return the old value
-///     Atomics::load, fence, pause                    for workers that wait for each other
+///     Atomics::compare_exchange                      likewise
+///     Atomics::load, store, fence, pause             for workers that watch each other
 ///     Lanes                                          what `launch_lanes` runs a kernel on
 class Device {
  public:

@@ -32,6 +32,17 @@ struct HostAtomics {
     return std::atomic_ref(*source).load(std::memory_order_relaxed);
   }
 
+  template <class T>
+  static void store(T* target, T value) {
+    std::atomic_ref(*target).store(value, std::memory_order_relaxed);
+  }
+
+  template <class T>
+  static T compare_exchange(T* target, T expected, T value) {
+    std::atomic_ref(*target).compare_exchange_strong(expected, value, std::memory_order_relaxed);
+    return expected;
+  }
+
   static void fence() { std::atomic_thread_fence(std::memory_order_acq_rel); }
   static void pause() { std::this_thread::yield(); }
 

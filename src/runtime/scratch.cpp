@@ -6,7 +6,7 @@
 namespace plesio {
 
 std::size_t Workspace::bytes() const {
-  std::size_t total = 0;
+  std::size_t total = nested_ ? nested_->bytes() : 0;
   for (const Block& block : blocks_) total += block.bytes;
   return total;
 }
@@ -27,6 +27,13 @@ Scratch::Scratch(const Device& device, Workspace* workspace)
 const Mailbox& Scratch::mailbox() {
   if (!workspace_->mailbox_) workspace_->mailbox_ = std::make_shared<Mailbox>(device_);
   return *workspace_->mailbox_;
+}
+
+Workspace& Scratch::nested() {
+  if (!workspace_->nested_)
+    workspace_->nested_ = std::make_unique<Workspace>(workspace_->allocator_);
+  workspace_->nested_->set_cap(workspace_->cap());
+  return *workspace_->nested_;
 }
 
 Scratch::~Scratch() {

@@ -25,6 +25,15 @@ class Carver {
     return block_ == nullptr ? nullptr : reinterpret_cast<T*>(block_ + start);
   }
 
+  /// Runs each `layout()` from the same place, for steps that never need their arrays at once.
+  template <class... Layouts>
+  void overlay(const Layouts&... layouts) {
+    const std::size_t start = bytes_;
+    std::size_t end = start;
+    ((bytes_ = start, layouts(), end = end < bytes_ ? bytes_ : end), ...);
+    bytes_ = end;
+  }
+
   std::size_t bytes() const { return bytes_; }
 
  private:
@@ -73,6 +82,9 @@ class Scratch {
 
   /// The workspace's, which the first use allocates.
   const Mailbox& mailbox();
+
+  /// For a call within this call. It is part of this one's workspace.
+  Workspace& nested();
 
   /// The most that a carve may take so that its block, grown, stays within the workspace's cap.
   std::size_t budget() const { return workspace_->cap() / 17 * 16; }

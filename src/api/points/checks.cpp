@@ -131,6 +131,8 @@ bool same_points(const PointSet& a, const PointSet& b) {
          same_array(a.lengths, b.lengths) && same_array(a.offsets, b.offsets);
 }
 
+}  // namespace
+
 void check_match(const DeviceTraits& device, const CloudShape& points, const CloudShape& queries) {
   // An empty View may have no coordinates at all.
   if (points.dimensions != queries.dimensions && points.dimensions != 0 &&
@@ -143,8 +145,6 @@ void check_match(const DeviceTraits& device, const CloudShape& points, const Clo
          "; each cloud of queries needs its cloud of points");
   }
 }
-
-}  // namespace
 
 const char* call_name(SearchKind kind, bool is_index) {
   if (kind == SearchKind::knn) return is_index ? "plesio::PointIndex::knn" : "plesio::knn";

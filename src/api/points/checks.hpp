@@ -29,6 +29,9 @@ int32_t guessed_cloud_size(const PointSet& set, int32_t rows);
 
 CloudShape check_points(const DeviceTraits& device, const PointSet& set, const char* name);
 
+/// Throws unless such queries can search such points.
+void check_match(const DeviceTraits& device, const CloudShape& points, const CloudShape& queries);
+
 /// Throws unless `method` can search points of this shape.
 void check_method(const DeviceTraits& device, Method method, const CloudShape& points);
 

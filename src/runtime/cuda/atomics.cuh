@@ -30,6 +30,15 @@ struct CudaAtomics {
   PLESIO_INLINE static T load(T* source) {
     return Ref<T>(*source).load(cuda::memory_order_relaxed);
   }
+  template <class T>
+  PLESIO_INLINE static void store(T* target, T value) {
+    Ref<T>(*target).store(value, cuda::memory_order_relaxed);
+  }
+  template <class T>
+  PLESIO_INLINE static T compare_exchange(T* target, T expected, T value) {
+    Ref<T>(*target).compare_exchange_strong(expected, value, cuda::memory_order_relaxed);
+    return expected;
+  }
 
   PLESIO_INLINE static void fence() {
     cuda::atomic_thread_fence(cuda::memory_order_acq_rel, cuda::thread_scope_device);

@@ -42,6 +42,16 @@ struct PortableAtomics {
     return PLESIO_ATOMIC(load, atomic_load)(source);
   }
 
+  template <class T>
+  PLESIO_INLINE static void store(T* target, T value) {
+    PLESIO_ATOMIC(store, atomic_store)(target, value);
+  }
+
+  template <class T>
+  PLESIO_INLINE static T compare_exchange(T* target, T expected, T value) {
+    return PLESIO_ATOMIC(compare_exchange, atomic_compare_exchange)(target, expected, value);
+  }
+
   PLESIO_INLINE static void fence() { PLESIO_ATOMIC(fence, memory_fence)(); }
   PLESIO_INLINE static void pause() { PLESIO_ATOMIC(pause, load_fence)(); }
 };

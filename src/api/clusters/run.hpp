@@ -1,0 +1,206 @@
+#pragma once
+
+#include <chrono>
+
+#include "api/clusters/checks.hpp"
+#include "api/points/audit.hpp"
+#include "api/points/inputs.hpp"
+#include "api/points/stored_points.hpp"
+#include "clusters/kernels.hpp"
+#include "tree/build.hpp"
+#include "tree/periodic/wrap.hpp"
+
+namespace plesio::detail::clusters {
+
+template <class Scalar>
+struct CountPresent {
+  PLESIO_INLINE void operator()(int64_t /*item*/) const {
+    *count = partition_point(0, rows, [&](int32_t i) { return points[i].is_present(); });
+  }
+
+  const Point<Scalar>* points;
+  int32_t rows;
+  int32_t* count;
+};
+
+/// What every call starts with: its trees, in the first blocks of its scratch, and a way to search
+/// them that reports progress.
+template <class Device, class Scalar>
+class Run {
+ public:
+  Run(const Device& device, const PointSet& points, const PointSet& queries,
+      const ClusterOptions& options)
+      : device(device),
+        checked_(check_clouds(device.traits(), points, queries, options)),
+        scratch_(device, options.workspace),
+        progress_(options.progress) {
+    Audit audit(device, scratch_, Reporting::at_once, nullptr);
+    space_.metric = metric_of<Scalar>(options.box, checked_.points.dimensions);
+    const bool repeats = checked_.cell.is_periodic();
+    Set sets[2] = {{checked_.points}, {checked_.queries}};
+    scratch_.carve([&](Carver& carver) {
+      audit.carve(carver);
+      word_ = carver.take<int32_t>(1);
+      index_.periodicity.window = carver.take<Window>(repeats ? 1 : 0);
+      sets[0].carve(carver, points, space_.metric.wraps, repeats);
+      sets[1].carve(carver, queries, space_.metric.wraps, repeats);
+    });
+    const size_t kept = scratch_.mark();
+    const int32_t most_rows = larger(sets[0].shape.rows, sets[1].shape.rows);
+    const auto [buffers, wrapped] = scratch_.carve([&](Carver& carver) {
+      return std::pair{SortBuffers<Scalar>(carver, device, checked_.points, most_rows),
+                       carver.take<Scalar>(repeats ? int64_t{3} * most_rows : 0)};
+    });
+    scratch_.rewind(kept);
+    if (rows() == 0) return;
+
+    for (Set& set : sets) {
+      if (set.shape.rows == 0) continue;
+      set.clouds = set.input.read(device);
+      move_into_box(device, set.clouds, space_.metric);
+    }
+    audit.check_clouds(sets[0].clouds, nullptr, true, NoResults{}, 0);
+    audit.conclude([] {});
+    if (repeats) tile(sets, buffers.spare);
+    space_.points = sort(sets[0], buffers, wrapped);
+    space_.queries = queries.coordinates.given() ? sort(sets[1], buffers, wrapped) : space_.points;
+    device.clear(word_, sizeof(int32_t));
+
+    index_.clouds = sets[0].clouds;
+    index_.has_tree = index_.is_audited = true;
+    index_.tree = sets[0].tree;
+    index_.metric = space_.metric;
+  }
+
+  int32_t rows() const { return checked_.points.rows; }
+  const Space<Scalar>& space() const { return space_; }
+  const SortedPoints<Scalar>& points() const { return space_.points; }
+  Scratch& scratch() { return scratch_; }
+
+  /// The length of an array by position.
+  int64_t positions() const { return int64_t{nodes_over(rows())} * fanout; }
+
+  /// The same tree, for the searches of PointApi.
+  SearchTarget<Scalar> target() const { return {.is_index = true, .index = &index_}; }
+
+  /// Throws, before any work, if a search within `limit` would reach too many images.
+  void require_few_images(Scalar limit, Images wanted) const {
+    if (!space_.tiling.repeats || limit < 0) return;
+    if (space_.tiling.images_near(limit, wanted).volume() > most_images) refuse();
+  }
+
+  void report(const char* stage, int64_t done, int64_t total) const {
+    if (progress_) progress_({stage, done, total});
+  }
+
+  /// Searches from every leaf of the queries.
+  void walk(const char* label, const Task<Scalar>& task) const {
+    walk(label, task, {0, space_.queries.leaves()});
+  }
+
+  /// The same as a stage of its own, whose progress is in points.
+  void walk(const char* label, const Task<Scalar>& task, const char* stage) const {
+    const int64_t total = space_.queries.present;
+    walk_in_slices(label, task, [&](int64_t done) { report(stage, done, total); });
+    report(stage, total, total);
+  }
+
+  /// If progress is wanted, it calls `pause(points done)` some ten times a second.
+  template <class Pause>
+  void walk_in_slices(const char* label, const Task<Scalar>& task, const Pause& pause) const {
+    if (!progress_) return walk(label, task);
+    using Clock = std::chrono::steady_clock;
+    const int32_t leaves = space_.queries.leaves();
+    const int32_t fewest = device.traits().processors * (Device::is_host ? 1 : 64);
+    for (int32_t done = 0, size = fewest; done < leaves;) {
+      pause(int64_t{done} * fanout);
+      const auto start = Clock::now();
+      size = smaller(size, leaves - done);
+      walk(label, task, {done, size});
+      device.wait();
+      done += size;
+      const bool was_quick = Clock::now() - start < std::chrono::milliseconds(50);
+      size = was_quick ? 2 * size : larger(fewest, size - size / 4);
+    }
+  }
+
+  /// Throws if a walk has met too many images.
+  void require_no_refusal() const {
+    if (space_.tiling.repeats && device.read(word_) != 0) refuse();
+  }
+
+  const Device& device;
+
+ private:
+  /// The points or the queries.
+  struct Set {
+    void carve(Carver& carver, const PointSet& given, bool is_in_box, bool repeats) {
+      if (shape.rows == 0) return;
+      input = {carver, given, shape, is_in_box};
+      tree = carve_tree<Scalar>(carver, shape);
+      site_boxes = carver.take<SiteBox<Scalar>>(repeats ? tree.level_start(max_levels) : 0);
+    }
+
+    CloudShape shape;
+    Input<Scalar> input = {};
+    Clouds<Scalar> clouds = {};
+    KeyedTree<Scalar> tree = {};
+    SiteBox<Scalar>* site_boxes = nullptr;
+  };
+
+  [[noreturn]] void refuse() const {
+    fail(device.traits().call, "a point would reach more than ", static_cast<int64_t>(most_images),
+         " periodic images; its distances are too long for so small a cell");
+  }
+
+  /// Both sets share one window, so that either both are wrapped or neither is.
+  void tile(const Set (&sets)[2], void* spare) {
+    Window* on_device = index_.periodicity.window;
+    index_.periodicity = checked_.cell.periodicity<Scalar>();
+    index_.periodicity.window = on_device;
+    Window window = Window::empty();
+    for (const Set& set : sets) {
+      if (set.shape.rows == 0) continue;
+      device.reduce("plesio::bound_window", set.shape.rows,
+                    BoundWindow<Scalar>{set.clouds, index_.periodicity}, on_device, spare);
+      window = Window::join(window, device.read(on_device));
+    }
+    if (window.low[0] > window.high[0]) return;
+    device.upload(on_device, &window, sizeof(Window));
+    space_.tiling = {index_.periodicity, window};
+    if (space_.tiling.is_too_far) {
+      fail(device.traits().call, "points lie more than ",
+           static_cast<int64_t>(Periodicity<Scalar>::farthest_cell),
+           " cells from the origin; wrap them into the cell");
+    }
+  }
+
+  SortedPoints<Scalar> sort(const Set& set, const SortBuffers<Scalar>& buffers, Scalar* wrapped) {
+    if (set.shape.rows == 0) return {};
+    Clouds<Scalar> clouds = set.clouds;
+    if (space_.tiling.wraps) clouds = move_into_cell(device, clouds, index_.periodicity, wrapped);
+    build_tree(device, clouds, set.tree, buffers);
+    device.for_each("plesio::count_present", 1,
+                    CountPresent<Scalar>{set.tree.points, set.shape.rows, word_});
+    const SortedPoints<Scalar> sorted{set.tree, set.clouds[0], device.read(word_), set.site_boxes};
+    each_level(
+        space_.tiling.wraps ? sorted.present : 0, [&](int level, int32_t nodes, int32_t children) {
+          device.for_each("plesio::fit_site_boxes", nodes,
+                          FitSiteBoxes<Scalar>{space_, sorted, set.site_boxes, level, children});
+        });
+    return sorted;
+  }
+
+  void walk(const char* label, const Task<Scalar>& task, Span leaves) const {
+    if (points().present != 0) launch(device, label, Walk<Scalar>{space_, task, leaves, word_});
+  }
+
+  CheckedClouds checked_;
+  Scratch scratch_;
+  const ProgressCallback& progress_;
+  Space<Scalar> space_;
+  StoredPoints<Scalar> index_;
+  int32_t* word_ = nullptr;  // Brings back a count, and later a refusal.
+};
+
+}  // namespace plesio::detail::clusters

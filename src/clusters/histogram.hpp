@@ -1,0 +1,113 @@
+#pragma once
+
+#include "clusters/bins.hpp"
+#include "clusters/walk.hpp"
+
+namespace plesio::detail::clusters {
+
+/// Counts the pairs in each slot.
+template <class Scalar>
+struct BinPairs {
+  template <LaneModel Lanes, class Atomics>
+  class Collector;
+
+  Bins<Scalar> bins;
+  Scalar limit;   // Just below the last edge.
+  Scalar widest;  // The squared diagonal of the largest node that is worth trying as a whole.
+  bool is_self;
+  int64_t* counts;  // By slot.
+};
+
+template <class Scalar>
+template <LaneModel Lanes, class Atomics>
+class BinPairs<Scalar>::Collector : public Packet<Lanes, Scalar> {
+  using Base = Packet<Lanes, Scalar>;
+
+  /// With more slots than these, a packet has too few pairs to gain from a tally of its own.
+  static constexpr int32_t most_tallied = Lanes::is_serial ? 16384 : 1024;
+  static constexpr int32_t leaves_between_flushes = 1 << 21;  // Each adds at most 2¹⁰.
+
+ public:
+  using Base::lanes;
+
+  struct Storage {
+    uint32_t tally[most_tallied];
+  };
+
+  static constexpr Route route = {};
+
+  PLESIO_INLINE Collector(const Base& packet, const BinPairs& task, Storage& storage)
+      : Base(packet),
+        task_(task),
+        tally_(storage.tally),
+        active_(packet.space.queries.present_in(packet.home)) {
+    this->is_one_way = task.is_self;
+    for_range(lanes, tallied(), [&](int32_t slot) { tally_[slot] = 0; });
+  }
+
+  PLESIO_INLINE uint32_t active() const { return active_; }
+  PLESIO_INLINE Reach<Scalar> reach() const { return Reach<Scalar>::within(task_.limit); }
+
+  template <class Gauge>
+  PLESIO_INLINE uint32_t enters(const Gauge& gauge, const Node<Scalar>& node) {
+    const auto least = gauge.least(node);
+    const uint32_t reaching = active_ & this->within(least, task_.limit);
+    if (reaching == 0 || node.squared_diagonal() > task_.widest) return reaching;
+    if (task_.is_self && this->holds_home(node)) return reaching;
+
+    const auto most = gauge.most(node);
+    PerLane<Lanes, int32_t> slots = {};
+    each_in(lanes, reaching, [&](int lane) { slots[lane] = task_.bins.slot(least[lane]); });
+    const uint32_t whole = vote_in(
+        lanes, reaching, [&](int lane) { return most[lane] < task_.bins.edges[slots[lane]]; });
+    if (whole != reaching && node.level != 0) return reaching;  // Its children would count twice.
+    for (uint32_t left = whole; left != 0;) {
+      const int32_t slot = lanes.from(lowest_bit(left), [&](int lane) { return slots[lane]; });
+      const uint32_t same = left & lanes.vote([&](int lane) { return slots[lane] == slot; });
+      const int64_t pairs = int64_t{bit_count(same)} * this->space.points.count_in(node);
+      on_lane(lanes, 0, [&] { Atomics::add(task_.counts + slot, pairs); });
+      left &= ~same;
+    }
+    return reaching & ~whole;
+  }
+
+  template <class Distances>
+  PLESIO_INLINE void take(int32_t leaf, uint32_t queries, const Distances& distances) {
+    const bool is_own = task_.is_self && this->is_home_image && leaf == this->home;
+    const Bins<Scalar> bins = task_.bins;
+    for (; queries != 0; queries &= queries - 1) {
+      const int query = lowest_bit(queries);
+      const auto keys = distances(query);
+      each_in(lanes, this->within(keys, task_.limit) & (is_own ? (1U << query) - 1 : ~0U),
+              [&](int lane) {
+                const int32_t slot = bins.slot(keys[lane]);
+                if (bins.slots <= most_tallied) {
+                  lanes.count_up(tally_ + slot, 1);
+                } else {
+                  Atomics::add(task_.counts + slot, int64_t{1});
+                }
+              });
+    }
+    if (++taken_ == leaves_between_flushes) finish();
+  }
+
+  PLESIO_INLINE void finish() {
+    taken_ = 0;
+    for_range(lanes, tallied(), [&](int32_t slot) {
+      if (tally_[slot] != 0) Atomics::add(task_.counts + slot, int64_t{tally_[slot]});
+      tally_[slot] = 0;
+    });
+  }
+
+ private:
+  PLESIO_INLINE int32_t tallied() const {
+    return task_.bins.slots <= most_tallied ? task_.bins.slots : 0;
+  }
+
+  const BinPairs& task_;
+  uint32_t* tally_;
+  uint32_t active_;
+  int32_t taken_ = 0;
+};
+
+}  // namespace plesio::detail::clusters

@@ -1,0 +1,122 @@
+// Which periodic images a leaf of queries must look at. Both sides of every pair are known when a
+// call starts, so one allowance for rounding serves them all.
+#pragma once
+
+#include <plesio/detail/search/periodicity.hpp>
+
+namespace plesio::detail::clusters {
+
+/// Counting takes every image within reach. Linking needs only the nearest of each point.
+enum class Images { every, nearest };
+
+template <class Scalar>
+struct Tiling {
+  /// Open space.
+  Tiling() = default;
+
+  /// `given` is around the caller's points and queries.
+  Tiling(const Periodicity<Scalar>& periodicity, Window given)
+      : cell(periodicity), repeats(true), window(given) {
+    cell.window = &given;
+    wraps = cell.wraps();
+    cell.window = nullptr;
+
+    // As in ImageFinder, but a coordinate that no cell vector touches never meets a translation.
+    constexpr double roundings = std::is_same_v<Scalar, float> ? 0x1p-20 : 0x1p-49;
+    constexpr double underflow = std::is_same_v<Scalar, float> ? 0x1p-73 : 0x1p-535;
+    double magnitude = 4 * given.magnitude;
+    for (int axis = 0; axis < 3; ++axis) {
+      const double farthest = larger(-given.low[axis], given.high[axis]);
+      if (cell.is_periodic(axis)) {
+        is_too_far |= !(farthest < cell.farthest_cell);
+        if (wraps) window.low[axis] = 0, window.high[axis] = 1;
+        span += (window.high[axis] - window.low[axis]) * cell.lengths[axis];
+      } else {
+        for (int c = 0; c < 3; ++c)
+          magnitude += touches(c) ? 3 * farthest * std::fabs(cell.directions[axis][c]) : 0;
+        span += window.high[axis] - window.low[axis];
+      }
+    }
+    slack = roundings * magnitude + underflow;
+    is_too_far |= !is_finite(slack);
+  }
+
+  /// What the contract adds to a difference for an image, whose shift is along `cell.steps`.
+  PLESIO_INLINE Vector3<Scalar> translation(const Shift& image) const {
+    return cell.lattice.translation(cell.given(image));
+  }
+
+  /// The images that may have a point within `limit` of a region of the tree. It has more than
+  /// `most_images` if shifts might not fit.
+  PLESIO_INLINE ImageRange images_near(const Box<Scalar>& region, Scalar limit,
+                                       Images wanted) const {
+    double distance = std::sqrt(converted<double>(limit));
+    if (wanted == Images::nearest) distance = smaller(distance, span);
+    const double error = 2 * (slack + cell.relative_slack * distance);
+    ImageRange range = {};
+    PLESIO_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      if (!cell.is_periodic(axis)) continue;
+      double cells = distance * cell.cells_per_length[axis];
+      if (wanted == Images::nearest)
+        cells = smaller(cells, nearest_within(axis, 2 * error * (distance + error)));
+      cells += 2 * error * cell.cells_per_length[axis];
+      if (!(cells * cell.widths[axis] <= cell.longest_reach)) cells = infinity<double>;
+      const Interval<double> own = along(axis, region);
+      range.low[axis] = whole(std::ceil(own.low - window.high[axis] - cells));
+      range.high[axis] = whole(std::floor(own.high - window.low[axis] + cells));
+    }
+    return range;
+  }
+
+  /// The same for all of the tree.
+  ImageRange images_near(Scalar limit, Images wanted) const {
+    constexpr Scalar far = std::is_same_v<Scalar, float> ? largest<float> : 0x1p600;
+    return images_near({{-far, -far, -far}, {far, far, far}, 0}, limit, wanted);
+  }
+
+  Periodicity<Scalar> cell;
+  bool repeats = false;
+  bool wraps = false;  // The trees hold the points moved into one cell.
+  bool is_too_far = false;
+  Window window = {};  // Around what the trees hold.
+  double span = 0;     // No two of those are farther apart.
+  double slack = 0;    // See ImageFinder.
+
+ private:
+  bool touches(int c) const {
+    const Vector3<Scalar>* vectors = cell.lattice.vectors;
+    return vectors[0][c] != 0 || vectors[1][c] != 0 || vectors[2][c] != 0;
+  }
+
+  /// How many cells away a nearest image can be. One step a would shorten its displacement v unless
+  /// |v·a| <= |a|²/2, give or take the `noise` of rounding.
+  PLESIO_INLINE double nearest_within(int axis, double noise) const {
+    double cells = 0;
+    PLESIO_UNROLL
+    for (int k = 0; k < 3; ++k) {
+      if (!cell.is_periodic(k)) continue;
+      cells += std::fabs(dot(cell.directions[axis], cell.directions[k])) *
+               (square(cell.lengths[k]) / 2 + noise);
+    }
+    return cells;
+  }
+
+  PLESIO_INLINE Interval<double> along(int axis, const Box<Scalar>& region) const {
+    Interval<double> sum = {};
+    PLESIO_UNROLL
+    for (int c = 0; c < 3; ++c) {
+      const double low = cell.directions[axis][c] * region.low[c];
+      const double high = cell.directions[axis][c] * region.high[c];
+      sum = {sum.low + smaller(low, high), sum.high + larger(low, high)};
+    }
+    return {larger(sum.low, window.low[axis]), smaller(sum.high, window.high[axis])};
+  }
+
+  PLESIO_INLINE static int32_t whole(double cells) {
+    constexpr double most = 3 * Periodicity<Scalar>::farthest_cell;
+    return static_cast<int32_t>(clamp(cells, -most, most));
+  }
+};
+
+}  // namespace plesio::detail::clusters
