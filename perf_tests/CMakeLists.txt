@@ -15,8 +15,9 @@ add_library(${plain} OBJECT main.cpp cpu/cases.cpp pairs/cases.cpp points/cases.
 plesio_configure_benchmarks(${plain})
 target_link_libraries(${plain} PRIVATE benchmark::benchmark)
 
-add_executable(plesio_benchmarks $<TARGET_OBJECTS:${plain}> pairs/measure.cpp points/callbacks.cpp points/measure.cpp
-                                 points/sampling.cpp shapes/cases.cpp vectors/measure.cpp support/runtime.cpp)
+add_executable(plesio_benchmarks $<TARGET_OBJECTS:${plain}> clusters/cases.cpp pairs/measure.cpp
+                                 points/callbacks.cpp points/measure.cpp points/sampling.cpp
+                                 shapes/cases.cpp vectors/measure.cpp support/runtime.cpp)
 plesio_configure_benchmarks(plesio_benchmarks)
 target_link_libraries(plesio_benchmarks PRIVATE plesio_openmp Plesio::plesio plesio_io $<LINK_ONLY:${plain}>)
 set_target_properties(plesio_benchmarks PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin

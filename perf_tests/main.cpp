@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "build_facts.hpp"
+#include "clusters/cases.hpp"
 #include "cpu/cases.hpp"
 #include "pairs/cases.hpp"
 #include "points/cases.hpp"
@@ -175,6 +176,7 @@ bool run(const Ranks& ranks, Options options) {
 #endif
   add_pair_cases(suite);
   add_shape_cases(suite, options.mesh);
+  add_cluster_cases(suite);
   add_flat_cases(suite);
 #if defined(PLESIO_HAVE_CUDA)
   add_gemv_cases(suite);

@@ -1,6 +1,7 @@
 // Search across MPI ranks. Link Plesio::distributed.
 #pragma once
 
+#include <plesio/distributed/clusters.hpp>
 #include <plesio/distributed/communicator.hpp>
 #include <plesio/distributed/halo.hpp>
 #include <plesio/distributed/neighbors.hpp>

@@ -172,6 +172,50 @@ def embree_rows(embreex: Any, threads: int) -> Iterator[Row]:
     )
 
 
+def clustered(count: int) -> Any:
+    """As in the C++ suite: 20% uniform, and 80% in 1,000 Plummer spheres of falling size."""
+    weights = 1 / np.arange(1, 1001)
+    sphere = RNG.choice(1000, count, p=weights / weights.sum())
+    share = (RNG.random(count) * (100 / 101) ** 1.5) ** (2 / 3)
+    radii = 0.01 * np.cbrt(weights[sphere]) * np.sqrt(share / (1 - share))
+    offsets = RNG.normal(size=(count, 3))
+    offsets *= (radii / np.linalg.norm(offsets, axis=1))[:, None]
+    points = (RNG.random((1000, 3))[sphere] + offsets) % 1
+    return np.where(RNG.random((count, 1)) < 0.8, points, RNG.random((count, 3)))
+
+
+def sklearn_rows(cluster: Any, threads: int) -> Iterator[Row]:
+    points = clustered(10**5)
+    ordered, radius = in_spatial_order(points), 0.2 * len(points) ** (-1 / 3)
+    dbscan = partial(cluster.DBSCAN, radius, min_samples=10, n_jobs=threads)
+    yield (
+        "DBSCAN, clustered 10⁵, double",
+        partial(plesio.dbscan, points, radius, 10),
+        [partial(dbscan(leaf_size=leaf).fit, ordered) for leaf in (16, 48)],
+    )
+    yield (
+        "HDBSCAN, clustered 10⁵, double",
+        partial(plesio.hdbscan, points, 10),
+        [partial(cluster.HDBSCAN(10, n_jobs=threads, copy=False).fit, ordered)],
+    )
+
+
+def corrfunc_rows(theory: Any, threads: int) -> Iterator[Row]:
+    points = RNG.random((10**6, 3), np.float32)
+    edges = np.linspace(0, (1000 / len(points) / (4 * np.pi / 3)) ** (1 / 3), 33)
+    columns = np.ascontiguousarray(in_spatial_order(points).T)
+
+    def theirs(refinement: int) -> Any:
+        factors = {f"{axis}bin_refine_factor": refinement for axis in "xy"}
+        return theory.DD(1, threads, edges, *columns, periodic=True, boxsize=1.0, **factors)
+
+    yield (
+        "periodic histogram of 32 bins, 10⁶, 1,000 neighbors each",
+        partial(plesio.pair_histogram, points, None, edges, cell=[1, 1, 1]),
+        [partial(theirs, refinement) for refinement in (2, 3)],
+    )
+
+
 PEERS = {
     "scipy.spatial": scipy_rows,
     "pykdtree.kdtree": pykdtree_rows,
@@ -179,6 +223,8 @@ PEERS = {
     "faiss": faiss_rows,
     "igl": libigl_rows,
     "embreex": embree_rows,
+    "sklearn.cluster": sklearn_rows,
+    "Corrfunc.theory": corrfunc_rows,
 }
 
 

@@ -2,12 +2,16 @@
 #include "scaling/cases.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <exception>
 #include <memory>
+#include <numeric>
 #include <span>
+#include <stdexcept>
 #include <vector>
 
+#include <plesio/distributed/clusters.hpp>
 #include <plesio/distributed/point_index.hpp>
 #include <plesio/workspace.hpp>
 
@@ -21,11 +25,14 @@ constexpr int k = 16;
 using Points = Kokkos::View<float* [3], Kokkos::LayoutRight, Space>;
 using Nearest = distributed::Neighbors<float>;
 
+enum class Job { knn, friends, dbscan, histogram };
+
 struct ScalingCase {
   int ranks;
   std::int64_t points_each;
   /// Whether blocks are unit cubes. Otherwise they divide one.
   bool is_weak;
+  Job job = Job::knn;
 };
 
 struct FillBlock {
@@ -117,11 +124,51 @@ void check(MPI_Comm comm, const distributed::PointIndex<float>& index, const Poi
       {there->indices[0], there->squared_distances[0], there->counts});
 }
 
-Measurement measure_on(MPI_Comm comm, const ScalingCase& c, int rank, Timer timer) {
-  const auto largest = [comm](double value) {
-    MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_MAX, comm);
-    return value;
+double reduced(MPI_Comm comm, MPI_Op how, double value) {
+  MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, how, comm);
+  return value;
+}
+
+/// The link is a fifth of the spacing, and the histogram reaches 100 neighbors.
+Measurement measure_clusters(MPI_Comm comm, const ScalingCase& c, const Points& points,
+                             const Timer& timer) {
+  const distributed::Communicator world(comm);
+  const Space exec;
+  Workspace workspace;
+  const ClusterOptions options{.workspace = &workspace};
+  const auto each = static_cast<double>(c.points_each);
+  const double spacing = 1 / std::cbrt(each);
+  distributed::Groups<> groups;
+  const double milliseconds = timer([&] {
+    if (c.job == Job::friends) {
+      groups = distributed::friends_of_friends(world, exec, points, 0.2 * spacing, options);
+    } else if (c.job == Job::dbscan) {
+      groups = distributed::dbscan(world, exec, points, 0.2 * spacing, 2, options);
+    } else {
+      (void)distributed::pair_histogram(world, exec, points, self, {0, spacing, 2.88 * spacing},
+                                        options);
+    }
+  });
+  const auto sizes = download(groups.sizes.data(), groups.sizes.extent_int(0));
+  const auto labels = download(groups.labels.data(), groups.labels.extent_int(0));
+  const std::int64_t surplus = std::reduce(sizes.begin(), sizes.end()) -
+                               std::ranges::count_if(labels, [](auto label) { return label >= 0; });
+  if (reduced(comm, MPI_SUM, static_cast<double>(surplus)) != 0)
+    throw std::runtime_error("the sizes of the groups do not add up to their points");
+  const distributed::Traffic sent = world.traffic();
+  const auto largest = [&](auto value) {
+    return reduced(comm, MPI_MAX, static_cast<double>(value));
   };
+  return {.milliseconds = milliseconds,
+          .items = each * c.ranks,
+          .counters = {{"ranks", c.ranks},
+                       {"bytes_sent", largest(sent.bytes_sent)},
+                       {"messages", largest(sent.messages)},
+                       {"forwarded_share", largest(sent.queries_sent) / each}}};
+}
+
+Measurement measure_on(MPI_Comm comm, const ScalingCase& c, int rank, Timer timer) {
+  const auto largest = [comm](double value) { return reduced(comm, MPI_MAX, value); };
   timer.agree = largest;
 
   const MemoryWatch watch;
@@ -134,6 +181,7 @@ Measurement measure_on(MPI_Comm comm, const ScalingCase& c, int rank, Timer time
     throw;
   }
   if (largest(0) > 0) return {};
+  if (c.job != Job::knn) return measure_clusters(comm, c, points, timer);
 
   Workspace workspace;
   Nearest nearest;
@@ -190,6 +238,14 @@ void add_scaling_cases(const Suite& suite) {
                 [c = ScalingCase{ranks, each, is_weak}, rank = suite.ranks.rank()](
                     const Timer& timer) { return measure(c, rank, timer); });
     }
+  }
+  for (const auto& [row, job] :
+       {std::pair{"friends of friends", Job::friends}, std::pair{"DBSCAN", Job::dbscan},
+        std::pair{"histogram", Job::histogram}}) {
+    suite.add("scaling of clusters", row, "automatic",
+              bytes_per_point * static_cast<double>(weak_each),
+              [c = ScalingCase{suite.ranks.size(), weak_each, true, job},
+               rank = suite.ranks.rank()](const Timer& timer) { return measure(c, rank, timer); });
   }
 }
 

@@ -34,7 +34,7 @@ struct Tiling {
       } else {
         for (int c = 0; c < 3; ++c)
           magnitude += touches(c) ? 3 * farthest * std::fabs(cell.directions[axis][c]) : 0;
-        span += window.high[axis] - window.low[axis];
+        if (!stands_apart(axis)) span += window.high[axis] - window.low[axis];
       }
     }
     slack = roundings * magnitude + underflow;
@@ -80,13 +80,23 @@ struct Tiling {
   bool wraps = false;  // The trees hold the points moved into one cell.
   bool is_too_far = false;
   Window window = {};  // Around what the trees hold.
-  double span = 0;     // No two of those are farther apart.
+  double span = 0;     // Bounds as much of a distance between those as images can shorten.
   double slack = 0;    // See ImageFinder.
 
  private:
   bool touches(int c) const {
     const Vector3<Scalar>* vectors = cell.lattice.vectors;
     return vectors[0][c] != 0 || vectors[1][c] != 0 || vectors[2][c] != 0;
+  }
+
+  /// Whether the distance along an open axis, even once rounded, has no say in which image is
+  /// nearest: if it is the formula's last term, or if each cell vector has a term to itself.
+  bool stands_apart(int axis) const {
+    const auto components = [](const auto& v) { return (v.x != 0) + (v.y != 0) + (v.z != 0); };
+    const Vector3<Scalar>* v = cell.lattice.vectors;
+    return (!touches(2) && cell.directions[axis].z != 0 &&
+            components(cell.directions[axis]) == 1) ||
+           larger(components(v[0]), larger(components(v[1]), components(v[2]))) == 1;
   }
 
   /// How many cells away a nearest image can be. One step a would shorten its displacement v unless

@@ -181,6 +181,13 @@ std::vector<int64_t> Collective::gather(int64_t own) {
   return all;
 }
 
+void Collective::sum(std::vector<int64_t>& values) {
+  check(MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_INT64_T,
+                      MPI_SUM, channel_.comm));
+  ++channel_.traffic.collectives;
+  if (size() > 1) channel_.traffic.bytes_sent += std::ssize(values) * int64_t{sizeof(int64_t)};
+}
+
 void Collective::gather_items(const void* own, void* all, const std::vector<int64_t>& counts,
                               int item_bytes) {
   std::vector<int> lengths;

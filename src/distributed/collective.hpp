@@ -92,6 +92,9 @@ class Collective {
 
   std::vector<int64_t> gather(int64_t own);
 
+  /// Replaces each value by its sum over all ranks.
+  void sum(std::vector<int64_t>& values);
+
   /// The items of all ranks, in their order. `counts` is how many each has.
   template <class T>
   std::vector<T> gather(const std::vector<T>& own, const std::vector<int64_t>& counts) {

@@ -10,6 +10,7 @@
 #include <shared_mutex>
 #include <vector>
 
+#include <plesio/progress.hpp>
 #include "python/gate.hpp"
 #include "python/host.hpp"
 #include "runtime/errors.hpp"
@@ -69,6 +70,18 @@ Gate*& gate();
 
 /// Runs `work` without the GIL, inside the gate.
 void without_gil(const std::function<void()>& work);
+
+/// As a progress callback, lets Ctrl-C cancel a long call.
+inline void check_signals(const Progress& /*progress*/) {
+  const nb::gil_scoped_acquire gil;
+  if (PyErr_CheckSignals() != 0) throw nb::python_error();
+}
+
+/// Calls `body` with a zero of the precision.
+template <class Body>
+void with_precision(bool is_double, const Body& body) {
+  is_double ? body(0.0) : body(0.0F);
+}
 
 /// Calls `reserve(sizes...)` with the GIL. It returns Borrowed arrays, which Python keeps alive.
 template <class... Sizes>
@@ -170,6 +183,7 @@ void define_property(Class& type, const char* name, Getter getter) {
 
 void define_points(nb::module_& module);
 void define_shapes(nb::module_& module);
+void define_clusters(nb::module_& module);
 void define_pairs(nb::module_& module);
 void define_edges(nb::module_& module);
 void define_flat(nb::module_& module);

@@ -10,12 +10,6 @@ using Ivf = Shared<IvfStore>;
 template <class On>
 using Api = IvfApi<DeviceOf<On>>;
 
-/// As a progress callback, lets Ctrl-C cancel a long call.
-void check_signals(const Progress& /*progress*/) {
-  const nb::gil_scoped_acquire gil;
-  if (PyErr_CheckSignals() != 0) throw nb::python_error();
-}
-
 void kmeans(const Place& place, const Borrowed& vectors, int64_t k, int iterations,
             int64_t samples_per_centroid, uint64_t seed, const Borrowed& start, bool spherical,
             const nb::callable& reserve) {

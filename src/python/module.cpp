@@ -62,6 +62,7 @@ NB_MODULE(_core, module) {
   define_lifetime(module);
   define_points(module);
   define_shapes(module);
+  define_clusters(module);
   define_pairs(module);
   define_edges(module);
   define_flat(module);

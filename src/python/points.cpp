@@ -55,12 +55,6 @@ SearchTarget<Scalar> target_in(const Stored& stored) {
   return {.is_index = true, .index = std::get<std::shared_ptr<StoredPoints<Scalar>>>(stored).get()};
 }
 
-/// Calls `body` with a zero of the precision.
-template <class Body>
-void with_precision(bool is_double, const Body& body) {
-  is_double ? body(0.0) : body(0.0F);
-}
-
 /// 32-bit integers [...][k][3] as Shifts [...][k], given flat, since an Array has at most 3 axes.
 Array as_shifts(const Array& flat, const Array& indices) {
   if (!flat.given()) return {};

@@ -14,18 +14,17 @@ add_library(plesio_verify STATIC verify.cpp)
 plesio_configure(plesio_verify)
 target_link_libraries(plesio_verify PRIVATE plesio_io)
 
-add_library(plesio_commands OBJECT command_line.cpp distance_command.cpp info_command.cpp main.cpp pairs_command.cpp
-                                   search_command.cpp)
+add_library(plesio_commands OBJECT cluster_command.cpp command_line.cpp distance_command.cpp
+                                   index_command.cpp info_command.cpp main.cpp pairs_command.cpp
+                                   rdf_command.cpp rounding.cpp search_command.cpp structure.cpp)
 plesio_configure(plesio_commands)
 target_compile_definitions(plesio_commands PRIVATE PLESIO_VERSION="${PROJECT_VERSION}")
 target_link_libraries(plesio_commands PRIVATE CLI11::CLI11)
 
-add_executable(plesio_tool device.cpp device_distances.cpp device_pairs.cpp $<TARGET_OBJECTS:plesio_commands>)
+add_executable(plesio_tool device.cpp device_clusters.cpp device_distances.cpp device_index.cpp
+                           device_pairs.cpp $<TARGET_OBJECTS:plesio_commands>)
 plesio_configure(plesio_tool)
 target_link_libraries(plesio_tool PRIVATE plesio_verify plesio_io plesio_openmp Plesio::plesio)
-
-target_sources(plesio_commands PRIVATE index_command.cpp rounding.cpp)
-target_sources(plesio_tool PRIVATE device_index.cpp)
 
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(

@@ -1,6 +1,7 @@
 #include "tool/command_line.hpp"
 
 #include <CLI/CLI.hpp>
+#include <cmath>
 #include <limits>
 #include <memory>
 #include <string>
@@ -35,13 +36,24 @@ CLI::Option* add_file(CLI::App& app, const std::string& name, Path& path) {
 }
 
 // CLI11's own conversion would read 010 as octal.
-CLI::Option* add_count(CLI::App& app, const std::string& name, std::size_t& count) {
-  constexpr std::size_t largest = std::numeric_limits<std::int32_t>::max();
-  const auto parse = [](const std::string& text) {
+template <class Count>
+CLI::Option* add_count(CLI::App& app, const std::string& name, Count& count, std::size_t least = 0,
+                       std::size_t most = std::numeric_limits<std::int32_t>::max()) {
+  const auto parse = [=](const std::string& text) {
     const auto value = io::parse_count(text);
-    return value && *value <= largest ? value : std::nullopt;
+    return value && *value >= least && *value <= most ? std::optional(static_cast<int>(*value))
+                                                      : std::nullopt;
   };
-  return add_value(app, name, count, io::concat("a whole number from 0 to ", largest), parse);
+  return add_value(app, name, count, io::concat("a whole number from ", least, " to ", most),
+                   parse);
+}
+
+CLI::Option* add_size(CLI::App& app, const std::string& name, std::optional<double>& size) {
+  const auto parse = [](const std::string& text) {
+    const auto value = io::parse_real<double>(text);
+    return value && *value > 0 && std::isfinite(*value) ? value : std::nullopt;
+  };
+  return add_value(app, name, size, "a finite number above 0", parse);
 }
 
 CLI::Option* add_distance(CLI::App& app, const std::string& name, std::optional<double>& distance) {
@@ -75,14 +87,7 @@ CLI::Option* add_columns(CLI::App& app, io::ColumnChoice& columns,
 }
 
 void add_threads(CLI::App& app, int& threads) {
-  const auto parse = [](const std::string& text) {
-    const auto value = io::parse_count(text);
-    return value && *value >= 1 && *value <= detail::most_threads
-               ? std::optional(static_cast<int>(*value))
-               : std::nullopt;
-  };
-  add_value(app, "--threads", threads,
-            io::concat("a whole number from 1 to ", detail::most_threads), parse)
+  add_count(app, "--threads", threads, 1, detail::most_threads)
       ->type_name("N")
       ->description("On a CPU. Default: OMP_NUM_THREADS, or all cores");
 }
@@ -181,6 +186,53 @@ void add_distance_options(CLI::App& app, DistanceCommand& command) {
   add_precision(app, command.precision);
 }
 
+void add_cluster_options(CLI::App& app, ClusterCommand& command) {
+  Grouping& grouping = command.grouping;
+  add_file(app, "FILE", command.file)
+      ->required()
+      ->description("Any point file, or extended XYZ with its cell");
+  add_columns(app, command.columns);
+  CLI::Option* const min_points =
+      add_count(app, "--min-points", grouping.min_points, 1)
+          ->type_name("M")
+          ->description("The neighbors, itself included, that make a point dense");
+  CLI::App& method = *app.add_option_group("Method");
+  method.require_option(1);
+  add_distance(method, "--link", grouping.link)
+      ->excludes(min_points)
+      ->type_name("R")
+      ->description("Friends of friends: points this near share a group");
+  add_distance(method, "--radius", grouping.radius)
+      ->needs(min_points)
+      ->type_name("R")
+      ->description("DBSCAN: a core point has M points this near");
+  add_count(method, "--min-cluster-size", grouping.min_cluster_size, 2)
+      ->type_name("S")
+      ->description("HDBSCAN, which needs no radius. M is S by default");
+  add_file(app, "--output", command.output)
+      ->description("Write the labels to .npy or .csv, or the points colored by them to .ply");
+  add_backend(app, command.backend);
+  add_precision(app, command.precision);
+}
+
+void add_rdf_options(CLI::App& app, RdfCommand& command) {
+  add_file(app, "STRUCTURE", command.file)
+      ->required()
+      ->description("Extended XYZ, or any point file with --volume");
+  add_columns(app, command.columns);
+  add_size(app, "--cutoff", command.cutoff)
+      ->type_name("R")
+      ->description("The end of the last bin. Default: half the cell's least width");
+  add_count(app, "--bins", command.bins, 1, 1 << 20)->type_name("N")->description("Default: 100");
+  add_size(app, "--volume", command.volume)
+      ->type_name("V")
+      ->description("What the particles fill. Default: the cell");
+  add_file(app, "--output", command.output)
+      ->description("Write rows r, g(r), pairs to .npy or .csv. Default: print r and g(r)");
+  add_backend(app, command.backend);
+  add_precision(app, command.precision);
+}
+
 // The subcommand's options fill in a new command, which becomes `chosen` if the user names it.
 template <class Subcommand>
 void add_subcommand(CLI::App& app, std::optional<Invocation>& chosen, const std::string& name,
@@ -262,7 +314,10 @@ std::optional<Invocation> parse_command_line(int argc, const char* const* argv) 
                  add_pairs_options);
   add_subcommand(app, chosen, "distance", "Measure how far each point is from a mesh",
                  add_distance_options);
-
+  add_subcommand(app, chosen, "cluster", "Group points by friends of friends, DBSCAN or HDBSCAN",
+                 add_cluster_options);
+  add_subcommand(app, chosen, "rdf", "Compute the radial distribution function g(r)",
+                 add_rdf_options);
   add_index_subcommands(app, chosen);
 
   try {

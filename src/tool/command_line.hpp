@@ -4,17 +4,19 @@
 #include <stdexcept>
 #include <variant>
 
+#include "tool/cluster_command.hpp"
 #include "tool/distance_command.hpp"
 #include "tool/index_command.hpp"
 #include "tool/info_command.hpp"
 #include "tool/pairs_command.hpp"
+#include "tool/rdf_command.hpp"
 #include "tool/search_command.hpp"
 
 namespace plesio::tool {
 
 /// Each alternative has a `run` overload.
 using Command = std::variant<InfoCommand, SearchCommand, PairsCommand, DistanceCommand,
-                             IndexBuildCommand, IndexSearchCommand>;
+                             ClusterCommand, RdfCommand, IndexBuildCommand, IndexSearchCommand>;
 
 struct Invocation {
   Command command;

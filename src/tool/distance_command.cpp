@@ -54,21 +54,6 @@ double summarize(const std::vector<Scalar>& distances) {
   return *last != 0 ? std::abs(*last) : std::max(-least, most);
 }
 
-bool is_ply(const std::filesystem::path& path) {
-  return io::lowercase(path.extension().string()) == ".ply";
-}
-
-void check_output(const std::filesystem::path& output, const DistanceCommand& command) {
-  const std::vector inputs{command.mesh, command.points};
-  if (is_ply(output)) return io::check_colored_ply(output, inputs);
-  if (const std::string ending = io::lowercase(output.extension().string());
-      ending != ".npy" && ending != ".csv")
-    throw io::FileError(output, "the name of the output must end in .npy, .csv or .ply");
-  io::check_outputs(
-      {{output, command.is_signed ? io::Output::Kind::scores : io::Output::Kind::distances, 1}},
-      inputs);
-}
-
 template <class Scalar>
 void write_colored(const std::filesystem::path& output, const Cloud<Scalar>& points,
                    const std::vector<Scalar>& distances, bool is_signed, double scale) {
@@ -79,8 +64,8 @@ void write_colored(const std::filesystem::path& output, const Cloud<Scalar>& poi
                      : is_signed              ? color_at(blue_to_red, 1 + share)
                                               : color_at(blue_to_yellow, 2 * share));
   }
-  io::write_colored_ply<Scalar>(output,
-                                {points.values, points.dimensions, colors, "distance", distances});
+  io::write_colored_ply<Scalar, Scalar>(
+      output, {points.values, points.dimensions, colors, "distance", distances});
   report("colors", "from blue at ", is_signed ? -scale : 0,
          is_signed ? " to red at " : " to yellow at ", scale);
   report("wrote", output.string());
@@ -108,7 +93,7 @@ void measure(const DistanceCommand& command, const io::Mesh& mesh, const io::Poi
   report_time("build", done.build_time);
   report_time("search", done.search_time);
   if (!command.output) return;
-  if (is_ply(*command.output))
+  if (io::names_ply(*command.output))
     return write_colored(*command.output, cloud, done.distances, command.is_signed, scale);
   write_and_report({{*command.output, points.rows, 1, std::span<const Scalar>(done.distances)}});
 }
@@ -116,7 +101,10 @@ void measure(const DistanceCommand& command, const io::Mesh& mesh, const io::Poi
 }  // namespace
 
 void run(const DistanceCommand& command) {
-  if (command.output) check_output(*command.output, command);
+  if (command.output) {
+    const auto kind = command.is_signed ? io::Output::Kind::scores : io::Output::Kind::distances;
+    io::check_table_or_ply({*command.output, kind, 1}, {command.mesh, command.points});
+  }
   Stopwatch watch;
   const io::Mesh mesh = io::read_mesh(command.mesh);
   const io::PointTable points = io::read_points(command.points, command.columns);

@@ -23,7 +23,7 @@ class ProgressBar {
   }
 
   void show(const Progress& progress) {
-    if (::isatty(STDERR_FILENO) == 0) return;
+    if (::isatty(STDERR_FILENO) == 0 || progress.total == 0) return;
     constexpr int stage_width = 18;
     constexpr int cells = 40;
     std::string bar(cells * progress.done / progress.total, '#');

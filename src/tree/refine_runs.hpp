@@ -63,6 +63,14 @@ struct FindRuns {
   uint64_t* leaf_keys;
 };
 
+template <class Scalar>
+PLESIO_INLINE bool is_identical(const Point<Scalar>& a, const Point<Scalar>& b) {
+  const auto differ = [](Scalar u, Scalar v) {
+    return bit_cast<Bits<Scalar>>(u) ^ bit_cast<Bits<Scalar>>(v);
+  };
+  return (differ(a.x, b.x) | differ(a.y, b.y) | differ(a.z, b.z)) == 0;
+}
+
 /// Pass 0: each point counts the points of its leaf that precede it.
 template <class Scalar>
 struct OrderLeaves : RunBuffers<Scalar> {
@@ -72,8 +80,11 @@ struct OrderLeaves : RunBuffers<Scalar> {
     const int slot = static_cast<int>(position % fanout);
     const Point<Scalar>* leaf = this->before_pass(run, 0) + (position - slot);
     const Point<Scalar> own = leaf[slot];
-    int place = 0;
-    for (int other = 0; other < fanout; ++other) {
+    const bool all_coincide = mask_where<fanout>([&](int other) {
+                                return !is_identical(own, Point<Scalar>(leaf[other]));
+                              }) == 0;
+    int place = all_coincide ? slot : 0;
+    for (int other = 0; other < fanout && !all_coincide; ++other) {
       const bool wins_ties = other < slot;
       const Point<Scalar> p = leaf[other];
       place += wins_ties ? !morton_less(own, p) : morton_less(p, own);
@@ -101,11 +112,16 @@ struct MergeHalves : RunBuffers<Scalar> {
     const Point<Scalar>* left = this->before_pass(run, pass) + (position - done);
     const Point<Scalar>* right = left + left_size;
 
+    Point<Scalar>* merged = this->before_pass(run, pass + 1) + position;
+    if (right_size == 0 || !morton_less(right[0], left[left_size - 1])) {
+      for (int i = 0; i < Chunk; ++i) merged[i] = left[done + i];
+      return;
+    }
+
     int32_t l =
         partition_point(larger(0, done - right_size), smaller(done, left_size),
                         [&](int32_t i) { return !morton_less(right[done - 1 - i], left[i]); });
     int32_t r = done - l;
-    Point<Scalar>* merged = this->before_pass(run, pass + 1) + position;
     // A half that has run out has some other point as its head, which is never taken.
     const auto head = [&](int32_t at) { return left[smaller(at, left_size + right_size - 1)]; };
     Point<Scalar> left_head = head(l);

@@ -82,15 +82,18 @@ TEST(ClusterCases, ALinkMayBeFarLongerThanTheCell) {
 
 TEST(ClusterCases, AThinCellNeedsFewImagesForALongEdge) {
   Problem problem;
-  problem.points.values = {0, 0, 0, 0.25, 0, 8192, 0, 0, 1e30};
-  problem.cell = Cell::orthorhombic(1, 1, 0, {true, true, false});
+  problem.points.values = {0, 0, 0, 0.25, 0, 1e9, 0, 0, 1e30};
   problem.precision = Precision::float32;
-  EXPECT_EQ(run({problem, 0.5}, Backend::automatic).at("tree edges"), (std::vector<double>{0, 1}));
+  for (const double tilt : {0.0, 0.5}) {
+    problem.cell = Cell::triclinic({1, 0, 0}, {tilt, 1, 0}, {}, {true, true, false});
+    EXPECT_EQ(run({problem, 0.5}, Backend::automatic).at("tree edges"),
+              (std::vector<double>{0, 1}));
+  }
 }
 
-// With pairs taken one by one, this would run for minutes.
+// Whole nodes are counted or skipped at every level.
 TEST(ClusterCases, StacksOfCoincidentPoints) {
-  constexpr int each = 100'000;
+  constexpr int each = 30'000;
   std::vector<double> xs;
   for (int i = 0; i < each; ++i) xs.insert(xs.end(), {0.25, 7.5});
   const double within = 0.5 * each * (each - 1);

@@ -72,8 +72,8 @@ TEST(ClusterErrors, Cells) {
         (void)pair_histogram(Space(), ramp(4), self, {0, 1e30}, {.cell = cell});
       },
       {"periodic images"}));
-  const Cell slab = Cell::orthorhombic(1, 1, 0, {true, true, false});
-  const auto apart = to_view<float**>(std::vector{0.0, 0.0, 0.0, 0.0, 0.0, 1e9}, 2, 3);
+  const Cell slab = Cell::triclinic({1, 0, 1}, {0, 1, 0}, {}, {true, true, false});
+  const auto apart = to_view<float**>(std::vector{0.0, 0.0, 0.0, -1e8, 0.0, 1e8}, 2, 3);
   EXPECT_TRUE(fails_with([&] { (void)spanning_tree(Space(), apart, {.cell = slab}); },
                          {"periodic images"}));
 }

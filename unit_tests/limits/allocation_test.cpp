@@ -127,6 +127,17 @@ TEST_P(OutOfMemory, ShapeIndex) {
       returns_or_throws([&] { return make().signed_distance(exec_, points_, {backend_}); }));
 }
 
+TEST_P(OutOfMemory, Clusters) {
+  const ClusterOptions options{.cell = cell_, .backend = backend_};
+  const HierarchyOptions tree{.min_points = 3, .cell = cell_, .backend = backend_};
+  EXPECT_TRUE(returns_or_throws([&] { return dbscan(exec_, points_, 0.1, 3, options).labels; }));
+  EXPECT_TRUE(returns_or_throws([&] { return spanning_tree(exec_, points_, tree).edges; }));
+  EXPECT_TRUE(returns_or_throws([&] { return hdbscan(exec_, points_, 5, tree).labels; }));
+  EXPECT_TRUE(returns_or_throws([&] {
+    return pair_histogram(exec_, points_, few_, {0.0, 0.1, 0.2}, options);
+  }));
+}
+
 TEST_P(OutOfMemory, NeighborList) {
   for (const RowLayout layout : {RowLayout::compressed, RowLayout::column_major}) {
     const auto make = [&] {

@@ -51,6 +51,12 @@ SCRIPTS = {
         scanned = plesio.PointIndex(cloud(4_000_000), method="brute_force")
         interrupt(lambda: scanned.radius_search(None, 1e-6))
     """,
+    "clusters": """
+        points = cloud(2_000_000)
+        interrupt(lambda: plesio.pair_histogram(points, None, np.linspace(0, 2, 1000)))
+        interrupt(lambda: plesio.hdbscan(points, 100_000))
+        assert not plesio.friends_of_friends(points, 1).any()
+    """,
     "neighbor_list": """
         points = cloud(100_000)
         pairs = plesio.NeighborList(0.03, skin=0.005, sort_rows=True)

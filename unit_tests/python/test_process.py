@@ -164,3 +164,20 @@ def test_the_normals_example_draws(tmp_path, scan):
         arguments = [Path(os.environ["PLESIO_DATA_DIR"], scan)]
     run(EXAMPLES / "normals.py", *arguments, "--output", tmp_path / "normals.png")
     assert len(np.unique(image.imread(tmp_path / "normals.png").reshape(-1, 4), axis=0)) > 1000
+
+
+@pytest.mark.parametrize(
+    ("example", "data", "words"),
+    [
+        ("segment_scan.py", "scans/small_gicp_source.ply", "objects"),
+        ("radial_distribution.py", "atoms/nist_lj_1.xyz", "g(1.0"),
+    ],
+)
+def test_the_cluster_examples_draw(tmp_path, example, data, words):
+    image = pytest.importorskip("matplotlib.image")
+    pytest.importorskip("trimesh" if data.endswith(".ply") else "ase")
+    if "PLESIO_DATA_DIR" not in os.environ:
+        pytest.skip("PLESIO_DATA_DIR is not set")
+    path, picture = Path(os.environ["PLESIO_DATA_DIR"], data), tmp_path / "picture.png"
+    assert words in run(EXAMPLES / example, path, "--output", picture)
+    assert len(np.unique(image.imread(picture).reshape(-1, 4), axis=0)) > 100

@@ -4,7 +4,9 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
+#include <numbers>
 #include <span>
 
 #include "file_fixture.hpp"
@@ -108,6 +110,56 @@ TEST_F(Program, MeasuresDistancesToAMesh) {
   expect_one_line(1, "distance closed.ply probes.csv --columns x,y", "2 coordinates");
   expect_one_line(1, "distance colored.ply probes.csv", "no faces");
   EXPECT_EQ(text("open.ply"), mesh(3));
+}
+
+TEST_F(Program, Clusters) {
+  save("x\n0\n1\n2\n4\n8\n12\n14\n15\n16\nnan\n", "line.csv");
+  EXPECT_THAT(succeed("cluster line.csv --columns x --radius 4 --min-points 4 --output labels.csv"),
+              AllOf(HasSubstr("2, from 4 to 5 points"), ContainsRegex("noise +1 point")));
+  EXPECT_EQ(text("labels.csv"), "0\n0\n0\n0\n0\n1\n1\n1\n1\n-1\n");
+  succeed("cluster line.csv --columns x --link 2 --output labels.csv");
+  EXPECT_EQ(text("labels.csv"), "0\n0\n0\n0\n1\n2\n2\n2\n2\n-1\n");
+  succeed("cluster line.csv --columns x --min-cluster-size 3 --min-points 1 --output labels.csv");
+  EXPECT_EQ(text("labels.csv"), "0\n0\n0\n0\n0\n1\n1\n1\n1\n-1\n");
+
+  save("3\nLattice=\"10 0 0 0 10 0 0 0 10\"\nAr -0.1 0 0\nAr 5 0 0\nAr 9.7 0 0\n", "cell.xyz");
+  succeed("cluster cell.xyz --link 0.35 --output labels.csv");
+  EXPECT_EQ(text("labels.csv"), "0\n1\n0\n");
+  for (int round = 0; round < 2; ++round) succeed("cluster four.csv --link 1 --output colored.ply");
+  EXPECT_EQ(read_points(path("colored.ply")).values, read_points(path("four.csv")).values);
+  EXPECT_THAT(text("colored.ply"), AllOf(HasSubstr("property int label\n"),
+                                         testing::EndsWith(pack(little, std::int32_t{0}))));
+
+  save("3\n0\n1\n", "classes.csv");
+  expect_one_line(1, "cluster four.csv --link 1 --output classes.csv", "no earlier result");
+  expect_one_line(1, "cluster cell.xyz --radius 1e9 --min-points 2", "cell.xyz: a point would");
+  expect_one_line(2, "cluster four.csv", "--link");
+  expect_one_line(2, "cluster four.csv --link 1 --min-cluster-size 2", "--link");
+  expect_one_line(2, "cluster four.csv --link 1 --min-points 2", "excludes");
+  expect_one_line(2, "cluster four.csv --radius 1", "requires --min-points");
+  expect_one_line(2, "cluster four.csv --min-cluster-size 1", "from 2 to");
+}
+
+TEST_F(Program, WritesARadialDistribution) {
+  save("1\nLattice=\"2 0 0 2 2 0 0 0 2\"\nPo 0 0 0\n", "cubic.xyz");
+  for (const std::string name : {"g.csv", "g.csv", "g.npy", "g.npy"})
+    succeed("rdf cubic.xyz --cutoff 3 --bins 4 --output " + name);
+  const std::vector<double> table = read_points(path("g.npy")).values_as<double>();
+  const auto ratio = [](double neighbors, double inner, double outer) {
+    return neighbors * 8 / (4 * std::numbers::pi / 3 * (std::pow(outer, 3) - std::pow(inner, 3)));
+  };
+  EXPECT_THAT(table,
+              testing::Pointwise(testing::DoubleNear(1e-12),
+                                 {0.375, 0.0, 0.0, 1.125, 0.0, 0.0, 1.875, ratio(6, 1.5, 2.25), 3.0,
+                                  2.625, ratio(12, 2.25, 3), 6.0}));
+  EXPECT_THAT(succeed("rdf cubic.xyz"), HasSubstr("100 bins up to 0.7071"));
+  EXPECT_THAT(succeed("rdf four.csv --cutoff 2 --bins 2 --volume 8"), ContainsRegex("pairs +3\n"));
+
+  expect_one_line(1, "rdf four.csv --cutoff 2", "give --volume and --cutoff");
+  save("1,2,3\n4,5,6\n", "data.csv");
+  expect_one_line(1, "rdf cubic.xyz --output data.csv", "no earlier result");
+  expect_one_line(2, "rdf cubic.xyz --cutoff 0", "above 0");
+  expect_one_line(2, "rdf cubic.xyz --bins 0", "from 1 to");
 }
 
 TEST_F(Program, RefusesBadFiles) {

@@ -11,6 +11,15 @@ import os
 from types import ModuleType
 
 from . import _core
+from ._clusters import (
+    Groups,
+    SpanningTree,
+    dbscan,
+    friends_of_friends,
+    hdbscan,
+    pair_histogram,
+    spanning_tree,
+)
 from ._core import Error
 from ._flat_index import FlatIndex, VectorMatches
 from ._gemv import gemv
@@ -38,6 +47,7 @@ __all__ = [
     "Clusters",
     "Error",
     "FlatIndex",
+    "Groups",
     "IvfPqIndex",
     "Locations",
     "Matches",
@@ -51,17 +61,23 @@ __all__ = [
     "PointIndex",
     "RayHits",
     "ShapeIndex",
+    "SpanningTree",
     "Squared",
     "VectorMatches",
     "VectorNeighbors",
     "ball_query",
+    "dbscan",
     "farthest_points",
+    "friends_of_friends",
     "gemv",
     "get_num_threads",
     "has_cuda",
+    "hdbscan",
     "kmeans",
     "knn",
+    "pair_histogram",
     "set_num_threads",
+    "spanning_tree",
     "squared",
 ]
 

@@ -29,7 +29,7 @@ def choice(name: str, value: str, options: type[EnumType]) -> EnumType:
         raise ValueError(f"{name} is {value!r}; it must be one of {names}") from None
 
 
-def count(name: str, value: Any, most: int = MOST_ROWS) -> int:
+def count(name: str, value: Any, most: int = MOST_ROWS, least: int = 0) -> int:
     if type(value) is int:
         number = value
     elif hasattr(value, "__index__") and not isinstance(value, bool):
@@ -37,8 +37,8 @@ def count(name: str, value: Any, most: int = MOST_ROWS) -> int:
         number = operator.index(value)
     else:
         raise TypeError(f"{name} is {value!r}; it must be an integer")
-    if not 0 <= number <= most:
-        raise ValueError(f"{name} is {number}; it must be from 0 to {most}")
+    if not least <= number <= most:
+        raise ValueError(f"{name} is {number}; it must be from {least} to {most}")
     return number
 
 
@@ -110,6 +110,13 @@ def cell_array(cell: Any) -> Any:
     if given.dtype.kind not in "fiu":
         raise TypeError(f"the dtype of the cell is {given.dtype}; it must hold real numbers")
     return given.astype(float, copy=False)
+
+
+def box_lengths(box: Any) -> tuple[float, ...]:
+    given = to_numpy(box, "box")
+    if given.dtype.kind not in "fiu" or given.ndim != 1 or given.size == 0:
+        raise ValueError(f"box is {box!r}; it must be [D] lengths, one for each coordinate")
+    return tuple(given.astype(float).tolist())
 
 
 def flag_array(periodic: Any) -> Any:

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from . import _core
-from ._arguments import Method, cells, choice, count, integers, precision, reals
+from ._arguments import Method, box_lengths, cells, choice, count, integers, precision, reals
 from ._eager import eager_methods, refuse_gradients, tracked
 from ._kinds import is_array
 from ._places import HOST, NO_ARRAY, NUMPY, Array, Place, dtype_of, place_of, to_numpy
@@ -45,13 +45,6 @@ class _Default(Enum):
 _KEPT = _Default.kept
 
 
-def _periods(box: Any) -> tuple[float, ...]:
-    given = to_numpy(box, "box")
-    if given.dtype.kind not in "fiu" or given.ndim != 1 or given.size == 0:
-        raise ValueError(f"box is {box!r}; it must be [D] lengths, one for each coordinate")
-    return tuple(given.astype(float).tolist())
-
-
 class _Cell(NamedTuple):
     """Copies of the vectors and the flags as they were last given, or None."""
 
@@ -62,7 +55,7 @@ class _Cell(NamedTuple):
     box: tuple[float, ...] = ()
 
     def restated(self, cell: Any, periodic: Any, box: Any) -> _Cell:
-        periods = self.box if box is _KEPT else () if box is None else _periods(box)
+        periods = self.box if box is _KEPT else () if box is None else box_lengths(box)
         restated = self if cell is _KEPT and periodic is _KEPT else self._with_cell(cell, periodic)
         if periods and restated.vectors is not None:
             raise ValueError("an index cannot have both a cell and a box; set one to None")

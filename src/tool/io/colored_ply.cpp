@@ -15,8 +15,6 @@ constexpr std::string_view opening =
         ? "ply\nformat binary_little_endian 1.0\ncomment colored by plesio\n"
         : "ply\nformat binary_big_endian 1.0\ncomment colored by plesio\n";
 
-}  // namespace
-
 void check_colored_ply(const std::filesystem::path& output,
                        const std::vector<std::filesystem::path>& inputs) {
   check_writable(output, inputs);
@@ -29,14 +27,29 @@ void check_colored_ply(const std::filesystem::path& output,
   }
 }
 
-template <class Scalar>
-void write_colored_ply(const std::filesystem::path& path, const ColoredPoints<Scalar>& points) {
+}  // namespace
+
+bool names_ply(const std::filesystem::path& path) {
+  return lowercase(path.extension().string()) == ".ply";
+}
+
+void check_table_or_ply(const Output& output, const std::vector<std::filesystem::path>& inputs) {
+  if (names_ply(output.path)) return check_colored_ply(output.path, inputs);
+  if (const std::string ending = lowercase(output.path.extension().string());
+      ending != ".npy" && ending != ".csv")
+    throw FileError(output.path, "the name of the output must end in .npy, .csv or .ply");
+  check_outputs({output}, inputs);
+}
+
+template <class Scalar, class Value>
+void write_colored_ply(const std::filesystem::path& path,
+                       const ColoredPoints<Scalar, Value>& points) {
   const char* real = sizeof(Scalar) == sizeof(float) ? "property float " : "property double ";
   StagedFile file(path);
-  file.write(concat(opening, "element vertex ", points.values.size(), '\n', real, "x\n", real,
-                    "y\n", real, "z\n",
-                    "property uchar red\nproperty uchar green\nproperty uchar blue\n", real,
-                    points.value_name, "\nend_header\n"));
+  file.write(concat(
+      opening, "element vertex ", points.values.size(), '\n', real, "x\n", real, "y\n", real, "z\n",
+      "property uchar red\nproperty uchar green\nproperty uchar blue\n",
+      std::is_integral_v<Value> ? "property int " : real, points.value_name, "\nend_header\n"));
   std::string row;
   const auto append = [&](const auto& value) {
     row.append(reinterpret_cast<const char*>(&value), sizeof value);
@@ -55,5 +68,9 @@ void write_colored_ply(const std::filesystem::path& path, const ColoredPoints<Sc
 
 template void write_colored_ply(const std::filesystem::path&, const ColoredPoints<float>&);
 template void write_colored_ply(const std::filesystem::path&, const ColoredPoints<double>&);
+template void write_colored_ply(const std::filesystem::path&,
+                                const ColoredPoints<float, std::int32_t>&);
+template void write_colored_ply(const std::filesystem::path&,
+                                const ColoredPoints<double, std::int32_t>&);
 
 }  // namespace plesio::io

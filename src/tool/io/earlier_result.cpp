@@ -1,6 +1,7 @@
 #include "tool/io/earlier_result.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <optional>
 #include <string>
@@ -28,7 +29,7 @@ struct Top {
 };
 
 bool is_integral(Kind kind) {
-  return kind == Kind::indices || kind == Kind::ids || kind == Kind::pairs;
+  return kind == Kind::indices || kind == Kind::ids || kind == Kind::pairs || kind == Kind::labels;
 }
 
 // Each is nothing unless the bytes are laid out exactly as `write_tables` lays them out.
@@ -81,6 +82,28 @@ bool are_distinct(Values row) {
   return std::ranges::adjacent_find(row) == row.end();
 }
 
+bool are_numbered_in_order(const Top& top) {
+  double next = 0;
+  for (const Values& row : top.rows) {
+    if (row.size() != 1 || row[0] < -1 || row[0] > next) return false;
+    next = std::max(next, row[0] + 1);
+  }
+  return true;
+}
+
+// The middles of equal bins from 0 on, each with a ratio and a count.
+bool are_bins(const Top& top) {
+  for (std::size_t bin = 0; bin < top.rows.size(); ++bin) {
+    const Values& row = top.rows[bin];
+    if (row.size() < 3 && bin + 1 == top.rows.size()) break;
+    if (row.size() < 3 || row[0] != top.rows[0][0] * static_cast<double>(2 * bin + 1) ||
+        row[2] != std::floor(row[2]) || (row[1] > 0) != (row[2] > 0)) {
+      return false;
+    }
+  }
+  return true;
+}
+
 // Integer coordinates look like indices, and eastings beside northings like ascending distances. So
 // the values alone never suffice: the table must also have this run's width.
 bool could_be_result(const Top& top, const Output& output) {
@@ -101,6 +124,8 @@ bool could_be_result(const Top& top, const Output& output) {
       return each_value(is_distance) &&
              each_row([](const Values& row) { return std::ranges::is_sorted(row); });
     case Kind::ball_distances: return each_value(is_distance);
+    case Kind::labels: return are_numbered_in_order(top);
+    case Kind::rdf: return are_bins(top);
     default: return true;
   }
 }

@@ -8,7 +8,16 @@ namespace plesio::io {
 
 /// A table that a command is going to write.
 struct Output {
-  enum class Kind : std::uint8_t { indices, ids, distances, ball_distances, scores, pairs };
+  enum class Kind : std::uint8_t {
+    indices,
+    ids,
+    distances,
+    ball_distances,
+    scores,
+    pairs,
+    labels,
+    rdf
+  };
 
   std::filesystem::path path;
   Kind kind = Kind::indices;

@@ -89,7 +89,7 @@ Study random_study(int seed, int64_t most_points) {
   study.edges = {some_distance(), some_distance(), some_distance()};
   const double last = std::ranges::max(study.edges);
   for (int bins = random.pick({0, 0, 0, 40, 20000}), b = 0; b < bins; ++b)
-    study.edges.push_back(last * b / bins);
+    study.edges.push_back(last / bins * b);
   std::ranges::sort(study.edges);
   study.edges.erase(std::unique(study.edges.begin(), study.edges.end()), study.edges.end());
   if (study.edges.size() == 1) study.edges.push_back(study.edges[0] + (last < 1 ? 0.25 : last));
