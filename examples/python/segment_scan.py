@@ -16,17 +16,19 @@ import plesio
 
 Points = NDArray[np.float64]
 
+GROUND = 0.15
+HEADROOM = 2.0  # Ceilings and treetops would join all that stands under them.
 
-def find_ground(points: Points, thickness: float = 0.15) -> NDArray[np.bool_]:
-    """The points near the fullest plane that is roughly level, among random ones."""
+
+def heights_above_ground(points: Points) -> Points:
+    """The ground is the fullest of some random planes that are roughly level."""
     corners = np.random.default_rng(0).choice(points, (300, 3))
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
-    lengths = np.linalg.norm(normals, axis=1)
-    planes = (
-        np.abs((points - corners[i, 0]) @ normals[i]) < thickness * lengths[i]
-        for i in np.flatnonzero(np.abs(normals[:, 2]) > 0.95 * lengths)
+    are_level = np.abs(normals[:, 2]) > 0.95 * np.linalg.norm(normals, axis=1)
+    trials = (
+        (points - corners[i, 0]) @ normals[i] / normals[i, 2] for i in np.flatnonzero(are_level)
     )
-    return max(planes, key=np.count_nonzero, default=np.zeros(len(points), bool))
+    return max(trials, key=lambda heights: np.sum(np.abs(heights) < GROUND), default=points[:, 2])
 
 
 def draw(ground: Points, rest: Points, labels: NDArray[np.int64], output: Path) -> None:
@@ -53,9 +55,10 @@ def main() -> None:
 
     points = np.asarray(trimesh.load(arguments.scan, process=False).vertices)  # type: ignore[attr-defined, unused-ignore]
     points = points[np.isfinite(points).all(axis=1) & points.any(axis=1)]  # Lost beams give zeros.
-    is_ground = find_ground(points)
-    labels = np.asarray(plesio.dbscan(points[~is_ground], arguments.radius, 10))
-    draw(points[is_ground], points[~is_ground], labels, arguments.output)
+    heights = heights_above_ground(points)
+    standing = points[(heights > GROUND) & (heights < HEADROOM)]
+    labels = np.asarray(plesio.dbscan(standing, arguments.radius, 10))
+    draw(points[heights <= GROUND], standing, labels, arguments.output)
     print(f"Drew {labels.max() + 1} objects in {arguments.output}")
 
 

@@ -36,6 +36,12 @@ struct SpanningTree {
   Kokkos::View<Scalar*, MemorySpace> squared_lengths;
 };
 
+/// As for a radius, but a kernel cannot copy a container.
+template <std::ranges::common_range Range>
+Squared<Range> squared(const Range& edges) {
+  return {edges};
+}
+
 /// Ascending distances: a braced list, a container, a View in any memory space, or
 /// `plesio::squared` of a container or a View. Each is rounded and squared as a radius is.
 class BinEdges {

@@ -106,10 +106,7 @@ class ClusterRun {
     };
     again();
     const auto items = static_cast<double>(case_.points);
-    return {.milliseconds = timer_(again),
-            .items = items,
-            .peak_bytes = watch.peak(),
-            .counters = {{"bytes_per_point", watch.peak() / items}}};
+    return {.milliseconds = timer_(again), .items = items, .peak_bytes = watch.peak()};
   }
 
   template <class Call>

@@ -177,7 +177,13 @@ class WrappedGauge : public QueryLeaf<Lanes, Scalar> {
 
   PLESIO_INLINE PerLane<Lanes, Scalar> distances(int query, const Sites& sites) const {
     return out_of_line(this->lanes_, [&] {
-      const Site<Scalar> from = this->lanes_.from(query, [&](int lane) { return sites_[lane]; });
+      const auto of_query = [&](const auto& part) {
+        return this->lanes_.from(query, [&](int lane) { return part(sites_[lane]); });
+      };
+      const Site<Scalar> from{of_query([](const Site<Scalar>& site) { return site.point; }),
+                              {of_query([](const Site<Scalar>& site) { return site.cell.x; }),
+                               of_query([](const Site<Scalar>& site) { return site.cell.y; }),
+                               of_query([](const Site<Scalar>& site) { return site.cell.z; })}};
       return per_lane(this->lanes_,
                       [&](int lane) { return this->space_.distance(from, sites[lane], image_); });
     });
@@ -187,16 +193,18 @@ class WrappedGauge : public QueryLeaf<Lanes, Scalar> {
     return out_of_line(this->lanes_, [&] {
       const SortedPoints<Scalar>& points = this->space_.points;
       const SiteBox<Scalar> given = points.site_boxes[points.slot(node.level, node.number)];
+      const auto each = [&](const auto& separation_of) {
+        return per_lane(this->lanes_, [&](int lane) {
+          const Separation<Scalar> found = separation_of(lane);
+          return wants_most ? found.most : found.least;
+        });
+      };
       const Near moved = near();
-      return per_lane(this->lanes_, [&](int lane) {
-        const Site<Scalar>& site = sites_[lane];
-        const Separation<Scalar> found =
-            given.is_mixed
-                ? moved.loosely(box_at(this->own_[lane]), node.box)
-                : apart(
-                      box_at(site.point), given.box,
-                      this->space_.tiling.translation(minus(plus(image_, site.cell), given.cell)));
-        return wants_most ? found.most : found.least;
+      if (given.is_mixed)
+        return each([&](int lane) { return moved.loosely(box_at(this->own_[lane]), node.box); });
+      return each([&](int lane) {
+        const Shift shift = minus(plus(image_, sites_[lane].cell), given.cell);
+        return apart(box_at(sites_[lane].point), given.box, this->space_.tiling.translation(shift));
       });
     });
   }

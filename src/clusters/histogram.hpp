@@ -53,22 +53,33 @@ class BinPairs<Scalar>::Collector : public Packet<Lanes, Scalar> {
     const auto least = gauge.least(node);
     const uint32_t reaching = active_ & this->within(least, task_.limit);
     if (reaching == 0 || node.squared_diagonal() > task_.widest) return reaching;
-    if (task_.is_self && this->holds_home(node)) return reaching;
+    const bool holds_own = task_.is_self && this->holds_home(node);
+    if (holds_own && node.level != 0) return reaching;
 
+    // Slot by slot, since lanes that could take a node whole tend to agree on it.
     const auto most = gauge.most(node);
-    PerLane<Lanes, int32_t> slots = {};
-    each_in(lanes, reaching, [&](int lane) { slots[lane] = task_.bins.slot(least[lane]); });
-    const uint32_t whole = vote_in(
-        lanes, reaching, [&](int lane) { return most[lane] < task_.bins.edges[slots[lane]]; });
-    if (whole != reaching && node.level != 0) return reaching;  // Its children would count twice.
-    for (uint32_t left = whole; left != 0;) {
-      const int32_t slot = lanes.from(lowest_bit(left), [&](int lane) { return slots[lane]; });
-      const uint32_t same = left & lanes.vote([&](int lane) { return slots[lane] == slot; });
-      const int64_t pairs = int64_t{bit_count(same)} * this->space.points.count_in(node);
+    const auto each_slot = [&](const auto& visit) {
+      for (uint32_t left = reaching; left != 0;) {
+        const int32_t slot =
+            task_.bins.slot(lanes.from(lowest_bit(left), [&](int lane) { return least[lane]; }));
+        const Scalar low = slot == 0 ? 0 : task_.bins.edges[slot - 1];
+        const Scalar high = task_.bins.edges[slot];
+        const uint32_t inside =
+            left & lanes.vote([&](int lane) { return (least[lane] >= low) & (most[lane] < high); });
+        if (!has_lane(inside, lowest_bit(left))) return false;
+        visit(slot, inside);
+        left &= ~inside;
+      }
+      return true;
+    };
+    if (!each_slot([](int32_t /*slot*/, uint32_t /*queries*/) {})) return reaching;
+    const int64_t points = this->space.points.count_in(node);
+    each_slot([&](int32_t slot, uint32_t queries) {
+      // Its own leaf lies in one slot for all lanes, since each is at distance 0 from it.
+      const int64_t pairs = holds_own ? points * (points - 1) / 2 : points * bit_count(queries);
       on_lane(lanes, 0, [&] { Atomics::add(task_.counts + slot, pairs); });
-      left &= ~same;
-    }
-    return reaching & ~whole;
+    });
+    return 0;
   }
 
   template <class Distances>

@@ -12,11 +12,6 @@ inline constexpr int32_t none = -1;
 /// A point where the caller has it, and the cell that it was moved from.
 template <class Scalar>
 struct Site {
-  template <class Change>
-  PLESIO_INLINE Site map(const Change& change) const {
-    return {point.map(change), {change(cell.x), change(cell.y), change(cell.z)}};
-  }
-
   Point<Scalar> point;
   Shift cell;
 };
@@ -121,31 +116,5 @@ void each_level(int32_t positions, const Fit& fit) {
     positions = nodes_over(positions);
   }
 }
-
-template <class Scalar>
-struct FitSiteBoxes {
-  PLESIO_INLINE SiteBox<Scalar> child(int32_t i) const {
-    if (level != 0) return boxes[set.slot(level - 1, i)];
-    const Site<Scalar> site = space.site(set, i);
-    return {Box<Scalar>::around(site.point), site.cell, false};
-  }
-
-  PLESIO_INLINE void operator()(int64_t item) const {
-    const auto node = static_cast<int32_t>(item);
-    SiteBox<Scalar> all = child(node * fanout);
-    for (int i = 1; i < smaller(fanout, children - node * fanout); ++i) {
-      const SiteBox<Scalar> next = child(node * fanout + i);
-      all.box = Box<Scalar>::join(all.box, next.box);
-      all.is_mixed |= next.is_mixed || !is_zero(minus(next.cell, all.cell));
-    }
-    boxes[set.slot(level, node)] = all;
-  }
-
-  Space<Scalar> space;
-  SortedPoints<Scalar> set;
-  SiteBox<Scalar>* boxes;
-  int level;
-  int32_t children;
-};
 
 }  // namespace plesio::detail::clusters

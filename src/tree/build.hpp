@@ -201,18 +201,23 @@ void sort_points(const Device& device, const Clouds<Scalar>& clouds, const Keyed
 }
 
 template <class Device, class Scalar>
-void build_tree(const Device& device, const Clouds<Scalar>& clouds, const KeyedTree<Scalar>& tree,
-                const SortBuffers<Scalar>& buffers) {
-  sort_points(device, clouds, tree, buffers);
+void fit_tree(const Device& device, int32_t rows, const KeyedTree<Scalar>& tree) {
   // A search opens the root but never measures it, so the root needs no box.
   int level = 0;
-  for (int32_t children = clouds.rows; level == 0 || children > fanout; ++level) {
+  for (int32_t children = rows; level == 0 || children > fanout; ++level) {
     const FitBoxes<Scalar> step{tree, level, children};
     children = nodes_over(children);
     fit_level(device, step);
     device.for_each("plesio::fit_further_sides", int64_t{children} * tree.further,
                     FitFurtherSides<Scalar>{step});
   }
+}
+
+template <class Device, class Scalar>
+void build_tree(const Device& device, const Clouds<Scalar>& clouds, const KeyedTree<Scalar>& tree,
+                const SortBuffers<Scalar>& buffers) {
+  sort_points(device, clouds, tree, buffers);
+  fit_tree(device, clouds.rows, tree);
 }
 
 }  // namespace plesio::detail

@@ -13,6 +13,10 @@ extern Kokkos::DefaultExecutionSpace exec;
 extern int n, m;
 extern Kokkos::View<float**> points, queries, vectors;
 
+namespace clusters_page {
+extern plesio::Cell cell;
+}
+
 namespace distributed_page {
 extern Kokkos::View<double*[3]> owned_positions, x, forces;
 extern Kokkos::View<double*> temperature, owned_radii;

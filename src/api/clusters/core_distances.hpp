@@ -7,26 +7,39 @@
 
 namespace plesio::detail::clusters {
 
+/// The points of one search.
+struct QueryShare {
+  /// Whether a point has k at its own position, and so needs no search.
+  PLESIO_INLINE bool is_stacked(int64_t row) const {
+    return coincident != nullptr && coincident[first + row] >= k;
+  }
+
+  int64_t first;
+  int64_t k;
+  const int32_t* coincident;
+};
+
 template <class Scalar>
-struct GatherQueries {
-  PLESIO_INLINE void operator()(int64_t item) const {
+struct GatherQueries : QueryShare {
+  PLESIO_INLINE void operator()(int64_t row) const {
     const int32_t dimensions = points.given.dimensions;
-    const Coordinates<Scalar> from = points.given[points.index(first + item)];
-    for (int32_t c = 0; c < dimensions; ++c) rows[item * dimensions + c] = from[c];
+    const Coordinates<Scalar> from = points.given[points.index(first + row)];
+    for (int32_t c = 0; c < dimensions; ++c)
+      rows[row * dimensions + c] = is_stacked(row) ? not_a_number<Scalar> : from[c];
   }
 
   SortedPoints<Scalar> points;
-  int32_t first;
   Scalar* rows;
 };
 
 template <class Scalar>
-struct KeepLastColumn {
-  PLESIO_INLINE void operator()(int64_t row) const { last[row] = distances[row * k + k - 1]; }
+struct KeepLastColumn : QueryShare {
+  PLESIO_INLINE void operator()(int64_t row) const {
+    cores[first + row] = is_stacked(row) ? 0 : distances[(row + 1) * k - 1];
+  }
 
   const Scalar* distances;
-  int64_t k;
-  Scalar* last;
+  Scalar* cores;
 };
 
 template <class Device, class Scalar>
@@ -34,7 +47,8 @@ class CoreDistances {
  public:
   CoreDistances() = default;
 
-  CoreDistances(Carver& carver, const SortedPoints<Scalar>& points, int32_t k) : k_(k) {
+  CoreDistances(Carver& carver, const Run<Device, Scalar>& run, int32_t k) : k_(k) {
+    const SortedPoints<Scalar>& points = run.points();
     constexpr int64_t bytes_in_search = 16 * sizeof(Scalar);
     const int64_t bytes_each = k_ * int64_t{sizeof(int32_t) + sizeof(Scalar)} + bytes_in_search;
     const int64_t budget = larger<int64_t>(int64_t{24} * points.present, 1 << 18);
@@ -42,6 +56,7 @@ class CoreDistances {
     rows_ = carver.take<Scalar>(share_ * points.given.dimensions);
     indices_ = carver.take<int32_t>(share_ * k);
     distances_ = carver.take<Scalar>(share_ * k);
+    coincident_ = carver.take<int32_t>(run.space().tiling.wraps ? run.positions() : 0);
   }
 
   /// A point with fewer than k within a finite distance gets infinity.
@@ -53,11 +68,16 @@ class CoreDistances {
     const auto finite = bit_cast<Scalar>(bit_cast<Bits<Scalar>>(largest<Scalar>) - 1);
     const KnnOptions options{.max_radius = squared(finite), .workspace = &run.scratch().nested()};
     device.clear(cores, run.positions() * sizeof(Scalar));
+    // Among moved points, the slack of a kNN search would lead it through the whole of a stack.
+    if (coincident_ != nullptr) {
+      run.walk("plesio::count_coincident",
+               CountNeighbors<Scalar>{0, static_cast<int32_t>(k_), coincident_});
+    }
     for (int64_t done = 0; done < points.present; done += share_) {
       run.report("core distances", done, points.present);
       const int64_t size = smaller(share_, points.present - done);
-      device.for_each("plesio::gather_queries", size,
-                      GatherQueries<Scalar>{points, static_cast<int32_t>(done), rows_});
+      const QueryShare share{done, k_, coincident_};
+      device.for_each("plesio::gather_queries", size, GatherQueries<Scalar>{share, points, rows_});
       const PointSet queries{.coordinates = array_of(rows_, {size, dimensions}, dimensions)};
       const NeighborViews found{array_of(indices_, {size, k_}, k_),
                                 array_of(distances_, {size, k_}, k_)};
@@ -65,7 +85,7 @@ class CoreDistances {
           device, run.target(), request(queries, k_, options),
           [&](const CheckedRequest& /*checked*/) { return found; }, Reporting::at_once);
       device.for_each("plesio::keep_last_column", size,
-                      KeepLastColumn<Scalar>{distances_, k_, cores + done});
+                      KeepLastColumn<Scalar>{share, distances_, cores});
     }
     run.report("core distances", points.present, points.present);
   }
@@ -75,6 +95,7 @@ class CoreDistances {
   int64_t share_ = 0;
   Scalar* rows_ = nullptr;
   int32_t* indices_ = nullptr;
+  int32_t* coincident_ = nullptr;
   Scalar* distances_ = nullptr;
 };
 

@@ -7,6 +7,7 @@
 #include "api/points/inputs.hpp"
 #include "api/points/stored_points.hpp"
 #include "clusters/kernels.hpp"
+#include "clusters/wrap.hpp"
 #include "tree/build.hpp"
 #include "tree/periodic/wrap.hpp"
 
@@ -112,6 +113,7 @@ class Run {
     using Clock = std::chrono::steady_clock;
     const int32_t leaves = space_.queries.leaves();
     const int32_t fewest = device.traits().processors * (Device::is_host ? 1 : 64);
+    const int32_t most = fewest * (Device::is_host ? 512 : 16);  // Later leaves may be dearer.
     for (int32_t done = 0, size = fewest; done < leaves;) {
       pause(int64_t{done} * fanout);
       const auto start = Clock::now();
@@ -120,7 +122,7 @@ class Run {
       device.wait();
       done += size;
       const bool was_quick = Clock::now() - start < std::chrono::milliseconds(50);
-      size = was_quick ? 2 * size : larger(fewest, size - size / 4);
+      size = clamp(was_quick ? 2 * size : size / 2, fewest, most);
     }
   }
 
@@ -177,9 +179,17 @@ class Run {
 
   SortedPoints<Scalar> sort(const Set& set, const SortBuffers<Scalar>& buffers, Scalar* wrapped) {
     if (set.shape.rows == 0) return {};
-    Clouds<Scalar> clouds = set.clouds;
-    if (space_.tiling.wraps) clouds = move_into_cell(device, clouds, index_.periodicity, wrapped);
-    build_tree(device, clouds, set.tree, buffers);
+    if (space_.tiling.wraps) {
+      const Wrapping<Scalar> wrapping{set.clouds[0], space_.tiling};
+      device.for_each("plesio::nudge_points", set.shape.rows,
+                      NudgePoints<Scalar>{wrapping, wrapped});
+      sort_points(device, Clouds<Scalar>{set.shape, wrapped, 0, 3, 1}, set.tree, buffers);
+      device.for_each("plesio::settle_points", set.shape.rows,
+                      SettlePoints<Scalar>{wrapping, set.tree.points});
+      fit_tree(device, set.shape.rows, set.tree);
+    } else {
+      build_tree(device, set.clouds, set.tree, buffers);
+    }
     device.for_each("plesio::count_present", 1,
                     CountPresent<Scalar>{set.tree.points, set.shape.rows, word_});
     const SortedPoints<Scalar> sorted{set.tree, set.clouds[0], device.read(word_), set.site_boxes};

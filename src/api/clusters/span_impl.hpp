@@ -30,7 +30,7 @@ class Spanning {
     spare_ = carver.take<std::byte>(run.device.spare_bytes(positions));
     carver.overlay(
         [&] {
-          if (min_points > 1) core_distances_ = {carver, points, min_points};
+          if (min_points > 1) core_distances_ = {carver, run, min_points};
         },
         [&] {
           search.labels = all_.labels = carver.take<int32_t>(positions);

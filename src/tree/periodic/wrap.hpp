@@ -38,22 +38,15 @@ struct WrapPoints {
   Scalar* wrapped;
 };
 
-/// Returns the clouds to build the tree from, once the window is known.
-template <class Device, class Scalar>
-Clouds<Scalar> move_into_cell(const Device& device, const Clouds<Scalar>& clouds,
-                              const Periodicity<Scalar>& periodicity, Scalar* wrapped) {
-  device.for_each("plesio::wrap_points", clouds.rows,
-                  WrapPoints<Scalar>{clouds, periodicity, wrapped});
-  return {clouds, wrapped, int64_t{3} * clouds.cloud_rows, 3, 1, clouds.spans};
-}
-
-/// The same, after it has filled the window.
+/// Fills the window, and returns the clouds to build the tree from.
 template <class Device, class Scalar>
 Clouds<Scalar> wrap_points(const Device& device, const Clouds<Scalar>& clouds,
                            const Periodicity<Scalar>& periodicity, Scalar* wrapped, void* spare) {
   device.reduce("plesio::bound_window", clouds.rows, BoundWindow<Scalar>{clouds, periodicity},
                 periodicity.window, spare);
-  return move_into_cell(device, clouds, periodicity, wrapped);
+  device.for_each("plesio::wrap_points", clouds.rows,
+                  WrapPoints<Scalar>{clouds, periodicity, wrapped});
+  return {clouds, wrapped, int64_t{3} * clouds.cloud_rows, 3, 1, clouds.spans};
 }
 
 template <class Scalar>
