@@ -4,7 +4,7 @@
 
 namespace plesio::detail::clusters {
 
-std::vector<int32_t> choose_clusters(const std::vector<CondensedCluster>& clusters) {
+std::vector<int32_t> choose_clusters(std::span<const CondensedCluster> clusters) {
   const auto count = static_cast<int32_t>(clusters.size());
   const bool has_sole_root = std::ranges::count(clusters, -1, &CondensedCluster::parent) == 1;
   std::vector<int32_t> chosen(count);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cmath>
+#include <span>
 #include <vector>
 
 #include <plesio/detail/numeric.hpp>
@@ -27,6 +28,6 @@ struct CondensedCluster {
 };
 
 /// For each cluster, the chosen one that it lies in, or -1. A sole root is never chosen.
-std::vector<int32_t> choose_clusters(const std::vector<CondensedCluster>& clusters);
+std::vector<int32_t> choose_clusters(std::span<const CondensedCluster> clusters);
 
 }  // namespace plesio::detail::clusters

@@ -25,19 +25,23 @@ struct Tiling {
     constexpr double roundings = std::is_same_v<Scalar, float> ? 0x1p-20 : 0x1p-49;
     constexpr double underflow = std::is_same_v<Scalar, float> ? 0x1p-73 : 0x1p-535;
     double magnitude = 4 * given.magnitude;
+    double skew = 4;
     for (int axis = 0; axis < 3; ++axis) {
       const double farthest = larger(-given.low[axis], given.high[axis]);
       if (cell.is_periodic(axis)) {
         is_too_far |= !(farthest < cell.farthest_cell);
         if (wraps) window.low[axis] = 0, window.high[axis] = 1;
         span += (window.high[axis] - window.low[axis]) * cell.lengths[axis];
+        skew += cell.given_lengths[axis] * length(vector_cast<double>(cell.lattice.inverse[axis]));
       } else {
         for (int c = 0; c < 3; ++c)
           magnitude += touches(c) ? 3 * farthest * std::fabs(cell.directions[axis][c]) : 0;
-        if (!stands_apart(axis)) span += window.high[axis] - window.low[axis];
+        if (stands_apart(axis)) continue;
+        (is_untouched(axis) ? aside : span) += window.high[axis] - window.low[axis];
       }
     }
     slack = roundings * magnitude + underflow;
+    relative_slack = skew * (std::is_same_v<Scalar, float> ? 0x1p-20 : 0x1p-47);
     is_too_far |= !is_finite(slack);
   }
 
@@ -51,15 +55,20 @@ struct Tiling {
   PLESIO_INLINE ImageRange images_near(const Box<Scalar>& region, Scalar limit,
                                        Images wanted) const {
     double distance = std::sqrt(converted<double>(limit));
-    if (wanted == Images::nearest) distance = smaller(distance, span);
-    const double error = 2 * (slack + cell.relative_slack * distance);
+    double blur = 0;  // By how much the sum's rounding can misjudge two images' squares.
+    if (wanted == Images::nearest) {
+      constexpr double roundings = std::is_same_v<Scalar, float> ? 0x1p-21 : 0x1p-50;
+      if (aside != 0) blur = roundings * square(smaller(distance, span + aside));
+      distance = smaller(distance, span + std::sqrt(blur));
+    }
+    const double error = 2 * (slack + relative_slack * distance);
     ImageRange range = {};
     PLESIO_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
       if (!cell.is_periodic(axis)) continue;
       double cells = distance * cell.cells_per_length[axis];
       if (wanted == Images::nearest)
-        cells = smaller(cells, nearest_within(axis, 2 * error * (distance + error)));
+        cells = smaller(cells, nearest_within(axis, 2 * error * (distance + error) + blur));
       cells += 2 * error * cell.cells_per_length[axis];
       if (!(cells * cell.widths[axis] <= cell.longest_reach)) cells = infinity<double>;
       const Interval<double> own = along(axis, region);
@@ -81,12 +90,21 @@ struct Tiling {
   bool is_too_far = false;
   Window window = {};  // Around what the trees hold.
   double span = 0;     // Bounds as much of a distance between those as images can shorten.
+  double aside = 0;    // Bounds the rest, which can still round one image to be the nearer.
   double slack = 0;    // See ImageFinder.
+  double relative_slack = 0;
 
  private:
   bool touches(int c) const {
     const Vector3<Scalar>* vectors = cell.lattice.vectors;
     return vectors[0][c] != 0 || vectors[1][c] != 0 || vectors[2][c] != 0;
+  }
+
+  /// Whether an open axis lies in coordinates that no translation changes.
+  bool is_untouched(int axis) const {
+    const Vector3<double>& along = cell.directions[axis];
+    return (along.x == 0 || !touches(0)) && (along.y == 0 || !touches(1)) &&
+           (along.z == 0 || !touches(2));
   }
 
   /// Whether the distance along an open axis, even once rounded, has no say in which image is

@@ -101,8 +101,14 @@ class Collective {
     int64_t total = 0;
     for (const int64_t count : counts) total += count;
     std::vector<T> all(total);
-    gather_items(own.data(), all.data(), counts, sizeof(T));
+    gather(own, counts, all);
     return all;
+  }
+
+  /// The same into room that an `attempt` has made.
+  template <class T>
+  void gather(const std::vector<T>& own, const std::vector<int64_t>& counts, std::vector<T>& all) {
+    gather_items(own.data(), all.data(), counts, sizeof(T));
   }
 
   void check(int result) const { check_mpi(call_, result); }

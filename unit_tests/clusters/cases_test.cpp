@@ -91,6 +91,14 @@ TEST(ClusterCases, AThinCellNeedsFewImagesForALongEdge) {
   }
 }
 
+// The sum of squares loses most of the displacement within the slab, so many images tie.
+TEST(ClusterCases, AnOutlierOfASkewedSlabNeedsFewImages) {
+  Problem problem;
+  problem.points.values = {1e4, 0, 0, 0, 0.25, 0.25, 0, 0.25, 0.75};
+  problem.cell = Cell::triclinic({}, {0, 1, 0}, {0, 0.5, 1}, {false, true, true});
+  expect_findings({problem, 0.5}, {{"tree edges", {1, 2, 0, 1}}});
+}
+
 // Whole nodes are counted or skipped at every level.
 TEST(ClusterCases, StacksOfCoincidentPoints) {
   constexpr int each = 30'000;

@@ -106,7 +106,7 @@ TEST(DistributedClusters, AChainThatChangesRankAtEveryStepTakesFewRounds) {
     EXPECT_EQ(to_vector(groups.labels), std::vector<int64_t>(each, 0));
     EXPECT_EQ(to_vector(groups.sizes),
               std::vector<int64_t>(own_rank() == 0 ? 1 : 0, int64_t{each} * world_size()));
-    EXPECT_LE(world.traffic().collectives, 17);
+    EXPECT_LE(world.traffic().collectives, 18);
   }
 }
 

@@ -21,18 +21,22 @@ const int32_t* condense_and_choose(const Device& device, Scratch& scratch, Conde
   device.for_each("plesio::hang_large_edges", edges + int64_t{1}, HangLargeEdges<Scalar>{all});
   device.scan(all.tops_before, edges + int64_t{1}, spare);
 
-  std::vector<CondensedCluster> clusters(device.read(all.tops_before + edges));
-  if (clusters.empty()) return nullptr;
-  const size_t bytes = clusters.size() * sizeof(CondensedCluster);
+  const int32_t count = device.read(all.tops_before + edges);
+  if (count == 0) return nullptr;
+  const size_t bytes = count * sizeof(CondensedCluster);
   int32_t* chosen = scratch.carve([&](Carver& carver) {
-    all.clusters = carver.take<CondensedCluster>(std::ssize(clusters));
-    return carver.take<int32_t>(std::ssize(clusters));
+    all.clusters = carver.take<CondensedCluster>(count);
+    return carver.take<int32_t>(count);
   });
   device.clear(all.clusters, bytes);
   device.for_each("plesio::date_clusters", edges, DateClusters<Scalar, Atomics>{all});
   device.for_each("plesio::sum_lives", edges, SumLives<Scalar, Atomics>{all});
-  device.download(clusters.data(), all.clusters, bytes);
-  device.upload(chosen, choose_clusters(clusters).data(), clusters.size() * sizeof(int32_t));
+  std::vector<CondensedCluster> copies(Device::is_host ? 0 : count);
+  if (!Device::is_host) device.download(copies.data(), all.clusters, bytes);
+  device.wait();
+  const std::span<const CondensedCluster> clusters(Device::is_host ? all.clusters : copies.data(),
+                                                   count);
+  device.upload(chosen, choose_clusters(clusters).data(), count * sizeof(int32_t));
   return chosen;
 }
 

@@ -73,9 +73,8 @@ class CoreDistances {
       run.walk("plesio::count_coincident",
                CountNeighbors<Scalar>{0, static_cast<int32_t>(k_), coincident_});
     }
-    for (int64_t done = 0; done < points.present; done += share_) {
+    run.in_slices(points.present, fanout, share_, [&](int64_t done, int64_t size) {
       run.report("core distances", done, points.present);
-      const int64_t size = smaller(share_, points.present - done);
       const QueryShare share{done, k_, coincident_};
       device.for_each("plesio::gather_queries", size, GatherQueries<Scalar>{share, points, rows_});
       const PointSet queries{.coordinates = array_of(rows_, {size, dimensions}, dimensions)};
@@ -86,7 +85,7 @@ class CoreDistances {
           [&](const CheckedRequest& /*checked*/) { return found; }, Reporting::at_once);
       device.for_each("plesio::keep_last_column", size,
                       KeepLastColumn<Scalar>{share, distances_, cores});
-    }
+    });
     run.report("core distances", points.present, points.present);
   }
 

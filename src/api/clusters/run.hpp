@@ -110,16 +110,27 @@ class Run {
   template <class Pause>
   void walk_in_slices(const char* label, const Task<Scalar>& task, const Pause& pause) const {
     if (!progress_) return walk(label, task);
+    const int64_t leaves = space_.queries.leaves();
+    in_slices(leaves, 1, leaves, [&](int64_t done, int64_t size) {
+      pause(done * fanout);
+      walk(label, task, {static_cast<int32_t>(done), static_cast<int32_t>(size)});
+    });
+  }
+
+  /// Calls `work(done, size)` for `items`, of which a leaf has `per_leaf`, at most `room` at a
+  /// time. If progress is wanted, the slices take some 50 ms each.
+  template <class Work>
+  void in_slices(int64_t items, int64_t per_leaf, int64_t room, const Work& work) const {
     using Clock = std::chrono::steady_clock;
-    const int32_t leaves = space_.queries.leaves();
-    const int32_t fewest = device.traits().processors * (Device::is_host ? 1 : 64);
-    const int32_t most = fewest * (Device::is_host ? 512 : 16);  // Later leaves may be dearer.
-    for (int32_t done = 0, size = fewest; done < leaves;) {
-      pause(int64_t{done} * fanout);
+    const int64_t filling = per_leaf * device.traits().processors * (Device::is_host ? 1 : 64);
+    const int64_t fewest = progress_ ? smaller(filling, room) : room;
+    // Later items may be dearer.
+    const int64_t most = clamp<int64_t>(filling * (Device::is_host ? 512 : 16), fewest, room);
+    for (int64_t done = 0, size = fewest; done < items;) {
       const auto start = Clock::now();
-      size = smaller(size, leaves - done);
-      walk(label, task, {done, size});
-      device.wait();
+      size = smaller(size, items - done);
+      work(done, size);
+      if (progress_) device.wait();
       done += size;
       const bool was_quick = Clock::now() - start < std::chrono::milliseconds(50);
       size = clamp(was_quick ? 2 * size : size / 2, fewest, most);
@@ -152,7 +163,8 @@ class Run {
 
   [[noreturn]] void refuse() const {
     fail(device.traits().call, "a point would reach more than ", static_cast<int64_t>(most_images),
-         " periodic images; its distances are too long for so small a cell");
+         " periodic images; its distances are too long for so small a cell. If rounding makes "
+         "them so, wrap the points into the cell, or give them in double");
   }
 
   /// Both sets share one window, so that either both are wrapped or neither is.

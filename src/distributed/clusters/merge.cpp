@@ -125,14 +125,18 @@ class Merge {
     });
     if (ranks_.agree({}, std::ssize(pairs)) == 0) return;
     const std::vector<int64_t> counts = ranks_.gather(std::ssize(pairs));
-    if (const int64_t all = offsets_of(counts).back(); all > max_rows) {
-      fail(ranks_.call(), "groups cross between ranks in ", all, " places; there may be ", max_rows,
-           ", so give each rank a compact domain");
+    const int64_t total = offsets_of(counts).back();
+    if (total > max_rows) {
+      fail(ranks_.call(), "groups cross between ranks in ", total, " places; there may be ",
+           max_rows, ", so give each rank a compact domain");
     }
-    pairs = ranks_.gather(pairs, counts);
+    std::vector<Pair> all;
+    ranks_.attempt([&] { all.resize(total); });
+    ranks_.agree();
+    ranks_.gather(pairs, counts, all);
     ranks_.attempt([&] {
       Synonyms synonyms;
-      for (const Pair& pair : pairs) synonyms.add(pair);
+      for (const Pair& pair : all) synonyms.add(pair);
       for (int64_t& name : names_) name = synonyms.least(name);
     });
   }
