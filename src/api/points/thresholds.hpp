@@ -23,6 +23,10 @@ struct Thresholds {
   double warp_scan_penalty;
   double split_scan_penalty;
   double wide_scan_penalty;  // Above 3 dimensions, for each 3 of them.
+  // What a scan, which meets points in no order, spends more than a tree on each further neighbor.
+  double pairs_per_insertion = 0;
+  // The points from which a cloud's prefix is worth a scan of its own; see prefix_scan.hpp.
+  int32_t prefix_scan_points = 0;
 
   // Queries per processor from which a thread each beats a warp each.
   int32_t scan_packet_queries;
@@ -113,6 +117,8 @@ inline constexpr Thresholds cpu{
     .warp_scan_penalty = 4,
     .split_scan_penalty = 1,
     .wide_scan_penalty = 3.5,
+    .pairs_per_insertion = 40,
+    .prefix_scan_points = 257,
     .scan_packet_queries = 4,
     .tree_packet_queries = 8,
     .wide_packet_queries = 8,

@@ -45,8 +45,8 @@ class Chooser {
     choice.sorts_queries =
         !checked_.is_self_search &&
         (choice.plan.launch == Launch::thread_per_query || has_queries(table_.sorted_queries));
-    choice.scans_prefixes =
-        options_.method == Method::automatic && by_index() && !wants_all() && !is_wide();
+    choice.scans_prefixes = options_.method == Method::automatic && by_index() && !wants_all() &&
+                            !is_wide() && checked_.points.likely_size >= table_.prefix_scan_points;
     choice.packet_budget = packet_budget();
     choice.guess = guess();
     choice.fallback = fallback();
@@ -185,7 +185,9 @@ class Chooser {
     const double filling =
         by_packets ? table_.scan_filling_queries * device_.processors / (by_threads ? 1 : slices())
                    : 0;
-    return std::max(queries, filling / narrow) * size * (dimensions() <= 3 ? narrow : wide);
+    const double insertions = std::clamp<double>(checked_.kept - 1, 0, size) / (by_index() ? 4 : 1);
+    return std::max(queries, filling / narrow) * size * (dimensions() <= 3 ? narrow : wide) +
+           queries * insertions * table_.pairs_per_insertion;
   }
 
   /// For points that fill this many dimensions evenly.
