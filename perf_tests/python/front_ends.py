@@ -78,7 +78,27 @@ def sklearn_rows(count: int) -> Iterator[Row]:
     yield row("`HDBSCAN`", cluster, lambda m: m.HDBSCAN(copy=False).fit(points), count <= 10**5)
 
 
-PEERS = {"scipy": scipy_rows, "sklearn": sklearn_rows}
+def torch_cluster_rows(count: int) -> Iterator[Row]:
+    torch, ours, theirs = map(
+        importlib.import_module, ("torch", "plesio.torch.cluster", "torch_cluster")
+    )
+    torch.set_num_threads(1)
+    points, queries, radius = cloud(count)
+    x, y = torch.tensor(points).float(), torch.tensor(queries).float()
+    batch = torch.arange(count) * 4 // count
+    cases: dict[str, Callable[[Any], Any]] = {
+        "`knn`, k=16": lambda m: m.knn(x, y, 16),
+        "`knn_graph`, k=16, 4 clouds": lambda m: m.knn_graph(x, 16, batch),
+        "`radius`": lambda m: m.radius(x, y, radius),
+        "`radius_graph`, 4 clouds": lambda m: m.radius_graph(x, radius, batch),
+        "`fps`, half but at most 1,000": lambda m: m.fps(x, ratio=min(0.5, 1000 / count)),
+        "`nearest` of at most 1,000": lambda m: m.nearest(x, y[:1000]),
+    }
+    for label, case in cases.items():
+        yield label, partial(case, ours), partial(case, theirs)
+
+
+PEERS = {"scipy": scipy_rows, "sklearn": sklearn_rows, "torch_cluster": torch_cluster_rows}
 
 
 def cell(ours: Call, theirs: Call | None, seconds: float) -> str:

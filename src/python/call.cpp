@@ -1,5 +1,7 @@
 #include "python/call.hpp"
 
+#include <algorithm>
+
 #include <memory>
 #include <utility>
 
@@ -34,6 +36,25 @@ Borrowed::Borrowed(nb::ndarray<nb::ro> tensor) : owner(std::move(tensor)) {
                       owner.device_type() == nb::device::cuda_managed::value;
   host_accessible = !device_accessible;
   writable = true;  // The package passes only arrays of its own as results.
+}
+
+Borrowed Borrowed::rows(int64_t begin, int64_t end) const {
+  if (!given()) return *this;
+  end = std::clamp<int64_t>(end, 0, extent[0]);
+  begin = std::clamp<int64_t>(begin, 0, end);
+  Borrowed part = *this;
+  part.data =
+      static_cast<std::byte*>(data) + begin * stride[0] * static_cast<int64_t>(owner.itemsize());
+  part.extent[0] = end - begin;
+  return part;
+}
+
+ProgressCallback progress_through(const nb::callable& report) {
+  return [&report](const Progress& now) {
+    const nb::gil_scoped_acquire gil;
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    report(now.stage, now.done, now.total);
+  };
 }
 
 Gate*& gate() {

@@ -30,6 +30,9 @@ struct Borrowed : Array {
   Borrowed() = default;
   explicit Borrowed(nb::ndarray<nb::ro> tensor);
 
+  /// A part of its first axis, cut to what it has.
+  Borrowed rows(int64_t begin, int64_t end) const;
+
   nb::ndarray<nb::ro> owner;
 };
 
@@ -71,11 +74,9 @@ Gate*& gate();
 /// Runs `work` without the GIL, inside the gate.
 void without_gil(const std::function<void()>& work);
 
-/// As a progress callback, lets Ctrl-C cancel a long call.
-inline void check_signals(const Progress& /*progress*/) {
-  const nb::gil_scoped_acquire gil;
-  if (PyErr_CheckSignals() != 0) throw nb::python_error();
-}
+/// Lets Ctrl-C cancel a long call, and calls `report(stage, done, total)`. It refers to its
+/// argument.
+ProgressCallback progress_through(const nb::callable& report);
 
 /// Calls `body` with a zero of the precision.
 template <class Body>

@@ -13,14 +13,9 @@ struct Cloud {
   /// Calls `body(api, device, options)` with a ClusterApi for the place and the precision.
   template <class Body>
   void run(const char* call, const Body& body) const {
-    ProgressCallback report;
-    if (place.gpu >= 0 || !progress.is_none()) {
-      report = [this](const Progress& now) {
-        check_signals(now);
-        const nb::gil_scoped_acquire gil;
-        if (!progress.is_none()) progress(now.stage, now.done, now.total);
-      };
-    }
+    // Reports cut a search into slices, and a CPU sees Ctrl-C without them.
+    const ProgressCallback report =
+        place.gpu >= 0 || is_watched ? progress_through(progress) : nullptr;
     Call(place, call).run([&](const auto& on) {
       with_precision(is_wide(points), [&](auto zero) {
         body(ClusterApi<DeviceOf<decltype(on)>, decltype(zero)>(), on.device,
@@ -33,7 +28,8 @@ struct Cloud {
   Borrowed points;
   Cell cell;
   std::vector<double> box;
-  nb::object progress;
+  nb::callable progress;
+  bool is_watched;
 };
 
 HierarchyOptions with_min_points(const ClusterOptions& options, int64_t min_points) {
@@ -93,8 +89,7 @@ void bin(const Cloud& cloud, const Borrowed& queries, const std::vector<double>&
 
 void define_clusters(nb::module_& module) {
   nb::class_<Cloud>(module, "Cloud")
-      .def(nb::init<Place, Borrowed, Cell, std::vector<double>, nb::object>(), nb::arg(), nb::arg(),
-           nb::arg(), nb::arg(), nb::arg().none())
+      .def(nb::init<Place, Borrowed, Cell, std::vector<double>, nb::callable, bool>())
       .def("link", link, nb::arg(), nb::arg(), nb::arg().none(), nb::arg())
       .def("span", span)
       .def("condense", condense)

@@ -12,14 +12,14 @@ using Api = IvfApi<DeviceOf<On>>;
 
 void kmeans(const Place& place, const Borrowed& vectors, int64_t k, int iterations,
             int64_t samples_per_centroid, uint64_t seed, const Borrowed& start, bool spherical,
-            const nb::callable& reserve) {
+            const nb::callable& reserve, const nb::callable& progress) {
   Call(place, "plesio.kmeans").run([&](const auto& on) {
     const KMeansOptions options{.iterations = iterations,
                                 .samples_per_centroid = samples_per_centroid,
                                 .seed = seed,
                                 .start = start,
                                 .spherical = spherical,
-                                .progress = check_signals,
+                                .progress = progress_through(progress),
                                 .workspace = on.workspace};
     Api<decltype(on)>::kmeans(on.device, vectors, k, options, [&] {
       const std::vector<void*> found = reserve_arrays(reserve, k);
@@ -43,14 +43,14 @@ std::unique_ptr<Ivf> copy(const Ivf& self, const Place& place) {
 
 void train(Ivf& self, const Place& place, const Borrowed& vectors, const Borrowed& centroids,
            int centroid_iterations, int codebook_iterations, int64_t samples_per_centroid,
-           uint64_t seed) {
+           uint64_t seed, const nb::callable& progress) {
   self.change(place, "plesio.IvfPqIndex.train", [&](const auto& on, IvfStore& store) {
     const TrainOptions options{.centroids = centroids,
                                .centroid_iterations = centroid_iterations,
                                .codebook_iterations = codebook_iterations,
                                .samples_per_centroid = samples_per_centroid,
                                .seed = seed,
-                               .progress = check_signals,
+                               .progress = progress_through(progress),
                                .workspace = on.workspace};
     Api<decltype(on)>::train(on.device, store, vectors, options);
   });
@@ -63,10 +63,11 @@ void copy_centroids(const Ivf& self, const Place& place, const Borrowed& to) {
   });
 }
 
-void add(Ivf& self, const Place& place, const Borrowed& vectors, const Borrowed& ids) {
+void add(Ivf& self, const Place& place, const Borrowed& vectors, const Borrowed& ids,
+         const nb::callable& progress) {
   self.change(place, "plesio.IvfPqIndex.add", [&](const auto& on, IvfStore& store) {
     Api<decltype(on)>::add(on.device, store, vectors, ids,
-                           {.progress = check_signals, .workspace = on.workspace});
+                           {.progress = progress_through(progress), .workspace = on.workspace});
   });
 }
 

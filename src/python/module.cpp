@@ -11,11 +11,16 @@ namespace plesio::python {
 namespace {
 
 void define_arrays(nb::module_& module) {
-  nb::class_<Borrowed>(module, "Array").def(nb::init<>()).def(nb::init<nb::ndarray<nb::ro>>());
+  nb::class_<Borrowed>(module, "Array")
+      .def(nb::init<>())
+      .def(nb::init<nb::ndarray<nb::ro>>())
+      .def("rows", &Borrowed::rows);
   nb::class_<Place>(module, "Place").def(nb::init<int, std::uintptr_t, nb::callable>());
   nb::class_<Cell>(module, "Cell")
       .def(nb::init<>())
       .def(nb::init<std::array<Cell::Vector, 3>, std::array<bool, 3>>())
+      .def_ro("vectors", &Cell::vectors)
+      .def_ro("periodic", &Cell::periodic)
       .def_prop_ro("is_periodic", &Cell::is_periodic);
   nb::enum_<Method>(module, "Method")
       .value("automatic", Method::automatic)

@@ -11,12 +11,23 @@
 namespace plesio::python {
 namespace {
 
+/// `bounds` are the lengths of a batch, or the offsets of clouds that share their rows.
+PointSet clouds_of(const Array& coordinates, const Array& bounds) {
+  PointSet set{.coordinates = coordinates};
+  (coordinates.rank == 2 ? set.offsets : set.lengths) = bounds;
+  return set;
+}
+
+bool has_bounds(const PointSet& set) {
+  return set.lengths.given() || set.offsets.given();
+}
+
 /// What to look for, around any queries.
 struct Criteria {
-  PointRequest request(const Array& queries, const Array& lengths, int64_t k,
+  PointRequest request(const Array& queries, const Array& bounds, int64_t k,
                        Workspace* workspace) const {
     PointRequest request{.kind = kind,
-                         .queries = {.coordinates = queries, .lengths = lengths},
+                         .queries = clouds_of(queries, bounds),
                          .k = k,
                          .radius = radius,
                          .options = {.exclude_self = exclude_self,
@@ -55,7 +66,7 @@ SearchTarget<Scalar> target_in(const Stored& stored) {
   return {.is_index = true, .index = std::get<std::shared_ptr<StoredPoints<Scalar>>>(stored).get()};
 }
 
-/// 32-bit integers [...][k][3] as Shifts [...][k], given flat, since an Array has at most 3 axes.
+/// 32-bit integers [...][3 k] as Shifts [...][k]. An Array has at most 3 axes.
 Array as_shifts(const Array& flat, const Array& indices) {
   if (!flat.given()) return {};
   Array shifts = indices;
@@ -67,17 +78,17 @@ Array as_shifts(const Array& flat, const Array& indices) {
 /// Whether a search has more to check than its points.
 template <class Scalar>
 bool has_values(const SearchTarget<Scalar>& target, const PointRequest& request) {
-  return target.points.lengths.given() || request.queries.lengths.given() ||
+  return has_bounds(target.points) || has_bounds(request.queries) ||
          Access::per_query(request.radius).given() ||
          (target.index != nullptr && target.index->boundary.cell.is_periodic());
 }
 
 template <class On, class Scalar>
 void find_neighbors(const On& on, const SearchTarget<Scalar>& target, const Criteria& criteria,
-                    const Array& queries, const Array& lengths, const NeighborViews& results,
+                    const Array& queries, const Array& bounds, const NeighborViews& results,
                     bool may_wait) {
   const int64_t k = results.indices.extent[results.indices.rank - 1];
-  const PointRequest request = criteria.request(queries, lengths, k, on.workspace);
+  const PointRequest request = criteria.request(queries, bounds, k, on.workspace);
   PointApi<DeviceOf<On>, Scalar>::find_neighbors(
       on.device, target, request, [&](const CheckedRequest&) { return results; },
       reporting_for(on, may_wait && has_values(target, request)),
@@ -85,34 +96,34 @@ void find_neighbors(const On& on, const SearchTarget<Scalar>& target, const Crit
 }
 
 void search(const Place& place, const Criteria& criteria, const Borrowed& points,
-            const Borrowed& point_lengths, const Borrowed& queries, const Borrowed& query_lengths,
+            const Borrowed& point_bounds, const Borrowed& queries, const Borrowed& query_bounds,
             const Borrowed& indices, const Borrowed& distances, const Borrowed& counts,
             bool may_wait) {
   const char* call = criteria.kind == SearchKind::knn ? "plesio.knn" : "plesio.ball_query";
   Call(place, call).run([&](const auto& on) {
     with_precision(is_wide(points), [&](auto zero) {
-      const SearchTarget<decltype(zero)> target{{.coordinates = points, .lengths = point_lengths}};
-      find_neighbors(on, target, criteria, queries, query_lengths, {indices, distances, counts},
+      const SearchTarget<decltype(zero)> target{clouds_of(points, point_bounds)};
+      find_neighbors(on, target, criteria, queries, query_bounds, {indices, distances, counts},
                      may_wait);
     });
   });
 }
 
-void farthest_points(const Place& place, const Borrowed& points, const Borrowed& lengths,
+void farthest_points(const Place& place, const Borrowed& points, const Borrowed& bounds,
                      const Borrowed& counts, const Borrowed& starts, const Borrowed& indices,
                      bool may_wait) {
-  const bool has_values = lengths.given() || counts.given() || starts.given();
+  const bool has_values = bounds.given() || counts.given() || starts.given();
   Call(place, "plesio.farthest_points").run([&](const auto& on) {
     with_precision(is_wide(points), [&](auto zero) {
       sample_farthest<decltype(zero)>(
-          on.device, {.coordinates = points, .lengths = lengths}, indices.extent[indices.rank - 1],
+          on.device, clouds_of(points, bounds), indices.extent[indices.rank - 1],
           {.counts = counts, .starts = starts, .workspace = on.workspace}, {.indices = indices},
           reporting_for(on, may_wait && has_values));
     });
   });
 }
 
-void rebuild(Index& self, const Place& place, const Borrowed& points, const Borrowed& lengths,
+void rebuild(Index& self, const Place& place, const Borrowed& points, const Borrowed& bounds,
              const Cell& cell, const std::vector<double>& box, Method method) {
   const Boundary boundary = box.empty() ? Boundary(cell) : Boundary(PeriodicBox{box});
   self.change(place, "plesio.PointIndex", [&](const auto& on, Stored& stored) {
@@ -122,22 +133,32 @@ void rebuild(Index& self, const Place& place, const Borrowed& points, const Borr
       auto& kept = std::get<std::shared_ptr<StoredPoints<Scalar>>>(next);
       kept = std::get<std::shared_ptr<StoredPoints<Scalar>>>(stored);
       PointApi<DeviceOf<decltype(on)>, Scalar>::store(
-          on.device, {.coordinates = points, .lengths = lengths}, boundary,
-          {.method = method, .workspace = on.workspace},
-          reporting_for(on, !kept || lengths.given()), kept);
+          on.device, clouds_of(points, bounds), boundary,
+          {.method = method, .workspace = on.workspace}, reporting_for(on, !kept || bounds.given()),
+          kept);
       stored = next;
     });
   });
 }
 
+/// Packed rows, of which those outside any cloud hold nothing.
+void copy_points(const Index& self, const Place& place, const Borrowed& to) {
+  self.read(place, "plesio.PointIndex", [&](const auto& on, const Stored& stored) {
+    with_precision(is_wide(to), [&](auto zero) {
+      on.base.copy(to.data, target_in<decltype(zero)>(stored).index->clouds.data,
+                   to.extent[0] * to.stride[0] * sizeof(zero));
+    });
+  });
+}
+
 void search_index(const Index& self, const Place& place, const Criteria& criteria,
-                  const Borrowed& queries, const Borrowed& lengths, const Borrowed& indices,
+                  const Borrowed& queries, const Borrowed& bounds, const Borrowed& indices,
                   const Borrowed& distances, const Borrowed& shifts) {
   const char* call =
       criteria.kind == SearchKind::knn ? "plesio.PointIndex.knn" : "plesio.PointIndex.ball_query";
   self.read(place, call, [&](const auto& on, const Stored& stored) {
     with_precision(is_wide(distances), [&](auto zero) {
-      find_neighbors(on, target_in<decltype(zero)>(stored), criteria, queries, lengths,
+      find_neighbors(on, target_in<decltype(zero)>(stored), criteria, queries, bounds,
                      {.indices = indices,
                       .squared_distances = distances,
                       .shifts = as_shifts(shifts, indices)},
@@ -147,13 +168,13 @@ void search_index(const Index& self, const Place& place, const Criteria& criteri
 }
 
 void radius_search(const Index& self, const Place& place, const Criteria& criteria,
-                   const Borrowed& queries, const Borrowed& lengths, bool is_double,
+                   const Borrowed& queries, const Borrowed& bounds, bool is_double,
                    const nb::callable& reserve) {
   self.read(place, "plesio.PointIndex.radius_search", [&](const auto& on, const Stored& stored) {
     with_precision(is_double, [&](auto zero) {
       using Scalar = decltype(zero);
       const SearchTarget<Scalar> target = target_in<Scalar>(stored);
-      const PointRequest request = criteria.request(queries, lengths, 0, on.workspace);
+      const PointRequest request = criteria.request(queries, bounds, 0, on.workspace);
       const auto reserve_matches = [&](const CheckedRequest& checked, int64_t count) {
         const std::vector<void*> arrays =
             reserve_arrays(reserve, count, checked.queries.rows, checked.is_periodic);
@@ -168,12 +189,12 @@ void radius_search(const Index& self, const Place& place, const Criteria& criter
 }
 
 void count(const Index& self, const Place& place, const Criteria& criteria, const Borrowed& queries,
-           const Borrowed& lengths, bool is_double, int64_t at_most, const Borrowed& counts) {
+           const Borrowed& bounds, bool is_double, int64_t at_most, const Borrowed& counts) {
   self.read(place, "plesio.PointIndex.count", [&](const auto& on, const Stored& stored) {
     with_precision(is_double, [&](auto zero) {
       using Scalar = decltype(zero);
       const SearchTarget<Scalar> target = target_in<Scalar>(stored);
-      PointRequest request = criteria.request(queries, lengths, 0, on.workspace);
+      PointRequest request = criteria.request(queries, bounds, 0, on.workspace);
       request.at_most = at_most;
       PointApi<DeviceOf<decltype(on)>, Scalar>::count(
           on.device, target, request, [&](const CheckedRequest&) { return Array(counts); },
@@ -197,13 +218,18 @@ void define_points(nb::module_& module) {
       .value("linf", Norm::linf);
   nb::class_<Criteria>(module, "Criteria")
       .def(nb::init<SearchKind, double, const Borrowed&, bool, Keep, Method, bool, bool, Norm, bool,
-                    int32_t, double>());
+                    int32_t, double>())
+      .def("rows", [](Criteria criteria, int64_t begin, int64_t end) {
+        criteria.radii = criteria.radii.rows(begin, end);
+        return criteria;
+      });
   module.def("search", search);
   module.def("farthest_points", farthest_points);
 
   nb::class_<Index> index(module, "PointIndex");
   index.def(nb::init<>())
       .def("rebuild", rebuild)
+      .def("copy_points", copy_points)
       .def("search", search_index)
       .def("radius_search", radius_search)
       .def("count", count);

@@ -129,7 +129,7 @@ def test_progress_is_told_and_can_cancel(kind, rng):
         (lambda x: plesio.hdbscan(x, 1), ValueError, "min_cluster_size is 1"),
         (lambda x: plesio.hdbscan(x[None], 2), ValueError, r"must be \[N, D\]"),
         (lambda x: plesio.hdbscan(np.zeros((4, 17)), 2), ValueError, "at most 16"),
-        (lambda x: plesio.hdbscan(x, 2, progress=True), TypeError, "progress is True"),
+        (lambda x: plesio.hdbscan(x, 2, progress="bar"), TypeError, "progress is 'bar'"),
         (lambda x: plesio.spanning_tree(x, periodic=True), ValueError, "need a cell"),
         (lambda x: plesio.spanning_tree(x, cell=x[1], box=x[1]), ValueError, "a cell and a box"),
         (lambda x: plesio.pair_histogram(x, None, 10), TypeError, "edges is 10"),

@@ -183,7 +183,7 @@ def test_flags_that_could_be_those_of_structures(device, rng, axes):
 
 
 BAD_SYSTEMS = [
-    ({"positions": torch.zeros(2, 3).long()}, TypeError, "dtype of positions"),
+    ({"positions": torch.zeros(2, 3).bool()}, TypeError, "dtype of positions"),
     ({"positions": torch.zeros(1, 2, 3)}, ValueError, "shape of positions"),
     ({"positions": torch.zeros(2, 4)}, ValueError, "1 to 3 coordinates"),
     ({"positions": torch.tensor([[0.0], [torch.nan]])}, plesio.Error, "finite"),

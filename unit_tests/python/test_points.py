@@ -147,7 +147,7 @@ CLOUD, BATCH = np.zeros((4, 3), np.float32), np.zeros((2, 4, 3), np.float32)
 @pytest.mark.parametrize(
     ("points", "queries", "options", "error", "cause"),
     [
-        (CLOUD.astype(int), CLOUD, {}, TypeError, "dtype of points is int64"),
+        (CLOUD.astype(bool), CLOUD, {}, TypeError, "dtype of points is bool"),
         (CLOUD, CLOUD.astype(complex), {}, TypeError, "dtype of queries is complex128"),
         (CLOUD[0], CLOUD, {}, ValueError, r"shape of points is \(3,\)"),
         (CLOUD, CLOUD[0], {}, ValueError, r"queries is \(3,\)"),

@@ -181,3 +181,9 @@ def test_the_cluster_examples_draw(tmp_path, example, data, words):
     path, picture = Path(os.environ["PLESIO_DATA_DIR"], data), tmp_path / "picture.png"
     assert words in run(EXAMPLES / example, path, "--output", picture)
     assert len(np.unique(image.imread(picture).reshape(-1, 4), axis=0)) > 100
+
+
+def test_the_pytorch_geometric_example_learns():
+    pytest.importorskip("torch_geometric")
+    accuracy = run(EXAMPLES / "classify_shapes.py").split()[-1]
+    assert float(accuracy.rstrip("%")) >= 90

@@ -241,3 +241,12 @@ def test_results_are_of_the_kind_of_the_data(rng, kind):
         lambda t: t.sparse_distance_matrix(t, 0.1, output_type="dict"),
     ]:
         assert call(pickle.loads(pickle.dumps(ours))) == call(host)
+
+
+@pytest.mark.parametrize("dimensions", [2, 3])
+@pytest.mark.parametrize("scale", [1, 2.0**-400, 2.0**400])
+def test_pairs_among_many_points(dimensions, scale):
+    data = np.random.default_rng(0).integers(60, size=(2500, dimensions)) * float(scale)
+    for r in (0, 2 * scale, 5 * scale):
+        found, expected = (tree.query_pairs(r, output_type="ndarray") for tree in both(data))
+        assert_array_equal(found, np.unique(expected, axis=0))

@@ -194,8 +194,8 @@ def test_refusals_change_nothing(kind, vectors, tmp_path):
     flat, ivf = plesio.FlatIndex(16), plesio.IvfPqIndex(16, 4, 4)
     with pytest.raises(ValueError, match="have 3 components but the index has 16"):
         flat.add(kind(vectors[:, :3]))
-    with pytest.raises(TypeError, match="dtype of vectors is int64"):
-        flat.add(kind(vectors.astype(int)))
+    with pytest.raises(TypeError, match="dtype of vectors is bool"):
+        flat.add(kind(vectors.astype(bool)))
     with pytest.raises(plesio.Error, match="at least 256"):
         ivf.train(kind(vectors[:100]))
     with pytest.raises(plesio.Error, match="train"):

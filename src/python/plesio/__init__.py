@@ -1,8 +1,9 @@
-"""Exact neighbor search for NumPy, PyTorch and CuPy.
+"""Exact neighbor search for NumPy, PyTorch, CuPy and JAX.
 
 Every call takes the caller's arrays without copying them, runs on their device and current stream,
-and returns arrays of the same kind. `plesio.torch` has replacements for PyTorch3D's functions and
-the edges of learned potentials, and `plesio.ase` has ASE's neighbor list.
+and returns arrays of the same kind. `plesio.torch` has replacements for the functions of PyTorch3D
+and torch_cluster, and the edges of learned potentials. `plesio.scipy`, `plesio.sklearn` and
+`plesio.ase` replace the searches of their namesakes.
 """
 
 import atexit
@@ -99,6 +100,6 @@ os.register_at_fork(
 
 
 def __getattr__(name: str) -> ModuleType:
-    if name in ("ase", "torch"):
+    if name in ("ase", "scipy", "sklearn", "torch"):
         return importlib.import_module(f".{name}", __name__)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

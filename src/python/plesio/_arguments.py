@@ -17,6 +17,8 @@ Method: TypeAlias = Literal["automatic", "brute_force", "tree", "gemm"]
 
 MOST_ROWS = 2**31 - 1
 REALS = ("float32", "float64", "float16", "bfloat16")
+WIDE_INTEGERS = ("int32", "uint32", "int64", "uint64")
+INTEGERS = ("int8", "uint8", "int16", "uint16", *WIDE_INTEGERS)
 
 EnumType = TypeVar("EnumType", bound=Enum)
 
@@ -58,14 +60,17 @@ def _require_readable(name: str, number: Any) -> None:
 
 
 def precision(**arrays: Array) -> str:
-    """The type in which these arrays are searched."""
+    """The type in which these arrays are searched. Integers of 32 bits or more need float64."""
     widest = "float32"
     for name, array in arrays.items():
         dtype = dtype_of(array)
-        if dtype not in REALS:
-            raise TypeError(f"the dtype of {name} is {dtype}; it must be one of {', '.join(REALS)}")
-        if dtype == "float64":
-            widest = dtype
+        if dtype not in REALS and dtype not in INTEGERS:
+            raise TypeError(
+                f"the dtype of {name} is {dtype}; it must be an integer type, or one of "
+                f"{', '.join(REALS)}"
+            )
+        if dtype == "float64" or dtype in WIDE_INTEGERS:
+            widest = "float64"
     return widest
 
 
@@ -77,7 +82,7 @@ def require_axes(name: str, array: Array, *layouts: str) -> None:
 
 
 def reals(place: Place, name: str, values: Any, dtype: str, owner: str, *layouts: str) -> Array:
-    """Floating-point values as `dtype`; None for None."""
+    """Real numbers as `dtype`; None for None."""
     if values is None:
         return None
     array = place.adopt(name, values, owner)

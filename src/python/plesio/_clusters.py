@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from . import _core
 from ._arguments import box_lengths, cells, count, precision, real, reals
 from ._eager import eager
 from ._kinds import is_array
 from ._places import Array, Place, place_of, to_numpy
+from ._progress import Progress, report_for
 from ._search import Squared, split_squared
-
-Progress: TypeAlias = Callable[[str, int, int], object]
 
 
 class Groups(NamedTuple):
@@ -47,11 +46,9 @@ class _Cloud:
         cell: Any,
         periodic: Any,
         box: Any,
-        progress: Progress | None,
+        progress: Progress,
         queries: Any = None,
     ) -> None:
-        if progress is not None and not callable(progress):
-            raise TypeError(f"progress is {progress!r}; it must take (stage, done, total)")
         self.place: Place = place_of(points if is_array(points) else queries)
         given = {"points": self.place.adopt("points", points, "queries")}
         if queries is not None:
@@ -67,7 +64,8 @@ class _Cloud:
             self.place.borrow(points),
             cells(cell, periodic)[0],
             () if box is None else box_lengths(box),
-            progress,
+            report_for(progress),
+            progress is not None and progress is not False,
         )
 
     def groups(self, find: Callable[[Any], None], details: bool, extra: str = "") -> Array | Groups:
@@ -98,7 +96,7 @@ def friends_of_friends(
     periodic: Any = None,
     box: Any = None,
     details: bool = False,
-    progress: Progress | None = None,
+    progress: Progress = None,
 ) -> Array | Groups:
     """Groups the points that chains of steps with d² <= link² connect.
 
@@ -109,7 +107,8 @@ def friends_of_friends(
         link: The longest step.
         cell: As for `PointIndex`, as are `periodic` and `box`.
         details: Returns `Groups` in place of the labels alone.
-        progress: Is called with (stage, done, total) now and then. An exception from it cancels.
+        progress: True shows a bar. A function is called with (stage, done, total) now and then,
+            and an exception from it cancels the call.
 
     Returns:
         int64 labels [N], from 0 in the order of each group's least index, and -1 for noise.
@@ -130,7 +129,7 @@ def dbscan(
     periodic: Any = None,
     box: Any = None,
     details: bool = False,
-    progress: Progress | None = None,
+    progress: Progress = None,
 ) -> Array | Groups:
     """Groups the core points as friends, and gives each other point to its nearest core point.
 
@@ -158,7 +157,7 @@ def hdbscan(
     periodic: Any = None,
     box: Any = None,
     details: bool = False,
-    progress: Progress | None = None,
+    progress: Progress = None,
 ) -> Array | Groups:
     """Finds the most stable groups over all radii, by excess of mass.
 
@@ -184,7 +183,7 @@ def spanning_tree(
     cell: Any = None,
     periodic: Any = None,
     box: Any = None,
-    progress: Progress | None = None,
+    progress: Progress = None,
 ) -> SpanningTree:
     """Finds the minimum spanning tree of the finite points.
 
@@ -215,7 +214,7 @@ def pair_histogram(
     cell: Any = None,
     periodic: Any = None,
     box: Any = None,
-    progress: Progress | None = None,
+    progress: Progress = None,
 ) -> Array:
     """Counts the pairs with edges[b]² <= d² < edges[b + 1]². Every periodic image is a pair.
 

@@ -8,6 +8,9 @@ import sys
 from collections.abc import Callable, Iterable
 from typing import Any, ParamSpec, TypeVar
 
+from ._foreign import Visit, exported, holds_foreign
+from ._kinds import is_array
+
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 Class = TypeVar("Class", bound=type)
@@ -15,12 +18,21 @@ Class = TypeVar("Class", bound=type)
 
 def eager(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """Decorates such a call."""
+    is_method = "." in function.__qualname__
 
     def guarded(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
         sources = tracked((*arguments, *keywords.values()))
         return refuse_gradients(function.__qualname__, function(*arguments, **keywords), sources)
 
     def call(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
+        owner = arguments[0] if is_method else None
+        given = (*arguments, *keywords.values()) if keywords else arguments
+        if holds_foreign(given) or _inherits_namespace(owner, given):
+            visited: Result = _visit(plain, owner, arguments, keywords)
+            return visited
+        return plain(*arguments, **keywords)
+
+    def plain(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
         if "torch" not in sys.modules:
             return function(*arguments, **keywords)
         if "torch._dynamo" not in sys.modules:
@@ -31,8 +43,26 @@ def eager(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
         return result
 
     # torch.compile counts its attempts for each code object, and warns after a few.
-    call.__code__ = call.__code__.replace(co_name=function.__name__)
+    for own in (call, plain):
+        own.__code__ = own.__code__.replace(co_name=function.__name__)
     return functools.wraps(function)(call)
+
+
+def _inherits_namespace(owner: Any, given: tuple[Any, ...]) -> bool:
+    """An index that was made of foreign arrays returns such, unless it is given others."""
+    return hasattr(owner, "_namespace") and not any(map(is_array, given))
+
+
+def _visit(function: Any, owner: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+    visit = Visit()
+    named = {name: visit.enter(value) for name, value in keywords.items()}
+    result = function(*map(visit.enter, arguments), **named)
+    namespace = visit.namespace or getattr(owner, "_namespace", None)
+    if namespace is None:
+        return result
+    if owner is not None and result is None:
+        owner._namespace = namespace
+    return exported(result, namespace)
 
 
 def eager_methods(cls: Class) -> Class:

@@ -60,6 +60,13 @@ class FlatIndex(VectorIndex[_core.FlatIndex]):
         index._load(path, device)
         return index
 
+    def _arguments(self) -> dict[str, Any]:
+        return {"dimensions": self.dimensions, "metric": self.metric, "storage": self.storage}
+
+    def add(self, vectors: Array, ids: Array | None = None) -> None:
+        """Copies finite vectors [N, D] in. By default, ids count on from the largest so far."""
+        self._add(vectors, ids)
+
     @property
     def storage(self) -> str:
         """The precision in which it keeps vectors."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from . import _core
-from ._arguments import precision, real
+from ._arguments import REALS, precision, real
 from ._eager import eager, tracked
 from ._kinds import is_tensor
 from ._places import Array, Place, dtype_of, place_of
@@ -51,7 +51,8 @@ def product_dtype(a: Array, x: Array, y: Array | None) -> str:
     if a.ndim != 2 or x.shape != a.shape[1:] or (y is not None and y.shape != a.shape[:1]):
         shapes = ", ".join(f"{name} {tuple(array.shape)}" for name, array in arrays.items())
         raise ValueError(f"the shapes are {shapes}; they must be a [M, N], x [N] and y [M]")
-    return dtype_of(a) if all(array.dtype == a.dtype for array in arrays.values()) else widest
+    is_uniform = all(array.dtype == a.dtype for array in arrays.values())
+    return dtype_of(a) if is_uniform and dtype_of(a) in REALS else widest
 
 
 def multiply(place: Place, a: Any, x: Any, y: Any, alpha: float, beta: float) -> Array:

@@ -8,6 +8,7 @@ from . import _core
 from ._arguments import choice, count
 from ._eager import eager, eager_methods
 from ._places import Array, place_of
+from ._progress import Progress, report_for
 from ._rounding import check_vectors
 from ._vector_index import (
     Path,
@@ -40,6 +41,7 @@ def kmeans(
     seed: int = 0,
     start: Array | None = None,
     spherical: bool = False,
+    progress: Progress = None,
 ) -> Clusters:
     """Groups finite vectors [N, D] around k centroids, with the same bits on every device.
 
@@ -49,6 +51,8 @@ def kmeans(
             default it tries 256, and takes all vectors if that sample has missed something.
         start: [k, D] centroids to start from. By default, from a parallel form of k-means++.
         spherical: Keeps centroids at unit length, and assigns by inner product.
+        progress: True shows a bar. A function is called with (stage, done, total) now and then,
+            and an exception from it cancels the call.
     """
     place = place_of(vectors)
     k = count("k", k)
@@ -71,6 +75,7 @@ def kmeans(
         place.borrow(vectors_on(place, "start", start, "vectors")),
         bool(spherical),
         reserve,
+        report_for(progress),
     )
     return Clusters(found[0], place.cast(found[1], "int64"))
 
@@ -115,6 +120,10 @@ class IvfPqIndex(VectorIndex[_core.IvfPqIndex]):
         index._load(path, device)
         return index
 
+    def _arguments(self) -> dict[str, Any]:
+        names = ("dimensions", "lists", "subquantizers", "bits", "metric")
+        return {name: getattr(self, name) for name in names}
+
     @property
     def lists(self) -> int:
         """The number of centroids."""
@@ -151,12 +160,14 @@ class IvfPqIndex(VectorIndex[_core.IvfPqIndex]):
         codebook_iterations: int = 25,
         samples_per_centroid: int = 256,
         seed: int = 0,
+        progress: Progress = None,
     ) -> None:
         """Learns centroids and codebooks from vectors like those to come, and adds none of them.
 
         Args:
             centroids: [lists, D], to use as they are. By default, they come from `kmeans`.
             samples_per_centroid: It samples at most this many for each centroid or codeword.
+            progress: As for `kmeans`.
         """
         with self._settling("vectors", vectors) as place:
             rows = checked_vectors_on(
@@ -170,7 +181,12 @@ class IvfPqIndex(VectorIndex[_core.IvfPqIndex]):
                 count("codebook_iterations", codebook_iterations),
                 count("samples_per_centroid", samples_per_centroid),
                 count("seed", seed, LARGEST_SEED),
+                report_for(progress),
             )
+
+    def add(self, vectors: Array, ids: Array | None = None, *, progress: Progress = None) -> None:
+        """Encodes finite vectors [N, D]. By default, ids count on from the largest so far."""
+        self._add(vectors, ids, report_for(progress))
 
     def search(
         self,

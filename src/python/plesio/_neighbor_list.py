@@ -9,6 +9,7 @@ from ._arguments import cells, choice, count, integers, precision, real, reals
 from ._eager import eager_methods, refuse_gradients, tracked
 from ._places import NUMPY, Array, Place, place_of, to_numpy
 from ._recycling import Recycler
+from ._sharing import attached
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -109,32 +110,41 @@ class NeighborList:
         if radii not in (None, "sum", "larger", "own"):
             raise ValueError(f"radii is {radii!r}; it must be 'sum', 'larger' or 'own'")
         self._kept: tuple[int, System] = (0, {})
-        self._options = (
-            0.0 if cutoff is None else real("cutoff", cutoff),
-            choice("radii", "none" if radii is None else radii, _core.Radii),
-            [] if table is None else table.tolist(),
-            real("skin", skin),
-            real("relative_skin", relative_skin),
-            bool(half),
-            bool(strict),
-            bool(sort_rows),
-        )
+        self._options: dict[str, Any] = {
+            "cutoff": None if cutoff is None else real("cutoff", cutoff),
+            "radii": radii,
+            "type_cutoffs": None if table is None else table.tolist(),
+            "skin": real("skin", skin),
+            "relative_skin": real("relative_skin", relative_skin),
+            "half": bool(half),
+            "strict": bool(strict),
+            "sort_rows": bool(sort_rows),
+        }
         self._start()
 
     def _start(self) -> None:
         """Makes what a copy does not share."""
         self._place: Place | None = None
-        self._list = _core.NeighborList(*self._options)
+        cutoff, radii, table, *others = self._options.values()
+        rule = choice("radii", radii or "none", _core.Radii)
+        self._list = _core.NeighborList(cutoff or 0.0, rule, table or [], *others)
         self._cell_sources: list[Any] = []  # The kept cell as it was given, if it requires grad.
         self._recyclers = [Recycler() for _ in Pairs._fields]
 
     def __getstate__(self) -> dict[str, Any]:
-        left_out = ("_place", "_list", "_cell_sources", "_recyclers")
-        return {name: value for name, value in vars(self).items() if name not in left_out}
+        return attached(self, "_place", "_list", "_cell_sources", "_recyclers")
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         self._start()
+
+    def __repr__(self) -> str:
+        given = (
+            f"{name}={value!r}"
+            for name, value in self._options.items()
+            if value or (name, value) == ("cutoff", 0)
+        )
+        return f"{type(self).__name__}({', '.join(given)})"
 
     @property
     def builds(self) -> int:

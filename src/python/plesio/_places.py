@@ -12,6 +12,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from . import _core
+from ._foreign import is_foreign, view_of
 from ._kinds import is_array as is_array
 from ._kinds import is_cupy_array, is_tensor, plain_array, require_plain
 from ._tracing import require_eager
@@ -37,6 +38,8 @@ def _name_of(dtype: np.dtype[Any]) -> str:
 
 def to_numpy(values: Any, name: str = "an argument") -> Any:
     """A copy, of the few values that the library reads on the host. It waits for a GPU."""
+    if is_foreign(values):
+        values = view_of(values)
     if not is_array(values):
         return plain_array(name, values).copy()
     if type(values) is np.ndarray and values.dtype.kind in "biuf":
@@ -53,6 +56,11 @@ class Place(ABC):
     def device(self) -> str:
         return "cpu" if self.gpu == HOST else f"cuda:{self.gpu}"
 
+    @property
+    def named(self) -> Any:
+        """For `place_named`, and for a pickle."""
+        return self.device
+
     def bind(self) -> _core.Place:
         """For one call, on the stream that is current now."""
         return _core.Place(self.gpu, 0 if self.gpu == HOST else self._stream(), self._allocate)
@@ -68,6 +76,8 @@ class Place(ABC):
 
     def adopt(self, name: str, values: Any, owner: str) -> Array:
         """An array of this framework. Lists go to the device, and arrays must be there."""
+        if is_foreign(values):
+            values = view_of(values)
         if is_array(values):
             require_plain(name, values)
             other = place_of(values)
@@ -146,6 +156,10 @@ class OperatorPlace(Place):
         if device.type == "cuda":
             self.gpu = self._torch.cuda.current_device() if device.index is None else device.index
             self._device = self._torch.device("cuda", self.gpu)
+
+    @property
+    def named(self) -> Any:
+        return self._device
 
     def empty(self, shape: tuple[int, ...], dtype: str) -> Array:
         return self._torch.empty(shape, dtype=getattr(self._torch, dtype), device=self._device)

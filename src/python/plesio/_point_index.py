@@ -9,13 +9,23 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from . import _core
-from ._arguments import Method, box_lengths, cells, choice, count, integers, precision, reals
+from ._arguments import Method, box_lengths, cells, choice, count, precision, reals
+from ._cloud_by_cloud import CloudByCloud, cuts_of, joined
 from ._eager import eager_methods, refuse_gradients, tracked
 from ._kinds import is_array
 from ._places import HOST, NO_ARRAY, NUMPY, Array, Place, dtype_of, place_of, to_numpy
 from ._points import Neighbors
-from ._search import CLOUDS, Criteria, Squared, lengths_of, require_queries_for
-from ._sharing import SharedUntilChanged
+from ._search import (
+    CLOUDS,
+    Criteria,
+    Offsets,
+    Squared,
+    bounds_array,
+    bounds_of,
+    lengths_or_offsets,
+    require_queries_for,
+)
+from ._sharing import SharedUntilChanged, attached
 
 _MOST_COUNTED = 2**63 - 1
 
@@ -50,45 +60,55 @@ class _Cell(NamedTuple):
 
     vectors: Any = None
     flags: Any = None
-    bound: _core.Cell = _core.Cell()
     sources: tuple[Any, ...] = ()
     box: tuple[float, ...] = ()
 
     def restated(self, cell: Any, periodic: Any, box: Any) -> _Cell:
         periods = self.box if box is _KEPT else () if box is None else box_lengths(box)
-        restated = self if cell is _KEPT and periodic is _KEPT else self._with_cell(cell, periodic)
-        if periods and restated.vectors is not None:
-            raise ValueError("an index cannot have both a cell and a box; set one to None")
-        return restated._replace(box=periods)
-
-    def _with_cell(self, cell: Any, periodic: Any) -> _Cell:
-        vectors, flags, _, sources, _ = self if cell is not None else _Cell()
+        vectors, flags, sources, _ = self if cell is not None else _Cell()
         if cell is not None and cell is not _KEPT:
             vectors, sources = to_numpy(cell, "cell"), tuple(tracked([cell]))
         if periodic is not _KEPT:
             flags = None if periodic is None else to_numpy(periodic, "periodic")
-        return _Cell(vectors, flags, cells(vectors, flags)[0], sources)
+        if periods and vectors is not None:
+            raise ValueError("an index cannot have both a cell and a box; set one to None")
+        return _Cell(vectors, flags, sources, periods)
+
+    def of_clouds(self, clouds: int) -> list[_core.Cell]:
+        """Only one, if all clouds share it."""
+        counts = [len(self.vectors)] if np.ndim(self.vectors) == 3 else []
+        counts += [len(self.flags)] if np.ndim(self.flags) == 2 else []
+        return cells(self.vectors, self.flags, clouds if max(counts, default=1) != 1 else 1)
 
 
 class _Contents(NamedTuple):
     """Replaced as one, so that an interrupt or another thread never sees half of a rebuild."""
 
-    stored: _core.PointIndex
+    stored: _core.PointIndex | CloudByCloud
     place: Place
     shape: tuple[int, ...]
     dtype: str
-    lengths: Array | None
+    bounds: Any
+    """Its own copy of the lengths or the `Offsets`, or None."""
     cell: _Cell
+    is_periodic: bool
     sources: list[Any]
     """The tensors that require grad among those that it was built from."""
 
 
 class _Queries(NamedTuple):
     contents: _Contents
+    stored: _core.PointIndex | CloudByCloud
     place: Place
     rows: tuple[int, ...]
     coordinates: _core.Array
-    lengths: _core.Array
+    bounds: _core.Array
+
+
+def _clouds(shape: tuple[int, ...], bounds: Any) -> int:
+    if isinstance(bounds, Offsets):
+        return max(len(bounds.values) - 1, 0)
+    return shape[0] if len(shape) == 3 else 1
 
 
 def _is_ready(queries: Any, shape: tuple[int, ...], dtype: str) -> bool:
@@ -113,8 +133,10 @@ class PointIndex(SharedUntilChanged):
     Args:
         points: [N, D] or [B, N, D].
         lengths: [B]. Only the first rows of each cloud count.
-        cell: [3] lengths, or [3, 3] vectors as rows; for 2D points also [2] or [2, 2].
-        periodic: One flag, or one for each cell vector. By default, all of them are.
+        point_offsets: [B + 1], for clouds of any sizes in one [N, D]. See `plesio.knn`.
+        cell: [3] lengths, or [3, 3] vectors as rows; for 2D points also [2] or [2, 2]. With
+            [B, 3, 3], each cloud has its own, and is searched by itself.
+        periodic: One flag, one for each cell vector, or [B, 3]. By default, all of them are.
         box: [D] periods in place of a cell, in up to 16 dimensions, with `math.inf` for an open
             axis. Only the nearest image of a point then counts, and results have no shifts.
         method: "automatic" builds a tree in up to 16 dimensions.
@@ -125,6 +147,7 @@ class PointIndex(SharedUntilChanged):
         points: Array,
         *,
         lengths: Array | None = None,
+        point_offsets: Array | None = None,
         cell: Any = None,
         periodic: Any = None,
         box: Any = None,
@@ -132,33 +155,50 @@ class PointIndex(SharedUntilChanged):
     ) -> None:
         self._method = choice("method", method, _core.Method)
         given = _Cell().restated(cell, periodic, box)
-        self._build(place_of(points), _core.PointIndex(), points, lengths, given)
+        bounds = lengths_or_offsets("point", lengths, point_offsets)
+        self._build(place_of(points), None, points, bounds, given)
 
     def rebuild(
         self,
         points: Array,
         *,
         lengths: Array | None = _KEPT,
+        point_offsets: Array | None = _KEPT,
         cell: Any = _KEPT,
         periodic: Any = _KEPT,
         box: Any = _KEPT,
     ) -> None:
         """Replaces the points, on the same device.
 
-        Each of `lengths`, `cell`, `periodic` and `box` stays as it was unless it is given. With
-        `lengths=None` all rows count again, and `cell=None` or `box=None` opens space again.
+        Each keyword stays as it was unless it is given. With `lengths=None` all rows count again,
+        and `cell=None` or `box=None` opens space again.
         """
         before = self._contents
         place = self._place_for("points", points)
         # A CUDA graph needs the memory to stay. On the CPU, Ctrl-C could leave it half overwritten.
         in_place = place.gpu != HOST and not self._is_shared
-        stored = before.stored if in_place else _core.PointIndex()
-        self._build(place, stored, points, lengths, before.cell.restated(cell, periodic, box))
+        bounds: Any = _KEPT
+        if lengths is not _KEPT or point_offsets is not _KEPT:
+            given = (None if value is _KEPT else value for value in (lengths, point_offsets))
+            bounds = lengths_or_offsets("point", *given)
+        space = before.cell.restated(cell, periodic, box)
+        self._build(place, before.stored if in_place else None, points, bounds, space)
         self._is_shared = False
 
     def __len__(self) -> int:
         """The rows that it was built from, over all clouds."""
         return math.prod(self._contents.shape[:-1])
+
+    def __repr__(self) -> str:
+        own = self._contents
+        clouds = (
+            ""
+            if own.bounds is None and len(own.shape) == 2
+            else f" in {_clouds(own.shape, own.bounds)} clouds"
+        )
+        space = ", periodic" if own.is_periodic or own.cell.box else ""
+        kind = f"{self.dimensions}D {own.dtype}{space}, {own.place.device}"
+        return f"<{type(self).__name__} of {len(self)} points{clouds}, {kind}>"
 
     @property
     def dimensions(self) -> int:
@@ -176,6 +216,7 @@ class PointIndex(SharedUntilChanged):
         k: int,
         *,
         query_lengths: Array | None = None,
+        query_offsets: Array | None = None,
         exclude_self: bool = False,
         max_radius: float | Array | Squared = math.inf,
         norm: float = 2,
@@ -183,7 +224,9 @@ class PointIndex(SharedUntilChanged):
     ) -> Neighbors | PeriodicNeighbors:
         """See `plesio.knn`. In a periodic cell it returns `shifts` too."""
         criteria = Criteria("knn", max_radius, exclude_self, method, norm=norm)
-        return self._search(self._queries(queries, query_lengths), count("k", k), criteria)
+        return self._search(
+            self._queries(queries, query_lengths, query_offsets), count("k", k), criteria
+        )
 
     def ball_query(
         self,
@@ -192,6 +235,7 @@ class PointIndex(SharedUntilChanged):
         max_neighbors: int,
         *,
         query_lengths: Array | None = None,
+        query_offsets: Array | None = None,
         exclude_self: bool = False,
         keep: Literal["first", "nearest"] = "first",
         strict: bool = False,
@@ -202,7 +246,7 @@ class PointIndex(SharedUntilChanged):
         """See `plesio.ball_query`. In a periodic cell it returns `shifts` too."""
         criteria = Criteria("ball_query", radius, exclude_self, method, keep, strict, norm, padding)
         k = count("max_neighbors", max_neighbors)
-        return self._search(self._queries(queries, query_lengths), k, criteria)
+        return self._search(self._queries(queries, query_lengths, query_offsets), k, criteria)
 
     def radius_search(
         self,
@@ -210,6 +254,7 @@ class PointIndex(SharedUntilChanged):
         radius: float | Array | Squared,
         *,
         query_lengths: Array | None = None,
+        query_offsets: Array | None = None,
         exclude_self: bool = False,
         strict: bool = False,
         norm: float = 2,
@@ -219,7 +264,9 @@ class PointIndex(SharedUntilChanged):
 
         The queries of a batch are numbered cloud by cloud.
         """
-        contents, place, _, coordinates, lengths = self._queries(queries, query_lengths)
+        contents, stored, place, _, coordinates, bounds = self._queries(
+            queries, query_lengths, query_offsets
+        )
         dtype = contents.dtype
         criteria = Criteria("radius_search", radius, exclude_self, method, "first", strict, norm)
         found: list[Array] = []
@@ -228,12 +275,12 @@ class PointIndex(SharedUntilChanged):
             found.append(place.empty((rows + 1,), "int64"))
             found.extend(place.empty((matches,), each) for each in ("int32", dtype))
             found.append(place.empty((matches, 3), "int32") if is_periodic else None)
-            return [place.borrow(array) for array in found]
+            return [place.borrow(array) for array in found[-4:]]
 
         bound = criteria.bind(place, dtype, "the index")
         is_double = dtype == "float64"
-        contents.stored.radius_search(place.bind(), bound, coordinates, lengths, is_double, reserve)
-        offsets, indices, distances, shifts = found
+        stored.radius_search(place.bind(), bound, coordinates, bounds, is_double, reserve)
+        offsets, indices, distances, shifts = found if len(found) == 4 else joined(place, found)
         shifts = None if shifts is None else place.cast(shifts, "int64")
         matches = Matches(offsets, place.cast(indices, "int64"), distances, shifts)
         return refuse_gradients("PointIndex.radius_search", matches, contents.sources)
@@ -245,6 +292,7 @@ class PointIndex(SharedUntilChanged):
         *,
         at_most: int | None = None,
         query_lengths: Array | None = None,
+        query_offsets: Array | None = None,
         exclude_self: bool = False,
         strict: bool = False,
         norm: float = 2,
@@ -255,46 +303,71 @@ class PointIndex(SharedUntilChanged):
         Args:
             at_most: A query stops counting here.
         """
-        contents, place, rows, coordinates, lengths = self._queries(queries, query_lengths)
+        contents, stored, place, rows, coordinates, bounds = self._queries(
+            queries, query_lengths, query_offsets
+        )
         criteria = Criteria("count", radius, exclude_self, method, "first", strict, norm)
         bound = criteria.bind(place, contents.dtype, "the index")
         most = _MOST_COUNTED if at_most is None else count("at_most", at_most, _MOST_COUNTED)
         counts = place.empty(rows, "int64")
         is_double = contents.dtype == "float64"
-        contents.stored.count(
-            place.bind(), bound, coordinates, lengths, is_double, most, place.borrow(counts)
+        stored.count(
+            place.bind(), bound, coordinates, bounds, is_double, most, place.borrow(counts)
         )
         return counts
 
-    def _build(
-        self, place: Place, stored: _core.PointIndex, points: Any, lengths: Any, cell: _Cell
-    ) -> None:
+    def _build(self, place: Place, reused: Any, points: Any, bounds: Any, cell: _Cell) -> None:
         sources = [*tracked([points]), *cell.sources]
         points = place.adopt("points", points, "the index")
         dtype = precision(points=points)
         points = reals(place, "points", points, dtype, "the index", *CLOUDS)
-        if lengths is _KEPT:
-            lengths = self._kept_lengths(points)
-        elif lengths is not None:
-            given = integers(place, "lengths", lengths, "points", "[B]")
-            lengths = place.empty(tuple(given.shape), dtype_of(given))  # Its own copy.
-            lengths[...] = given
-        sizes = lengths_of(place, "lengths", lengths, points, "points")
-        stored.rebuild(
-            place.bind(), place.borrow(points), sizes, cell.bound, cell.box, self._method
-        )
-        self._contents = _Contents(
-            stored, place, tuple(points.shape), dtype, lengths, cell, sources
-        )
+        shape = tuple(points.shape)
+        is_kept = bounds is _KEPT
+        bounds = self._kept_bounds(shape) if is_kept else bounds
+        sizes = bounds_array(place, "lengths", bounds, points, "points")
+        if sizes is not None and not is_kept:
+            own = place.empty(tuple(sizes.shape), dtype_of(sizes))
+            own[...] = sizes
+            bounds = Offsets(own) if isinstance(bounds, Offsets) else own
 
-    def _kept_lengths(self, points: Array) -> Array | None:
+        each = cell.of_clouds(_clouds(shape, bounds))
+        arrays = place.bind(), place.borrow(points), place.borrow(sizes)
+        stored: _core.PointIndex | CloudByCloud
+        if len(each) == 1:
+            stored = reused if isinstance(reused, _core.PointIndex) else _core.PointIndex()
+            stored.rebuild(*arrays, each[0], cell.box, self._method)
+        else:
+            stored = CloudByCloud.of(*arrays, cuts_of("point", shape, bounds), each, self._method)
+        is_periodic = any(own.is_periodic for own in each)
+        self._contents = _Contents(stored, place, shape, dtype, bounds, cell, is_periodic, sources)
+
+    def _kept_bounds(self, shape: tuple[int, ...]) -> Any:
         before = self._contents
-        if before.lengths is not None and tuple(points.shape[:-1]) != before.shape[:-1]:
+        if before.bounds is not None and shape[:-1] != before.shape[:-1]:
+            name = "point_offsets" if isinstance(before.bounds, Offsets) else "lengths"
             raise ValueError(
-                f"the index has lengths for points of the shape {before.shape}, which do not carry "
-                f"over to {tuple(points.shape)}; give lengths, or lengths=None if all rows count"
+                f"the index has {name} for points of the shape {before.shape}, which do not carry "
+                f"over to {shape}; give {name}, or {name}=None if all rows count"
             )
-        return before.lengths
+        return before.bounds
+
+    def _arguments(self) -> dict[str, Any]:
+        stored, place, shape, dtype, bounds, cell, *_ = self._contents
+        points = place.empty(shape, dtype)
+        stored.copy_points(place.bind(), place.borrow(points))
+        # The index never wrote the rows that belong to no cloud.
+        if isinstance(bounds, Offsets):
+            points[int(bounds.values[-1]) :] = 0
+        elif bounds is not None:
+            points[place.upload(np.arange(shape[1]) >= to_numpy(bounds)[:, None])] = 0
+        named = (
+            {"point_offsets": bounds.values} if isinstance(bounds, Offsets) else {"lengths": bounds}
+        )
+        space = {"cell": cell.vectors, "periodic": cell.flags, "box": cell.box or None}
+        return {"points": points, **named, **space, "method": self._method.name}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"arguments": self._arguments(), "attached": attached(self, "_contents", "_method")}
 
     def _place_for(self, name: str, values: Any) -> Place:
         """Results are of the kind of the array that was given."""
@@ -302,37 +375,44 @@ class PointIndex(SharedUntilChanged):
         self._contents.place.require_device(name, place, "the index")
         return place
 
-    def _queries(self, queries: Any, lengths: Any) -> _Queries:
+    def _queries(self, queries: Any, lengths: Any, offsets: Any) -> _Queries:
         contents = self._contents
-        shape, dtype = contents.shape, contents.dtype
-        if lengths is None and contents.place is NUMPY and _is_ready(queries, shape, dtype):
-            return _Queries(contents, NUMPY, queries.shape[:1], _core.Array(queries), NO_ARRAY)
+        stored, home, shape, dtype = contents[:4]
+        bounds = lengths if offsets is None else lengths_or_offsets("query", lengths, offsets)
+        is_plain = bounds is None and contents.bounds is None and home is NUMPY
+        if is_plain and _is_ready(queries, shape, dtype):
+            rows = queries.shape[:1]
+            return _Queries(contents, stored, NUMPY, rows, _core.Array(queries), NO_ARRAY)
         place = self._place_for("queries", queries)
         if queries is None:
-            if lengths is not None:
-                raise ValueError("query_lengths need queries; the points have lengths of their own")
-            return _Queries(contents, place, shape[:-1], NO_ARRAY, NO_ARRAY)
-        if is_array(queries) and precision(queries=queries) == "float64" != dtype:
+            if bounds is not None:
+                name = "query_lengths" if offsets is None else "query_offsets"
+                raise ValueError(f"{name} need queries; the points have their own")
+            return _Queries(contents, stored, place, shape[:-1], NO_ARRAY, NO_ARRAY)
+        if is_array(queries) and dtype_of(queries) == "float64" != dtype:
             raise TypeError(
                 "queries are float64 but the index holds float32; round them to float32, or build "
                 "the index from float64"
             )
         queries = reals(place, "queries", queries, dtype, "the index", *CLOUDS)
         require_queries_for(shape, queries)
-        sizes = lengths_of(place, "query_lengths", lengths, queries, "the index")
-        return _Queries(contents, place, tuple(queries.shape[:-1]), place.borrow(queries), sizes)
+        sizes = bounds_of(place, "query_lengths", bounds, queries, "the index")
+        if isinstance(stored, CloudByCloud):
+            stored = stored.for_queries(cuts_of("query", tuple(queries.shape), bounds))
+        rows = tuple(queries.shape[:-1])
+        return _Queries(contents, stored, place, rows, place.borrow(queries), sizes)
 
     def _search(
         self, queries: _Queries, k: int, criteria: Criteria
     ) -> Neighbors | PeriodicNeighbors:
-        contents, place, rows, coordinates, lengths = queries
-        dtype, is_periodic = contents.dtype, contents.cell.bound.is_periodic
+        contents, stored, place, rows, coordinates, bounds = queries
+        dtype, is_periodic = contents.dtype, contents.is_periodic
         bound = criteria.bind(place, dtype, "the index")
         shape = (*rows, k)
         indices, distances = place.empty(shape, "int64"), place.empty(shape, dtype)
-        shifts = place.empty((3 * math.prod(shape),), "int32") if is_periodic else None
+        shifts = place.empty((*rows, 3 * k), "int32") if is_periodic else None
         results = map(place.borrow, (indices, distances, shifts))
-        contents.stored.search(place.bind(), bound, coordinates, lengths, *results)
+        stored.search(place.bind(), bound, coordinates, bounds, *results)
         found: Neighbors | PeriodicNeighbors = Neighbors(indices, distances)
         if shifts is not None:
             shifts = place.cast(shifts, "int64").reshape(*shape, 3)

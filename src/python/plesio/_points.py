@@ -9,7 +9,14 @@ from ._arguments import Method
 from ._eager import eager
 from ._kinds import is_array, is_tensor
 from ._places import Array, place_of
-from ._search import Criteria, Squared, find_neighbors, sample_farthest
+from ._search import (
+    Criteria,
+    Squared,
+    both_bounds,
+    find_neighbors,
+    lengths_or_offsets,
+    sample_farthest,
+)
 
 
 class Neighbors(NamedTuple):
@@ -26,6 +33,8 @@ def knn(
     *,
     point_lengths: Array | None = None,
     query_lengths: Array | None = None,
+    point_offsets: Array | None = None,
+    query_offsets: Array | None = None,
     exclude_self: bool = False,
     max_radius: float | Array | Squared = math.inf,
     norm: float = 2,
@@ -42,6 +51,9 @@ def knn(
         k: It may exceed N.
         point_lengths: [B]. Only the first rows of each cloud count.
         query_lengths: [B]. Later rows get only padding.
+        point_offsets: [B + 1], for clouds of any sizes in one [N, D]. Cloud b is the rows from
+            `point_offsets[b]` up to `point_offsets[b + 1]`.
+        query_offsets: [B + 1]. The same for the queries.
         exclude_self: Query i never gets point i.
         max_radius: Only points within it count. One number, or one for each query.
         norm: With 1, a distance is the sum of the absolute differences, and with `math.inf` the
@@ -52,7 +64,8 @@ def knn(
         int64 indices, local to each cloud, and squared distances: [M, k] or [B, M, k].
     """
     criteria = Criteria("knn", max_radius, exclude_self, method, norm=norm)
-    return _search(points, queries, k, point_lengths, query_lengths, criteria)
+    bounds = both_bounds(point_lengths, query_lengths, point_offsets, query_offsets)
+    return _search(points, queries, k, *bounds, criteria)
 
 
 def ball_query(
@@ -63,6 +76,8 @@ def ball_query(
     *,
     point_lengths: Array | None = None,
     query_lengths: Array | None = None,
+    point_offsets: Array | None = None,
+    query_offsets: Array | None = None,
     exclude_self: bool = False,
     keep: Literal["first", "nearest"] = "first",
     strict: bool = False,
@@ -82,7 +97,8 @@ def ball_query(
             neighbor at all still holds -1 and infinity.
     """
     criteria = Criteria("ball_query", radius, exclude_self, method, keep, strict, norm, padding)
-    return _search(points, queries, max_neighbors, point_lengths, query_lengths, criteria)
+    bounds = both_bounds(point_lengths, query_lengths, point_offsets, query_offsets)
+    return _search(points, queries, max_neighbors, *bounds, criteria)
 
 
 def farthest_points(
@@ -90,6 +106,7 @@ def farthest_points(
     count: int,
     *,
     lengths: Array | None = None,
+    point_offsets: Array | None = None,
     counts: Array | None = None,
     starts: Array | None = None,
 ) -> Array:
@@ -99,17 +116,19 @@ def farthest_points(
         points: [N, D] or [B, N, D]. Those with a NaN or infinite coordinate are never picked.
         count: How many to pick from each cloud.
         lengths: [B]. Only the first rows of each cloud count.
+        point_offsets: [B + 1]. As for `knn`.
         counts: [B]. Cloud b gets at most `counts[b]` picks.
         starts: [B]. The first pick of each cloud; by default, point 0.
 
     Returns:
-        int64 indices, [count] or [B, count], padded with -1.
+        int64 indices, [count] or [B, count], local to each cloud and padded with -1.
     """
+    bounds = lengths_or_offsets("point", lengths, point_offsets)
     if is_tensor(points):
         from .torch import _operators
 
-        return _operators.sample_farthest(points, count, lengths, counts, starts)
-    return _sample_arrays(points, count, lengths, counts, starts)
+        return _operators.sample_farthest(points, count, bounds, counts, starts)
+    return _sample_arrays(points, count, bounds, counts, starts)
 
 
 @eager
@@ -125,16 +144,14 @@ def _search_arrays(points: Any, queries: Any, *arguments: Any) -> Neighbors:
 
 
 def _search(
-    points: Any, queries: Any, k: int, point_lengths: Any, query_lengths: Any, criteria: Criteria
+    points: Any, queries: Any, k: int, point_bounds: Any, query_bounds: Any, criteria: Criteria
 ) -> Neighbors:
     if queries is None:
         queries = points
-        query_lengths = point_lengths if query_lengths is None else query_lengths
+        query_bounds = point_bounds if query_bounds is None else query_bounds
     if is_tensor(points) or is_tensor(queries):
         from .torch import _operators
 
-        found = _operators.find_neighbors(
-            points, queries, k, point_lengths, query_lengths, criteria
-        )
+        found = _operators.find_neighbors(points, queries, k, point_bounds, query_bounds, criteria)
         return Neighbors(found[1], found[0])
-    return _search_arrays(points, queries, k, point_lengths, query_lengths, criteria)
+    return _search_arrays(points, queries, k, point_bounds, query_bounds, criteria)

@@ -15,6 +15,7 @@ import numpy as np
 
 from ._clusters import pair_histogram
 from ._core import Error
+from ._neighbor_list import NeighborList
 from ._places import Array
 from ._point_index import Matches, PointIndex
 from ._search import squared
@@ -24,6 +25,8 @@ MOST_TREE_DIMENSIONS = 16
 # Scaling stops at an extent of 2 to the ± this, so that queries of ordinary size stay in range.
 _SAFE_EXPONENT = 440
 _FARTHEST = 2.0**510
+_ORDINARY = 2.0**_SAFE_EXPONENT
+_FEWEST_LISTED = 2000
 
 
 def module_of(array: Array) -> Any:
@@ -100,6 +103,17 @@ class ScaledIndex:
         """Only `distances` makes the result's `squared_distances` the caller's."""
         given, radius = self._balls(queries, radius, p)
         return self._index.radius_search(given, radius, norm=p, exclude_self=exclude_self)
+
+    def own_pairs(self, radius: float, p: float) -> tuple[Array, Array]:
+        """Each i < j, in order. Among many points, a half list is twice as fast as the tree."""
+        count, dimensions = self.points.shape
+        is_plain = p == 2 and dimensions in (2, 3) and self.box is None and self._scale == 1
+        if is_plain and count >= _FEWEST_LISTED and 1 / _ORDINARY < radius < _ORDINARY:
+            return NeighborList(radius, half=True, sort_rows=True).pairs(self.points)[:2]
+        offsets, j, _, _ = self.within(self.points, radius, p)
+        i = rows_of(offsets)
+        (kept,) = (i < j).nonzero()
+        return i[kept], j[kept]
 
     def count(self, queries: Array, radius: float | Array, p: float) -> Array:
         return self._index.count(*self._balls(queries, radius, p), norm=p)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from . import _core
 from ._arguments import choice, count, integers, precision, real, reals, require_axes
 from ._kinds import is_array
-from ._places import NUMPY, Array, Place
+from ._places import NO_ARRAY, NUMPY, Array, Place
 
 CLOUDS = ("[N, D]", "[B, N, D]")
 
@@ -63,7 +63,9 @@ class Criteria(NamedTuple):
     padding: str = "none"
 
     def bind(self, place: Place, dtype: str, owner: str) -> _core.Criteria:
-        is_plain = tuple(map(type, self)) in _PLAIN_TYPES
+        is_plain = tuple(map(type, self)) in _PLAIN_TYPES and (
+            type(self.radius) is float or type(self.radius.value) is float
+        )
         return _bind_plain(self) if is_plain else self.bind_anew(place, dtype, owner)
 
     def bind_anew(self, place: Place, dtype: str, owner: str) -> _core.Criteria:
@@ -91,7 +93,11 @@ class Criteria(NamedTuple):
         )
 
 
-_PLAIN_TYPES = [(str, float, bool, str, str, bool, norm, str) for norm in (int, float)]
+_PLAIN_TYPES = [
+    (str, radius, bool, str, str, bool, norm, str)
+    for radius in (float, Squared)
+    for norm in (int, float)
+]
 
 
 @functools.lru_cache
@@ -114,10 +120,51 @@ def require_queries_for(point_shape: tuple[int, ...], queries: Array) -> None:
         )
 
 
-def lengths_of(place: Place, name: str, lengths: Any, clouds: Array, owner: str) -> _core.Array:
-    if lengths is not None and clouds.ndim != 3:
+class Offsets(NamedTuple):
+    """In the place of lengths: cloud c is the rows of [N, D] from entry c up to entry c + 1."""
+
+    values: Any
+
+
+def lengths_or_offsets(name: str, lengths: Any, offsets: Any) -> Any:
+    """`name` is "point" or "query"."""
+    if offsets is None:
+        return lengths
+    if lengths is not None:
+        raise ValueError(f"both lengths and {name}_offsets are given; give one of them")
+    return Offsets(offsets)
+
+
+def both_bounds(
+    point_lengths: Any, query_lengths: Any, point_offsets: Any, query_offsets: Any
+) -> tuple[Any, Any]:
+    """They are one object if they were given as one."""
+    of_points = lengths_or_offsets("point", point_lengths, point_offsets)
+    if query_offsets is point_offsets and query_lengths is point_lengths:
+        return of_points, of_points
+    return of_points, lengths_or_offsets("query", query_lengths, query_offsets)
+
+
+def bounds_array(place: Place, name: str, bounds: Any, clouds: Array, owner: str) -> Array | None:
+    """`name` is that of the argument, were it lengths."""
+    if isinstance(bounds, Offsets):
+        name = "query_offsets" if name.startswith("query") else "point_offsets"
+        if clouds.ndim != 2:
+            raise ValueError(f"{name} divide the rows of [N, D], not of {tuple(clouds.shape)}")
+        return integers(place, name, bounds.values, owner, "[B + 1]")
+    if bounds is not None and clouds.ndim != 3:
         raise ValueError(f"{name} are for a batch [B, N, D], not for {tuple(clouds.shape)}")
-    return place.borrow(integers(place, name, lengths, owner, "[B]"))
+    return integers(place, name, bounds, owner, "[B]")
+
+
+def bounds_of(place: Place, name: str, bounds: Any, clouds: Array, owner: str) -> _core.Array:
+    if bounds is None:
+        return NO_ARRAY
+    return place.borrow(bounds_array(place, name, bounds, clouds, owner))
+
+
+def sample_rows(points: Array, offsets: Array | None) -> tuple[int, ...]:
+    return tuple(points.shape[:-2]) if offsets is None else (max(offsets.shape[0] - 1, 0),)
 
 
 def search_precision(points: Array, queries: Array) -> str:
@@ -133,8 +180,8 @@ def find_neighbors(
     points: Any,
     queries: Any,
     k: int,
-    point_lengths: Any,
-    query_lengths: Any,
+    point_bounds: Any,
+    query_bounds: Any,
     criteria: Criteria,
     may_wait: bool = True,
 ) -> tuple[Array, Array, Array]:
@@ -150,10 +197,10 @@ def find_neighbors(
     queries = points if is_self_search else place.cast(queries, dtype)
 
     bound = criteria.bind(place, dtype, "points")
-    point_counts = lengths_of(place, "point_lengths", point_lengths, points, "points")
+    point_counts = bounds_of(place, "point_lengths", point_bounds, points, "points")
     query_counts = point_counts  # The same arrays let the library sort the points only once.
-    if query_lengths is not point_lengths:
-        query_counts = lengths_of(place, "query_lengths", query_lengths, queries, "points")
+    if query_bounds is not point_bounds:
+        query_counts = bounds_of(place, "query_lengths", query_bounds, queries, "points")
 
     rows = tuple(queries.shape[:-1])
     shape = (*rows, count("k" if criteria.kind == "knn" else "max_neighbors", k))
@@ -178,18 +225,20 @@ def sample_farthest(
     place: Place,
     points: Any,
     samples: int,
-    lengths: Any,
+    bounds: Any,
     counts: Any,
     starts: Any,
     may_wait: bool = True,
 ) -> Array:
     points = place.adopt("points", points, "points")
     points = reals(place, "points", points, precision(points=points), "points", *CLOUDS)
-    indices = place.empty((*points.shape[:-2], count("count", samples)), "int64")
+    sizes = bounds_array(place, "lengths", bounds, points, "points")
+    rows = sample_rows(points, sizes if isinstance(bounds, Offsets) else None)
+    indices = place.empty((*rows, count("count", samples)), "int64")
     _core.farthest_points(
         place.bind(),
         place.borrow(points),
-        lengths_of(place, "lengths", lengths, points, "points"),
+        place.borrow(sizes),
         place.borrow(integers(place, "counts", counts, "points", "[B]")),
         place.borrow(integers(place, "starts", starts, "points", "[B]")),
         place.borrow(indices),

@@ -92,9 +92,9 @@ class _Contents(NamedTuple):
     size: int
     dimensions: int
     cell: _core.Cell
-    vertices: Array | None
-    corners: Array | None
-    """A mesh's own copies. Those of tensors that require grad stay in autograd's graph."""
+    first: Array
+    second: Any
+    """Copies of the two arguments. A first that requires grad stays in autograd's graph."""
     sources: list[Any]
     """The tensors that require grad among those that it was built from."""
 
@@ -139,11 +139,13 @@ def _contents_of(
     stored: _core.ShapeIndex, place: Place, shapes: Shapes, cell: _core.Cell, *given: Any
 ) -> _Contents:
     sources, first = tracked(given), shapes.first
-    mesh: tuple[Any, Any] = None, None
-    if CORNERS[shapes.kind]:
-        mesh = _copy(given[0] if sources else first), _copy(shapes.second)
+    is_in_graph = sources and is_tensor(given[0])
+    copies = (
+        _copy(given[0] if is_in_graph else first),
+        shapes.radius if shapes.second is None else _copy(shapes.second),
+    )
     sizes = shapes.size, first.shape[1]
-    return _Contents(stored, place, shapes.kind, dtype_of(first), *sizes, cell, *mesh, sources)
+    return _Contents(stored, place, shapes.kind, dtype_of(first), *sizes, cell, *copies, sources)
 
 
 class ShapeIndex(SharedUntilChanged):
@@ -215,6 +217,14 @@ class ShapeIndex(SharedUntilChanged):
         _, place, kind, dtype, size, dimensions, *_ = self._contents
         return f"<ShapeIndex of {size} {kind}, {dimensions}D {dtype}, {place.device}>"
 
+    def _arguments(self) -> dict[str, Any]:
+        own = self._contents
+        first = own.place.adopt("the shapes", own.first, OWNER)
+        arguments = {"kind": own.kind, "first": first, "second": own.second}
+        if not own.cell.is_periodic:
+            return arguments
+        return arguments | {"cell": own.cell.vectors, "periodic": own.cell.periodic}
+
     @property
     def dimensions(self) -> int:
         """The coordinates of a point."""
@@ -235,11 +245,11 @@ class ShapeIndex(SharedUntilChanged):
         contents = self._contents
         found: ClosestPoints = self._closest(contents, (points,), max_radius)
         sources = [*tracked([points]), *contents.sources]
-        if contents.corners is None or not sources or not is_tensor(found.indices):
+        if not CORNERS[contents.kind] or not sources or not is_tensor(found.indices):
             return refuse_gradients("ShapeIndex.closest", found, sources)
         from .torch._closest import with_derivatives
 
-        return with_derivatives(contents.vertices, contents.corners, points, found)
+        return with_derivatives(contents.first, contents.second, points, found)
 
     @eager
     def locate(self, points: Array) -> Locations | PeriodicLocations:
@@ -329,7 +339,7 @@ class ShapeIndex(SharedUntilChanged):
     def _replace(self, first: Any, second: Any, keeps_order: bool) -> None:
         before = self._contents
         place = before.place_for("the shapes", first)
-        second = before.corners if second is None else second
+        second = before.second if second is None and CORNERS[before.kind] else second
         dtype = before.dtype if keeps_order else widest_dtype(place, before.kind, first, second)
         shapes = Shapes.of(place, before.kind, first, second, dtype)
         # A refit of other sizes goes to the library, which refuses it.

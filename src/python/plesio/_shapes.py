@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from . import _core
 from ._arguments import integers, precision, real, reals
 from ._kinds import is_array
-from ._places import NO_ARRAY, Array, Place
+from ._places import NO_ARRAY, Array, Place, dtype_of
 from ._search import is_per_query, split_squared
 
 OWNER = "the index"
@@ -32,7 +32,7 @@ def coordinates(place: Place, name: str, values: Any, dtype: str) -> Array:
     """[N, D] in the precision of an index, which never rounds an array."""
     if values is None:
         raise TypeError(f"{name} is None; it must be an array")
-    if is_array(values) and precision(**{name: values}) == "float64" != dtype:
+    if is_array(values) and dtype_of(values) == "float64" != dtype:
         raise TypeError(
             f"{name} is float64 but the index holds float32; round it to float32, or build the "
             "index from float64"

@@ -1,4 +1,4 @@
-"""Copies of an index that cost nothing until one of them changes."""
+"""Copies and pickles of an index. A copy costs nothing until one of the two changes."""
 
 from __future__ import annotations
 
@@ -22,6 +22,28 @@ class SharedUntilChanged:
 
     def __deepcopy__(self: Index, memo: dict[int, Any]) -> Index:
         twin = memo[id(self)] = self.__copy__()
-        attached = {name: value for name, value in vars(self).items() if name != "_contents"}
-        vars(twin).update(copy.deepcopy(attached, memo))
+        vars(twin).update(copy.deepcopy(attached(self, "_contents"), memo))
         return twin
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"arguments": self._arguments(), "attached": attached(self, "_contents")}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        made_like(self, state)
+
+    def _arguments(self) -> dict[str, Any]:
+        """Those that build it again."""
+        raise NotImplementedError
+
+
+def attached(index: object, *own: str) -> dict[str, Any]:
+    """What a user or a subclass has set on an object, beside its `own` attributes."""
+    left_out = (*own, "_is_shared", "_namespace")
+    return {name: value for name, value in vars(index).items() if name not in left_out}
+
+
+def made_like(index: object, state: dict[str, Any]) -> None:
+    """Unpickles by the constructor of Plesio's class, so that a pickle holds only public terms."""
+    own: Any = next(cls for cls in type(index).__mro__ if cls.__module__.startswith("plesio."))
+    own.__init__(index, **state["arguments"])
+    vars(index).update(state["attached"])

@@ -66,6 +66,7 @@ class DBSCAN(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         norm = checked_norm(self, self.p)
         X = validate_data(self, X)
         points = np.asarray(X, np.float64)
+        is_core: Array
         if sample_weight is None and norm == 2 and X.shape[1] <= MOST_TREE_DIMENSIONS:
             groups, _, _, is_core, _ = dbscan(points, eps, enough, details=True)
         else:
@@ -166,7 +167,8 @@ class HDBSCAN(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         """The labels of the groups that mutual reachabilities below `cut_distance` connect."""
         check_is_fitted(self, "labels_")
         edges, squared_lengths = spanning_tree(self._points, min_points=self._min_samples)
-        groups = _components(*edges[np.sqrt(squared_lengths) < cut_distance].T, len(self._points))
+        short = edges[np.sqrt(squared_lengths) < cut_distance]
+        groups = _components(short[:, 0], short[:, 1], len(self._points))
         labels = np.minimum(self.labels_, _NOISE)
         is_kept = (np.bincount(groups)[groups] >= min_cluster_size) & (labels == _NOISE)
         labels[is_kept] = _in_order_of_appearance(groups[is_kept])

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import copy
 import os
+import pathlib
+import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, Generic, Literal, NamedTuple, TypeAlias, TypeVar
 
 from . import _core
-from ._arguments import choice, count, integers, reals, require_axes
+from ._arguments import WIDE_INTEGERS, choice, count, integers, reals, require_axes
 from ._eager import eager_methods
 from ._places import NO_ARRAY, NUMPY, Array, Place, dtype_of, is_array, place_named, place_of
 from ._rounding import check_queries, check_vectors
+from ._sharing import attached, made_like
 
 Path: TypeAlias = str | os.PathLike[str]
 Metric: TypeAlias = Literal["squared_l2", "inner_product", "cosine"]
@@ -41,8 +44,8 @@ def checked_vectors_on(
     """The same, but `check` first sees values that would be rounded."""
     if values is not None:
         values = place.adopt(name, values, owner)
-        if dtype_of(values) == "float64" and values.ndim == 2:
-            check(values)
+        if dtype_of(values) in ("float64", *WIDE_INTEGERS) and values.ndim == 2:
+            check(place.cast(values, "float64"))
     return vectors_on(place, name, values, owner)
 
 
@@ -90,6 +93,34 @@ class VectorIndex(Generic[Store]):
             vars(made)[name] = copy.deepcopy(vars(self)[name], memo)
         return made
 
+    def __repr__(self) -> str:
+        arguments = ", ".join(f"{name}={value!r}" for name, value in self._arguments().items())
+        where = "" if self._place is None else f", {self._place.device}"
+        return f"<{type(self).__name__}({arguments}) of {len(self)} vectors{where}>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        """It holds an index file, which every later release can read."""
+        state = {"arguments": self._arguments(), "attached": attached(self, "_store", "_place")}
+        if self._place is None:
+            return state
+        with tempfile.TemporaryDirectory() as folder:
+            path = pathlib.Path(folder, "index")
+            self.save(path)
+            return state | {"file": path.read_bytes(), "device": self._place.named}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        made_like(self, state)
+        if "file" not in state:
+            return
+        with tempfile.TemporaryDirectory() as folder:
+            path = pathlib.Path(folder, "index")
+            path.write_bytes(state["file"])
+            self._load(path, state["device"])
+
+    def _arguments(self) -> dict[str, Any]:
+        """Those that make an empty index like it."""
+        raise NotImplementedError
+
     @property
     def dimensions(self) -> int:
         """The components of a vector."""
@@ -110,11 +141,11 @@ class VectorIndex(Generic[Store]):
         """The memory that it holds."""
         return self._store.bytes
 
-    def add(self, vectors: Array, ids: Array | None = None) -> None:
-        """Copies finite vectors [N, D] in. By default, ids count on from the largest so far."""
+    def _add(self, vectors: Array, ids: Array | None, *progress: Any) -> None:
         with self._settling("vectors", vectors) as place:
             rows = place.borrow(self._additions_on(place, vectors))
-            self._store.add(place.bind(), rows, place.borrow(integers(place, "ids", ids, OWNER)))
+            names = place.borrow(integers(place, "ids", ids, OWNER))
+            self._store.add(place.bind(), rows, names, *progress)
 
     def remove(self, ids: Array) -> int:
         """Removes every vector that has one of `ids`, and returns how many there were."""

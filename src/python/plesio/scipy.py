@@ -157,15 +157,13 @@ class KDTree:
     ) -> Any:
         """The pairs i < j within `r`, as a "set" of tuples or a sorted "ndarray" [pairs, 2]."""
         _check_output_type(output_type, "set", "ndarray")
-        offsets, j, _, _ = self._index.within(self.data, float(r), _norm(p))
-        i = rows_of(offsets)
-        (kept,) = (i < j).nonzero()
+        i, j = self._index.own_pairs(float(r), _norm(p))
         if output_type == "set":
             numbers = np.arange(self.n).astype(object)  # A point's pairs share one Python int.
-            firsts, seconds = (numbers[_on_host(side[kept])].tolist() for side in (i, j))
+            firsts, seconds = (numbers[_on_host(side)].tolist() for side in (i, j))
             return set(zip(firsts, seconds, strict=True))
-        pairs = module_of(j).empty((len(kept), 2), np.intp)
-        pairs[:, 0], pairs[:, 1] = i[kept], j[kept]
+        pairs = module_of(j).empty((len(i), 2), np.intp)
+        pairs[:, 0], pairs[:, 1] = i, j
         return pairs
 
     def count_neighbors(

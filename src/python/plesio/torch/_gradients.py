@@ -25,6 +25,15 @@ class _Pairs(NamedTuple):
     """From the neighbor to the query, and zero in padding: [..., M, k, D]."""
 
 
+def _as_rows(indices: Tensor, point_offsets: Tensor | None, query_offsets: Tensor | None) -> Tensor:
+    """From indices within ragged clouds to rows of the points."""
+    if point_offsets is None or query_offsets is None:
+        return indices
+    rows = torch.arange(indices.shape[0], device=indices.device)
+    clouds = torch.searchsorted(query_offsets.long().contiguous(), rows, right=True) - 1
+    return torch.where(indices < 0, indices, indices + point_offsets.long()[clouds, None])
+
+
 def _pairs(points: Tensor, queries: Tensor, indices: Tensor, counts: Tensor, pad: str) -> _Pairs:
     rows, k = indices.shape[-2:]
     if pad == "zeros":
@@ -50,13 +59,19 @@ def _slopes(differences: Tensor, norm: float) -> Tensor:
 
 
 def attach_derivatives(
-    points: Tensor, queries: Tensor, found: Found, padding: str, norm: float
+    points: Tensor,
+    queries: Tensor,
+    found: Found,
+    padding: str,
+    norm: float,
+    *offsets: Tensor | None,
 ) -> Found:
     """Adds to the distances how they change from here: zero, so that they keep their bits."""
     distances, indices, counts = found
     if points.shape[-2] == 0:
         return distances + (points.sum() + queries[..., :0].sum()), indices, counts
-    differences = _pairs(points.to(distances.dtype), queries, indices, counts, padding).differences
+    rows = _as_rows(indices, *offsets) if offsets else indices
+    differences = _pairs(points.to(distances.dtype), queries, rows, counts, padding).differences
     fixed = differences.detach()
     moved = differences - fixed
     changes = moved * (moved + 2 * fixed) if norm == 2 else moved * _slopes(fixed, norm)
@@ -64,12 +79,14 @@ def attach_derivatives(
 
 
 def _distance_gradients(ctx: Any, gradient: Tensor, _indices: object, _counts: object) -> Gradients:
-    points, queries, indices, counts = ctx.saved_tensors
+    points, queries, indices, counts, *offsets = ctx.saved_tensors
     if points.shape[-2] == 0:
         return torch.zeros_like(points), torch.zeros_like(queries)
 
     wide_points = points.to(gradient.dtype)
-    is_real, sources, differences = _pairs(wide_points, queries, indices, counts, ctx.padding)
+    is_real, sources, differences = _pairs(
+        wide_points, queries, _as_rows(indices, *offsets), counts, ctx.padding
+    )
     weights = torch.where(is_real, gradient, 0)[..., None]
     terms = (
         (2 * weights) * differences if ctx.norm == 2 else weights * _slopes(differences, ctx.norm)
@@ -86,13 +103,13 @@ def _distance_gradients(ctx: Any, gradient: Tensor, _indices: object, _counts: o
 def _of_search(padding_and_norm: Callable[[tuple[Any, ...]], tuple[Any, ...]]) -> Derivatives:
     def save(ctx: Any, inputs: tuple[Any, ...], output: Found) -> None:
         ctx.padding, ctx.norm = padding_and_norm(inputs)
-        ctx.save_for_backward(*inputs[:2], *output[1:])
+        ctx.save_for_backward(*inputs[:2], *output[1:], *inputs[-2:])
 
     def composed(search: Callable[..., Found], inputs: tuple[Any, ...]) -> Found:
         points, queries, *others = inputs
         # Detached, or the transforms further out would attach their derivatives a second time.
         found = search(points.detach(), queries.detach(), *others)
-        return attach_derivatives(points, queries, found, *padding_and_norm(inputs))
+        return attach_derivatives(points, queries, found, *padding_and_norm(inputs), *inputs[-2:])
 
     return Derivatives(composed, save, _distance_gradients)
 

@@ -13,7 +13,7 @@ from .. import _gemv, _search
 from .._arguments import MOST_ROWS, count, precision, real, require_axes
 from .._kinds import require_plain
 from .._places import OperatorPlace
-from .._search import Criteria
+from .._search import Criteria, both_bounds
 from .._tracing import is_tracing
 from . import _autograd, _gradients
 from ._gradients import Found
@@ -33,14 +33,15 @@ def _knn(
     method: str = "automatic",
     is_squared: bool = False,
     may_wait: bool = False,
+    point_offsets: Tensor | None = None,
+    query_offsets: Tensor | None = None,
 ) -> Found:
     given = radii if radii is not None else math.inf if max_radius is None else max_radius
     radius = _search.squared(given) if is_squared else given
     criteria = Criteria("knn", radius, exclude_self, method, norm=norm, padding=padding)
     place = OperatorPlace(points.device)
-    return _search.find_neighbors(
-        place, points, queries, k, point_lengths, query_lengths, criteria, may_wait
-    )
+    bounds = both_bounds(point_lengths, query_lengths, point_offsets, query_offsets)
+    return _search.find_neighbors(place, points, queries, k, *bounds, criteria, may_wait)
 
 
 def _ball_query(
@@ -59,13 +60,16 @@ def _ball_query(
     is_squared: bool = False,
     may_wait: bool = False,
     norm: float = 2.0,
+    point_offsets: Tensor | None = None,
+    query_offsets: Tensor | None = None,
 ) -> Found:
     given = radius if radii is None else radii
     reach = _search.squared(given) if is_squared else given
     criteria = Criteria("ball_query", reach, exclude_self, method, keep, strict, norm, padding)
     place = OperatorPlace(points.device)
+    bounds = both_bounds(point_lengths, query_lengths, point_offsets, query_offsets)
     return _search.find_neighbors(
-        place, points, queries, max_neighbors, point_lengths, query_lengths, criteria, may_wait
+        place, points, queries, max_neighbors, *bounds, criteria, may_wait
     )
 
 
@@ -76,10 +80,12 @@ def _farthest_points(
     counts: Tensor | None = None,
     starts: Tensor | None = None,
     may_wait: bool = False,
+    point_offsets: Tensor | None = None,
 ) -> Tensor:
     place = OperatorPlace(points.device)
+    bounds = _search.lengths_or_offsets("point", lengths, point_offsets)
     indices: Tensor = _search.sample_farthest(
-        place, points, count, lengths, counts, starts, may_wait
+        place, points, count, bounds, counts, starts, may_wait
     )
     return indices
 
@@ -102,10 +108,11 @@ def _fake_ball_query(points: Tensor, queries: Tensor, _radius: float, k: int, *_
     return _fake_knn(points, queries, k)
 
 
-def _fake_farthest_points(points: Tensor, count: int, *_: object) -> Tensor:
+def _fake_farthest_points(points: Tensor, count: int, *others: Any) -> Tensor:
     precision(points=points)
     require_axes("points", points, *_search.CLOUDS)
-    return points.new_empty((*points.shape[:-2], count), dtype=torch.int64)
+    rows = _search.sample_rows(points, others[4] if len(others) > 4 else None)
+    return points.new_empty((*rows, count), dtype=torch.int64)
 
 
 def _fake_product(a: Tensor, x: Tensor, y: Tensor | None = None, *_: object) -> Tensor:
@@ -148,17 +155,25 @@ def symbolic_count(name: str, value: Any, most: int = MOST_ROWS) -> Any:
     return value if isinstance(value, torch.SymInt) else count(name, value, most)
 
 
+def _split(points: Tensor, name: str, bounds: Any) -> tuple[Any, Any]:
+    """Lengths and offsets, of which at least one is None."""
+    if isinstance(bounds, _search.Offsets):
+        return None, beside("points", points, f"{name or 'point_'}offsets", bounds.values)
+    return beside("points", points, f"{name}lengths", bounds), None
+
+
 def find_neighbors(
-    points: Any, queries: Any, k: int, point_lengths: Any, query_lengths: Any, criteria: Criteria
+    points: Any, queries: Any, k: int, point_bounds: Any, query_bounds: Any, criteria: Criteria
 ) -> Found:
     kind, radius, exclude_self, method, keep, strict, norm, padding = criteria
     radius, is_squared = _search.split_squared(radius)
     points = beside("queries", queries, "points", points)
     queries = beside("points", points, "queries", queries)
-    lengths = (
-        beside("points", points, "point_lengths", point_lengths),
-        beside("points", points, "query_lengths", query_lengths),
+    of_points = _split(points, "point_", point_bounds)
+    of_queries = (
+        of_points if query_bounds is point_bounds else _split(points, "query_", query_bounds)
     )
+    lengths = of_points[0], of_queries[0]
     if isinstance(radius, Tensor):
         require_plain("radius", radius)
     if isinstance(radius, Tensor) and radius.ndim == 0 and radius.device == points.device:
@@ -184,18 +199,20 @@ def find_neighbors(
         operator = torch.ops.plesio.ball_query.default
         size = symbolic_count("max_neighbors", k)
         own = (radius, size, *lengths, padding, bool(strict), keep, *shared, float(norm))
-    found: Found = operator(points, queries, *own)
+    found: Found = operator(points, queries, *own, of_points[1], of_queries[1])
     return found
 
 
-def sample_farthest(points: Tensor, samples: int, lengths: Any, counts: Any, starts: Any) -> Tensor:
+def sample_farthest(points: Tensor, samples: int, bounds: Any, counts: Any, starts: Any) -> Tensor:
+    lengths, offsets = _split(points, "", bounds)
     indices: Tensor = torch.ops.plesio.farthest_points.default(
         beside("points", points, "points", points),
         symbolic_count("count", samples),
-        beside("points", points, "lengths", lengths),
+        lengths,
         beside("points", points, "counts", counts),
         beside("points", points, "starts", starts),
         not is_tracing(),
+        offsets,
     )
     return indices
 

@@ -1,0 +1,233 @@
+"""The operators behind plesio.torch.cluster. They read values, so each is opaque to a compiler."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from .. import _search
+from .._arguments import integers, precision, require_axes
+from .._places import NUMPY, Array, OperatorPlace, Place
+from .._search import Criteria, Offsets
+from ._operators import define
+
+
+class _Workshop:
+    """Small steps are several times quicker in NumPy, so a CPU's tensors take them there."""
+
+    def __init__(self, device: torch.device) -> None:
+        self._is_cpu = device.type == "cpu"
+        self._device = device
+        self.place: Place = NUMPY if self._is_cpu else OperatorPlace(device)
+        self.module: Any = np if self._is_cpu else torch
+
+    def take(self, name: str, tensor: Tensor) -> Array:
+        if tensor.device != self._device:
+            raise ValueError(f"{name} is on {tensor.device} but the points are on {self._device}")
+        tensor = tensor.float() if tensor.dtype == torch.bfloat16 else tensor
+        return tensor.numpy(force=True) if self._is_cpu else tensor.detach()
+
+    def points(self, name: str, tensor: Tensor) -> Array:
+        array = self.take(name, tensor)
+        if array.ndim != 2:
+            require_axes(name, array, "[N]", "[N, D]")
+        return array[:, None] if array.ndim == 1 else array
+
+    def give(self, array: Array) -> Tensor:
+        tensor: Tensor = torch.from_numpy(array) if self._is_cpu else array
+        return tensor
+
+    def count_up(self, end: int) -> Array:
+        return np.arange(end) if self._is_cpu else torch.arange(end, device=self._device)
+
+    def repeat_rows(self, counts: Array) -> Array:
+        if self._is_cpu:
+            return np.arange(len(counts)).repeat(counts)
+        return torch.repeat_interleave(counts)
+
+    def batch(self, name: str, batch: Tensor | None, rows: int) -> tuple[Array | None, int]:
+        """Also the number of clouds that it names."""
+        if batch is None:
+            return None, 1
+        array = integers(self.place, name, self.take(name, batch), "the points")
+        if len(array) != rows:
+            raise ValueError(f"{name} has {len(array)} entries; give one for each of {rows} rows")
+        if rows == 0:
+            return array, 1
+        if bool((array[1:] < array[:-1]).any() | (array[0] < 0)):
+            raise ValueError(f"{name} is not sorted from 0 on; sort the rows by their clouds")
+        return array, int(array[-1]) + 1
+
+    def offsets(self, batch: Array | None, rows: int, clouds: int) -> Array:
+        """Without a batch, all rows are in cloud 0."""
+        numbers = self.count_up(clouds + 1)
+        if batch is None:
+            return (numbers > 0) * rows
+        return self.module.searchsorted(batch if self._is_cpu else batch.contiguous(), numbers)
+
+
+def _cloud_count(named: int, batch_size: int | None) -> int:
+    if batch_size is not None and batch_size < named:
+        raise ValueError(f"batch_size is {batch_size}, but the batch names {named} clouds")
+    return batch_size or named
+
+
+def _find(
+    shop: _Workshop,
+    points: Array,
+    queries: Array,
+    batches: dict[str, Tensor | None],
+    batch_size: int | None,
+    most: int,
+    criteria: Criteria,
+) -> tuple[Array, Array]:
+    """[query, most] rows of the points or -1, and their counts. `batches` has the points' first."""
+    (point_name, point_batch), (query_name, query_batch) = batches.items()
+    of_points, clouds = shop.batch(point_name, point_batch, len(points))
+    is_shared = query_batch is point_batch and len(points) == len(queries)
+    of_queries, more = (
+        (of_points, clouds) if is_shared else shop.batch(query_name, query_batch, len(queries))
+    )
+    clouds = max(clouds, more)
+    _cloud_count(clouds, batch_size)
+    if clouds == 1:
+        most = min(most, len(points))
+        return _search.find_neighbors(shop.place, points, queries, most, None, None, criteria)[1:]
+
+    starts = shop.offsets(of_points, len(points), clouds)
+    bounds = Offsets(starts)
+    query_bounds = bounds if is_shared else Offsets(shop.offsets(of_queries, len(queries), clouds))
+    most = min(most, int((starts[1:] - starts[:-1]).max()))
+    # The library would exclude equal indices within the two clouds, which are other rows.
+    drops_own = criteria.exclude_self and not is_shared
+    if drops_own:
+        criteria = criteria._replace(exclude_self=False)
+    _, found, counts = _search.find_neighbors(
+        shop.place, points, queries, most + drops_own, bounds, query_bounds, criteria
+    )
+    if of_queries is not None:
+        found += (found >= 0) * starts[of_queries][:, None]
+    if drops_own:
+        found[found == shop.count_up(len(queries))[:, None]] = -1
+        found[(found >= 0).cumsum(1) > most] = -1
+        counts = (found >= 0).sum(1)
+    return found, counts
+
+
+def _edges(
+    x: Tensor,
+    y: Tensor,
+    batch_x: Tensor | None,
+    batch_y: Tensor | None,
+    batch_size: int | None,
+    most: int,
+    r: float | None,
+    cosine: bool,
+    exclude_self: bool,
+    is_inward: bool,
+) -> Tensor:
+    if x.numel() == 0 or y.numel() == 0:
+        return x.new_empty((2, 0), dtype=torch.int64)
+    shop = _Workshop(x.device)
+
+    def points_of(name: str, tensor: Tensor) -> Array:
+        if cosine:  # Among unit vectors, distance falls as the cosine rises.
+            rows = tensor.detach().reshape(len(tensor), -1).to(getattr(torch, precision(x=tensor)))
+            tensor = rows / torch.linalg.vector_norm(rows, dim=1, keepdim=True)
+        return shop.points(name, tensor)
+
+    points = points_of("x", x)
+    queries = points if y is x else points_of("y", y)
+    if r is None:
+        criteria = Criteria("knn", math.inf, exclude_self, "automatic")
+    elif r >= 0:
+        criteria = Criteria(
+            "ball_query", _search.squared(r * r), exclude_self, "automatic", "first", True
+        )
+    else:
+        raise ValueError(f"r is {r}; it must be 0 or more")
+    names = ("batch", "the batch") if y is x and batch_y is batch_x else ("batch_x", "batch_y")
+    batches = dict(zip(names, (batch_x, batch_y), strict=True))
+    found, counts = _find(shop, points, queries, batches, batch_size, most, criteria)
+
+    edges = shop.place.empty((2, int(counts.sum())), "int64")
+    edges[int(is_inward)] = shop.repeat_rows(counts)
+    is_full = edges.shape[1] == math.prod(found.shape)
+    edges[1 - is_inward] = found.reshape(-1) if is_full else found[found >= 0]
+    return shop.give(edges)
+
+
+def _nearest(x: Tensor, y: Tensor, batch_x: Tensor | None, batch_y: Tensor | None) -> Tensor:
+    shop = _Workshop(x.device)
+    queries, points = shop.points("x", x), shop.points("y", y)
+    batches = {"batch_y": batch_y, "batch_x": batch_x}
+    found = _find(shop, points, queries, batches, None, 1, _NEAREST)[0].reshape(-1)
+    if len(found) != len(queries) or (len(found) != 0 and found.min() < 0):
+        raise ValueError(
+            "a row of x has no nearest row of y: it is not finite, or its cloud has no finite row "
+            "in y; make batch_x and batch_y name the same clouds"
+        )
+    return shop.give(found)
+
+
+_NEAREST = Criteria("knn", math.inf, False, "automatic")
+
+
+def _sample(
+    src: Tensor,
+    batch: Tensor | None,
+    batch_size: int | None,
+    ptr: Tensor | None,
+    ratio: Tensor,
+    seed: Tensor | None,
+) -> Tensor:
+    shop = _Workshop(src.device)
+    points = shop.points("src", src.flatten(1) if src.ndim > 2 else src)
+    if ptr is None:
+        array, clouds = shop.batch("batch", batch, len(points))
+        starts = shop.offsets(array, len(points), _cloud_count(clouds, batch_size))
+    else:
+        starts = integers(shop.place, "ptr", shop.take("ptr", ptr), "src", "[B + 1]")
+    sizes = np.diff(shop.give(starts).numpy(force=True))
+    shares = (
+        ratio.numpy(force=True)
+        if ratio.is_floating_point() and ratio.itemsize >= 4
+        else ratio.float().numpy(force=True)
+    )
+    if shares.size not in (1, len(sizes)) or not ((shares >= 0) & (shares <= 1)).all():
+        raise ValueError(f"ratio is {ratio.tolist()}; give one from 0 to 1, or one for each cloud")
+
+    # torch_cluster multiplies in float, unless it has a ratio in double for each cloud.
+    dtype = shares.dtype if shares.ndim else np.float32
+    counts = np.ceil(sizes.astype(np.float32) * shares.astype(dtype).reshape(-1)).astype(np.int64)
+    counts = np.clip(counts, 0, np.maximum(sizes, 0))
+    firsts = None if seed is None else np.random.default_rng(int(seed[0])).integers(sizes.clip(1))
+    picks = _search.sample_farthest(
+        shop.place,
+        points,
+        int(counts.max(initial=0)),
+        Offsets(starts),
+        shop.place.upload(counts),
+        None if firsts is None else shop.place.upload(firsts),
+    )
+    return shop.give((picks + starts[:-1, None])[picks >= 0])
+
+
+def _unknown_size() -> Any:
+    return torch.library.get_ctx().new_dynamic_size()
+
+
+def _define(name: str, kernel: Callable[..., Tensor], shape: Callable[[Tensor], Any]) -> None:
+    """Its results are integers, so autograd needs no part in it."""
+    define(name, kernel, lambda x, *_: x.new_empty(shape(x), dtype=torch.int64))
+    torch.library.impl(f"plesio::{name}", "Autograd", torch.library.fallthrough_kernel)
+
+
+_define("cluster_edges", _edges, lambda _: (2, _unknown_size()))
+_define("cluster_nearest", _nearest, lambda x: x.shape[:1])
+_define("cluster_fps", _sample, lambda _: (_unknown_size(),))
