@@ -143,10 +143,11 @@ void rebuild(Index& self, const Place& place, const Borrowed& points, const Borr
 
 /// Packed rows, of which those outside any cloud hold nothing.
 void copy_points(const Index& self, const Place& place, const Borrowed& to) {
+  const int64_t values = to.extent[0] * to.extent[1] * (to.rank == 3 ? to.extent[2] : 1);
   self.read(place, "plesio.PointIndex", [&](const auto& on, const Stored& stored) {
     with_precision(is_wide(to), [&](auto zero) {
       on.base.copy(to.data, target_in<decltype(zero)>(stored).index->clouds.data,
-                   to.extent[0] * to.stride[0] * sizeof(zero));
+                   values * sizeof(zero));
     });
   });
 }

@@ -167,3 +167,38 @@ def test_progress_bars(capsys):
     stages = "counting linking borders centroids centroids codebooks adding"
     assert [line.split()[0] for line in lines] == stages.split()
     assert all(line.endswith("#] 100%") for line in lines)
+
+
+def test_integers_never_round_silently():
+    late = 1_700_000_000_000_000_000 + np.array([[0], [100], [101]])
+    with pytest.raises(ValueError, match="float64 cannot hold the integer"):
+        plesio.knn(late, None, 2)
+    with pytest.raises(ValueError, match="float32 cannot hold the integer 16777217"):
+        plesio.PointIndex(XYZ).knn(np.full((1, 3), 2**24 + 1), 1)
+    far = np.array([[5000, 1], [5000, 0]], np.int16)
+    assert plesio.knn(far, 0 * far[:1], 1).indices.item() == 1
+
+
+def test_a_pickle_of_a_batch_of_one(kind):
+    index = plesio.PointIndex(kind(XYZ[None]))
+    kind.assert_same(pickled(index).knn(None, 2), plesio.knn(XYZ[None], None, 2))
+
+
+def test_jax_narrows_nothing_that_is_not_its_own():
+    jnp = pytest.importorskip("jax.numpy")
+    if jnp.zeros(1).device.platform != "cpu":
+        pytest.skip("it mixes JAX's arrays with NumPy's")
+    wide = XYZ.astype(float)
+    assert plesio.ball_query(wide, None, jnp.float32(0.2), 2).squared_distances.dtype == float
+    assert plesio.PointIndex(wide, cell=jnp.eye(3)).knn(None, 2).squared_distances.dtype == float
+    index = plesio.PointIndex(jnp.asarray(XYZ))
+    assert isinstance(pickled(index).knn(None, 2).indices, jnp.ndarray)
+    index.rebuild(wide)
+    assert index.knn(None, 2).squared_distances.dtype == float
+
+    vectors = plesio.FlatIndex(3)
+    vectors.add(jnp.asarray(XYZ), np.arange(300) + 2**32)
+    with pytest.raises(ValueError, match="jax_enable_x64"):
+        copy.deepcopy(vectors).search(jnp.asarray(XYZ), 1)
+    halves = jnp.ones((2, 3), jnp.bfloat16)
+    assert plesio.gemv(halves, halves[0]).tolist() == [3, 3]

@@ -145,3 +145,16 @@ def test_gradients_reach_the_right_rows(device):
 def test_bad_offsets(call, cause):
     with pytest.raises(ValueError, match=cause):
         call(np.arange(12.0).reshape(4, 3))
+
+
+def test_cells_for_each_cloud_leave_no_check_out():
+    batch, cells = np.zeros((3, 10, 3)), np.stack([np.eye(3)] * 3)
+    with pytest.raises(ValueError, match="5 lengths for 3 clouds"):
+        plesio.PointIndex(batch, lengths=[1] * 5, cell=cells)
+    with pytest.raises(plesio.Error, match="in cloud 2"):
+        plesio.PointIndex(batch, lengths=[1, 2, 30], cell=cells)
+    index = plesio.PointIndex(batch.reshape(30, 3), point_offsets=[0, 10, 20, 30], cell=cells)
+    with pytest.raises(ValueError, match=r"shape \(99,\)"):
+        index.count(None, np.ones(99))
+    empty = plesio.PointIndex(batch[:0], cell=cells[:0])
+    assert empty.radius_search(None, 1).offsets.tolist() == [0]

@@ -46,10 +46,27 @@ def test_searches_give_edges_in_order(clouds):
     assert cluster.nearest(x, y, batch_x, batch_y).tolist() == expected
 
 
+@pytest.mark.parametrize("most", [150, 10**6])
+def test_a_large_limit(device, most):
+    x, y = torch.rand(2, 400, 3, dtype=torch.float64, device=device)
+    rows = torch.arange(400, device=device)
+    for batch_x, batch_y in [(rows // 300, rows // 350), (0 * rows, 0 * rows)]:
+        for r in (0.2, 0.9):
+            found = cluster.radius(x, y, r, batch_x, batch_y, most, ignore_same_index=True)
+            assert found.T.tolist() == brute_force(x, y, batch_x, batch_y, most, r, True)
+
+
+def test_fps_of_very_unequal_clouds(device):
+    x = torch.rand(1000, 3, device=device)
+    picks = cluster.fps(x, None, 1.0, False, ptr=[*range(301), *range(800, 1001)])
+    middle = cluster.fps(x[300:800], None, 1.0, False) + 300
+    assert picks.tolist() == [*range(300), *middle.tolist(), *range(800, 1000)]
+
+
 def test_cosine(clouds):
     x, y = clouds[0] - 0.5, clouds[1] - 0.5
     expected = torch.cosine_similarity(y[:, None], x, dim=2).topk(3).indices
-    assert torch.equal(cluster.knn(x, y, 3, cosine=True)[1], expected.flatten())
+    assert torch.equal(cluster.knn(1e200 * x, y, 3, cosine=True)[1], expected.flatten())
 
 
 @pytest.mark.parametrize("dtype", [torch.half, torch.bfloat16, torch.float, torch.int, torch.long])

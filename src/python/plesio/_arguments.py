@@ -17,8 +17,8 @@ Method: TypeAlias = Literal["automatic", "brute_force", "tree", "gemm"]
 
 MOST_ROWS = 2**31 - 1
 REALS = ("float32", "float64", "float16", "bfloat16")
-WIDE_INTEGERS = ("int32", "uint32", "int64", "uint64")
-INTEGERS = ("int8", "uint8", "int16", "uint16", *WIDE_INTEGERS)
+WIDE_INTEGERS = ("int16", "uint16", "int32", "uint32", "int64", "uint64")
+INTEGERS = ("int8", "uint8", *WIDE_INTEGERS)
 
 EnumType = TypeVar("EnumType", bound=Enum)
 
@@ -60,7 +60,7 @@ def _require_readable(name: str, number: Any) -> None:
 
 
 def precision(**arrays: Array) -> str:
-    """The type in which these arrays are searched. Integers of 32 bits or more need float64."""
+    """The type in which these arrays are searched. Only bytes have exact squares in float32."""
     widest = "float32"
     for name, array in arrays.items():
         dtype = dtype_of(array)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from . import _core
@@ -24,6 +25,10 @@ class Cuts(NamedTuple):
 def cuts_of(name: str, shape: tuple[int, ...], bounds: Any) -> Cuts:
     if not isinstance(bounds, Offsets):
         edges = range(shape[0] + 1) if len(shape) == 3 else (0, shape[0])
+        if bounds is not None and len(bounds) != shape[0]:
+            raise ValueError(
+                f"there are {len(bounds)} lengths for {shape[0]} clouds; give one each"
+            )
         return Cuts(list(itertools.pairwise(edges)), are_ragged=False)
     offsets = to_numpy(bounds.values).tolist()
     if offsets[:1] != [0] or offsets[-1] != shape[0] or offsets != sorted(offsets):
@@ -52,8 +57,11 @@ class CloudByCloud:
         method: _core.Method,
     ) -> CloudByCloud:
         indexes = [_core.PointIndex() for _ in cells]
-        for index, span, cell in zip(indexes, cuts.spans, cells, strict=True):
-            index.rebuild(place, points.rows(*span), cuts.lengths(bounds, span), cell, (), method)
+        for cloud, (index, span, cell) in enumerate(zip(indexes, cuts.spans, cells, strict=True)):
+            with _naming(cloud):
+                index.rebuild(
+                    place, points.rows(*span), cuts.lengths(bounds, span), cell, (), method
+                )
         return cls(indexes, cuts)
 
     def for_queries(self, cuts: Cuts) -> CloudByCloud:
@@ -73,30 +81,33 @@ class CloudByCloud:
             index.copy_points(place, to.rows(*span))
 
     def search(self, *arguments: Any) -> None:
-        for index, span, question in self._each(*arguments[:4]):
-            index.search(*question, *(result.rows(*span) for result in arguments[4:]))
+        results = arguments[4:]
+        self._ask("search", arguments[:4], lambda span: [each.rows(*span) for each in results])
 
     def count(self, *arguments: Any) -> None:
         *_, is_double, at_most, counts = arguments
-        for index, span, question in self._each(*arguments[:4]):
-            index.count(*question, is_double, at_most, counts.rows(*span))
+        self._ask("count", arguments[:4], lambda span: [is_double, at_most, counts.rows(*span)])
 
     def radius_search(self, *arguments: Any) -> None:
         """It reserves once for each cloud."""
-        reserve: Callable[..., Any] = arguments[5]
-        for index, _, question in self._each(*arguments[:4]):
-            index.radius_search(*question, arguments[4], reserve)
+        self._ask("radius_search", arguments[:4], lambda _: arguments[4:])
 
-    def _each(
-        self,
-        place: _core.Place,
-        criteria: _core.Criteria,
-        queries: _core.Array,
-        bounds: _core.Array,
-    ) -> Iterator[tuple[Any, tuple[int, int], tuple[Any, ...]]]:
-        for index, span in zip(self._indexes, self._cuts.spans, strict=True):
-            lengths = self._cuts.lengths(bounds, span)
-            yield index, span, (place, criteria.rows(*span), queries.rows(*span), lengths)
+    def _ask(
+        self, call: str, question: Sequence[Any], rest: Callable[[tuple[int, int]], Sequence[Any]]
+    ) -> None:
+        place, criteria, queries, bounds = question
+        for cloud, (index, span) in enumerate(zip(self._indexes, self._cuts.spans, strict=True)):
+            own = criteria.rows(*span), queries.rows(*span), self._cuts.lengths(bounds, span)
+            with _naming(cloud):
+                getattr(index, call)(place, *own, *rest(span))
+
+
+@contextlib.contextmanager
+def _naming(cloud: int) -> Iterator[None]:
+    try:
+        yield
+    except _core.Error as error:
+        raise _core.Error(f"in cloud {cloud}, taken by itself: {error}") from None
 
 
 def joined(place: Place, found: list[Array]) -> list[Array]:

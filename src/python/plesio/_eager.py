@@ -8,8 +8,7 @@ import sys
 from collections.abc import Callable, Iterable
 from typing import Any, ParamSpec, TypeVar
 
-from ._foreign import Visit, exported, holds_foreign
-from ._kinds import is_array
+from ._foreign import exported, first_cloud, holds_foreign, namespace_of, on_views
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -27,7 +26,7 @@ def eager(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     def call(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
         owner = arguments[0] if is_method else None
         given = (*arguments, *keywords.values()) if keywords else arguments
-        if holds_foreign(given) or _inherits_namespace(owner, given):
+        if holds_foreign(given) or getattr(owner, "_namespace", None):
             visited: Result = _visit(plain, owner, arguments, keywords)
             return visited
         return plain(*arguments, **keywords)
@@ -48,21 +47,14 @@ def eager(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     return functools.wraps(function)(call)
 
 
-def _inherits_namespace(owner: Any, given: tuple[Any, ...]) -> bool:
-    """An index that was made of foreign arrays returns such, unless it is given others."""
-    return hasattr(owner, "_namespace") and not any(map(is_array, given))
-
-
 def _visit(function: Any, owner: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
-    visit = Visit()
-    named = {name: visit.enter(value) for name, value in keywords.items()}
-    result = function(*map(visit.enter, arguments), **named)
-    namespace = visit.namespace or getattr(owner, "_namespace", None)
-    if namespace is None:
-        return result
+    """A call that is given no cloud returns the kind of array that its index was last made of."""
+    cloud = first_cloud((*arguments, *keywords.values()))
+    namespace = getattr(owner, "_namespace", None) if cloud is None else namespace_of(cloud)
+    result = on_views(function, arguments, keywords)
     if owner is not None and result is None:
         owner._namespace = namespace
-    return exported(result, namespace)
+    return result if namespace is None else exported(result, namespace)
 
 
 def eager_methods(cls: Class) -> Class:

@@ -8,11 +8,12 @@ from __future__ import annotations
 
 import importlib
 import importlib.util
+import sys
 from typing import Any
 
 import numpy as np
 
-from ._kinds import is_array
+from ._kinds import is_array, is_cupy_array, is_tensor
 
 _ON_HOST = (1, 3)  # DLPack's codes for memory that a CPU reads,
 _ON_CUDA = (2, 13)  # and that a GPU does.
@@ -49,27 +50,55 @@ def holds_foreign(values: tuple[Any, ...]) -> bool:
     return False
 
 
-class Visit:
-    """One call that is given foreign arrays."""
+def on_views(function: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+    """Calls a function with a view in place of each foreign array."""
+    views: dict[int, Any] = {}  # An array that is given twice stays one array.
 
-    def __init__(self) -> None:
-        self._views: dict[int, Any] = {}  # An array that is given twice stays one array.
-        self.namespace: Any = None
-
-    def enter(self, value: Any) -> Any:
+    def enter(value: Any) -> Any:
         if isinstance(value, tuple) and hasattr(value, "_fields"):
-            return type(value)(*map(self.enter, value))
+            return type(value)(*map(enter, value))
         if not is_foreign(value):
             return value
-        if self.namespace is None and hasattr(value, "__array_namespace__"):
-            self.namespace = value.__array_namespace__()
-        if id(value) not in self._views:
-            self._views[id(value)] = view_of(value)
-        return self._views[id(value)]
+        if id(value) not in views:
+            views[id(value)] = view_of(value)
+        return views[id(value)]
+
+    try:
+        return function(*map(enter, arguments), **{k: enter(v) for k, v in keywords.items()})
+    finally:  # Their library knows nothing of this stream, and may reuse them once they are let go.
+        for view in views.values():
+            if is_tensor(view):
+                sys.modules["torch"].cuda.current_stream(view.device).synchronize()
+            elif is_cupy_array(view):
+                sys.modules["cupy"].cuda.get_current_stream(view.device.id).synchronize()
 
 
-def exported(result: Any, namespace: Any) -> Any:
-    """The arrays of a result, as those of a library that follows the array API standard."""
+def first_cloud(values: tuple[Any, ...]) -> Any:
+    """The argument that decides the kind of the results, or None."""
+    return next((v for v in values if isinstance(v, list) or getattr(v, "ndim", 0) >= 2), None)
+
+
+def namespace_of(array: Any) -> str | None:
+    """The module of a foreign array's library, if that follows the array API standard."""
+    if not is_foreign(array) or not hasattr(array, "__array_namespace__"):
+        return None
+    return str(array.__array_namespace__().__name__)
+
+
+def exported(result: Any, namespace: str) -> Any:
+    """The arrays of a result, as that library's."""
     if isinstance(result, tuple) and hasattr(result, "_fields"):
         return type(result)(*(exported(field, namespace) for field in result))
-    return namespace.from_dlpack(result) if is_array(result) else result
+    if not is_array(result):
+        return result
+    module = importlib.import_module(namespace)
+    if isinstance(result, np.ndarray) and result.dtype.name == "bfloat16":
+        return module.asarray(result)
+    converted = module.from_dlpack(result)
+    is_narrowed = str(result.dtype).endswith("int64") and str(converted.dtype).endswith("int32")
+    if is_narrowed and ((result >= 2**31) | (result < -(2**31))).any():
+        raise ValueError(
+            f"the result has integers of 64 bits, which {namespace} would cut to 32; in JAX, set "
+            "jax_enable_x64"
+        )
+    return converted

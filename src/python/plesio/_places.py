@@ -117,6 +117,18 @@ class Place(ABC):
         return self.borrow(self.empty((size,), "uint8"))
 
 
+def _require_same_integers(given: Array, converted: Array) -> None:
+    if given.dtype.kind not in "iu" or converted.dtype.kind != "f":
+        return
+    with np.errstate(invalid="ignore"):
+        changed = given[converted.astype(given.dtype) != given]
+    if len(changed):
+        raise ValueError(
+            f"{converted.dtype} cannot hold the integer {changed[0]}; subtract an origin, or "
+            "convert the array yourself to have it rounded"
+        )
+
+
 class NumpyPlace(Place):
     framework = "NumPy"
 
@@ -134,6 +146,8 @@ class NumpyPlace(Place):
 
     def cast(self, array: Array, dtype: str) -> Array:
         converted = np.asarray(array, dtype)
+        if converted is not array:
+            _require_same_integers(np.asarray(array), converted)
         return converted if converted.flags.aligned else converted.copy()
 
     def upload(self, values: Any) -> Array:
@@ -166,7 +180,13 @@ class OperatorPlace(Place):
 
     def cast(self, array: Array, dtype: str) -> Array:
         wanted = getattr(self._torch, dtype)
-        return array if array.dtype == wanted else array.to(wanted)
+        if array.dtype == wanted:
+            return array
+        converted = array.to(wanted)
+        has_values = type(array) is self._torch.Tensor and not self._torch.compiler.is_compiling()
+        if has_values and self.gpu == HOST and not array.is_floating_point():
+            _require_same_integers(array.numpy(), converted.numpy())
+        return converted
 
     def upload(self, values: Any) -> Array:
         return self._torch.from_numpy(np.array(values)).to(self._device)

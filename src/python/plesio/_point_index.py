@@ -22,8 +22,10 @@ from ._search import (
     Squared,
     bounds_array,
     bounds_of,
+    is_per_query,
     lengths_or_offsets,
     require_queries_for,
+    split_squared,
 )
 from ._sharing import SharedUntilChanged, attached
 
@@ -103,6 +105,17 @@ class _Queries(NamedTuple):
     rows: tuple[int, ...]
     coordinates: _core.Array
     bounds: _core.Array
+
+    def bind(self, criteria: Criteria) -> _core.Criteria:
+        bound = criteria.bind(self.place, self.contents.dtype, "the index")
+        if isinstance(self.stored, CloudByCloud):  # No one call of the library sees all radii.
+            radii, _ = split_squared(criteria.radius)
+            if is_per_query(radii) and tuple(np.shape(radii)) != self.rows:
+                raise ValueError(
+                    f"the radii have the shape {tuple(np.shape(radii))}; give one for each query, "
+                    f"as {self.rows}"
+                )
+        return bound
 
 
 def _clouds(shape: tuple[int, ...], bounds: Any) -> int:
@@ -264,9 +277,8 @@ class PointIndex(SharedUntilChanged):
 
         The queries of a batch are numbered cloud by cloud.
         """
-        contents, stored, place, _, coordinates, bounds = self._queries(
-            queries, query_lengths, query_offsets
-        )
+        given = self._queries(queries, query_lengths, query_offsets)
+        contents, stored, place, _, coordinates, bounds = given
         dtype = contents.dtype
         criteria = Criteria("radius_search", radius, exclude_self, method, "first", strict, norm)
         found: list[Array] = []
@@ -277,7 +289,7 @@ class PointIndex(SharedUntilChanged):
             found.append(place.empty((matches, 3), "int32") if is_periodic else None)
             return [place.borrow(array) for array in found[-4:]]
 
-        bound = criteria.bind(place, dtype, "the index")
+        bound = given.bind(criteria)
         is_double = dtype == "float64"
         stored.radius_search(place.bind(), bound, coordinates, bounds, is_double, reserve)
         offsets, indices, distances, shifts = found if len(found) == 4 else joined(place, found)
@@ -303,11 +315,10 @@ class PointIndex(SharedUntilChanged):
         Args:
             at_most: A query stops counting here.
         """
-        contents, stored, place, rows, coordinates, bounds = self._queries(
-            queries, query_lengths, query_offsets
-        )
+        given = self._queries(queries, query_lengths, query_offsets)
+        contents, stored, place, rows, coordinates, bounds = given
         criteria = Criteria("count", radius, exclude_self, method, "first", strict, norm)
-        bound = criteria.bind(place, contents.dtype, "the index")
+        bound = given.bind(criteria)
         most = _MOST_COUNTED if at_most is None else count("at_most", at_most, _MOST_COUNTED)
         counts = place.empty(rows, "int64")
         is_double = contents.dtype == "float64"
@@ -330,7 +341,7 @@ class PointIndex(SharedUntilChanged):
             own[...] = sizes
             bounds = Offsets(own) if isinstance(bounds, Offsets) else own
 
-        each = cell.of_clouds(_clouds(shape, bounds))
+        each = cell.of_clouds(_clouds(shape, bounds)) or _Cell().of_clouds(1)
         arrays = place.bind(), place.borrow(points), place.borrow(sizes)
         stored: _core.PointIndex | CloudByCloud
         if len(each) == 1:
@@ -407,7 +418,7 @@ class PointIndex(SharedUntilChanged):
     ) -> Neighbors | PeriodicNeighbors:
         contents, stored, place, rows, coordinates, bounds = queries
         dtype, is_periodic = contents.dtype, contents.is_periodic
-        bound = criteria.bind(place, dtype, "the index")
+        bound = queries.bind(criteria)
         shape = (*rows, k)
         indices, distances = place.empty(shape, "int64"), place.empty(shape, dtype)
         shifts = place.empty((*rows, 3 * k), "int32") if is_periodic else None

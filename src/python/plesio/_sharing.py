@@ -38,7 +38,7 @@ class SharedUntilChanged:
 
 def attached(index: object, *own: str) -> dict[str, Any]:
     """What a user or a subclass has set on an object, beside its `own` attributes."""
-    left_out = (*own, "_is_shared", "_namespace")
+    left_out = (*own, "_is_shared")
     return {name: value for name, value in vars(index).items() if name not in left_out}
 
 

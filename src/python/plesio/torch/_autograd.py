@@ -58,7 +58,7 @@ def register(name: str, derivatives: Derivatives) -> None:
 
     # The dispatcher leaves out trailing arguments that have their default.
     def kernel(keys: Any, *inputs: Any) -> Any:
-        records = torch.is_grad_enabled() and _DISPATCHER._any_requires_grad(*inputs)
+        records = torch.is_grad_enabled() and any(getattr(v, "requires_grad", 0) for v in inputs)
         # An autograd.Function cannot run here under torch.func, nor be derived forward twice.
         if (
             (records and own_backward is None)

@@ -13,8 +13,11 @@ from torch import Tensor
 from .. import _search
 from .._arguments import integers, precision, require_axes
 from .._places import NUMPY, Array, OperatorPlace, Place
+from .._point_index import PointIndex
 from .._search import Criteria, Offsets
 from ._operators import define
+
+_WIDEST_ROW = 128
 
 
 class _Workshop:
@@ -45,10 +48,8 @@ class _Workshop:
     def count_up(self, end: int) -> Array:
         return np.arange(end) if self._is_cpu else torch.arange(end, device=self._device)
 
-    def repeat_rows(self, counts: Array) -> Array:
-        if self._is_cpu:
-            return np.arange(len(counts)).repeat(counts)
-        return torch.repeat_interleave(counts)
+    def repeat(self, values: Array, counts: Array) -> Array:
+        return values.repeat(counts) if self._is_cpu else values.repeat_interleave(counts)
 
     def batch(self, name: str, batch: Tensor | None, rows: int) -> tuple[Array | None, int]:
         """Also the number of clouds that it names."""
@@ -77,6 +78,35 @@ def _cloud_count(named: int, batch_size: int | None) -> int:
     return batch_size or named
 
 
+def _matches(
+    shop: _Workshop,
+    points: Array,
+    queries: Array,
+    most: int,
+    bounds: Offsets | None,
+    query_bounds: Offsets | None,
+    criteria: Criteria,
+) -> tuple[Array, Array]:
+    """Indices within their clouds, query by query, and their counts."""
+    # A large limit is often meant as none, and rows of its width would be nearly empty.
+    if criteria.kind == "ball_query" and most > _WIDEST_ROW:
+        wide = shop.place.cast(points, precision(points=points, queries=queries))
+        index = PointIndex(wide, point_offsets=bounds and bounds.values)
+        options: dict[str, Any] = {
+            "query_offsets": query_bounds and query_bounds.values,
+            "exclude_self": criteria.exclude_self,
+            "strict": True,
+        }
+        counts = index.count(queries, criteria.radius, at_most=most + 1, **options)
+        if counts.max() <= most:
+            return index.radius_search(queries, criteria.radius, **options).indices, counts
+    _, found, counts = _search.find_neighbors(
+        shop.place, points, queries, most, bounds, query_bounds, criteria
+    )
+    is_full = criteria.kind == "knn" and bool((counts == most).all())
+    return found.reshape(-1) if is_full else found[found >= 0], counts
+
+
 def _find(
     shop: _Workshop,
     points: Array,
@@ -86,7 +116,7 @@ def _find(
     most: int,
     criteria: Criteria,
 ) -> tuple[Array, Array]:
-    """[query, most] rows of the points or -1, and their counts. `batches` has the points' first."""
+    """The rows of the points, query by query, and their counts. `batches` has the points' first."""
     (point_name, point_batch), (query_name, query_batch) = batches.items()
     of_points, clouds = shop.batch(point_name, point_batch, len(points))
     is_shared = query_batch is point_batch and len(points) == len(queries)
@@ -96,8 +126,7 @@ def _find(
     clouds = max(clouds, more)
     _cloud_count(clouds, batch_size)
     if clouds == 1:
-        most = min(most, len(points))
-        return _search.find_neighbors(shop.place, points, queries, most, None, None, criteria)[1:]
+        return _matches(shop, points, queries, min(most, len(points)), None, None, criteria)
 
     starts = shop.offsets(of_points, len(points), clouds)
     bounds = Offsets(starts)
@@ -107,15 +136,17 @@ def _find(
     drops_own = criteria.exclude_self and not is_shared
     if drops_own:
         criteria = criteria._replace(exclude_self=False)
-    _, found, counts = _search.find_neighbors(
-        shop.place, points, queries, most + drops_own, bounds, query_bounds, criteria
+    found, counts = _matches(
+        shop, points, queries, most + drops_own, bounds, query_bounds, criteria
     )
     if of_queries is not None:
-        found += (found >= 0) * starts[of_queries][:, None]
+        found += shop.repeat(starts[of_queries], counts)
     if drops_own:
-        found[found == shop.count_up(len(queries))[:, None]] = -1
-        found[(found >= 0).cumsum(1) > most] = -1
-        counts = (found >= 0).sum(1)
+        rows = shop.repeat(shop.count_up(len(queries)), counts)
+        is_kept, ends = found != rows, counts.cumsum(0)
+        counts[rows[~is_kept]] -= 1
+        is_kept[ends[counts > most] - 1] = False
+        found, counts = found[is_kept], counts.clip(0, most)
     return found, counts
 
 
@@ -138,6 +169,7 @@ def _edges(
     def points_of(name: str, tensor: Tensor) -> Array:
         if cosine:  # Among unit vectors, distance falls as the cosine rises.
             rows = tensor.detach().reshape(len(tensor), -1).to(getattr(torch, precision(x=tensor)))
+            rows = rows / rows.abs().amax(dim=1, keepdim=True)  # Its squares might overflow.
             tensor = rows / torch.linalg.vector_norm(rows, dim=1, keepdim=True)
         return shop.points(name, tensor)
 
@@ -155,10 +187,9 @@ def _edges(
     batches = dict(zip(names, (batch_x, batch_y), strict=True))
     found, counts = _find(shop, points, queries, batches, batch_size, most, criteria)
 
-    edges = shop.place.empty((2, int(counts.sum())), "int64")
-    edges[int(is_inward)] = shop.repeat_rows(counts)
-    is_full = edges.shape[1] == math.prod(found.shape)
-    edges[1 - is_inward] = found.reshape(-1) if is_full else found[found >= 0]
+    edges = shop.place.empty((2, len(found)), "int64")
+    edges[int(is_inward)] = shop.repeat(shop.count_up(len(counts)), counts)
+    edges[1 - is_inward] = found
     return shop.give(edges)
 
 
@@ -166,8 +197,8 @@ def _nearest(x: Tensor, y: Tensor, batch_x: Tensor | None, batch_y: Tensor | Non
     shop = _Workshop(x.device)
     queries, points = shop.points("x", x), shop.points("y", y)
     batches = {"batch_y": batch_y, "batch_x": batch_x}
-    found = _find(shop, points, queries, batches, None, 1, _NEAREST)[0].reshape(-1)
-    if len(found) != len(queries) or (len(found) != 0 and found.min() < 0):
+    found = _find(shop, points, queries, batches, None, 1, _NEAREST)[0]
+    if len(found) != len(queries):
         raise ValueError(
             "a row of x has no nearest row of y: it is not finite, or its cloud has no finite row "
             "in y; make batch_x and batch_y name the same clouds"
@@ -207,10 +238,22 @@ def _sample(
     counts = np.ceil(sizes.astype(np.float32) * shares.astype(dtype).reshape(-1)).astype(np.int64)
     counts = np.clip(counts, 0, np.maximum(sizes, 0))
     firsts = None if seed is None else np.random.default_rng(int(seed[0])).integers(sizes.clip(1))
+    return _picks(shop, points, starts, counts, firsts)
+
+
+def _picks(shop: _Workshop, points: Array, starts: Array, counts: Array, firsts: Array) -> Tensor:
+    """A call gives each cloud a row as wide as the widest, so very unequal ones are halved."""
+    widest, half = int(counts.max(initial=0)), len(counts) // 2
+    if widest * len(counts) > 8 * counts.sum() + 2**16:
+        cut = int(starts[half])
+        before, after = (None, None) if firsts is None else (firsts[:half], firsts[half:])
+        early = _picks(shop, points[:cut], starts[: half + 1], counts[:half], before)
+        late = _picks(shop, points[cut:], starts[half:] - cut, counts[half:], after)
+        return torch.cat([early, late + cut])
     picks = _search.sample_farthest(
         shop.place,
         points,
-        int(counts.max(initial=0)),
+        widest,
         Offsets(starts),
         shop.place.upload(counts),
         None if firsts is None else shop.place.upload(firsts),
