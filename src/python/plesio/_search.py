@@ -125,6 +125,9 @@ class Offsets(NamedTuple):
 
     values: Any
 
+    def are(self, other: Any) -> bool:
+        return isinstance(other, Offsets) and other.values is self.values
+
 
 def lengths_or_offsets(name: str, lengths: Any, offsets: Any) -> Any:
     """`name` is "point" or "query"."""

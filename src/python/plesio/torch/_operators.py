@@ -170,9 +170,8 @@ def find_neighbors(
     points = beside("queries", queries, "points", points)
     queries = beside("points", points, "queries", queries)
     of_points = _split(points, "point_", point_bounds)
-    of_queries = (
-        of_points if query_bounds is point_bounds else _split(points, "query_", query_bounds)
-    )
+    is_shared = isinstance(point_bounds, _search.Offsets) and point_bounds.are(query_bounds)
+    of_queries = of_points if is_shared else _split(points, "query_", query_bounds)
     lengths = of_points[0], of_queries[0]
     if isinstance(radius, Tensor):
         require_plain("radius", radius)
