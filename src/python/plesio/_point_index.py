@@ -78,6 +78,8 @@ class _Cell(NamedTuple):
 
     def of_clouds(self, clouds: int) -> list[_core.Cell]:
         """Only one, if all clouds share it."""
+        if self.vectors is None and self.flags is None:
+            return cells(None, None)
         counts = [len(self.vectors)] if np.ndim(self.vectors) == 3 else []
         counts += [len(self.flags)] if np.ndim(self.flags) == 2 else []
         return cells(self.vectors, self.flags, clouds if max(counts, default=1) != 1 else 1)
