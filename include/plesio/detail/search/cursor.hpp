@@ -174,7 +174,7 @@ class TreeCursor {
       const Scalar bound = query_.bound(all[lane]);
       const bool loses_tie = Query::prunes_ties & (bound == reach.worst.key) &
                              (all[lane].least_index > reach.worst.index);
-      places[lane] = (bound <= limit) & !loses_tie ? (high_word(bound) & ~31U) | lane : done;
+      places[lane] = ((bound <= limit) & !loses_tie) ? (high_word(bound) & ~31U) | lane : done;
     });
   }
 
