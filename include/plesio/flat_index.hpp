@@ -46,7 +46,7 @@ class FlatIndex {
     calls(exec).add(exec, store_, describe(vectors), {}, options);
   }
 
-  /// The same with the caller's ids, which must not be negative. They need not be distinct.
+  /// The same with the caller's ids, which may be any but -1. They need not be distinct.
   template <class ExecutionSpace, detail::ViewLike Vectors, detail::IdView Ids>
   void add(const ExecutionSpace& exec, const Vectors& vectors, const Ids& ids,
            const AddOptions& options = {}) {

@@ -58,7 +58,7 @@ struct MergeHits {
       const int64_t start = (other * rows.count + item) * k;
       const Hits list{replies.ids + start, replies.values + start, nullptr,
                       other < own_rank ? other : other + 1};
-      const int32_t length = partition_point(0, k, [&](int32_t j) { return list.ids[j] >= 0; });
+      const int32_t length = partition_point(0, k, [&](int32_t j) { return list.ids[j] != -1; });
       counts[query] = merge_into(row, counts[query], list, length, k, before);
     }
   }

@@ -20,8 +20,9 @@ struct Findings {
   int64_t first_not_finite = none;
   int64_t first_too_large = none;
   int64_t first_too_small = none;
-  int64_t first_negative_id = none;
+  int64_t first_padding_id = none;
   int64_t largest_id = -1;
+  int64_t least_id = 0;
 };
 
 template <class Value, class Atomics>
@@ -84,10 +85,13 @@ template <class Atomics>
 struct InspectIds {
   PLESIO_INLINE void operator()(int64_t run) const {
     int64_t most = -1;
+    int64_t least = 0;
     for (int64_t i = run; i < count; i += runs) {
       most = larger(most, ids[i]);
-      if (ids[i] < 0) Atomics::min(&findings->first_negative_id, i);
+      least = smaller(least, ids[i]);
+      if (ids[i] == -1) Atomics::min(&findings->first_padding_id, i);
     }
+    if (least < 0) Atomics::min(&findings->least_id, least);
     Atomics::max(&findings->largest_id, most);
   }
 
@@ -150,8 +154,9 @@ inline void throw_findings(const char* call, const Findings& found) {
     fail(call, "vector ", found.first_too_small,
          " is too short for half to keep its direction; scale the vectors up or store float32");
   }
-  if (found.first_negative_id != Findings::none) {
-    fail(call, "the id of vector ", found.first_negative_id, " is negative; ids must be 0 or more");
+  if (found.first_padding_id != Findings::none) {
+    fail(call, "the id of vector ", found.first_padding_id,
+         " is -1, which pads results; give it any other");
   }
 }
 
@@ -243,6 +248,7 @@ void add_vectors(const AnyDevice& device, FlatStore& store, const Array& vectors
   contents.ids_are_rows &= !ids.given() && contents.largest_id + 1 == contents.size;
   contents.largest_id =
       ids.given() ? larger(contents.largest_id, found.largest_id) : contents.largest_id + count;
+  contents.least_id = smaller(contents.least_id, found.least_id);
   contents.size += count;
   update_sketch(device, store, contents, spreads);
   device.wait();

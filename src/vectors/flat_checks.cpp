@@ -1,4 +1,5 @@
 #include <cmath>
+#include <utility>
 
 #include "runtime/arrays.hpp"
 #include "runtime/errors.hpp"
@@ -106,9 +107,10 @@ void check_results(const DeviceTraits& device, const FlatStore& store, const Vec
   const int64_t queries = search.queries.extent[0];
   require_integers(device, ids, "ids");
   check_result(device, ids, "ids", {queries, search.k});
-  if (!is_wide(ids) && store.contents.largest_id > largest<int32_t>) {
-    fail(device.call, "ids holds 32-bit integers but the index has ids up to ",
-         store.contents.largest_id, "; give it 64-bit ones");
+  for (const int64_t id : {store.contents.largest_id, store.contents.least_id}) {
+    if (is_wide(ids) || std::in_range<int32_t>(id)) continue;
+    fail(device.call, "ids holds 32-bit integers but the index has ids ", id < 0 ? "down" : "up",
+         " to ", id, "; give it 64-bit ones");
   }
 
   const bool gives_scores = search.metric != Metric::squared_l2;

@@ -103,6 +103,7 @@ int64_t remove_vectors(const AnyDevice& device, FlatStore& store, const Array& i
   FlatContents kept{.arrays = allocate_arrays(device, store, size),
                     .size = size,
                     .largest_id = old.largest_id,
+                    .least_id = old.least_id,
                     .ids_are_rows = false,
                     .scale = size == 0 ? VectorScale{} : old.scale};
   const int64_t row_words = store.dimensions * (store.options.storage == Storage::float16 ? 1 : 2);

@@ -39,7 +39,7 @@ class AllowedIds {
   PLESIO_INLINE bool contains(int64_t id) const {
     if (!restricts()) return true;
     const int64_t word = id >> (words_.wide ? 6 : 5);
-    return word < count_ && (words_[word] >> (id & (words_.wide ? 63 : 31)) & 1) != 0;
+    return id >= 0 && word < count_ && (words_[word] >> (id & (words_.wide ? 63 : 31)) & 1) != 0;
   }
 
  private:

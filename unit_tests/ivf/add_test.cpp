@@ -113,7 +113,7 @@ TEST(IvfAdd, AFailureLeavesTheIndexAsItWas) {
     refuses(bad, {}, "vector 2500 is longer than");
     Ids ids = ids_below(3000);
     ids[2800] = -1;
-    refuses(good, ids, "the id of vector 2800 is negative");
+    refuses(good, ids, "the id of vector 2800 is -1");
     refuses(good, {1, 2}, "3000 vectors but 2 ids");
     refuses(clustered(3, 9), {}, "vectors have 9 components but the index has 8");
 

@@ -167,7 +167,7 @@ TEST_F(IndexFiles, RefusalsNameTheCause) {
   EXPECT_TRUE(fails_with(changed(ivf, 32, 29LL), {"the id 30", "largest as 29"}));
   EXPECT_TRUE(fails_with(changed(ivf, 40, 1 << 24), {"truncated", "the centroids"}));
   EXPECT_TRUE(fails_with(changed(ivf, 48, 12), {"bits is 12"}));
-  EXPECT_TRUE(fails_with(changed(ivf, 64, -4LL), {"the id -4"}));
+  EXPECT_TRUE(fails_with(changed(ivf, 64, -1LL), {"the id -1"}));
   EXPECT_TRUE(fails_with(changed(ivf, 96, not_a_float), {"centroid 1 has a NaN"}));
   EXPECT_TRUE(fails_with(changed(ivf, 96, 1e30F), {"centroid 1 is longer"}));
   EXPECT_TRUE(fails_with(changed(ivf, 360, 1), {"3 vectors but its lists hold 2"}));

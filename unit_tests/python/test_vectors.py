@@ -242,3 +242,37 @@ def test_two_distant_sites_in_float64_are_refused(kind, rng):
     with pytest.raises(ValueError, match="subtract one origin"):
         plesio.FlatIndex(3).add(kind(both))
     plesio.FlatIndex(3).add(kind(both - both.mean(axis=0)))
+
+
+@pytest.mark.parametrize("name", ["index", "index.faiss"])
+@pytest.mark.parametrize("is_flat", [True, False])
+def test_ids_may_be_hashes(kind, vectors, rng, tmp_path, is_flat, name):
+    ids = np.sort(rng.integers(-(2**63), 2**63, len(vectors)))
+    ids[0] = -(2**63)
+    vectors[1] = vectors[-1]  # Ties go by id.
+
+    def filled(*given):
+        index = plesio.FlatIndex(16) if is_flat else plesio.IvfPqIndex(16, 3, 4, bits=4)
+        if not is_flat:
+            index.train(kind(vectors))
+        index.add(kind(vectors), *given)
+        return index
+
+    def search(index, **options):
+        arguments = (5,) if is_flat else (5, 3)
+        return kind.numpy(index.search(kind(vectors), *arguments, **options).ids)
+
+    plain, hashed = filled(), filled(kind(ids))
+    hashed.save(tmp_path / name)
+    loaded = type(hashed).load(tmp_path / name, device=hashed.device)
+    for index in (hashed, loaded):
+        np.testing.assert_array_equal(search(index), ids[search(plain)])
+        assert (search(index, allowed=kind(np.ones(64, bool))) == -1).all()
+        if not is_flat:
+            with pytest.raises(plesio.Error, match="no row of rerank"):
+                search(index, rerank=kind(vectors))
+    kind.assert_same(
+        [hashed.reconstruct(kind(ids[:3]))], [kind.numpy(plain.reconstruct([0, 1, 2]))]
+    )
+    assert hashed.remove(kind(ids[:3])) == plain.remove([0, 1, 2]) == 3
+    np.testing.assert_array_equal(search(hashed), ids[search(plain)])

@@ -123,6 +123,21 @@ TEST(Gemv, SeesTheResultOfTheCallBefore) {
   EXPECT_EQ(to_vector(x), Vectors::of(1, size, [](int, int c) { return (c + 100) % size; }).values);
 }
 
+TEST(Gemv, LongRowsStayAccurate) {
+  constexpr int columns = 1'000'000;
+  const auto expect_accurate = [](const auto& a) {
+    const RowMajor<float*> x("x", columns);
+    const RowMajor<float*> y("y", a.extent(0));
+    Kokkos::deep_copy(a, 0.1F);
+    Kokkos::deep_copy(x, 1.0F);
+    gemv(Space(), 1, a, x, 0, y);
+    for (const float sum : to_vector(y)) EXPECT_NEAR(sum, 1e5, 1);
+  };
+  expect_accurate(RowMajor<float**>("a", 2, columns));
+  for (const int rows : {2, 16})
+    expect_accurate(Kokkos::View<float**, Kokkos::LayoutLeft, Memory>("a", rows, columns));
+}
+
 TEST(Gemv, RefusesBadArguments) {
   const RowMajor<float**> a("a", 3, 3);
   const RowMajor<float*> two("two", 2);

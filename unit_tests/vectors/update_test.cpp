@@ -94,7 +94,7 @@ TEST(FlatUpdate, RefusesBadVectorsAndStaysAsItWas) {
     EXPECT_TRUE(refuses({3, {0, 0, 0}}, {}, "vectors have 3 components but the index has 2"));
     EXPECT_TRUE(refuses({2, {0, 0, 0, not_a_float, infinite, 0}}, {}, "vector 1 has a NaN"));
     EXPECT_TRUE(refuses({2, {0, 0, 0, 0, 0, -65520}}, {}, "vector 2 has a component beyond 65504"));
-    EXPECT_TRUE(refuses({2, {0, 0, 0, 0}}, {50, -1}, "the id of vector 1 is negative"));
+    EXPECT_TRUE(refuses({2, {0, 0, 0, 0}}, {50, -1}, "the id of vector 1 is -1"));
     EXPECT_TRUE(refuses({2, {0, 0}}, {1, 2}, "1 vectors but 2 ids"));
     index.add({2, {2, 0}}, {}, way);
     EXPECT_TRUE(index.always_finds({{0, 1, -1}, {1, 4, infinite}, {2}}, {2, {0, 0}}, 3));

@@ -48,6 +48,9 @@ TEST_F(FlatViews, MustFitTheSearch) {
   EXPECT_TRUE(refuses(2, {.ids = ids_, .squared_distances = scores_}, "gives scores"));
   index_.add(exec_, queries_, to_view<std::int64_t*>(Ids{5, std::int64_t{1} << 31}, 2));
   EXPECT_TRUE(refuses(2, {.ids = ids_}, "ids up to 2147483648"));
+  index_.reset();
+  index_.add(exec_, queries_, to_view<std::int64_t*>(Ids{5, -7'000'000'000}, 2));
+  EXPECT_TRUE(refuses(2, {.ids = ids_}, "ids down to -7000000000"));
 }
 
 TEST_F(FlatViews, AddReportsProgressAndMayBeCancelled) {

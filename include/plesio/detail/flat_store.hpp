@@ -33,6 +33,7 @@ struct FlatContents {
   std::int64_t size = 0;
   std::int64_t sketched = 0;     // The first rows, whose sketch is up to date.
   std::int64_t largest_id = -1;  // Of all that were added, removed ones included.
+  std::int64_t least_id = 0;     // Of those, and at most 0.
   bool ids_are_rows = true;
   VectorScale scale = {};
 };

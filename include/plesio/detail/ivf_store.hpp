@@ -63,6 +63,7 @@ struct IvfContents {
   std::int32_t longest_list = 0;
   std::int64_t size = 0;
   std::int64_t largest_id = -1;  // Of all that were added, removed ones included.
+  std::int64_t least_id = 0;     // Of those, and at most 0.
 };
 
 struct IvfStore {

@@ -45,7 +45,7 @@ void check_lengths(const std::vector<float>& values, int columns, const char* no
 void check_ids(const std::vector<int64_t>& ids, int64_t largest_id) {
   if (largest_id < -1) refuse("its largest id is given as ", largest_id);
   for (const int64_t id : ids) {
-    if (id < 0) refuse("it holds the id ", id, "; ids must be 0 or more");
+    if (id == -1) refuse("it holds the id -1, which pads results");
     if (id > largest_id) refuse("it holds the id ", id, " but gives the largest as ", largest_id);
   }
 }

@@ -50,15 +50,16 @@ class Encoder {
                                                 false, batch.codes});
   }
 
-  /// Waits, throws if the page cannot be added, and returns its largest id.
-  int64_t check(RowRange page) const {
+  /// Waits, throws if the page cannot be added, and takes note of its ids.
+  void check(RowRange page, IvfContents& contents) const {
     const char* call = device_.traits().call;
     const Findings found = device_.read(findings_);
     refuse_rows(call, found, "vector", page.begin);
-    if (found.first_negative_id != Findings::none) {
-      throw_findings(call, Findings{.first_negative_id = page.begin + found.first_negative_id});
+    if (found.first_padding_id != Findings::none) {
+      throw_findings(call, Findings{.first_padding_id = page.begin + found.first_padding_id});
     }
-    return found.largest_id;
+    contents.largest_id = larger(contents.largest_id, found.largest_id);
+    contents.least_id = smaller(contents.least_id, found.least_id);
   }
 
   Pager<float> pager;
@@ -103,7 +104,7 @@ void Updates<AnyDevice>::add(const AnyDevice& device, IvfStore& store, const Arr
     encoder.encode(tiles, page, ids);
     const RowRange next = all.slice(span.end, tiles.rows());
     if (!next.empty()) page = encoder.pager.fetch(device, next);  // An upload overlaps encoding.
-    contents.largest_id = larger(contents.largest_id, encoder.check(span));
+    encoder.check(span, contents);
     encoder.appender.append(device, store, contents, span.size());
     if (options.progress) options.progress({"adding", span.end, all.size()});
     span = next;

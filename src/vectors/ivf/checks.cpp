@@ -32,6 +32,7 @@ FlatStore flat_like(const IvfStore& store) {
   FlatStore flat(store.shape.dimensions, {.metric = store.shape.metric});
   flat.contents.size = store.contents.size;
   flat.contents.largest_id = store.contents.largest_id;
+  flat.contents.least_id = store.contents.least_id;
   return flat;
 }
 
@@ -43,6 +44,10 @@ int64_t candidates_for(const DeviceTraits& device, const IvfStore& store, int64_
   }
   const int64_t rows = rerank.vectors.extent[0];
   require_floats(device, rerank.vectors, "rerank.vectors", {rows, store.shape.dimensions});
+  if (store.contents.least_id < 0) {
+    fail(device.call, "the index has been given the id ", store.contents.least_id,
+         ", which is no row of rerank.vectors; row i must be the vector with id i");
+  }
   if (rows <= store.contents.largest_id) {
     fail(device.call, "rerank.vectors has ", rows, " rows but the index has been given ids up to ",
          store.contents.largest_id, "; row i must be the vector with id i");

@@ -104,6 +104,7 @@ int64_t Updates<AnyDevice>::remove(const AnyDevice& device, IvfStore& store, con
 
   IvfContents kept = with_blocks_for(device, store, {}, size - removed);
   kept.largest_id = store.contents.largest_id;
+  kept.least_id = store.contents.least_id;
   for (int64_t first = 0; kept.size < size - removed; first += tiles.rows()) {
     const int64_t count = smaller(tiles.rows(), size - first);
     device.for_each("plesio::fetch_codes", count,

@@ -44,6 +44,8 @@ void Updates<AnyDevice>::upload(const AnyDevice& device, IvfStore& store, const 
                                 Workspace* workspace) {
   const IvfShape& shape = store.shape;
   store.contents.largest_id = tables.largest_id;
+  for (const int64_t id : tables.ids)
+    store.contents.least_id = smaller(store.contents.least_id, id);
   if (tables.centroids.empty()) return;
   IvfQuantizers& quantizers = store.quantizers = allocate_quantizers(device, store);
   device.upload(quantizers.centroids, tables.centroids.data(),

@@ -51,16 +51,27 @@ struct MultiplyBlocks {
   MatrixProduct p;
 };
 
+/// A sum's error grows with its terms, so a row is summed in stretches, and those in double.
+constexpr int64_t stretch = 4096;
+
 template <class Value>
 struct MultiplyRow {
   PLESIO_INLINE void operator()(const OneLane& lanes, int64_t row) const {
-    const Value* a = g.a + row * g.row_stride;
-    const auto term = [&](int64_t c) { return widen(a[c]) * widen(g.x[c]); };
+    double sum = 0;
+    for (int64_t first = 0; first < g.columns; first += stretch) sum += sum_from(lanes, row, first);
+    g.finish(row, static_cast<Widened<Value>>(sum));
+  }
+
+  PLESIO_INLINE Widened<Value> sum_from(const OneLane& lanes, int64_t row, int64_t first) const {
+    const Value* a = g.a + row * g.row_stride + first * g.column_stride;
+    const Value* x = g.x + first * g.x_stride;
+    const int64_t count = smaller(+stretch, g.columns - first);
+    const auto term = [&](int64_t c) { return widen(a[c]) * widen(x[c]); };
     const auto strided_term = [&](int64_t c) {
-      return widen(a[c * g.column_stride]) * widen(g.x[c * g.x_stride]);
+      return widen(a[c * g.column_stride]) * widen(x[c * g.x_stride]);
     };
     const bool contiguous = g.column_stride == 1 && g.x_stride == 1;
-    g.finish(row, contiguous ? lanes.sum(g.columns, term) : lanes.sum(g.columns, strided_term));
+    return contiguous ? lanes.sum(count, term) : lanes.sum(count, strided_term);
   }
 
   Gemv<Value> g;
@@ -72,20 +83,24 @@ struct MultiplyColumns {
   static constexpr int height = 256;
 
   static bool suits(const Gemv<Value>& g) {
-    return g.row_stride == 1 && g.column_stride != 1 && g.rows >= 16 &&
-           g.columns <= largest<int32_t>;
+    return g.row_stride == 1 && g.column_stride != 1 && g.rows >= 16;
   }
 
   PLESIO_INLINE void operator()(int64_t block) const {
     const int64_t first = block * height;
     const int64_t count = smaller<int64_t>(height, g.rows - first);
-    Widened<Value> totals[height];
-    sum_in_order(static_cast<int32_t>(g.columns), totals, [&](int64_t c, Widened<Value>* sums) {
-      const Value* a = g.a + c * g.column_stride + first;
-      const Widened<Value> x = widen(g.x[c * g.x_stride]);
-      for (int64_t i = 0; i < count; ++i) sums[i] += widen(a[i]) * x;
-    });
-    for (int64_t i = 0; i < count; ++i) g.finish(first + i, totals[i]);
+    double totals[height] = {};
+    for (int64_t start = 0; start < g.columns; start += stretch) {
+      Widened<Value> parts[height];
+      const auto columns = static_cast<int32_t>(smaller(+stretch, g.columns - start));
+      sum_in_order(columns, parts, [&](int64_t c, Widened<Value>* sums) {
+        const Value* a = g.a + (start + c) * g.column_stride + first;
+        const Widened<Value> x = widen(g.x[(start + c) * g.x_stride]);
+        for (int64_t i = 0; i < count; ++i) sums[i] += widen(a[i]) * x;
+      });
+      for (int64_t i = 0; i < count; ++i) totals[i] += parts[i];
+    }
+    for (int64_t i = 0; i < count; ++i) g.finish(first + i, static_cast<Widened<Value>>(totals[i]));
   }
 
   Gemv<Value> g;
@@ -153,6 +168,8 @@ bool try_kokkos_kernels([[maybe_unused]] const Space& exec, [[maybe_unused]] con
     if (g.x_stride != 1 || g.y_stride != 1 || g.columns == 0 || widest > largest<int32_t>) {
       return false;
     }
+    // On a host, it may sum a whole row in one float.
+    if (is_host_space<Space> && std::is_same_v<Value, float> && g.columns > stretch) return false;
     if (g.column_stride == 1 && g.row_stride >= g.columns) {
       call_gemv<Kokkos::LayoutRight>(exec, g, g.row_stride);
       return true;
