@@ -26,6 +26,10 @@ def is_foreign(value: object) -> bool:
     return hasattr(value, "__dlpack_device__") and not is_array(value)
 
 
+def _is_named(value: Any) -> bool:
+    return isinstance(value, tuple) and hasattr(value, "_fields")
+
+
 def view_of(array: Any) -> Any:
     """The same memory, as an array that Plesio knows."""
     kind = int(array.__dlpack_device__()[0])
@@ -43,11 +47,7 @@ def view_of(array: Any) -> Any:
 
 def holds_foreign(values: tuple[Any, ...]) -> bool:
     """Among these, or among the fields of a named tuple such as `squared(radii)`."""
-    for value in values:
-        is_named = isinstance(value, tuple) and hasattr(value, "_fields")
-        if holds_foreign(value) if is_named else is_foreign(value):
-            return True
-    return False
+    return any(holds_foreign(value) if _is_named(value) else is_foreign(value) for value in values)
 
 
 def on_views(function: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
@@ -55,7 +55,7 @@ def on_views(function: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]
     views: dict[int, Any] = {}  # An array that is given twice stays one array.
 
     def enter(value: Any) -> Any:
-        if isinstance(value, tuple) and hasattr(value, "_fields"):
+        if _is_named(value):
             return type(value)(*map(enter, value))
         if not is_foreign(value):
             return value
@@ -87,7 +87,7 @@ def namespace_of(array: Any) -> str | None:
 
 def exported(result: Any, namespace: str) -> Any:
     """The arrays of a result, as that library's."""
-    if isinstance(result, tuple) and hasattr(result, "_fields"):
+    if _is_named(result):
         return type(result)(*(exported(field, namespace) for field in result))
     if not is_array(result):
         return result

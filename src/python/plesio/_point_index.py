@@ -343,7 +343,7 @@ class PointIndex(SharedUntilChanged):
             own[...] = sizes
             bounds = Offsets(own) if isinstance(bounds, Offsets) else own
 
-        each = cell.of_clouds(_clouds(shape, bounds)) or _Cell().of_clouds(1)
+        each = cell.of_clouds(_clouds(shape, bounds)) or cells(None, None)
         arrays = place.bind(), place.borrow(points), place.borrow(sizes)
         stored: _core.PointIndex | CloudByCloud
         if len(each) == 1:
