@@ -7,6 +7,7 @@
 
 #include "clusters/nearest.hpp"
 #include "clusters/results.hpp"
+#include "runtime/sum.hpp"
 
 namespace plesio::detail::clusters {
 
@@ -42,13 +43,8 @@ struct Components {
 
 /// Counts the points that can have edges. An item is a position of a whole leaf.
 template <class Scalar>
-struct StartComponents {
-  using Value = int32_t;
-
-  PLESIO_INLINE static Value identity() { return 0; }
-  PLESIO_INLINE static Value join(Value a, Value b) { return a + b; }
-
-  PLESIO_INLINE Value operator()(int64_t item) const {
+struct StartComponents : Sum<int32_t> {
+  PLESIO_INLINE int32_t operator()(int64_t item) const {
     const auto position = static_cast<int32_t>(item);
     const Scalar core =
         position < all.points.present ? all.search.core(position) : infinity<Scalar>;
@@ -99,13 +95,8 @@ struct ChooseEdges {
 
 /// Counts the new edges. Of two components that chose each other, the lesser stays a root.
 template <class Scalar>
-struct JoinComponents {
-  using Value = int32_t;
-
-  PLESIO_INLINE static Value identity() { return 0; }
-  PLESIO_INLINE static Value join(Value a, Value b) { return a + b; }
-
-  PLESIO_INLINE Value operator()(int64_t position) const {
+struct JoinComponents : Sum<int32_t> {
+  PLESIO_INLINE int32_t operator()(int64_t position) const {
     const uint64_t pair = all.pair_of(static_cast<int32_t>(position));
     const int32_t own = all.labels[position];
     if (pair == all.no_pair || pair != all.pairs[own]) return 0;

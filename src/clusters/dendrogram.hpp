@@ -8,6 +8,7 @@
 
 #include "clusters/forest.hpp"
 #include "runtime/scratch.hpp"
+#include "runtime/sum.hpp"
 
 namespace plesio::detail::clusters {
 
@@ -70,13 +71,8 @@ struct ChainOrHook {
 
 /// Counts the edges that have no chain yet. It runs once the two arrays by vertex are swapped.
 template <class Atomics>
-struct Contract {
-  using Value = int32_t;
-
-  PLESIO_INLINE static Value identity() { return 0; }
-  PLESIO_INLINE static Value join(Value a, Value b) { return a + b; }
-
-  PLESIO_INLINE Value operator()(int64_t edge) const {
+struct Contract : Sum<int32_t> {
+  PLESIO_INLINE int32_t operator()(int64_t edge) const {
     int32_t* ends = all.ends + 2 * edge;
     if (ends[0] == none) return 0;
     for (int side = 0; side < 2; ++side) {
@@ -134,7 +130,7 @@ class FindParents {
       if (is_first) device.copy(tree.of_points, all.lightest, tree.points * sizeof(int32_t));
       device.for_each("plesio::chain_or_hook", tree.edges, ChainOrHook{all});
       std::swap(all.lightest, all.innermost);
-      device.reduce("plesio::contract", tree.edges, Contract<Atomics>{all}, left_, spare_);
+      device.reduce("plesio::contract", tree.edges, Contract<Atomics>{{}, all}, left_, spare_);
     }
     if (tree.edges == 0) return;
     const uint64_t* sorted =

@@ -6,6 +6,7 @@
 #include <plesio/detail/grid/grid.hpp>
 #include "grid/input.hpp"
 #include "grid/size_classes.hpp"
+#include "runtime/sum.hpp"
 
 namespace plesio::detail::pairs {
 
@@ -40,18 +41,13 @@ inline bool are_few(int64_t some, int32_t all) {
 
 /// Counts the particles that are so much smaller than their level that, if they crowd together,
 /// each of them tests far more candidates than it has pairs.
-struct CountMisfits {
-  using Value = int32_t;
-
+struct CountMisfits : Sum<int32_t> {
   CountMisfits(const PairProblem& problem, const LevelPlan& plan, const ParticleInput& input);
 
   /// Whether the census leaves room for more than a few.
   bool is_needed(const Census& census, int32_t particles) const;
 
-  PLESIO_INLINE static Value identity() { return 0; }
-  PLESIO_INLINE static Value join(Value a, Value b) { return a + b; }
-
-  PLESIO_INLINE Value operator()(int64_t i) const {
+  PLESIO_INLINE int32_t operator()(int64_t i) const {
     const double radius = radii[i];
     return reach.with_skin(radius, radius) < least_reach[classes.of_scale(radius)] ? 1 : 0;
   }

@@ -29,14 +29,7 @@ Array array_of(T* data, std::initializer_list<int64_t> extents, int64_t row_stri
   Array array;
   if (data == nullptr) return array;
   array.data = data;
-  if constexpr (std::is_floating_point_v<T>) {
-    array.element = sizeof(T) == 4 ? Element::float32 : Element::float64;
-  } else if constexpr (std::is_same_v<T, Shift>) {
-    array.element = Element::shift;
-  } else {
-    static_assert(std::is_same_v<T, int32_t> || std::is_same_v<T, int64_t>);
-    array.element = sizeof(T) == 4 ? Element::int32 : Element::int64;
-  }
+  array.element = element_of<T>();
   array.rank = static_cast<int>(extents.size());
   std::copy(extents.begin(), extents.end(), array.extent);
   array.stride[0] = row_stride;

@@ -2,6 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
+
+namespace plesio {
+class Half;
+struct Shift;
+}  // namespace plesio
 
 namespace plesio::detail {
 
@@ -16,6 +22,25 @@ concept ViewLike = requires(const T& view) {
 };
 
 enum class Element : std::uint8_t { none, int32, int64, float16, float32, float64, shift, flag };
+
+template <class T>
+constexpr Element element_of() {
+  if constexpr (std::is_same_v<T, float>) {
+    return Element::float32;
+  } else if constexpr (std::is_same_v<T, double>) {
+    return Element::float64;
+  } else if constexpr (std::is_same_v<T, Half>) {
+    return Element::float16;
+  } else if constexpr (std::is_same_v<T, Shift>) {
+    return Element::shift;
+  } else if constexpr (std::is_same_v<T, bool>) {
+    return Element::flag;
+  } else {
+    static_assert(std::is_integral_v<T> && (sizeof(T) == 4 || sizeof(T) == 8),
+                  "plesio: a View must hold float, double, Half, or 32- or 64-bit integers");
+    return sizeof(T) == 4 ? Element::int32 : Element::int64;
+  }
+}
 
 struct Array;
 

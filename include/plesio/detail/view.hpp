@@ -9,25 +9,6 @@
 
 namespace plesio::detail {
 
-template <class T>
-constexpr Element element_of() {
-  if constexpr (std::is_same_v<T, float>) {
-    return Element::float32;
-  } else if constexpr (std::is_same_v<T, double>) {
-    return Element::float64;
-  } else if constexpr (std::is_same_v<T, Half> || std::is_same_v<T, Kokkos::Experimental::half_t>) {
-    return Element::float16;
-  } else if constexpr (std::is_same_v<T, Shift>) {
-    return Element::shift;
-  } else if constexpr (std::is_same_v<T, bool>) {
-    return Element::flag;
-  } else {
-    static_assert(std::is_integral_v<T> && (sizeof(T) == 4 || sizeof(T) == 8),
-                  "plesio: a View must hold float, double, Half, or 32- or 64-bit integers");
-    return sizeof(T) == 4 ? Element::int32 : Element::int64;
-  }
-}
-
 template <class ExecutionSpace, class MemorySpace>
 constexpr bool can_access = Kokkos::SpaceAccessibility<ExecutionSpace, MemorySpace>::accessible;
 
@@ -47,7 +28,10 @@ Array describe_view(const View& view) {
 
   Array array;
   array.data = const_cast<Value*>(view.data());
-  array.element = element_of<Value>();
+  // Where Kokkos has no 16-bit type, its half_t is a float.
+  constexpr bool is_half =
+      std::is_same_v<Value, Kokkos::Experimental::half_t> && sizeof(Value) == 2;
+  array.element = element_of<std::conditional_t<is_half, Half, Value>>();
   array.rank = rank_of<View>;
   if constexpr (rank_of<View> != 0) {
     for (int axis = 0; axis < rank_of<View>; ++axis) {

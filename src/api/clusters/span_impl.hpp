@@ -71,7 +71,7 @@ class Spanning {
     const int32_t present = all_.points.present;
     const int32_t members =
         total_of("plesio::start_components", int64_t{all_.points.leaves()} * fanout,
-                 StartComponents<Scalar>{all_});
+                 StartComponents<Scalar>{{}, all_});
     const int32_t most_edges = larger(members - 1, 0);
     for (int32_t found = 1; found != 0 && edges_ < most_edges; edges_ += found) {
       label_nodes(device, all_.points, node_labels_, all_.labels);
@@ -81,7 +81,7 @@ class Spanning {
                            [&](int64_t /*done*/) { run_->report("edges", edges_, most_edges); });
       run_->require_no_refusal();
       device.for_each("plesio::choose_edges", present, ChooseEdges<Scalar, Atomics>{all_});
-      found = total_of("plesio::join_components", present, JoinComponents<Scalar>{all_});
+      found = total_of("plesio::join_components", present, JoinComponents<Scalar>{{}, all_});
       device.for_each("plesio::relabel_points", present, RelabelPoints<Scalar, Atomics>{all_});
     }
     run_->report("edges", most_edges, most_edges);

@@ -18,6 +18,26 @@ __device__ __forceinline__ void await_previous_kernel() {
 #endif
 }
 
+/// A sum's error grows with its terms. So `add(first, end, parts)` sums only a stretch of columns,
+/// 128 steps of the thread, and the stretches are joined by Kahan's method.
+template <class Scalar, int Width, class Add>
+__device__ __forceinline__ void sum_in_stretches(int64_t columns, int step, Scalar (&sums)[Width],
+                                                 const Add& add) {
+  Scalar excess[Width] = {};
+#pragma unroll 1
+  for (int64_t first = 0; first < columns; first += 128 * step) {
+    Scalar parts[Width] = {};
+    add(first, smaller(first + 128 * step, columns), parts);
+    PLESIO_UNROLL
+    for (int i = 0; i < Width; ++i) {
+      const Scalar part = parts[i] - excess[i];
+      const Scalar sum = sums[i] + part;
+      excess[i] = is_finite(sum) ? (sum - sums[i]) - part : 0;
+      sums[i] = sum;
+    }
+  }
+}
+
 /// For a row-major matrix: 2^lane_bits threads share a row, each with `Loads` loads in flight.
 template <class T, int Width, int Loads>
 __global__ void __launch_bounds__(most_gemv_threads)
@@ -37,28 +57,30 @@ __global__ void __launch_bounds__(most_gemv_threads)
   await_previous_kernel();
 
   Scalar sums[Width] = {};
-  const auto add = [&](const Elements& from_a, const Elements& from_x) {
-    PLESIO_UNROLL
-    for (int i = 0; i < Width; ++i) sums[i] += widen(from_a.values[i]) * widen(from_x.values[i]);
-  };
-  int64_t c = lane * Width;
+  sum_in_stretches(columns, step, sums, [&](int64_t first, int64_t end, Scalar* parts) {
+    const auto add = [&](const Elements& from_a, const Elements& from_x) {
+      PLESIO_UNROLL
+      for (int i = 0; i < Width; ++i) parts[i] += widen(from_a.values[i]) * widen(from_x.values[i]);
+    };
+    int64_t c = first + lane * Width;
 #pragma unroll 1
-  for (; c + (Loads - 1) * step + Width <= columns; c += Loads * step) {
-    Elements from_a[Loads];
-    Elements from_x[Loads];
-    PLESIO_UNROLL
-    for (int i = 0; i < Loads; ++i) from_a[i] = Elements::at(a + (c + i * step) * a_stride);
-    PLESIO_UNROLL
-    for (int i = 0; i < Loads; ++i) from_x[i] = Elements::at(g.x + (c + i * step) * x_stride);
-    PLESIO_UNROLL
-    for (int i = 0; i < Loads; ++i) add(from_a[i], from_x[i]);
-  }
+    for (; c + (Loads - 1) * step + Width <= end; c += Loads * step) {
+      Elements from_a[Loads];
+      Elements from_x[Loads];
+      PLESIO_UNROLL
+      for (int i = 0; i < Loads; ++i) from_a[i] = Elements::at(a + (c + i * step) * a_stride);
+      PLESIO_UNROLL
+      for (int i = 0; i < Loads; ++i) from_x[i] = Elements::at(g.x + (c + i * step) * x_stride);
+      PLESIO_UNROLL
+      for (int i = 0; i < Loads; ++i) add(from_a[i], from_x[i]);
+    }
 #pragma unroll 1
-  for (; c + Width <= columns; c += step) {
-    add(Elements::at(a + c * a_stride), Elements::at(g.x + c * x_stride));
-  }
+    for (; c + Width <= end; c += step) {
+      add(Elements::at(a + c * a_stride), Elements::at(g.x + c * x_stride));
+    }
 #pragma unroll 1
-  for (; c < columns; ++c) sums[0] += widen(a[c * a_stride]) * widen(g.x[c * x_stride]);
+    for (; c < end; ++c) parts[0] += widen(a[c * a_stride]) * widen(g.x[c * x_stride]);
+  });
 
   Scalar sum = sums[0];
   PLESIO_UNROLL
@@ -91,23 +113,26 @@ __global__ void __launch_bounds__(most_gemv_threads)
   await_previous_kernel();
 
   Scalar sums[Width] = {};
-  if (row + Width <= g.rows) {
+  sum_in_stretches(g.columns, step, sums, [&](int64_t first, int64_t end, Scalar* parts) {
+    const int64_t own = first + (threadIdx.x >> lane_bits);
+    if (row + Width <= g.rows) {
 #pragma unroll Loads
-    for (int64_t c = threadIdx.x >> lane_bits; c < g.columns; c += step) {
-      const auto from_a = Pack<T, Width>::at(a + c * g.column_stride);
-      const Scalar factor = widen(g.x[c * g.x_stride]);
-      PLESIO_UNROLL
-      for (int i = 0; i < Width; ++i) sums[i] += widen(from_a.values[i]) * factor;
-    }
-  } else if (row < g.rows) {
-    for (int64_t c = threadIdx.x >> lane_bits; c < g.columns; c += step) {
-      PLESIO_UNROLL
-      for (int i = 0; i < Width; ++i) {
-        if (row + i < g.rows)
-          sums[i] += widen(a[c * g.column_stride + i]) * widen(g.x[c * g.x_stride]);
+      for (int64_t c = own; c < end; c += step) {
+        const auto from_a = Pack<T, Width>::at(a + c * g.column_stride);
+        const Scalar factor = widen(g.x[c * g.x_stride]);
+        PLESIO_UNROLL
+        for (int i = 0; i < Width; ++i) parts[i] += widen(from_a.values[i]) * factor;
+      }
+    } else if (row < g.rows) {
+      for (int64_t c = own; c < end; c += step) {
+        PLESIO_UNROLL
+        for (int i = 0; i < Width; ++i) {
+          if (row + i < g.rows)
+            parts[i] += widen(a[c * g.column_stride + i]) * widen(g.x[c * g.x_stride]);
+        }
       }
     }
-  }
+  });
 
   PLESIO_UNROLL
   for (int i = 0; i < Width; ++i) {

@@ -2,6 +2,7 @@
 // list after list, and found by id as in a flat index.
 #pragma once
 
+#include "runtime/sum.hpp"
 #include "vectors/flat_lookup.hpp"
 #include "vectors/ivf/append.hpp"
 #include "vectors/ivf/tiles.hpp"
@@ -65,12 +66,8 @@ struct FetchCodes {
   Batch batch;
 };
 
-struct CountMatches {
-  using Value = int64_t;
-
-  PLESIO_INLINE static Value identity() { return 0; }
-  PLESIO_INLINE static Value join(Value a, Value b) { return a + b; }
-  PLESIO_INLINE Value operator()(int64_t number) const {
+struct CountMatches : Sum<int64_t> {
+  PLESIO_INLINE int64_t operator()(int64_t number) const {
     return wanted.find(stored.id(stored[number])) != wanted.count ? 1 : 0;
   }
 
@@ -97,7 +94,7 @@ int64_t Updates<AnyDevice>::remove(const AnyDevice& device, IvfStore& store, con
   copy_ids(device, ids, wanted.ids);
   const SortedIds dropped = wanted.sort(device);
   const Stored stored(device, store, offsets);
-  device.reduce("plesio::count_matches", size, CountMatches{stored, dropped}, matches,
+  device.reduce("plesio::count_matches", size, CountMatches{{}, stored, dropped}, matches,
                 wanted.spare);
   const int64_t removed = device.read(matches);
   if (removed == 0) return 0;
