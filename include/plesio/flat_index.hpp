@@ -55,9 +55,8 @@ class FlatIndex {
 
   /// The k best for each query, into VectorNeighbors or VectorViews. k may exceed `size()`. A query
   /// with a NaN or infinite component gets only padding.
-  template <class ExecutionSpace, detail::ViewLike Queries, class Results>
-  requires std::is_same_v<std::remove_cvref_t<Results>, VectorNeighbors<MemorySpace>> ||
-      std::is_same_v<std::remove_cvref_t<Results>, VectorViews>
+  template <class ExecutionSpace, detail::ViewLike Queries,
+            detail::VectorResults<MemorySpace> Results>
   void search(const ExecutionSpace& exec, const Queries& queries, std::int64_t k, Results&& results,
               const VectorSearchOptions& options = {}) const {
     calls(exec).search(exec, store_, describe(queries), k, results, options);

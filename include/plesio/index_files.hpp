@@ -1,4 +1,4 @@
-// The files that FlatIndex and IvfPqIndex save and load. docs/index-files.md has the formats.
+// The files that vector indexes save and load. docs/index-files.md has the formats.
 #pragma once
 
 #include <filesystem>
@@ -25,9 +25,9 @@ struct LoadOptions {
   Workspace* workspace = nullptr;
 };
 
-enum class IndexKind { flat, ivf_pq };
+enum class IndexKind { flat, ivf_pq, ivf_flat };
 
-/// Which class can load the file, going by its first bytes. Throws Error if neither can.
+/// Which class can load the file, going by its first bytes. Throws Error if none can.
 IndexKind index_kind(const std::filesystem::path& path);
 
 }  // namespace plesio

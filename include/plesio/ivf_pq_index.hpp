@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -46,12 +47,7 @@ class IvfPqIndex {
   std::size_t bytes() const { return store_.bytes(); }
 
   /// The number of vectors in each list.
-  std::vector<std::int64_t> list_sizes() const {
-    std::vector<std::int64_t> sizes;
-    for (const detail::IvfList& list : store_.contents.lists) sizes.push_back(list.size);
-    sizes.resize(lists());
-    return sizes;
-  }
+  std::vector<std::int64_t> list_sizes() const { return store_.contents.sizes(lists()); }
 
   /// Learns centroids and codebooks from finite vectors like those to come, and adds none of them.
   /// The index must be empty.
@@ -87,9 +83,8 @@ class IvfPqIndex {
 
   /// The k best in each query's `probes` best lists, by the vectors that their codes stand for.
   /// k may exceed `size()`, and `probes` may exceed `lists()`.
-  template <class ExecutionSpace, detail::ViewLike Queries, class Results>
-  requires std::is_same_v<std::remove_cvref_t<Results>, VectorNeighbors<MemorySpace>> ||
-      std::is_same_v<std::remove_cvref_t<Results>, VectorViews>
+  template <class ExecutionSpace, detail::ViewLike Queries,
+            detail::VectorResults<MemorySpace> Results>
   void search(const ExecutionSpace& exec, const Queries& queries, std::int64_t k,
               std::int64_t probes, Results&& results,
               const IvfPqSearchOptions& options = {}) const {
@@ -104,6 +99,24 @@ class IvfPqIndex {
     VectorNeighbors<MemorySpace> results;
     search(exec, queries, k, probes, results, options);
     return results;
+  }
+
+  /// The least probes with which these queries find the share `recall` of their exact k best, or
+  /// none if the codes are too coarse for that. Row i of `vectors` is the vector with id i.
+  template <class ExecutionSpace, detail::ViewLike Queries, detail::ViewLike Vectors>
+  [[nodiscard]] std::optional<std::int64_t> probes_for(
+      const ExecutionSpace& exec, const Queries& sample_queries, std::int64_t k, double recall,
+      const Vectors& vectors, const IvfPqSearchOptions& options = {}) const {
+    return calls(exec).probes_for(exec, store_, sample_queries, k, recall, vectors, options);
+  }
+
+  /// The same for a search that re-ranks, and so has the vectors among its options.
+  template <class ExecutionSpace, detail::ViewLike Queries>
+  [[nodiscard]] std::optional<std::int64_t> probes_for(
+      const ExecutionSpace& exec, const Queries& sample_queries, std::int64_t k, double recall,
+      const IvfPqSearchOptions& options = {}) const {
+    return calls(exec).probes_for(exec, store_, sample_queries, k, recall, options.rerank.vectors,
+                                  options);
   }
 
   /// The vector that each id's code stands for, as a row-major View; of several with one id, the

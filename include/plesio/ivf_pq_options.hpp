@@ -1,4 +1,4 @@
-// The rare choices of k-means and IVF-PQ. Give them last, by name: {.bits = 6}.
+// The rare choices of k-means and the inverted indexes. Give them last, by name: {.bits = 6}.
 #pragma once
 
 #include <cstdint>
@@ -50,6 +50,7 @@ enum class CodebookStart {
   pca_hypercube,  ///< The same along the principal axes.
 };
 
+/// An IvfFlatIndex has no codebooks.
 struct TrainOptions {
   /// The coarse centroids, [list][component], to use as they are. By default, from k-means.
   detail::Array centroids = {};

@@ -10,6 +10,7 @@
 #include <plesio/gemv.hpp>
 #include <plesio/half.hpp>
 #include <plesio/index_files.hpp>
+#include <plesio/ivf_flat_index.hpp>
 #include <plesio/ivf_pq_index.hpp>
 #include <plesio/kmeans.hpp>
 #include <plesio/match.hpp>

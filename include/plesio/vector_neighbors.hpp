@@ -5,8 +5,10 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
+#include <type_traits>
 
 #include <plesio/neighbors.hpp>
+#include <plesio/vector_options.hpp>
 
 namespace plesio {
 
@@ -44,5 +46,14 @@ struct VectorMatches {
   Kokkos::View<float*, MemorySpace> squared_distances;
   Kokkos::View<float*, MemorySpace> scores;
 };
+
+namespace detail {
+
+template <class Results, class MemorySpace>
+concept VectorResults =
+    std::is_same_v<std::remove_cvref_t<Results>, VectorNeighbors<MemorySpace>> ||
+    std::is_same_v<std::remove_cvref_t<Results>, VectorViews>;
+
+}  // namespace detail
 
 }  // namespace plesio

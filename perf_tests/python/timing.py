@@ -7,8 +7,8 @@ import torch
 from peers import Call
 
 
-def milliseconds(call: Call, device: torch.device) -> float:
-    """After a warm-up that lets the clocks rise, up to 51 calls or half a second."""
+def milliseconds(call: Call, device: torch.device, budget: float = 0.5) -> float:
+    """After a warm-up that lets the clocks rise, up to 51 calls or `budget` seconds."""
 
     def seconds() -> float:
         start = time.perf_counter()
@@ -17,11 +17,11 @@ def milliseconds(call: Call, device: torch.device) -> float:
             torch.cuda.synchronize(device)
         return time.perf_counter() - start
 
-    warm = time.perf_counter() + 0.1
+    warm = time.perf_counter() + budget / 5
     while time.perf_counter() < warm:
         seconds()
     times: list[float] = []
-    while len(times) < 51 and sum(times) < 0.5:
+    while len(times) < 51 and sum(times) < budget:
         times.append(seconds())
     return 1000 * statistics.median(times)
 

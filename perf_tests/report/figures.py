@@ -1,7 +1,7 @@
 """The blocks that a page can ask for. A request is one of:
 
 machine                  hardware, versions and options
-plot NAME                a sweep such as "knn by points", "ivf recall", or "headline"
+plot NAME                a sweep such as "knn by points", or "headline"
 sweeps BACKEND           the worst choice, growth and cliffs of each sweep
 times TABLE              its times, beside the peers' figures from references.toml; then
                          optionally "over TABLE", "in microseconds" and "with COUNTER COUNTER..."

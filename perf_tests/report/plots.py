@@ -5,10 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from headline import draw_headline
-from runs import ReportError, Run, Sweep, Table
+from runs import ReportError, Run, Sweep
 from wording import count, printable, with_prefix
 
-RECALL = "ivf recall"
 HEADLINE = "headline"
 
 # A forced choice keeps its color in every plot.
@@ -25,8 +24,7 @@ COLORS = {
 
 def plot_names(run: Run) -> list[str]:
     """Such as "knn by points", which has a panel for each back end."""
-    names = dict.fromkeys(sweep.title for sweep in run.sweeps() if sweep.curve("automatic"))
-    return [*names, RECALL] if RECALL in run.tables else [*names]
+    return [*dict.fromkeys(sweep.title for sweep in run.sweeps() if sweep.curve("automatic"))]
 
 
 def fixed_sizes(sweep: Sweep) -> str:
@@ -72,28 +70,6 @@ def draw_sweeps(figure: Any, sweeps: Sequence[Sweep]) -> None:
     figure.legend(lines.values(), lines.keys(), loc="outside right center", frameon=False)
 
 
-def draw_recall(figure: Any, table: Table) -> None:
-    axes = figure.subplots()
-    for name, row in table.items():
-        curve = {
-            printable(probes): (
-                case.counters["recall"],
-                case.counters["items_per_second"] / 1e6,
-            )
-            for probes, case in row.items()
-            if {"recall", "items_per_second"} <= case.counters.keys()
-        }
-        axes.plot(*zip(*curve.values(), strict=True), marker=".", label=printable(name))
-        for probes, point in curve.items():
-            axes.annotate(probes, point, (5, 1), textcoords="offset points", size=7)
-    axes.set_title("IVF-PQ, with the number of probes beside each point", size=11)
-    axes.set_xlabel("Recall, 10 at 10")
-    axes.set_ylabel("Millions of queries per second")
-    axes.set_ylim(bottom=0)
-    axes.grid(alpha=0.3)
-    axes.legend()
-
-
 def write_plot(run: Run, name: str, path: Path) -> None:
     if name not in [*plot_names(run), HEADLINE]:
         raise ReportError(f"the run has no plot {name!r}")
@@ -104,13 +80,9 @@ def write_plot(run: Run, name: str, path: Path) -> None:
 
     # Names from a run are never formulas, and the same run always gives the same file.
     with rc_context({"text.parse_math": False, "svg.fonttype": "none", "svg.hashsalt": "plesio"}):
-        drawn = figure.Figure(
-            figsize=(9, 4 if name in (RECALL, HEADLINE) else 3.4), layout="constrained"
-        )
+        drawn = figure.Figure(figsize=(9, 4 if name == HEADLINE else 3.4), layout="constrained")
         if name == HEADLINE:
             draw_headline(drawn, run)
-        elif name == RECALL:
-            draw_recall(drawn, run.tables[RECALL])
         else:
             draw_sweeps(drawn, [s for s in run.sweeps() if s.title == name])
         path.parent.mkdir(exist_ok=True)

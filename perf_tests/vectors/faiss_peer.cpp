@@ -1,7 +1,7 @@
 #include "vectors/faiss_peer.hpp"
 
 #include <faiss/IndexFlat.h>
-#include <faiss/IndexIVFPQ.h>
+#include <faiss/IndexIVF.h>
 #include <faiss/index_io.h>
 #include <omp.h>
 
@@ -28,9 +28,9 @@ FaissSearch faiss_flat(const float* vectors, std::int64_t count, int dimensions,
   return search_of(index, threads);
 }
 
-FaissSearch faiss_ivf_pq(const std::filesystem::path& file, std::int64_t probes, int threads) {
+FaissSearch faiss_ivf(const std::filesystem::path& file, std::int64_t probes, int threads) {
   const std::shared_ptr<faiss::Index> index(faiss::read_index(file.c_str()));
-  dynamic_cast<faiss::IndexIVFPQ&>(*index).nprobe = probes;
+  dynamic_cast<faiss::IndexIVF&>(*index).nprobe = probes;
   return search_of(index, threads);
 }
 

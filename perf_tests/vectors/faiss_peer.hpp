@@ -14,6 +14,6 @@ using FaissSearch = std::function<void(const float* queries, std::int64_t count,
 FaissSearch faiss_flat(const float* vectors, std::int64_t count, int dimensions, int threads);
 
 /// The IndexIVFPQ in a file.
-FaissSearch faiss_ivf_pq(const std::filesystem::path& file, std::int64_t probes, int threads);
+FaissSearch faiss_ivf(const std::filesystem::path& file, std::int64_t probes, int threads);
 
 }  // namespace plesio::perf

@@ -11,7 +11,8 @@ namespace {
 /// The vectors, a flat index for the true neighbors, the codes and a capped workspace.
 double needed_bytes(const IvfIndexCase& c) {
   const auto vectors = static_cast<double>(c.vectors);
-  return vectors * ((c.uneven ? 14 : 10) * ivf_dimensions + 256) + std::min(0x1p30, 1e4 * vectors);
+  return vectors * ((c.uneven || c.subquantizers == 0 ? 16 : 10) * c.dimensions + 256) +
+         std::min(0x1p30, 1e4 * vectors);
 }
 
 class IvfCases {
@@ -27,6 +28,7 @@ class IvfCases {
       add(count_name(index_.vectors) + " vectors", {.index = index_, .backend = backend});
     }
     if (suite_.is_quick) return;
+    add("IVF-Flat", {.index = whole(), .backend = fastest_});
     add("in 100 additions", {.index = index_, .additions = 100, .backend = fastest_});
     if (!suite_.device.is_host) {
       add("from host memory", {.index = index_, .from_host = true, .backend = fastest_});
@@ -40,6 +42,7 @@ class IvfCases {
     add_row("8 probes", {.index = index_, .queries = queries_, .probes = 8});
     add_row("k=100", {.index = index_, .queries = queries_, .k = 100});
     if (suite_.is_quick) return;
+    add_row("re-ranked", {.index = index_, .queries = queries_, .reranks = true});
     const auto add_variant = [&](const std::string& row, const auto& change) {
       IvfIndexCase index = index_;
       change(index);
@@ -48,39 +51,58 @@ class IvfCases {
     add_variant("no precomputed terms", [](auto& c) { c.terms = PrecomputedTerms::never; });
     add_variant("inner product", [](auto& c) { c.metric = Metric::inner_product; });
     add_variant("64 subquantizers of 4 bits", [](auto& c) { c.subquantizers = 64, c.bits = 4; });
+    add_variant("d=768, 192 bytes", [](auto& c) { c.dimensions = 768, c.subquantizers = 192; });
     add_variant("uneven lists", [](auto& c) { c.uneven = true; });
     add_variant(count_name(4 * index_.lists) + " lists", [](auto& c) { c.lists *= 4; });
     add_row(count_name(larger().vectors) + " vectors", {larger(), queries_});
   }
 
-  void add_sweep() const {
-    for (const Backend backend : suite_.backends()) {
-      for (const std::int64_t queries : suite_.half_decades(1, 10 * queries_)) {
-        for (const Method method : {Method::automatic, Method::gemm, Method::brute_force}) {
-          if (backend != Backend::native && method != Method::automatic) continue;
-          add(sweep_name("ivf", "queries", backend), count_name(queries), to_string(method),
-              {.index = index_, .queries = queries, .backend = backend, .method = method});
-        }
-      }
-    }
-  }
+  void add_sweep() const { add_sweep("ivf", {.index = index_}); }
 
-  /// Recall against speed: a row for each size of code, and a column for each number of probes.
-  void add_curves() const {
+  void add_whole_vectors() const {
+    const auto add_recall = [&](const std::string& row, const IvfIndexCase& index,
+                                std::int64_t queries, std::int64_t k = 10) {
+      add_row(row, {.index = index, .queries = queries, .k = k, .recall = 0.99}, "ivf flat");
+    };
+    add_recall("d=128", whole(), queries_);
     if (suite_.is_quick) return;
-    for (const auto& [bytes, reranks] :
-         {std::pair{32, false}, {32, true}, {16, false}, {64, false}}) {
-      IvfSearchCase c{.index = index_, .queries = queries_, .reranks = reranks};
-      c.index.subquantizers = bytes;
-      for (c.probes = 1; c.probes <= 128; c.probes *= 2) {
-        add("ivf recall", io::concat(bytes, " bytes", reranks ? ", re-ranked" : ""),
-            count_name(c.probes), c);
-      }
+    add_recall("d=128, one query", whole(), 1);
+    add_recall("d=128, k=100", whole(), queries_, 100);
+    for (const std::int64_t part : {32, 8, 2}) {
+      add_row(io::concat("d=128, ", index_.lists / part, " probes"),
+              {.index = whole(), .queries = queries_, .probes = index_.lists / part}, "ivf flat");
     }
+    add_recall("d=128, half", whole(128, Storage::float16), queries_);
+    add_recall("d=768", whole(768), queries_);
+    add_recall("d=768, half", whole(768, Storage::float16), queries_);
+    add_sweep("ivf flat", {.index = whole(), .probes = 8});
   }
 
  private:
   IvfIndexCase larger() const { return {10 * index_.vectors, index_.lists}; }
+
+  IvfIndexCase whole(int dimensions = 128, Storage storage = Storage::float32) const {
+    return {.vectors = index_.vectors,
+            .lists = index_.lists,
+            .subquantizers = 0,
+            .dimensions = dimensions,
+            .storage = storage};
+  }
+
+  void add_sweep(const char* name, IvfSearchCase c) const {
+    for (const Backend backend : suite_.backends()) {
+      for (const std::int64_t queries : suite_.half_decades(1, 10 * queries_)) {
+        for (const Method method : {Method::automatic, Method::gemm, Method::brute_force}) {
+          const bool has_choice = backend == Backend::native || c.index.subquantizers == 0;
+          if (!has_choice && method != Method::automatic) continue;
+          c.queries = queries;
+          c.backend = backend;
+          c.method = method;
+          add(sweep_name(name, "queries", backend), count_name(queries), to_string(method), c);
+        }
+      }
+    }
+  }
 
   void add(const std::string& table, const std::string& row, const std::string& column,
            const IvfSearchCase& c) const {
@@ -88,13 +110,13 @@ class IvfCases {
                [c, last = last_](const Timer& timer) { return measure(c, *last, timer); });
   }
 
-  void add_row(const std::string& row, IvfSearchCase c) const {
+  void add_row(const std::string& row, IvfSearchCase c, const std::string& table = "ivf") const {
     for (const Backend backend : suite_.backends()) {
       c.backend = backend;
-      add("ivf", row, to_string(backend), c);
+      add(table, row, to_string(backend), c);
     }
 #if defined(PLESIO_HAVE_FAISS)
-    suite_.add("ivf", row, "Faiss", needed_bytes(c.index),
+    suite_.add(table, row, "Faiss", needed_bytes(c.index),
                [c, last = last_](const Timer& timer) { return measure_faiss(c, *last, timer); });
 #endif
   }
@@ -113,7 +135,7 @@ void add_ivf_cases(const Suite& suite) {
   cases.add_builds();
   cases.add_searches();
   cases.add_sweep();
-  cases.add_curves();
+  cases.add_whole_vectors();
 }
 
 }  // namespace plesio::perf

@@ -1,4 +1,4 @@
-// What the IVF-PQ benchmarks build and search.
+// What the benchmarks of the inverted indexes build and search.
 #pragma once
 
 #include <cstdint>
@@ -10,19 +10,19 @@
 
 namespace plesio::perf {
 
-inline constexpr int ivf_dimensions = 128;
-
 struct IvfIndexCase {
   bool operator==(const IvfIndexCase&) const = default;
 
   std::int64_t vectors = 0;
   std::int64_t lists = 0;
-  int subquantizers = 32;
+  int subquantizers = 32;  ///< Without any, an IvfFlatIndex.
   int bits = 8;
   Metric metric = Metric::squared_l2;
   PrecomputedTerms terms = PrecomputedTerms::automatic;
   /// Trained for vectors that spread twice as far, so that a few inner lists hold most.
   bool uneven = false;
+  int dimensions = 128;
+  Storage storage = Storage::float32;
 };
 
 struct IvfSearchCase {
@@ -30,6 +30,7 @@ struct IvfSearchCase {
   std::int64_t queries = 0;
   std::int64_t k = 10;
   std::int64_t probes = 32;
+  double recall = 0;  ///< If given, it chooses the probes.
   bool reranks = false;
   Backend backend = Backend::automatic;
   Method method = Method::automatic;

@@ -1,12 +1,15 @@
-// Times the vector indexes, with a warm workspace and reused results. IVF-PQ is approximate, so it
-// is checked against a plain scan of the probed lists, and its recall against a flat index.
+// Times the vector indexes, with a warm workspace and reused results. An inverted index is
+// approximate, so it is checked against a plain scan of the probed lists, and its recall against a
+// flat index.
 #include <algorithm>
 #include <random>
 #include <stdexcept>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include <plesio/flat_index.hpp>
+#include <plesio/ivf_flat_index.hpp>
 #include <plesio/ivf_pq_index.hpp>
 
 #include "vectors/embeddings.hpp"
@@ -19,8 +22,26 @@ namespace {
 
 using Ids = std::vector<std::int64_t>;
 
-IvfPqIndex<> empty_index(const IvfIndexCase& c) {
-  return {Space(), ivf_dimensions, c.lists, c.subquantizers, {c.bits, c.metric, c.terms}};
+using Inverted = std::variant<IvfPqIndex<>, IvfFlatIndex<>>;
+
+Inverted empty_index(const IvfIndexCase& c) {
+  if (c.subquantizers == 0)
+    return IvfFlatIndex(Space(), c.dimensions, c.lists, {c.metric, c.storage});
+  return IvfPqIndex(Space(), c.dimensions, c.lists, c.subquantizers, {c.bits, c.metric, c.terms});
+}
+
+template <class Queries>
+void search_in(const Inverted& index, const Queries& queries, std::int64_t k, std::int64_t probes,
+               VectorNeighbors<>& best, const IvfPqSearchOptions& options) {
+  if (const auto* codes = std::get_if<IvfPqIndex<>>(&index))
+    return codes->search(Space(), queries, k, probes, best, options);
+  std::get<IvfFlatIndex<>>(index).search(
+      Space(), queries, k, probes, best,
+      {{}, options.backend, options.method, options.workspace, options.plan});
+}
+
+std::size_t bytes_of(const Inverted& index) {
+  return std::visit([](const auto& held) { return held.bytes(); }, index);
 }
 
 Ids ids_of(const VectorNeighbors<>& found) {
@@ -43,7 +64,7 @@ struct Stretch {
 class Judge {
  public:
   Judge(const Vectors& vectors, Metric metric)
-      : vectors_(vectors), exact_(Space(), ivf_dimensions, {metric}) {
+      : vectors_(vectors), exact_(Space(), vectors.extent_int(1), {metric}) {
     exact_.add(Space(), vectors);
   }
 
@@ -128,17 +149,31 @@ Measurement measure_faiss(const FlatCase& c, const Timer& timer) {
 struct BuiltIndex {
   explicit BuiltIndex(const IvfIndexCase& c)
       : settings(c),
-        vectors(draw_embeddings(1, c.vectors, ivf_dimensions)),
+        vectors(draw_embeddings(1, c.vectors, c.dimensions)),
         index(empty_index(c)),
         judge(vectors, c.metric) {
     Vectors training = vectors;
     if (c.uneven) {
-      training = draw_embeddings(1, c.vectors, ivf_dimensions);
-      Kokkos::parallel_for("perf::stretch", Range(0, c.vectors * ivf_dimensions),
+      training = draw_embeddings(1, c.vectors, c.dimensions);
+      Kokkos::parallel_for("perf::stretch", Range(0, c.vectors * c.dimensions),
                            Stretch{training.data()});
     }
-    index.train(Space(), training);
-    index.add(Space(), vectors);
+    std::visit(
+        [&](auto& held) {
+          held.train(Space(), training);
+          held.add(Space(), vectors);
+        },
+        index);
+  }
+
+  /// For a recall, they are chosen by the queries of the usual batch.
+  std::int64_t probes_for(const IvfSearchCase& c) const {
+    if (c.recall == 0) return c.probes;
+    const Vectors sample =
+        draw_embeddings(2, std::max(c.queries, settings.vectors / 100), settings.dimensions);
+    return std::get<IvfFlatIndex<>>(index)
+        .probes_for(Space(), sample, c.k, c.recall)
+        .value_or(settings.lists);
   }
 
   static const BuiltIndex& of(const IvfIndexCase& c, LastIndex& last) {
@@ -150,44 +185,50 @@ struct BuiltIndex {
 
   IvfIndexCase settings;
   Vectors vectors;
-  IvfPqIndex<> index;
+  Inverted index;
   Judge judge;
 };
 
 Measurement measure(const IvfSearchCase& c, LastIndex& last, const Timer& timer) {
   const BuiltIndex& built = BuiltIndex::of(c.index, last);
-  const IvfPqIndex<>& index = built.index;
+  const Inverted& index = built.index;
+  const std::int64_t probes = built.probes_for(c);
   const MemoryWatch watch;
   const Space exec;
-  const Vectors queries = draw_embeddings(2, c.queries, ivf_dimensions);
+  const Vectors queries = draw_embeddings(2, c.queries, c.index.dimensions);
   Workspace workspace;
   Plan plan;
   VectorNeighbors best;
   IvfPqSearchOptions options{
       .backend = c.backend, .method = c.method, .workspace = &workspace, .plan = &plan};
   if (c.reranks) options.rerank.vectors = built.vectors;
-  const auto search = [&] { index.search(exec, queries, c.k, c.probes, best, options); };
+  const auto search = [&] { search_in(index, queries, c.k, probes, best, options); };
   search();
   Kokkos::deep_copy(exec, best.ids, -1);  // Only timed calls can now pass the check.
 
   const std::int64_t probed_codes =
-      std::min(c.queries * c.probes, c.index.lists) * c.index.vectors / c.index.lists;
+      std::min(c.queries * probes, c.index.lists) * c.index.vectors / c.index.lists;
+  const std::int64_t code_bytes = c.index.subquantizers == 0
+                                      ? 2 * c.index.dimensions
+                                      : c.index.subquantizers * c.index.bits / 8;
+  const Ids sizes = std::visit([](const auto& held) { return held.list_sizes(); }, index);
   Measurement measured{.milliseconds = timer(search),
                        .label = to_string(plan.method),
                        .counters = {{"points", c.index.vectors},
                                     {"queries", c.queries},
-                                    {"dimensions", ivf_dimensions},
+                                    {"dimensions", c.index.dimensions},
                                     {"k", c.k},
-                                    {"longest_list", std::ranges::max(index.list_sizes())}}};
+                                    {"probes", probes},
+                                    {"longest_list", std::ranges::max(sizes)}}};
   measured.items = c.queries;
-  measured.traffic =
-      probed_codes * index.code_bytes() + c.queries * (4 * ivf_dimensions + 12 * c.k);
-  measured.peak_bytes = watch.peak() + index.bytes() + (c.reranks ? 4 * built.vectors.size() : 0);
+  measured.traffic = probed_codes * code_bytes + c.queries * (4 * c.index.dimensions + 12 * c.k);
+  measured.peak_bytes = watch.peak() + bytes_of(index) + (c.reranks ? 4 * built.vectors.size() : 0);
 
   const Ids found = ids_of(best);
-  const Ids scanned = ids_of(index.search(
-      exec, rows_of(queries, 0, 64), c.k, c.probes,
-      {.rerank = options.rerank, .backend = Backend::portable, .method = Method::brute_force}));
+  search_in(
+      index, rows_of(queries, 0, 64), c.k, probes, best,
+      {.rerank = options.rerank, .backend = Backend::portable, .method = Method::brute_force});
+  const Ids scanned = ids_of(best);
   if (!std::equal(scanned.begin(), scanned.end(), found.begin())) {
     throw std::runtime_error("the result differs from a portable scan");
   }
@@ -200,11 +241,11 @@ Measurement measure_faiss(const IvfSearchCase& c, LastIndex& last, const Timer& 
   const BuiltIndex& built = BuiltIndex::of(c.index, last);
   const auto file = std::filesystem::temp_directory_path() /
                     ("plesio-" + std::to_string(std::random_device{}()) + ".faiss");
-  built.index.save(Space(), file, {.format = FileFormat::faiss});
-  const FaissSearch search = faiss_ivf_pq(file, c.probes, Space().concurrency());
+  std::visit([&](const auto& held) { held.save(Space(), file, {FileFormat::faiss}); }, built.index);
+  const FaissSearch search = faiss_ivf(file, built.probes_for(c), Space().concurrency());
   std::filesystem::remove(file);
 
-  const Vectors queries = draw_embeddings(2, c.queries, ivf_dimensions);
+  const Vectors queries = draw_embeddings(2, c.queries, c.index.dimensions);
   Ids found(c.queries * c.k);
   const auto call = [&] { search(queries.data(), c.queries, c.k, found.data()); };
   call();
@@ -217,23 +258,27 @@ Measurement measure_faiss(const IvfSearchCase& c, LastIndex& last, const Timer& 
 Measurement measure(const IvfBuildCase& c, const Timer& timer) {
   const MemoryWatch watch;
   const Space exec;
-  const Vectors vectors = draw_embeddings(1, c.index.vectors, ivf_dimensions);
+  const Vectors vectors = draw_embeddings(1, c.index.vectors, c.index.dimensions);
   const HostVectors host_vectors = c.from_host ? on_the_host(vectors) : HostVectors();
 
   Workspace workspace;
-  IvfPqIndex<> index = empty_index(c.index);
-  const auto add = [&] {
-    index.reset();
-    if (c.from_host) return index.add(exec, host_vectors, {{}, c.backend, &workspace});
+  Inverted index = empty_index(c.index);
+  const auto add_to = [&](auto& held) {
+    held.reset();
+    if (c.from_host) return held.add(exec, host_vectors, {{}, c.backend, &workspace});
     const std::int64_t each = c.index.vectors / c.additions;
     for (std::int64_t first = 0; first < c.index.vectors; first += each) {
-      index.add(exec, rows_of(vectors, first, each), {{}, c.backend, &workspace});
+      held.add(exec, rows_of(vectors, first, each), {{}, c.backend, &workspace});
     }
   };
+  const auto train = [&](auto& held) {
+    const TrainOptions options{.backend = c.backend, .workspace = &workspace};
+    c.from_host ? held.train(exec, host_vectors, options) : held.train(exec, vectors, options);
+  };
+  const auto add = [&] { std::visit(add_to, index); };
   const auto train_and_add = [&] {
     index = empty_index(c.index);
-    const TrainOptions options{.backend = c.backend, .workspace = &workspace};
-    c.from_host ? index.train(exec, host_vectors, options) : index.train(exec, vectors, options);
+    std::visit(train, index);
     add();
   };
   if (!on_host) train_and_add();
@@ -243,15 +288,16 @@ Measurement measure(const IvfBuildCase& c, const Timer& timer) {
   measured.peak_bytes = watch.peak();
 
   // An index of these vectors finds some 80% of the true neighbors, and a damaged one almost none.
-  const Vectors queries = draw_embeddings(2, 1000, ivf_dimensions);
-  const double recall = Judge(vectors, c.index.metric)
-                            .recall(queries, 10, ids_of(index.search(exec, queries, 10, 32)));
+  const Vectors queries = draw_embeddings(2, 1000, c.index.dimensions);
+  VectorNeighbors best;
+  search_in(index, queries, 10, 32, best, {});
+  const double recall = Judge(vectors, c.index.metric).recall(queries, 10, ids_of(best));
   if (recall < 0.5) throw std::runtime_error("recall is only " + std::to_string(recall));
 
-  const std::size_t filled = index.bytes();
-  index.reset();
+  const std::size_t filled = bytes_of(index);
+  std::visit([](auto& held) { held.reset(); }, index);
   measured.counters["bytes_per_vector"] =
-      static_cast<double>(filled - index.bytes()) / measured.items;
+      static_cast<double>(filled - bytes_of(index)) / measured.items;
   return measured;
 }
 

@@ -60,6 +60,26 @@ IvfStore FileCalls<ExecutionSpace>::load_ivf(const ExecutionSpace& exec, const P
   return std::move(store).value();
 }
 
+template <class ExecutionSpace>
+void FileCalls<ExecutionSpace>::save(const ExecutionSpace& exec, const IvfFlatStore& store,
+                                     const Path& path, FileFormat format) {
+  constexpr const char* call = "plesio::IvfFlatIndex::save";
+  with_image(exec, call, Backend::automatic, [&](const Device& device) {
+    files::write_image(call, path, format, files::download_ivf_flat(device, store));
+  });
+}
+
+template <class ExecutionSpace>
+IvfFlatStore FileCalls<ExecutionSpace>::load_ivf_flat(const ExecutionSpace& exec, const Path& path,
+                                                      const LoadOptions& options) {
+  constexpr const char* call = "plesio::IvfFlatIndex::load";
+  std::optional<IvfFlatStore> store;
+  with_image(exec, call, options.backend, [&](const auto& device) {
+    store = files::load_ivf_flat(device, call, path, options);
+  });
+  return std::move(store).value();
+}
+
 #define PLESIO_INSTANTIATE(Space) template struct FileCalls<Space>;
 PLESIO_FOR_EACH_SPACE(PLESIO_INSTANTIATE)
 

@@ -5,8 +5,6 @@
 #include "api/vectors/api.hpp"
 #include "kokkos/dispatch.hpp"
 #include "kokkos/vector_views.hpp"
-#include "runtime/access.hpp"
-#include "runtime/portable/views.hpp"
 
 namespace plesio::detail {
 namespace {
@@ -42,12 +40,9 @@ auto FlatCalls<ExecutionSpace>::reconstruct(const ExecutionSpace& exec, const Fl
     -> Vectors {
   constexpr const char* call = "plesio::FlatIndex::reconstruct";
   Vectors found;
-  const auto allocate = [&](int64_t count) {
-    found = allocate_view<Vectors>(exec, call, "plesio::vectors", count, store.dimensions);
-    return found.data();
-  };
   dispatch(exec, call, options.backend, [&]<class Device>(const Device& device) {
-    FlatApi<Device>::reconstruct(device, store, ids, options.workspace, allocate);
+    FlatApi<Device>::reconstruct(device, store, ids, options.workspace,
+                                 VectorRoom{exec, call}.provide(found, store.dimensions));
   });
   return found;
 }
@@ -66,20 +61,12 @@ void FlatCalls<ExecutionSpace>::search(const ExecutionSpace& exec, const FlatSto
                                        const Array& queries, int64_t k,
                                        VectorNeighbors<Memory>& results,
                                        const VectorSearchOptions& options) {
-  VectorNeighbors<Memory> found;
-  const auto provide = [&] {
-    const int64_t count = queries.extent[0];
-    auto& storage = Access::storage(found) = Access::storage(results);
-    (store.options.metric == Metric::squared_l2 ? found.squared_distances : found.scores) =
-        reuse_rows(exec, search_call, "plesio::values", storage.values, count, k);
-    found.ids = reuse_rows(exec, search_call, "plesio::ids", storage.ids, count, k);
-    found.counts = reuse_rows(exec, search_call, "plesio::counts", storage.counts, count);
-    return views_of(found, store.options.metric);
-  };
-  dispatch(exec, search_call, options.backend, [&]<class Device>(const Device& device) {
-    FlatApi<Device>::search(device, store, queries, k, options, provide);
-  });
-  results = found;
+  VectorRoom{exec, search_call}.fill(
+      results, queries.extent[0], k, store.options.metric, [&](const ProvideViews& provide) {
+        dispatch(exec, search_call, options.backend, [&]<class Device>(const Device& device) {
+          FlatApi<Device>::search(device, store, queries, k, options, provide);
+        });
+      });
 }
 
 template <class ExecutionSpace>
@@ -88,16 +75,9 @@ auto FlatCalls<ExecutionSpace>::range_search(const ExecutionSpace& exec, const F
                                              const VectorSearchOptions& options)
     -> VectorMatches<Memory> {
   constexpr const char* call = "plesio::FlatIndex::range_search";
-  using Integers64 = Kokkos::View<int64_t*, Memory>;
   VectorMatches<Memory> found;
-  const auto allocate = [&](int64_t count) {
-    auto& values =
-        store.options.metric == Metric::squared_l2 ? found.squared_distances : found.scores;
-    found.offsets = allocate_view<Integers64>(exec, call, "plesio::offsets", queries.extent[0] + 1);
-    found.ids = allocate_view<Integers64>(exec, call, "plesio::ids", count);
-    values = allocate_view<Kokkos::View<float*, Memory>>(exec, call, "plesio::values", count);
-    return vectors::MatchArrays{found.offsets.data(), found.ids.data(), values.data()};
-  };
+  const auto allocate =
+      VectorRoom{exec, call}.provide(found, queries.extent[0], store.options.metric);
   dispatch(exec, call, options.backend, [&]<class Device>(const Device& device) {
     FlatApi<Device>::range_search(device, store, queries, bound, options, allocate);
   });

@@ -5,24 +5,12 @@
 #include "api/vectors/api.hpp"
 #include "kokkos/dispatch.hpp"
 #include "kokkos/vector_views.hpp"
-#include "runtime/access.hpp"
 #include "runtime/portable/views.hpp"
 
 namespace plesio::detail {
 namespace {
 
 constexpr const char* search_call = "plesio::IvfPqIndex::search";
-
-template <class View, class ExecutionSpace, class... Extents>
-View copy_trained(const ExecutionSpace& exec, const char* call, const IvfStore& store,
-                  const float* values, Extents... extents) {
-  ivf::require_trained(call, store);
-  const auto copy = allocate_view<View>(exec, call, "plesio::quantizer", extents...);
-  const PortableDevice device(exec, call);
-  device.copy(copy.data(), values, copy.size() * sizeof(float));
-  device.wait();
-  return copy;
-}
 
 }  // namespace
 
@@ -58,17 +46,16 @@ void IvfCalls<ExecutionSpace>::train(const ExecutionSpace& exec, IvfStore& store
 template <class ExecutionSpace>
 auto IvfCalls<ExecutionSpace>::centroids(const ExecutionSpace& exec, const IvfStore& store)
     -> Vectors {
-  return copy_trained<Vectors>(exec, "plesio::IvfPqIndex::centroids", store,
-                               store.quantizers.centroids, store.shape.lists,
-                               store.shape.dimensions);
+  return VectorRoom{exec, "plesio::IvfPqIndex::centroids"}.copy_trained(
+      store.quantizers.centroids, store.shape.lists, store.shape.dimensions);
 }
 
 template <class ExecutionSpace>
 auto IvfCalls<ExecutionSpace>::codebooks(const ExecutionSpace& exec, const IvfStore& store)
     -> Codebooks {
-  return copy_trained<Codebooks>(exec, "plesio::IvfPqIndex::codebooks", store,
-                                 store.quantizers.codebooks, store.shape.subquantizers,
-                                 store.shape.codewords(), store.shape.width());
+  return VectorRoom{exec, "plesio::IvfPqIndex::codebooks"}.template copy_trained<Codebooks>(
+      store.quantizers.codebooks, store.shape.subquantizers, store.shape.codewords(),
+      store.shape.width());
 }
 
 template <class ExecutionSpace>
@@ -99,10 +86,8 @@ auto IvfCalls<ExecutionSpace>::reconstruct(const ExecutionSpace& exec, const Ivf
   constexpr const char* call = "plesio::IvfPqIndex::reconstruct";
   Vectors found;
   dispatch(exec, call, options.backend, [&]<class Device>(const Device& device) {
-    IvfApi<Device>::reconstruct(device, store, ids, options.workspace, [&](int64_t count) {
-      found = allocate_view<Vectors>(exec, call, "plesio::vectors", count, store.shape.dimensions);
-      return found.data();
-    });
+    IvfApi<Device>::reconstruct(device, store, ids, options.workspace,
+                                VectorRoom{exec, call}.provide(found, store.shape.dimensions));
   });
   return found;
 }
@@ -122,21 +107,27 @@ void IvfCalls<ExecutionSpace>::search(const ExecutionSpace& exec, const IvfStore
                                       const Array& queries, int64_t k, int64_t probes,
                                       VectorNeighbors<Memory>& results,
                                       const IvfPqSearchOptions& options) {
-  VectorNeighbors<Memory> found = results;
-  const auto provide = [&] {
-    const int64_t rows = queries.extent[0];
-    auto& [ids, values, counts] = Access::storage(found);
-    found.ids = reuse_rows(exec, search_call, "plesio::ids", ids, rows, k);
-    found.counts = reuse_rows(exec, search_call, "plesio::counts", counts, rows);
-    found.squared_distances = found.scores = decltype(found.scores)();
-    (store.shape.metric == Metric::squared_l2 ? found.squared_distances : found.scores) =
-        reuse_rows(exec, search_call, "plesio::values", values, rows, k);
-    return views_of(found, store.shape.metric);
-  };
-  dispatch(exec, search_call, options.backend, [&]<class Device>(const Device& device) {
-    IvfApi<Device>::search(device, store, queries, k, probes, options, provide);
-  });
-  results = found;
+  VectorRoom{exec, search_call}.fill(
+      results, queries.extent[0], k, store.shape.metric, [&](const ProvideViews& provide) {
+        dispatch(exec, search_call, options.backend, [&]<class Device>(const Device& device) {
+          IvfApi<Device>::search(device, store, queries, k, probes, options, provide);
+        });
+      });
+}
+
+template <class ExecutionSpace>
+std::optional<int64_t> IvfCalls<ExecutionSpace>::probes_for(const ExecutionSpace& exec,
+                                                            const IvfStore& store,
+                                                            const Array& queries, int64_t k,
+                                                            double recall, const Array& vectors,
+                                                            const IvfPqSearchOptions& options) {
+  std::optional<int64_t> probes;
+  dispatch(exec, "plesio::IvfPqIndex::probes_for", options.backend,
+           [&]<class Device>(const Device& device) {
+             probes =
+                 IvfApi<Device>::probes_for(device, store, queries, k, recall, vectors, options);
+           });
+  return probes;
 }
 
 #define PLESIO_INSTANTIATE(Space)                                                    \

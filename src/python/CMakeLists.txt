@@ -22,7 +22,8 @@ target_compile_definitions(plesio_python_host PUBLIC PLESIO_HOST_SPACE=${host_sp
 target_link_libraries(plesio_python_host PRIVATE plesio_openmp Plesio::plesio)
 
 nanobind_add_module(plesio_python STABLE_ABI NB_SUPPRESS_WARNINGS call.cpp clusters.cpp edges.cpp
-                    flat.cpp interrupt.cpp ivf.cpp module.cpp pairs.cpp points.cpp shapes.cpp)
+                    flat.cpp interrupt.cpp ivf.cpp ivf_flat.cpp module.cpp pairs.cpp points.cpp
+                    shapes.cpp)
 plesio_configure(plesio_python)
 target_link_libraries(plesio_python PRIVATE plesio_python_host)
 # Another module in the process may hold another Kokkos or CUDA runtime.

@@ -189,5 +189,6 @@ void define_pairs(nb::module_& module);
 void define_edges(nb::module_& module);
 void define_flat(nb::module_& module);
 void define_ivf(nb::module_& module);
+void define_ivf_flat(nb::module_& module);
 
 }  // namespace plesio::python

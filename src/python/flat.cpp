@@ -45,16 +45,11 @@ void search(const Flat& self, const Place& place, const Borrowed& queries, const
 
 void range_search(const Flat& self, const Place& place, const Borrowed& queries, double bound,
                   const Borrowed& allowed, Method method, const nb::callable& reserve) {
-  const auto reserve_matches = [&](int64_t count) {
-    const std::vector<void*> arrays = reserve_arrays(reserve, count);
-    return vectors::MatchArrays{static_cast<int64_t*>(arrays.at(0)),
-                                static_cast<int64_t*>(arrays.at(1)),
-                                static_cast<float*>(arrays.at(2))};
-  };
   self.read(place, "plesio.FlatIndex.range_search", [&](const auto& on, const FlatStore& store) {
     Api<decltype(on)>::range_search(
         on.device, store, queries, bound,
-        {.allowed = allowed, .method = method, .workspace = on.workspace}, reserve_matches);
+        {.allowed = allowed, .method = method, .workspace = on.workspace},
+        matches_through(reserve));
   });
 }
 
@@ -117,14 +112,8 @@ void define_flat(nb::module_& module) {
       .def("save", save)
       .def("load", load);
   using Store = const FlatStore&;
-  define_property(index, "size", [](Store store) { return store.contents.size; });
+  define_flat_properties(index, [](Store store) -> Store { return store; });
   define_property(index, "bytes", [](Store store) { return store.contents.arrays.bytes; });
-  define_property(index, "dimensions", [](Store store) { return store.dimensions; });
-  define_property(index, "metric", [](Store store) { return store.options.metric; });
-  define_property(index, "typical_length", [](Store store) { return store.contents.scale.length; });
-  define_property(index, "typical_distance",
-                  [](Store store) { return store.contents.scale.distance; });
-  define_property(index, "storage", [](Store store) { return store.options.storage; });
 }
 
 }  // namespace plesio::python

@@ -58,7 +58,7 @@ void train(Ivf& self, const Place& place, const Borrowed& vectors, const Borrowe
 
 void copy_centroids(const Ivf& self, const Place& place, const Borrowed& to) {
   self.read(place, "plesio.IvfPqIndex.centroids", [&](const auto& on, const IvfStore& store) {
-    ivf::require_trained(on.traits.call, store);
+    ivf::require_trained(on.traits.call, store.is_trained());
     on.base.copy(to.data, store.quantizers.centroids, to.owner.nbytes());
   });
 }
@@ -83,6 +83,19 @@ void search(const Ivf& self, const Place& place, const Borrowed& queries, int64_
         on.device, store, queries, ids.extent[1], probes, options,
         [&] { return vector_views(store.shape.metric, ids, values); }, Reporting::assertion);
   });
+}
+
+std::optional<int64_t> probes_for(const Ivf& self, const Place& place, const Borrowed& queries,
+                                  int64_t k, double recall, const Borrowed& vectors,
+                                  const Borrowed& allowed, const Borrowed& rerank,
+                                  int64_t candidates) {
+  std::optional<int64_t> probes;
+  self.read(place, "plesio.IvfPqIndex.probes_for", [&](const auto& on, const IvfStore& store) {
+    probes = Api<decltype(on)>::probes_for(
+        on.device, store, queries, k, recall, vectors,
+        {.allowed = allowed, .rerank = {rerank, candidates}, .workspace = on.workspace});
+  });
+  return probes;
 }
 
 void reconstruct(const Ivf& self, const Place& place, const Borrowed& ids, const Borrowed& found) {
@@ -129,6 +142,7 @@ void define_ivf(nb::module_& module) {
       .def("copy_centroids", copy_centroids)
       .def("add", add)
       .def("search", search)
+      .def("probes_for", probes_for)
       .def("reconstruct", reconstruct)
       .def("remove", remove)
       .def("reset", reset)

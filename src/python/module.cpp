@@ -72,4 +72,5 @@ NB_MODULE(_core, module) {
   define_edges(module);
   define_flat(module);
   define_ivf(module);
+  define_ivf_flat(module);
 }

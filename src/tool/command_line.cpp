@@ -257,28 +257,46 @@ void add_index_build_options(CLI::App& app, IndexBuildCommand& command) {
       ->required()
       ->type_name("N")
       ->description("Clusters; try the square root of the number of vectors");
-  add_count(app, "--subquantizers", command.subquantizers)
-      ->required()
-      ->type_name("M")
-      ->description("Symbols per code; it must divide the dimension");
+  CLI::Option* const codes =
+      add_count(app, "--subquantizers", command.subquantizers, 1)
+          ->type_name("M")
+          ->description(
+              "Keep codes of M symbols (IVF-PQ), not whole vectors; M must divide the dimension");
   add_count(app, "--bits", command.bits)
+      ->needs(codes)
       ->type_name("B")
       ->description("Per symbol: 4 to 8 (default)");
+  app.add_flag("--half", command.keeps_halves, "Keep whole vectors in half precision")
+      ->excludes(codes);
+  add_choice(app, "--metric", command.metric,
+             {{"l2", Metric::squared_l2},
+              {"inner-product", Metric::inner_product},
+              {"cosine", Metric::cosine}})
+      ->description("Default: l2");
   add_index_precision(app, command.precision);
 }
 
 void add_index_search_options(CLI::App& app, IndexSearchCommand& command) {
   add_file(app, "INDEX", command.index)
       ->required()
-      ->description("IVF-PQ or flat, from Plesio or Faiss");
+      ->description("IVF-Flat, IVF-PQ or flat, from Plesio or Faiss");
   add_file(app, "QUERIES", command.queries)
       ->required()
       ->description(".npy, .fvecs or columns of text");
   add_columns(app, command.columns);
   add_count(app, "-k", command.k)->required()->type_name("K")->description("Neighbors per query");
-  add_count(app, "--probes", command.probes)
-      ->type_name("P")
-      ->description("Lists to search per query; required for IVF-PQ");
+  CLI::Option* const probes = add_count(app, "--probes", command.probes)
+                                  ->type_name("P")
+                                  ->description("Lists to search per query");
+  const auto parse_share = [](const std::string& text) {
+    const auto value = io::parse_real<double>(text);
+    return value && *value > 0 && *value <= 1 ? value : std::nullopt;
+  };
+  add_value(app, "--recall", command.recall, "a share above 0 and up to 1, such as 0.99",
+            parse_share)
+      ->excludes(probes)
+      ->type_name("R")
+      ->description("For IVF-Flat: the least probes that find this share of the true neighbors");
   add_file(app, "--indices", command.indices)
       ->description("Write ids to .npy or .csv, padded with -1");
   add_file(app, "--squared-distances", command.squared_distances)
@@ -291,7 +309,7 @@ void add_index_search_options(CLI::App& app, IndexSearchCommand& command) {
 void add_index_subcommands(CLI::App& app, std::optional<Invocation>& chosen) {
   CLI::App& index = *app.add_subcommand("index", "Build or search an index file of vectors");
   index.require_subcommand(1);
-  add_subcommand(index, chosen, "build", "Train an IVF-PQ index, fill it and save it",
+  add_subcommand(index, chosen, "build", "Train an IVF-Flat or IVF-PQ index, fill it and save it",
                  add_index_build_options);
   add_subcommand(index, chosen, "search", "Find the k best vectors for each query",
                  add_index_search_options);

@@ -5,6 +5,7 @@
 #include <variant>
 
 #include <plesio/flat_index.hpp>
+#include <plesio/ivf_flat_index.hpp>
 #include <plesio/ivf_pq_index.hpp>
 
 namespace plesio::tool {
@@ -26,53 +27,80 @@ auto download(const View& view) {
   return std::vector<typename View::non_const_value_type>(host.data(), host.data() + host.size());
 }
 
+using AnyIndex = std::variant<FlatIndex<>, IvfPqIndex<>, IvfFlatIndex<>>;
+
+AnyIndex load(const std::filesystem::path& path, IndexKind kind) {
+  if (kind == IndexKind::flat) return FlatIndex<>::load(Execution(), path);
+  if (kind == IndexKind::ivf_pq) return IvfPqIndex<>::load(Execution(), path);
+  return IvfFlatIndex<>::load(Execution(), path);
+}
+
 }  // namespace
 
 struct DeviceIndex::Either {
-  std::variant<FlatIndex<>, IvfPqIndex<>> held;
+  AnyIndex held;
 };
 
 DeviceIndex::DeviceIndex(const Device& /*device*/, const Cloud<float>& vectors,
-                         const IvfPqSettings& settings, const ProgressCallback& progress) {
+                         const IndexSettings& settings, const ProgressCallback& progress) {
   const Execution exec;
-  IvfPqIndex<> index(exec, static_cast<std::int64_t>(vectors.dimensions), settings.lists,
-                     settings.subquantizers, {.bits = settings.bits});
-  index.train(exec, view_of(vectors), {.progress = progress});
-  index.add(exec, view_of(vectors), {.progress = progress});
-  index_ = std::make_shared<Either>(Either{std::move(index)});
+  const auto fill = [&](auto index) {
+    index.train(exec, view_of(vectors), {.progress = progress});
+    index.add(exec, view_of(vectors), {.progress = progress});
+    index_ = std::make_shared<Either>(Either{std::move(index)});
+  };
+  const auto dimensions = static_cast<std::int64_t>(vectors.dimensions);
+  if (settings.subquantizers == 0) {
+    fill(IvfFlatIndex<>(exec, dimensions, settings.lists, {settings.metric, settings.storage}));
+  } else {
+    fill(IvfPqIndex<>(exec, dimensions, settings.lists, settings.subquantizers,
+                      {settings.bits, settings.metric}));
+  }
 }
 
 DeviceIndex::DeviceIndex(const Device& /*device*/, const std::filesystem::path& path,
                          IndexKind kind)
-    : index_(std::make_shared<Either>(kind == IndexKind::flat
-                                          ? Either{FlatIndex<>::load(Execution(), path)}
-                                          : Either{IvfPqIndex<>::load(Execution(), path)})) {}
+    : index_(std::make_shared<Either>(Either{load(path, kind)})) {}
 
 IndexFacts DeviceIndex::facts() const {
   IndexFacts facts = std::visit(
       [](const auto& index) {
-        return IndexFacts{index.size(), static_cast<std::size_t>(index.dimensions()),
-                          index.metric()};
+        return IndexFacts{
+            {.metric = index.metric()}, index.size(), static_cast<std::size_t>(index.dimensions())};
       },
       index_->held);
-  if (const auto* ivf = std::get_if<IvfPqIndex<>>(&index_->held)) {
-    facts.ivf_pq = IvfPqSettings{ivf->lists(), ivf->subquantizers(), ivf->bits()};
+  if (const auto* codes = std::get_if<IvfPqIndex<>>(&index_->held)) {
+    facts.lists = codes->lists();
+    facts.subquantizers = codes->subquantizers();
+    facts.bits = codes->bits();
+  } else if (const auto* whole = std::get_if<IvfFlatIndex<>>(&index_->held)) {
+    facts.lists = whole->lists();
+    facts.storage = whole->storage();
   }
   return facts;
 }
 
 IndexAnswer DeviceIndex::search(const Cloud<float>& queries, std::size_t k,
                                 std::size_t probes) const {
-  const Execution exec;
-  const auto wanted = static_cast<std::int64_t>(k);
-  const auto* ivf = std::get_if<IvfPqIndex<>>(&index_->held);
-  const auto found =
-      ivf != nullptr
-          ? ivf->search(exec, view_of(queries), wanted, static_cast<std::int64_t>(probes))
-          : std::get<FlatIndex<>>(index_->held).search(exec, view_of(queries), wanted);
+  const auto search_in = [&]<class Index>(const Index& index) {
+    const auto wanted = static_cast<std::int64_t>(k);
+    if constexpr (std::is_same_v<Index, FlatIndex<>>) {
+      return index.search(Execution(), view_of(queries), wanted);
+    } else {
+      return index.search(Execution(), view_of(queries), wanted, static_cast<std::int64_t>(probes));
+    }
+  };
+  const auto found = std::visit(search_in, index_->held);
   const bool has_scores = facts().metric != Metric::squared_l2;
   return {download(found.ids), download(has_scores ? found.scores : found.squared_distances),
           download(found.counts)};
+}
+
+std::size_t DeviceIndex::probes_for(const Cloud<float>& queries, std::size_t k,
+                                    double recall) const {
+  const auto& index = std::get<IvfFlatIndex<>>(index_->held);
+  return index.probes_for(Execution(), view_of(queries), static_cast<std::int64_t>(k), recall)
+      .value_or(index.lists());
 }
 
 void DeviceIndex::save(const std::filesystem::path& path, FileFormat format) const {

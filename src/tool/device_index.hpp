@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
-#include <optional>
 #include <vector>
 
 #include <plesio/index_files.hpp>
@@ -15,17 +14,18 @@
 
 namespace plesio::tool {
 
-struct IvfPqSettings {
+/// A flat index has no lists, and only IVF-PQ has subquantizers.
+struct IndexSettings {
   int lists = 0;
   int subquantizers = 0;
   int bits = 0;
+  Metric metric = Metric::squared_l2;
+  Storage storage = Storage::float32;
 };
 
-struct IndexFacts {
+struct IndexFacts : IndexSettings {
   std::int64_t size = 0;
   std::size_t dimensions = 0;
-  Metric metric = Metric::squared_l2;
-  std::optional<IvfPqSettings> ivf_pq;
 };
 
 /// Row-major, with k entries per query.
@@ -35,16 +35,18 @@ struct IndexAnswer {
   std::vector<std::int32_t> counts;
 };
 
-/// A flat or an IVF-PQ index. It must not outlive the device.
+/// An index of any kind. It must not outlive the device.
 class DeviceIndex {
  public:
-  /// Trains an IVF-PQ index on `vectors`, and adds them.
-  DeviceIndex(const Device& device, const Cloud<float>& vectors, const IvfPqSettings& settings,
+  /// Trains an index with lists on `vectors`, and adds them.
+  DeviceIndex(const Device& device, const Cloud<float>& vectors, const IndexSettings& settings,
               const ProgressCallback& progress);
   DeviceIndex(const Device& device, const std::filesystem::path& path, IndexKind kind);
 
   IndexFacts facts() const;
   IndexAnswer search(const Cloud<float>& queries, std::size_t k, std::size_t probes) const;
+  /// For IVF-Flat.
+  std::size_t probes_for(const Cloud<float>& queries, std::size_t k, double recall) const;
   void save(const std::filesystem::path& path, FileFormat format) const;
 
  private:

@@ -100,21 +100,54 @@ std::vector<io::Output> outputs_of(const IndexSearchCommand& command) {
 
 void report_index(const IndexFacts& facts) {
   constexpr const char* metric_names[] = {"squared L2", "inner product", "cosine"};
-  report("index", facts.ivf_pq ? "IVF-PQ, " : "flat, ", facts.size, " x ", facts.dimensions,
-         ", by ", metric_names[static_cast<int>(facts.metric)]);
-  if (!facts.ivf_pq) return;
-  report("", io::counted(facts.ivf_pq->lists, "list"), ", ",
-         io::counted(facts.ivf_pq->subquantizers, "subquantizer"), " of ", facts.ivf_pq->bits,
-         " bits");
+  const char* kind = facts.subquantizers != 0 ? "IVF-PQ, "
+                     : facts.lists != 0       ? "IVF-Flat, "
+                                              : "flat, ";
+  report("index", kind, facts.size, " x ", facts.dimensions, ", by ",
+         metric_names[static_cast<int>(facts.metric)]);
+  if (facts.subquantizers != 0) {
+    report("", io::counted(facts.lists, "list"), ", ",
+           io::counted(facts.subquantizers, "subquantizer"), " of ", facts.bits, " bits");
+  } else if (facts.lists != 0) {
+    report("", io::counted(facts.lists, "list"),
+           facts.storage == Storage::float16 ? " of halves" : " of floats");
+  }
 }
 
 DeviceIndex build(const Device& device, const IndexBuildCommand& command,
                   const Cloud<float>& rows) {
-  const IvfPqSettings settings{static_cast<int>(command.lists),
+  const IndexSettings settings{static_cast<int>(command.lists),
                                static_cast<int>(command.subquantizers),
-                               static_cast<int>(command.bits)};
+                               static_cast<int>(command.bits), command.metric,
+                               command.keeps_halves ? Storage::float16 : Storage::float32};
   ProgressBar bar;
   return {device, rows, settings, [&](const Progress& progress) { bar.show(progress); }};
+}
+
+void check_probing(const IndexSearchCommand& command, IndexKind kind) {
+  const auto refuse = [](const char* cause) {
+    throw UsageError(io::concat(cause, "; see 'plesio index search --help'"));
+  };
+  if (kind == IndexKind::ivf_pq && command.probes == 0) {
+    refuse(command.recall
+               ? "an IVF-PQ index lacks the vectors to measure --recall by, so give --probes"
+               : "an IVF-PQ index needs --probes of 1 or more");
+  }
+  if (kind == IndexKind::ivf_flat && command.probes == 0 && !command.recall) {
+    refuse("an IVF-Flat index needs --recall, or --probes of 1 or more");
+  }
+}
+
+/// By an even sample of the queries.
+std::size_t probes_for(const DeviceIndex& index, const Cloud<float>& queries, std::size_t k,
+                       double recall) {
+  const std::size_t count = std::min<std::size_t>(queries.size(), 1000);
+  std::vector<float> sample;
+  for (std::size_t i = 0; i < count; ++i) {
+    const auto row = queries[i * queries.size() / count];
+    sample.insert(sample.end(), row.begin(), row.end());
+  }
+  return index.probes_for({sample, queries.dimensions}, k, recall);
 }
 
 void check_fit(const IndexSearchCommand& command, const IndexFacts& facts, std::size_t components) {
@@ -135,6 +168,12 @@ void check_fit(const IndexSearchCommand& command, const IndexFacts& facts, std::
 void run(const IndexBuildCommand& command) {
   io::check_writable(command.index, {command.vectors});
   refuse_to_replace_data(command.index);
+  const bool for_faiss = io::lowercase(command.index.extension().string()) == ".faiss";
+  if (command.metric == Metric::cosine && (for_faiss || command.subquantizers != 0)) {
+    throw UsageError(
+        io::concat(for_faiss ? "Faiss's format" : "IVF-PQ",
+                   " has no cosine; normalize the vectors and use --metric inner-product"));
+  }
   VectorFile vectors("vectors", command.vectors, command.columns);
   refuse_overflow(command.vectors, vectors);
   if (command.precision == Precision::of_files) {
@@ -150,7 +189,6 @@ void run(const IndexBuildCommand& command) {
   report_time("read", vectors.read_time);
   report_time("build", watch.lap());
 
-  const bool for_faiss = io::lowercase(command.index.extension().string()) == ".faiss";
   index.save(command.index, for_faiss ? FileFormat::faiss : FileFormat::plesio);
   report_time("write", watch.lap());
   report("wrote", command.index.string(), for_faiss ? ", in Faiss's format" : "");
@@ -159,10 +197,7 @@ void run(const IndexBuildCommand& command) {
 void run(const IndexSearchCommand& command) {
   io::check_outputs(outputs_of(command), {command.index, command.queries});
   const IndexKind kind = index_kind(command.index);
-  if (kind == IndexKind::ivf_pq && command.probes == 0) {
-    throw UsageError(
-        "an IVF-PQ index needs --probes of 1 or more; see 'plesio index search --help'");
-  }
+  check_probing(command, kind);
   const VectorFile queries("queries", command.queries, command.columns);
   refuse_overflow(command.queries, queries);
   const Device device;
@@ -174,18 +209,20 @@ void run(const IndexSearchCommand& command) {
   const IndexFacts facts = index.facts();
   report_index(facts);
   check_fit(command, facts, queries.table.columns);
-  if (facts.ivf_pq) {
-    const auto probes = std::min<std::size_t>(command.probes, facts.ivf_pq->lists);
+  const std::size_t probes = kind == IndexKind::ivf_flat && command.recall
+                                 ? probes_for(index, queries.rows(), command.k, *command.recall)
+                                 : std::min<std::size_t>(command.probes, facts.lists);
+  if (facts.lists != 0) {
     report("search", command.k, " best in ", io::counted(probes, "list"));
   } else {
     report("search", command.k, " best, exactly");
   }
 
-  const IndexAnswer answer = index.search(queries.rows(), command.k, command.probes);
+  const IndexAnswer answer = index.search(queries.rows(), command.k, probes);
   const Milliseconds search_time = watch.lap();
   // Rounding a query changes a product by no more than the float arithmetic does anyway.
   if (command.precision == Precision::of_files && facts.metric == Metric::squared_l2) {
-    refuse_loss(command.queries, find_loss_in_queries(index, queries, command.probes));
+    refuse_loss(command.queries, find_loss_in_queries(index, queries, probes));
   }
   report_neighbors(answer.counts);
   report_time("read", queries.read_time);

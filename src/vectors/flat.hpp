@@ -32,9 +32,11 @@ struct MatchArrays {
   float* values;
 };
 
-/// `allocate(count)` returns room for that many matches, and for the offsets.
+/// `collect(search)` runs a search that has room for `matched`. `allocate(count)` returns room for
+/// that many matches, and for the offsets.
 template <class AnyDevice>
-Method search_range(const AnyDevice& device, Scratch& scratch, const VectorSearch& search,
+Method search_range(const AnyDevice& device, size_t budget, const VectorSearch& search,
+                    const std::function<Method(const VectorSearch&)>& collect,
                     const std::function<MatchArrays(int64_t)>& allocate);
 
 // The checks and choices behind them.

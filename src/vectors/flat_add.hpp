@@ -118,25 +118,34 @@ void copy_ids(const AnyDevice& device, const Array& ids, int64_t* to) {
   }
 }
 
+template <class Value, class AnyDevice>
+void sketch_new_rows(const AnyDevice& device, const FlatStore& store, const FlatContents& contents,
+                     double* spreads) {
+  const FlatArrays& arrays = contents.arrays;
+  const Matrix table(stored_rows(store, arrays, contents.size));
+  if (contents.sketched == 0) {
+    fit_frame(device, FrameSample<Value>{table, arrays.squared_norms, arrays.frame, spreads});
+  }
+  const RowRange fresh{static_cast<int32_t>(contents.sketched),
+                       static_cast<int32_t>(contents.size)};
+  for_each_row(device, "plesio::sketch_rows", fresh.size(),
+               SketchRows<Value, Half>{{arrays.frame, store.dimensions, store.options.metric},
+                                       {&table.at<Value>(fresh.begin, 0), store.dimensions, fresh},
+                                       arrays.squared_norms,
+                                       stored_sketches(store, arrays).from(fresh.begin)});
+}
+
 /// Brings the sketch up to date, if the arrays have one and the back end can use it.
 template <class AnyDevice>
 void update_sketch(const AnyDevice& device, const FlatStore& store, FlatContents& contents,
                    double* spreads) {
-  const FlatArrays& arrays = contents.arrays;
   if constexpr (std::is_same_v<AnyDevice, CudaDevice>) {
-    if (arrays.sketch == nullptr || contents.size == 0) return;
-    const Matrix table(stored_rows(store, arrays, contents.size));
-    if (contents.sketched == 0) {
-      fit_frame(device, FrameSample<float>{table, arrays.squared_norms, arrays.frame, spreads});
+    if (contents.arrays.frame == nullptr || contents.size == 0) return;
+    if (store.options.storage == Storage::float16) {
+      sketch_new_rows<Half>(device, store, contents, spreads);
+    } else {
+      sketch_new_rows<float>(device, store, contents, spreads);
     }
-    const RowRange fresh{static_cast<int32_t>(contents.sketched),
-                         static_cast<int32_t>(contents.size)};
-    for_each_row(
-        device, "plesio::sketch_rows", fresh.size(),
-        SketchRows<float, Half>{{arrays.frame, store.dimensions, store.options.metric},
-                                {&table.at<float>(fresh.begin, 0), store.dimensions, fresh},
-                                arrays.squared_norms,
-                                stored_sketches(store, arrays).from(fresh.begin)});
     contents.sketched = contents.size;
   }
 }

@@ -64,6 +64,7 @@ struct MoveKept {
     if (!lanes.leads()) return;
     new_ids[place] = ids[row];
     if (squared_norms != nullptr) new_squared_norms[place] = squared_norms[row];
+    if (lists != nullptr) new_lists[place] = lists[row];
   }
 
   using Word = std::uint16_t;
@@ -73,9 +74,11 @@ struct MoveKept {
   const Word* values;
   const int64_t* ids;
   const float* squared_norms;
+  const int32_t* lists;
   Word* new_values;
   int64_t* new_ids;
   float* new_squared_norms;
+  int32_t* new_lists;
 };
 
 template <class AnyDevice>
@@ -109,9 +112,9 @@ int64_t remove_vectors(const AnyDevice& device, FlatStore& store, const Array& i
   const int64_t row_words = store.dimensions * (store.options.storage == Storage::float16 ? 1 : 2);
   for_each_row(device, "plesio::move_kept", old.size,
                MoveKept{places, row_words, static_cast<const MoveKept::Word*>(old.arrays.values),
-                        old.arrays.ids, old.arrays.squared_norms,
+                        old.arrays.ids, old.arrays.squared_norms, old.arrays.lists,
                         static_cast<MoveKept::Word*>(kept.arrays.values), kept.arrays.ids,
-                        kept.arrays.squared_norms});
+                        kept.arrays.squared_norms, kept.arrays.lists});
   update_sketch(device, store, kept, spreads);
   device.wait();
   store.contents = std::move(kept);

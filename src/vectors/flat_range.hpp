@@ -54,14 +54,15 @@ struct MatchBuffers {
 };
 
 template <class AnyDevice>
-Method search_range(const AnyDevice& device, Scratch& scratch, const VectorSearch& search,
+Method search_range(const AnyDevice& device, size_t budget, const VectorSearch& search,
+                    const std::function<Method(const VectorSearch&)>& collect,
                     const std::function<MatchArrays(int64_t)>& allocate) {
   const int64_t queries = search.queries.extent[0];
   VectorSearch collecting = search;
   Method method = Method::automatic;
   // The buffers grow with the results, so they are not the workspace's.
   std::shared_ptr<void> memory;
-  const auto collect = [&](int64_t capacity) {
+  const auto collect_up_to = [&](int64_t capacity) {
     const auto layout = [&](Carver& carver) { return MatchBuffers(carver, device, capacity); };
     memory = nullptr;
     memory = device.allocate(measure(layout), "plesio::matches");
@@ -69,8 +70,7 @@ Method search_range(const AnyDevice& device, Scratch& scratch, const VectorSearc
     const MatchBuffers buffers = layout(carver);
     collecting.matched = buffers.matched;
     device.clear(buffers.matched.count, sizeof(int64_t));
-    scratch.rewind();
-    method = search_vectors(device, scratch, scratch.budget(), collecting);
+    method = collect(collecting);
     return buffers;
   };
 
@@ -78,15 +78,16 @@ Method search_range(const AnyDevice& device, Scratch& scratch, const VectorSearc
   constexpr int64_t bytes_per_match = 28;
   const int64_t rows = search.rows.extent[0];
   const int64_t guess = queries * smaller<int64_t>(tuning::guessed_matches_per_query, rows);
-  const auto affordable = static_cast<int64_t>(scratch.budget() / bytes_per_match);
-  MatchBuffers buffers = collect(smaller(guess, smaller(affordable, tuning::most_guessed_matches)));
+  const auto affordable = static_cast<int64_t>(budget / bytes_per_match);
+  MatchBuffers buffers =
+      collect_up_to(smaller(guess, smaller(affordable, tuning::most_guessed_matches)));
   const int64_t count = device.read(buffers.matched.count);
   if (count > max_rows) {
     fail(device.traits().call, "there are ", count, " matches but one call can return ", max_rows,
          "; tighten the bound or search fewer queries at a time");
   }
   const MatchArrays out = allocate(count);
-  if (count > buffers.matched.capacity) buffers = collect(count);
+  if (count > buffers.matched.capacity) buffers = collect_up_to(count);
 
   SortedMatches sorted{nullptr, count};
   if (count > 0) {

@@ -11,5 +11,6 @@
   template int64_t remove_vectors(const AnyDevice&, FlatStore&, const Array&, Workspace*);        \
   template void reconstruct_vectors(const AnyDevice&, const FlatStore&, const Array&, Workspace*, \
                                     const std::function<float*(int64_t)>&);                       \
-  template Method search_range(const AnyDevice&, Scratch&, const VectorSearch&,                   \
+  template Method search_range(const AnyDevice&, size_t, const VectorSearch&,                     \
+                               const std::function<Method(const VectorSearch&)>&,                 \
                                const std::function<MatchArrays(int64_t)>&);

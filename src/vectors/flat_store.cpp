@@ -8,8 +8,8 @@
 
 namespace plesio::detail {
 
-FlatStore::FlatStore(int64_t dimensions, FlatIndexOptions options)
-    : dimensions(static_cast<int>(dimensions)), options(std::move(options)) {
+FlatStore::FlatStore(int64_t dimensions, FlatIndexOptions options, bool has_lists)
+    : dimensions(static_cast<int>(dimensions)), options(std::move(options)), has_lists(has_lists) {
   constexpr int64_t most_dimensions = 1 << 28;
   if (dimensions < 1 || dimensions > most_dimensions) {
     fail("plesio::FlatIndex", "dimensions is ", dimensions, "; it must be from 1 to ",
@@ -20,10 +20,12 @@ FlatStore::FlatStore(int64_t dimensions, FlatIndexOptions options)
 FlatStore::FlatStore(FlatStore&& other) noexcept
     : dimensions(other.dimensions),
       options(std::move(other.options)),
+      has_lists(other.has_lists),
       contents(std::exchange(other.contents, {})) {}
 
 FlatStore& FlatStore::operator=(FlatStore&& other) noexcept {
   dimensions = other.dimensions;
+  has_lists = other.has_lists;
   contents = std::exchange(other.contents, {});
   std::swap(options, other.options);
   return *this;
@@ -41,13 +43,17 @@ size_t row_bytes(const FlatStore& store) {
          (store.options.storage == Storage::float16 ? sizeof(Half) : sizeof(float));
 }
 
+int kept_width(const FlatStore& store) {
+  return store.options.storage == Storage::float32 ? half_sketch_width(store.dimensions) : 0;
+}
+
 }  // namespace
 
 FlatArrays allocate_arrays(const Device& device, const FlatStore& store, int64_t capacity) {
   if (capacity == 0) return {};
   // Half storage is chosen to save memory, so its sketch is made anew by each search.
-  const bool keeps_sketch = device.traits().backend == Backend::native &&
-                            store.options.storage == Storage::float32 &&
+  const bool keeps_biases = device.traits().backend == Backend::native &&
+                            (store.options.storage == Storage::float32 || store.has_lists) &&
                             store.dimensions <= most_sketched_dimensions;
   const auto layout = [&](Carver& carver) {
     FlatArrays arrays{.capacity = capacity};
@@ -55,9 +61,10 @@ FlatArrays allocate_arrays(const Device& device, const FlatStore& store, int64_t
     arrays.ids = carver.take<int64_t>(capacity);
     arrays.squared_norms =
         carver.take<float>(store.options.metric == Metric::cosine ? capacity : 0);
-    if (keeps_sketch) {
+    arrays.lists = carver.take<int32_t>(store.has_lists ? capacity : 0);
+    if (keeps_biases) {
       arrays.frame = carver.take<float>(store.dimensions + 1);
-      arrays.sketch = carver.take<Half>(capacity * half_sketch_width(store.dimensions));
+      arrays.sketch = carver.take<Half>(capacity * kept_width(store));
       arrays.upper_biases = carver.take<float>(capacity);
       arrays.lower_biases = carver.take<float>(capacity);
     }
@@ -94,16 +101,18 @@ FlatContents with_room_for(const Device& device, const FlatStore& store, int64_t
   if (old.arrays.squared_norms != nullptr) {
     device.copy(grown.arrays.squared_norms, old.arrays.squared_norms, old.size * sizeof(float));
   }
+  if (store.has_lists)
+    device.copy(grown.arrays.lists, old.arrays.lists, old.size * sizeof(int32_t));
   return grown;
 }
 
 FlatStore copy_of(const Device& device, const FlatStore& store) {
-  FlatStore copy(store.dimensions, store.options);
+  FlatStore copy(store.dimensions, store.options, store.has_lists);
   copy.contents = store.contents;
   FlatArrays& arrays = copy.contents.arrays;
   copy_block(device, store.options.allocator, label, arrays.memory, arrays.bytes, arrays.values,
-             arrays.ids, arrays.squared_norms, arrays.frame, arrays.sketch, arrays.upper_biases,
-             arrays.lower_biases);
+             arrays.ids, arrays.squared_norms, arrays.lists, arrays.frame, arrays.sketch,
+             arrays.upper_biases, arrays.lower_biases);
   device.wait();
   return copy;
 }
@@ -121,7 +130,7 @@ Array stored_rows(const FlatStore& store, const FlatArrays& arrays, int64_t size
 }
 
 RowSketches<Half> stored_sketches(const FlatStore& store, const FlatArrays& arrays) {
-  const int width = half_sketch_width(store.dimensions);
+  const int width = kept_width(store);
   return {{arrays.sketch, width, 1, width}, arrays.upper_biases, arrays.lower_biases};
 }
 

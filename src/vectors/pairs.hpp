@@ -6,7 +6,7 @@
 #include <plesio/vector_options.hpp>
 #include "runtime/arrays.hpp"
 #include "vectors/cosine.hpp"
-#include "vectors/rows.hpp"
+#include "vectors/probed_rows.hpp"
 
 namespace plesio::detail::vectors {
 
@@ -22,7 +22,7 @@ struct Segment {
 
 template <class Scalar>
 struct Query {
-  RowRange rows;        // Empty if it can have no neighbors.
+  RowRange rows;        // As `Pairs::row_at` takes them. Empty if it can have no neighbors.
   int32_t self;         // The row that it must not get, or -1.
   Scalar limit;         // The largest key that counts.
   Scalar squared_norm;  // For cosine only.
@@ -64,6 +64,14 @@ struct Pairs {
   PLESIO_INLINE int64_t slot(int32_t q) const { return q - queries.span.begin; }
 
   PLESIO_INLINE bool collects() const { return matched.count != nullptr; }
+
+  PLESIO_INLINE int32_t row_at(int64_t slot, int32_t number) const {
+    return probed.given() ? probed.row(slot, number) : number;
+  }
+
+  PLESIO_INLINE float squared_norm_of(int32_t row) const {
+    return squared_norms != nullptr ? squared_norms[row] : 1;
+  }
 
   /// `sum` is over the squared differences or, for the other metrics, the products.
   PLESIO_INLINE Scalar key_from(Scalar sum, int32_t q, int32_t row) const {
@@ -113,6 +121,7 @@ struct Pairs {
   const float* squared_norms = nullptr;
   const int64_t* ids = nullptr;  // Without them, a row's id is its place in its cloud.
   AllowedIds allowed;
+  ProbedRows probed;  // If queries meet only some lists of rows.
 
   // Either the k best of each query are kept, or all matches are collected.
   int32_t k = 0;

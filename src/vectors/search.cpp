@@ -32,7 +32,7 @@ TileShape whole_shape(const DeviceTraits& device, const VectorSearch& search) {
           search.largest_cloud > 0 ? smaller(search.largest_cloud, rows.rows) : rows.rows_per_cloud,
       .dimensions = static_cast<int>(rows.columns),
       .k = static_cast<int32_t>(smaller(search.k, rows.rows_per_cloud)),
-      .has_sketch = search.sketch.frame != nullptr && device.backend == Backend::native};
+      .has_sketch = search.sketch.rows.values != nullptr && device.backend == Backend::native};
   const bool can_filter = shape.rows > 0 && shape.dimensions <= most_sketched_dimensions;
   shape.filters =
       can_filter && (search.method == Method::automatic ? filter_pays(device, search, shape)

@@ -1,88 +1,10 @@
 // The steps of a vector search, for any device. Include the back end's Matcher first.
 #pragma once
 
-#include <plesio/detail/table.hpp>
 #include "vectors/frame.hpp"
-#include "vectors/pager.hpp"
-#include "vectors/search.hpp"
+#include "vectors/prepared_queries.hpp"
 
 namespace plesio::detail::vectors {
-
-template <class Scalar, class Low>
-struct PrepareQueries {
-  template <class Lanes>
-  PLESIO_INLINE void operator()(const Lanes& lanes, int64_t slot) const {
-    const auto q = static_cast<int32_t>(queries.span.begin + slot);
-    const Scalar* values = queries[q];
-    const int dimensions = sketcher.dimensions;
-    const int32_t cloud = cloud_of(q);
-    const Segment segment = segments == nullptr  ? Segment{{0, largest<int32_t>}, all_rows}
-                            : cloud < clouds.end ? segments[cloud]
-                                                 : Segment{};
-    const bool searches = q >= segment.queries.begin && all_finite(lanes, values, dimensions);
-    const int64_t self = int64_t{segment.rows.begin} + q - segment.queries.begin;
-    const Query<Scalar> query{
-        .rows = searches ? segment.rows : RowRange{},
-        .self = exclude_self && self < segment.rows.end ? static_cast<int32_t>(self) : -1,
-        .limit = limits != nullptr ? limits[q] : limit,
-        .squared_norm =
-            sketcher.metric == Metric::cosine ? squared_norm_of(lanes, values, dimensions) : 1};
-    if (lanes.leads()) prepared[slot] = query;
-    lanes.each(k, [&](int64_t j) { best[slot * k + j] = Entry<Scalar>::none(); });
-    if (bounds == nullptr) return;
-    const QueryBound bound = sketcher.of_cloud(cloud < clouds.end ? cloud : 0)
-                                 .sketch_query(lanes, values, query.squared_norm, sketches, slot);
-    if (lanes.leads()) bounds[slot] = bound;
-  }
-
-  /// The first whose queries end after q, or else `clouds.end`.
-  PLESIO_INLINE int32_t cloud_of(int32_t q) const {
-    if (segments == nullptr) return 0;
-    return partition_point(clouds.begin, clouds.end,
-                           [&](int32_t c) { return segments[c].queries.end <= q; });
-  }
-
-  Rows<Scalar> queries;
-  RowRange all_rows;
-  const Segment* segments;
-  RowRange clouds;
-  bool exclude_self;
-  Scalar limit;
-  const Scalar* limits;
-  Sketcher<Scalar, Low> sketcher;
-  int32_t k;
-
-  Query<Scalar>* prepared;
-  Entry<Scalar>* best;
-  Sketches<Low> sketches;
-  QueryBound* bounds;  // Null for a direct scan.
-};
-
-template <class Scalar>
-struct WriteResults {
-  PLESIO_INLINE void operator()(int64_t i) const {
-    const int64_t slot = i / larger(k, 1);
-    const auto j = static_cast<int32_t>(i - slot * larger(k, 1));
-    const auto q = static_cast<int32_t>(first_query + slot);
-    const Entry<Scalar>* list = best + slot * kept;
-    if (j == 0 && counts.given()) {
-      counts.set(q, 0, partition_point(0, kept, [&](int32_t e) { return list[e].is_real(); }));
-    }
-    if (j >= k) return;
-    const Entry<Scalar> entry = j < kept ? list[j] : Entry<Scalar>::none();
-    ids.set(q, j, entry.is_real() ? entry.index : -1);
-    if (values.given()) values.set(q, j, are_scores ? -entry.key : entry.key);
-  }
-
-  const Entry<Scalar>* best;
-  int32_t kept;
-  int32_t k;
-  int32_t first_query;
-  Table<int32_t, int64_t> ids;
-  Table<Scalar, Scalar> values;
-  Table<int32_t, int64_t> counts;
-  bool are_scores;
-};
 
 /// Runs each tile of queries past the tiles of rows, keeping its best so far.
 template <class AnyDevice, class Value>
@@ -113,16 +35,10 @@ class TiledSearch {
       : device_(device),
         search_(search),
         shape_(shape),
-        queries_(carver, device.traits(), search.queries, shape.queries),
+        queries_(carver, device.traits(), search, shape, Kernels::sketch_width(shape.dimensions)),
         rows_(carver, device.traits(), search.rows, shape.rows),
-        kernels_(carver, device.traits(), shape, search.allowed.given()),
-        prepared_(carver.take<Query<Scalar>>(shape.queries)),
-        best_(carver.take<Entry<Scalar>>(shape.queries * shape.k)) {
-    if (!shape.filters) return;
-    const int width = Kernels::sketch_width(shape.dimensions);
-    query_sketches_ = {carver.take<Low>(shape.queries * width), width, 1, width};
-    bounds_ = carver.take<QueryBound>(shape.queries);
-    if (shape.has_sketch) return;
+        kernels_(carver, device.traits(), shape, search.allowed.given()) {
+    if (!shape.filters || shape.has_sketch) return;
     row_sketches_ = Kernels::carve_rows(carver, shape);
     frame_ = carver.take<Scalar>((shape.dimensions + int64_t{1}) * search.clouds);
     spreads_ = carver.take<double>(frame_samples + int64_t{cloud_frame_samples} * search.clouds);
@@ -141,9 +57,9 @@ class TiledSearch {
     const bool one_cloud = shape_.filters && Kernels::tiles_by_cloud;
     for (int32_t first = 0; first < Matrix(search_.queries).rows;) {
       const QueryTile tile = tile_at(device_.traits(), search_, first, shape_.queries, one_cloud);
-      Pairs<Value> pairs = prepare(tile);
+      Pairs<Value> pairs = queries_.start(device_, tile, sketcher());
       if (shape_.k > 0 || pairs.collects()) match(tile, pairs);
-      if (!pairs.collects()) write_results(tile.queries);
+      queries_.finish(device_, pairs);
       first = tile.queries.end;
     }
   }
@@ -156,34 +72,6 @@ class TiledSearch {
     return {frame, shape_.dimensions, search_.metric};
   }
 
-  Pairs<Value> prepare(const QueryTile& tile) {
-    const Rows<Scalar> queries = queries_.fetch(device_, tile.queries);
-    for_each_row(device_, "plesio::prepare_queries", tile.queries.size(),
-                 PrepareQueries<Scalar, Low>{.queries = queries,
-                                             .all_rows = tile.rows,
-                                             .segments = search_.segments,
-                                             .clouds = tile.clouds,
-                                             .exclude_self = search_.exclude_self,
-                                             .limit = static_cast<Scalar>(search_.limit),
-                                             .limits = static_cast<const Scalar*>(search_.limits),
-                                             .sketcher = sketcher(),
-                                             .k = shape_.k,
-                                             .prepared = prepared_,
-                                             .best = best_,
-                                             .sketches = query_sketches_,
-                                             .bounds = bounds_});
-    return {.queries = queries,
-            .dimensions = shape_.dimensions,
-            .metric = search_.metric,
-            .prepared = prepared_,
-            .squared_norms = search_.squared_norms,
-            .ids = search_.ids,
-            .allowed = AllowedIds(search_.allowed),
-            .k = shape_.k,
-            .best = best_,
-            .matched = search_.matched};
-  }
-
   void match(const QueryTile& tile, Pairs<Value>& pairs) {
     kernels_.start(device_, pairs);
     for (int64_t done = 0; done < tile.rows.size(); done += shape_.rows) {
@@ -191,8 +79,8 @@ class TiledSearch {
       pairs.rows = loaded_;
       if (shape_.filters) {
         kernels_.filter(device_, pairs,
-                        {query_sketches_, bounds_, sketches, search_.segments, tile.clouds,
-                         search_.exclude_self});
+                        {queries_.sketches, queries_.bounds, sketches, search_.segments,
+                         tile.clouds, search_.exclude_self});
       } else {
         kernels_.scan(device_, pairs);
       }
@@ -216,34 +104,15 @@ class TiledSearch {
     return row_sketches_;
   }
 
-  void write_results(RowRange queries) const {
-    const VectorViews& results = search_.results;
-    const bool are_scores = search_.metric != Metric::squared_l2;
-    device_.for_each("plesio::write_results", queries.size() * larger<int64_t>(search_.k, 1),
-                     WriteResults<Scalar>{
-                         .best = best_,
-                         .kept = shape_.k,
-                         .k = static_cast<int32_t>(search_.k),
-                         .first_query = queries.begin,
-                         .ids = {results.ids, true},
-                         .values = {are_scores ? results.scores : results.squared_distances, true},
-                         .counts = {results.counts, false},
-                         .are_scores = are_scores});
-  }
-
   const AnyDevice& device_;
   const VectorSearch& search_;
   TileShape shape_;
-  Pager<Scalar> queries_;
+  PreparedQueries<Value, Low> queries_;
   Pager<Value> rows_;
   Rows<Value> loaded_;
   Kernels kernels_;
-  Query<Scalar>* prepared_;
-  Entry<Scalar>* best_;
 
   // For the filter only. A kept sketch brings its own frame.
-  Sketches<Low> query_sketches_;
-  QueryBound* bounds_ = nullptr;
   RowSketches<Low> row_sketches_;
   Scalar* frame_ = nullptr;
   double* spreads_ = nullptr;

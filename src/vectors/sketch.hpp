@@ -31,7 +31,8 @@ inline int half_sketch_width(int dimensions) {
   return static_cast<int>(divide_up(dimensions, half_sketch_step)) * half_sketch_step;
 }
 
-/// Sketches as rows of `width` values, zero past the last dimension.
+/// Sketches as rows of `width` values, zero past the last dimension. With a width of 0, only
+/// biases are kept.
 template <class Low>
 struct Sketches {
   PLESIO_INLINE Low& at(int64_t slot, int64_t c) const { return values[slot * stride + c * step]; }
@@ -46,8 +47,9 @@ template <class Low>
 struct RowSketches : Sketches<Low> {
   /// Those from `slot` on.
   RowSketches from(int64_t slot) const {
-    return {
-        {&this->at(slot, 0), this->stride, this->step, this->width}, upper + slot, lower + slot};
+    return {{this->values + slot * this->stride, this->stride, this->step, this->width},
+            upper + slot,
+            lower + slot};
   }
 
   float* upper = nullptr;
@@ -55,6 +57,8 @@ struct RowSketches : Sketches<Low> {
 };
 
 struct QueryBound {
+  PLESIO_INLINE static QueryBound wild() { return {0, 1, infinity<double>}; }
+
   PLESIO_INLINE bool is_wild() const { return !is_finite(slack); }
 
   /// Each pair whose key is at most `key` has p + upper bias above this.
@@ -87,22 +91,46 @@ struct Sketcher {
     return {frame + cloud * (dimensions + 1), dimensions, metric};
   }
 
+  /// The components of a vector in the frame.
+  template <class Value>
+  struct Placed {
+    PLESIO_INLINE Scalar operator()(int64_t c) const {
+      return product(product(widen(values[c]), weight) - center[c], scale);
+    }
+
+    const Value* values;
+    const Scalar* center;
+    Scalar weight;
+    Scalar scale;
+  };
+
+  template <class Value>
+  PLESIO_INLINE Placed<Value> placed(const Value* values, Scalar squared_norm) const {
+    return {values, frame, metric == Metric::cosine ? 1 / std::sqrt(squared_norm) : 1, scale()};
+  }
+
+  struct Biases {
+    float upper = infinity<float>;
+    float lower = -infinity<float>;
+  };
+
+  /// Of a finite row with this squared `length` in the frame.
+  PLESIO_INLINE Biases biases_of(double length, Scalar squared_norm) const {
+    if (!is_tame(length, squared_norm)) return {};
+    const double bias = metric == Metric::inner_product ? 0 : -length / 2;
+    return {static_cast<float>(bias + slack(length)), static_cast<float>(bias - slack(length))};
+  }
+
   template <class Lanes, class Value>
   PLESIO_INLINE void sketch_row(const Lanes& lanes, const Value* row, Scalar squared_norm,
                                 const RowSketches<Low>& out, int64_t slot) const {
     const double length = write(lanes, out, slot, placed(row, squared_norm));
-    float upper = infinity<float>;
-    float lower = -infinity<float>;
-    if (is_tame(length, squared_norm)) {
-      const double bias = metric == Metric::inner_product ? 0 : -length / 2;
-      upper = static_cast<float>(bias + slack(length));
-      lower = static_cast<float>(bias - slack(length));
-    } else if (!all_finite(lanes, row, dimensions)) {
-      upper = lower;
-    }
+    Biases biases = biases_of(length, squared_norm);
+    if (!is_finite(biases.upper) && !all_finite(lanes, row, dimensions))
+      biases.upper = biases.lower;
     if (!lanes.leads()) return;
-    out.upper[slot] = upper;
-    if (out.lower != nullptr) out.lower[slot] = lower;
+    out.upper[slot] = biases.upper;
+    if (out.lower != nullptr) out.lower[slot] = biases.lower;
   }
 
   template <class Lanes>
@@ -111,7 +139,7 @@ struct Sketcher {
                                         int64_t slot) const {
     if (metric == Metric::inner_product) return sketch_direction(lanes, query, out, slot);
     const double length = write(lanes, out, slot, placed(query, squared_norm));
-    if (!is_tame(length, squared_norm)) return wild();
+    if (!is_tame(length, squared_norm)) return QueryBound::wild();
     const double area = static_cast<double>(scale()) * scale();
     if (metric == Metric::squared_l2) {
       return {length / 2, area / 2, slack(length) + area * underflow()};
@@ -126,8 +154,6 @@ struct Sketcher {
 
  private:
   PLESIO_INLINE Scalar scale() const { return frame[dimensions]; }
-
-  PLESIO_INLINE static QueryBound wild() { return {0, 1, infinity<double>}; }
 
   /// One vector's share of the error of a product, from its squared `length` in the frame.
   PLESIO_INLINE double slack(double length) const {
@@ -149,29 +175,12 @@ struct Sketcher {
     return fits(length) && (metric != Metric::cosine || is_moderate(squared_norm));
   }
 
-  template <class Value>
-  struct Placed {
-    PLESIO_INLINE Scalar operator()(int64_t c) const {
-      return product(product(widen(values[c]), weight) - center[c], scale);
-    }
-
-    const Value* values;
-    const Scalar* center;
-    Scalar weight;
-    Scalar scale;
-  };
-
-  template <class Value>
-  PLESIO_INLINE Placed<Value> placed(const Value* values, Scalar squared_norm) const {
-    return {values, frame, metric == Metric::cosine ? 1 / std::sqrt(squared_norm) : 1, scale()};
-  }
-
   /// Returns the squared length. What does not fit is written as zeros, to keep products finite.
   template <class Lanes, class Component>
   PLESIO_INLINE double write(const Lanes& lanes, const Sketches<Low>& out, int64_t slot,
                              const Component& component) const {
     const double length = lanes.sum(dimensions, [&](int64_t c) { return square(component(c)); });
-    const int kept = fits(length) ? dimensions : 0;
+    const int kept = fits(length) ? smaller(dimensions, out.width) : 0;
     lanes.each(kept, [&](int64_t c) { out.at(slot, c) = Low(static_cast<float>(component(c))); });
     lanes.each(out.width - kept, [&](int64_t c) { out.at(slot, kept + c) = Low(0.0F); });
     return length;
@@ -192,7 +201,7 @@ struct Sketcher {
     const double length =
         write(lanes, out, slot, [&](int64_t c) { return static_cast<Scalar>(wide(c) * weight); });
     const bool may_overflow = !(reach + norm * largest_norm / scale() < 0x1p126);
-    if (!fits(length) || may_overflow) return wild();
+    if (!fits(length) || may_overflow) return QueryBound::wild();
     const double factor = weight * scale();
     return {-factor * shift, factor,
             slack(length) + factor * (summation_error() * reach + underflow())};

@@ -84,12 +84,14 @@ TEST(Shards, RandomFlatIndexes) {
   }
 }
 
-TEST(Shards, IvfPqIndexesWithOneTrainingActAsOne) {
+TEST(Shards, InvertedIndexesWithOneTrainingActAsOne) {
   const Problem problem = Generator(Shape::uniform, Precision::float32, 8).problem(300, 40);
   for (const Partition partition : {Partition::scattered, Partition::gaps, Partition::lopsided}) {
     const Divided divided(problem, partition, Partition::slabs);
     expect_exact({divided, Metric::squared_l2, 10, 2});
     expect_exact({divided, Metric::inner_product, 200, 1}, {.largest_message = 1001});
+    expect_exact(
+        {.divided = divided, .metric = Metric::cosine, .k = 10, .probes = 2, .keeps_codes = false});
   }
 }
 

@@ -91,6 +91,15 @@ void check(const files::FlatImage& image) {
   require(image.ids.empty() || std::ssize(image.ids) == image.size, "each vector has an id");
 }
 
+void check(const files::IvfFlatImage& image) {
+  check(image.flat);
+  const std::int64_t lists = image.centroids.empty() ? 0 : image.list_count;
+  require(std::ssize(image.centroids) == lists * image.flat.dimensions, "each list has a centroid");
+  require(std::ssize(image.lists) == image.flat.size &&
+              std::ranges::all_of(image.lists, [&](int list) { return list >= 0 && list < lists; }),
+          "each vector has a list");
+}
+
 void check(const files::IvfImage& image) {
   const auto& [shape, terms, tables] = image;
   const std::int64_t size = std::ssize(tables.ids);

@@ -132,6 +132,30 @@ TEST_F(Faiss, ItsIvfPqFilesOpenHere) {
   }
 }
 
+TEST_F(Faiss, IvfFlatFilesGoBothWays) {
+  for (const Metric metric : metrics) {
+    for (const int count : {3, 600}) {
+      faiss::IndexFlat quantizer(18, faiss_metric(metric));
+      faiss::IndexIVFFlat theirs(&quantizer, 18, 12, faiss_metric(metric));
+      TestIvfFlat ours = TestIvfFlat::load(written(theirs));
+      ours.train(vectors_);
+      ours.add(rows_of(vectors_, 0, count), {ids_.begin(), ids_.begin() + count});
+      ours.save(path_, FileFormat::faiss);
+      const auto opened = read();
+      dynamic_cast<faiss::IndexIVFFlat&>(*opened).nprobe = 4;
+      expect_same_neighbors(ours.search(queries_, 10, 4), search(*opened, queries_, 10));
+
+      theirs.nprobe = 4;
+      theirs.train(600, vectors_[0]);
+      faiss::IndexIDMap mapped(&theirs);
+      faiss::Index& outer = count == 3 ? static_cast<faiss::Index&>(theirs) : mapped;
+      outer.add_with_ids(count, vectors_[0], ids_.data());
+      expect_same_neighbors(TestIvfFlat::load(written(outer)).search(queries_, 10, 4),
+                            search(outer, queries_, 10));
+    }
+  }
+}
+
 TEST_F(Faiss, OtherIndexesAreRefusedByName) {
   const auto load = [&](const faiss::Index& index) {
     return [this, &index] { TestIvf::load(written(index)); };
@@ -141,7 +165,7 @@ TEST_F(Faiss, OtherIndexesAreRefusedByName) {
   faiss::IndexIVFPQ whole(&flat, 8, 2, 2, 8);
   whole.by_residual = false;
   EXPECT_TRUE(fails_with(load(graph), {"type IHNf", "IndexIVFPQ"}));
-  EXPECT_TRUE(fails_with(load(faiss::IndexIVFFlat(&flat, 8, 2)), {"type IwFl"}));
+  EXPECT_TRUE(fails_with(load(faiss::IndexIVFFlatDedup(&flat, 8, 2)), {"type IwFd"}));
   EXPECT_TRUE(
       fails_with(load(faiss::IndexIVFPQ(&graph, 8, 2, 2, 8)), {"coarse quantizer", "IHNf"}));
   EXPECT_TRUE(fails_with(load(faiss::IndexIVFPQ(&flat, 8, 2, 2, 3)), {"bits is 3"}));

@@ -21,6 +21,8 @@ class IndexFiles : public testing::Test {
     write_bytes(path_, bytes);
     if (index_kind(path_) == IndexKind::flat) {
       TestFlat::load(path_);
+    } else if (index_kind(path_) == IndexKind::ivf_flat) {
+      TestIvfFlat::load(path_);
     } else {
       TestIvf::load(path_);
     }
@@ -105,6 +107,37 @@ TEST_F(IndexFiles, EveryIvfPqIndexComesBack) {
   }
 }
 
+TEST_F(IndexFiles, EveryIvfFlatIndexComesBack) {
+  const Vectors vectors = clustered(90, 7);
+  for (const Metric metric : all_metrics) {
+    for (const Storage storage : {Storage::float32, Storage::float16}) {
+      TestIvfFlat index(7, 5, {metric, storage});
+      index.save(path_);
+      index = TestIvfFlat::load(path_);
+      index.train(vectors);
+      for (int step = 0; step < 3; ++step) {
+        const Answer expected = index.search(vectors, 30, 2);
+        if (metric != Metric::cosine) {
+          index.save(path_, FileFormat::faiss);
+          EXPECT_TRUE(same(TestIvfFlat::load(path_).search(vectors, 30, 2), expected));
+        }
+        index.save(path_);
+        for (const Backend backend : backends()) {
+          const TestIvfFlat loaded = TestIvfFlat::load(path_, {.backend = backend});
+          EXPECT_TRUE(same(loaded.search(vectors, 30, 2), expected));
+          loaded.save(other_);
+          EXPECT_TRUE(bytes_of(path_) == bytes_of(other_));
+        }
+        EXPECT_EQ(TestIvfFlat::load(path_).options().storage, storage);
+        index.add(vectors);
+        index.remove({89, 100});
+      }
+    }
+  }
+  EXPECT_TRUE(fails_with(
+      [&] { TestIvfFlat(7, 5, {Metric::cosine}).save(path_, FileFormat::faiss); }, {"no cosine"}));
+}
+
 TEST_F(IndexFiles, TheNextIdAndTheChoiceOfTermsAreKept) {
   const Vectors vectors = clustered(40, 4);
   TestIvf index = filled_index(vectors, 2, 2, {4, Metric::squared_l2, PrecomputedTerms::always});
@@ -127,12 +160,22 @@ TEST_F(IndexFiles, StoredFilesStayReadable) {
     EXPECT_EQ(index.reconstruct({5, 7, 30}).values, (std::vector<float>{131, 60, 0, 0, 1, -2}));
     EXPECT_TRUE(index.always_finds({{7, 30, 5}, {1, 4, 20500}, {3}}, query, 3, 2));
   }
+  for (const std::string name :
+       {"ivf_flat_v1.plesio", "ivf_flat_half_v1.plesio", "ivf_flat.faiss"}) {
+    const TestIvfFlat index = TestIvfFlat::load(stored(name));
+    EXPECT_EQ(index.list_sizes(), (Ids{2, 0, 1}));
+    EXPECT_TRUE(same(index.search(query, 3, 1), {{7, 30, -1}, {1, 4, infinite}, {2}}));
+    EXPECT_TRUE(same(index.search(query, 3, 2), {{7, 30, 5}, {1, 4, 20}, {3}}));
+    index.save(path_, name.ends_with(".faiss") ? FileFormat::faiss : FileFormat::plesio);
+    EXPECT_EQ(bytes_of(path_), bytes_of(stored(name)));
+  }
   TestIvf::load(stored("ivf_pq_v1.plesio")).save(path_);
   EXPECT_EQ(bytes_of(path_), bytes_of(stored("ivf_pq_v1.plesio")));
 }
 
 TEST_F(IndexFiles, EveryTruncationIsRefused) {
-  for (const char* name : {"flat_v1.plesio", "ivf_pq_v1.plesio", "flat.faiss", "ivf_pq.faiss"}) {
+  for (const char* name : {"flat_v1.plesio", "ivf_pq_v1.plesio", "ivf_flat_v1.plesio", "flat.faiss",
+                           "ivf_pq.faiss", "ivf_flat.faiss"}) {
     const std::string bytes = bytes_of(stored(name));
     for (std::size_t size = 0; size < bytes.size(); ++size) {
       EXPECT_TRUE(fails_with([&] { load(bytes.substr(0, size)); }, {path_.string(), "truncated"}));
@@ -142,8 +185,8 @@ TEST_F(IndexFiles, EveryTruncationIsRefused) {
 }
 
 TEST_F(IndexFiles, EveryDamagedByteIsRefusedOrHarmless) {
-  for (const std::string name :
-       {"flat_half_v1.plesio", "ivf_pq_v1.plesio", "flat.faiss", "ivf_pq.faiss"}) {
+  for (const std::string name : {"flat_half_v1.plesio", "ivf_pq_v1.plesio", "ivf_flat_v1.plesio",
+                                 "flat.faiss", "ivf_pq.faiss", "ivf_flat.faiss"}) {
     const std::string bytes = bytes_of(stored(name));
     for (std::size_t i = 0; i < bytes.size(); ++i) {
       std::string damaged = bytes;
@@ -172,6 +215,11 @@ TEST_F(IndexFiles, RefusalsNameTheCause) {
   EXPECT_TRUE(fails_with(changed(ivf, 96, 1e30F), {"centroid 1 is longer"}));
   EXPECT_TRUE(fails_with(changed(ivf, 360, 1), {"3 vectors but its lists hold 2"}));
   EXPECT_TRUE(fails_with(changed("flat_v1.plesio", 80, infinite), {"vector 1 has a NaN"}));
+  EXPECT_TRUE(
+      fails_with(changed("ivf_flat_v1.plesio", 128, 3), {"3 lists but a vector in list 3"}));
+  EXPECT_TRUE(fails_with(changed("ivf_flat_v1.plesio", 100, 0), {"3 vectors but is not trained"}));
+  EXPECT_TRUE(
+      fails_with([&] { TestIvf::load(stored("ivf_flat.faiss")); }, {"use IvfFlatIndex::load"}));
 
   EXPECT_TRUE(
       fails_with([&] { load(bytes_of(stored(ivf)).replace(100, 1, 1, 'x')); }, {"checksum"}));

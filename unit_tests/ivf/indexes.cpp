@@ -1,6 +1,7 @@
 #include "indexes.hpp"
 
 #include <plesio/flat_index.hpp>
+#include <plesio/ivf_flat_index.hpp>
 #include <plesio/ivf_pq_index.hpp>
 #include <plesio/kmeans.hpp>
 
@@ -47,10 +48,20 @@ Answer answer_of(const VectorNeighbors<Memory>& found, Metric metric) {
           to_vector_of<std::int64_t>(found.counts)};
 }
 
-bool can_filter(const IvfFacts& index) {
-  const int padded_width = (index.dimensions / index.subquantizers + 3) / 4 * 4;
-  return (index.has_terms || index.metric == Metric::inner_product) &&
-         index.subquantizers * padded_width <= 256;
+template <class Index>
+void train_on(Index& index, const Vectors& vectors, const TrainOptions& options,
+              Placement placement) {
+  with_arguments(vectors, {}, placement,
+                 [&](const auto& given) { index.train(Space(), given.rows, options); });
+}
+
+template <class Index>
+void add_to(Index& index, const Vectors& vectors, const Ids& ids, const AddOptions& options,
+            Placement placement) {
+  with_arguments(vectors, ids, placement, [&](const auto& given) {
+    ids.empty() ? index.add(Space(), given.rows, options)
+                : index.add(Space(), given.rows, given.ids, options);
+  });
 }
 
 }  // namespace
@@ -123,16 +134,12 @@ Vectors TestIvf::codewords() const {
 }
 
 void TestIvf::train(const Vectors& vectors, const TrainOptions& options, Placement placement) {
-  with_arguments(vectors, {}, placement,
-                 [&](const auto& given) { index_->train(Space(), given.rows, options); });
+  train_on(*index_, vectors, options, placement);
 }
 
 void TestIvf::add(const Vectors& vectors, const Ids& ids, const AddOptions& options,
                   Placement placement) {
-  with_arguments(vectors, ids, placement, [&](const auto& given) {
-    ids.empty() ? index_->add(Space(), given.rows, options)
-                : index_->add(Space(), given.rows, given.ids, options);
-  });
+  add_to(*index_, vectors, ids, options, placement);
 }
 
 std::int64_t TestIvf::remove(const Ids& ids, const UpdateOptions& options, Placement placement) {
@@ -156,6 +163,17 @@ Answer TestIvf::search(const Vectors& queries, std::int64_t k, std::int64_t prob
   });
 }
 
+std::optional<std::int64_t> TestIvf::probes_for(const Vectors& queries, int k, double recall,
+                                                const Vectors* vectors,
+                                                const IvfPqSearchOptions& options,
+                                                Placement placement) const {
+  const Arguments<Memory> sample(queries, {}, false);
+  if (vectors == nullptr) return index_->probes_for(Space(), sample.rows, k, recall, options);
+  return with_arguments(*vectors, {}, placement, [&](const auto& given) {
+    return index_->probes_for(Space(), sample.rows, k, recall, given.rows, options);
+  });
+}
+
 void TestIvf::save(const Path& path, FileFormat format) const {
   index_->save(Space(), path, {.format = format});
 }
@@ -166,7 +184,7 @@ testing::AssertionResult TestIvf::always_finds(const Answer& expected, const Vec
   for (const Backend backend : backends()) {
     options.backend = backend;
     for (const Method method : {Method::brute_force, Method::gemm}) {
-      if (method == Method::gemm && !(backend == Backend::native && can_filter(facts()))) continue;
+      if (method == Method::gemm && backend != Backend::native) continue;
       options.method = method;
       auto result = same(search(queries, k, probes, options, placement), expected);
       if (!result) return result << " on " << to_string(backend) << " by " << to_string(method);
@@ -188,6 +206,77 @@ void build_serially(const Vectors& vectors, int lists, int subquantizers,
   index.train(exec, given.rows, training);
   index.add(exec, given.rows);
   index.save(exec, path);
+}
+
+struct TestIvfFlat::Index : IvfFlatIndex<Memory> {};
+
+TestIvfFlat::TestIvfFlat(std::int64_t dimensions, std::int64_t lists,
+                         const FlatIndexOptions& options)
+    : index_(new Index{IvfFlatIndex<Memory>(Space(), dimensions, lists, options)}) {}
+
+TestIvfFlat TestIvfFlat::load(const Path& path, const LoadOptions& options) {
+  TestIvfFlat loaded;
+  loaded.index_.reset(new Index{IvfFlatIndex<Memory>::load(Space(), path, options)});
+  return loaded;
+}
+
+FlatIndexOptions TestIvfFlat::options() const {
+  return {index_->metric(), index_->storage()};
+}
+
+Ids TestIvfFlat::list_sizes() const {
+  return index_->list_sizes();
+}
+
+Vectors TestIvfFlat::centroids() const {
+  return to_vectors(index_->centroids(Space()));
+}
+
+void TestIvfFlat::train(const Vectors& vectors, const TrainOptions& options, Placement placement) {
+  train_on(*index_, vectors, options, placement);
+}
+
+void TestIvfFlat::add(const Vectors& vectors, const Ids& ids, const AddOptions& options,
+                      Placement placement) {
+  add_to(*index_, vectors, ids, options, placement);
+}
+
+std::int64_t TestIvfFlat::remove(const Ids& ids) {
+  return index_->remove(Space(), to_view<std::int64_t*>(ids, ids.size()));
+}
+
+void TestIvfFlat::reset() {
+  index_->reset();
+}
+
+Vectors TestIvfFlat::reconstruct(const Ids& ids) const {
+  return to_vectors(index_->reconstruct(Space(), to_view<std::int64_t*>(ids, ids.size())));
+}
+
+Answer TestIvfFlat::search(const Vectors& queries, std::int64_t k, std::int64_t probes,
+                           const VectorSearchOptions& options, Placement placement) const {
+  return with_arguments(queries, {}, placement, [&](const auto& given) {
+    return answer_of(index_->search(Space(), given.rows, k, probes, options), index_->metric());
+  });
+}
+
+Answer TestIvfFlat::range_search(const Vectors& queries, double bound, std::int64_t probes,
+                                 const VectorSearchOptions& options) const {
+  const Arguments<Memory> given(queries, {}, false);
+  const auto found = index_->range_search(Space(), given.rows, bound, probes, options);
+  const bool has_scores = index_->metric() != Metric::squared_l2;
+  return {to_vector(found.ids), to_vector(has_scores ? found.scores : found.squared_distances),
+          to_vector(found.offsets)};
+}
+
+std::int64_t TestIvfFlat::probes_for(const Vectors& queries, int k, double recall,
+                                     const VectorSearchOptions& options) const {
+  const Arguments<Memory> given(queries, {}, false);
+  return index_->probes_for(Space(), given.rows, k, recall, options).value_or(-1);
+}
+
+void TestIvfFlat::save(const Path& path, FileFormat format) const {
+  index_->save(Space(), path, {.format = format});
 }
 
 struct TestFlat::Index : FlatIndex<Memory> {};

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include <plesio/index_files.hpp>
@@ -73,6 +74,11 @@ class TestIvf {
   Vectors reconstruct(const Ids& ids, const UpdateOptions& options = {}) const;
   Answer search(const Vectors& queries, std::int64_t k, std::int64_t probes,
                 const IvfPqSearchOptions& options = {}, Placement placement = {}) const;
+  /// Without `vectors`, it takes those that the options re-rank by.
+  std::optional<std::int64_t> probes_for(const Vectors& queries, int k, double recall,
+                                         const Vectors* vectors,
+                                         const IvfPqSearchOptions& options = {},
+                                         Placement placement = {}) const;
   void save(const Path& path, FileFormat format = FileFormat::plesio) const;
 
   /// Whether every back end, and every method that it has for this index, gives `expected`.
@@ -91,6 +97,37 @@ class TestIvf {
 void build_serially(const Vectors& vectors, int lists, int subquantizers,
                     const IvfPqIndexOptions& options, const TrainOptions& training,
                     const Path& path);
+
+class TestIvfFlat {
+ public:
+  TestIvfFlat(std::int64_t dimensions, std::int64_t lists, const FlatIndexOptions& options = {});
+  static TestIvfFlat load(const Path& path, const LoadOptions& options = {});
+
+  FlatIndexOptions options() const;
+  Ids list_sizes() const;
+  Vectors centroids() const;
+
+  void train(const Vectors& vectors, const TrainOptions& options = {}, Placement placement = {});
+  void add(const Vectors& vectors, const Ids& ids = {}, const AddOptions& options = {},
+           Placement placement = {});
+  std::int64_t remove(const Ids& ids);
+  void reset();
+
+  Vectors reconstruct(const Ids& ids) const;
+  Answer search(const Vectors& queries, std::int64_t k, std::int64_t probes,
+                const VectorSearchOptions& options = {}, Placement placement = {}) const;
+  Answer range_search(const Vectors& queries, double bound, std::int64_t probes,
+                      const VectorSearchOptions& options = {}) const;
+  std::int64_t probes_for(const Vectors& queries, int k, double recall,
+                          const VectorSearchOptions& options = {}) const;
+  void save(const Path& path, FileFormat format = FileFormat::plesio) const;
+
+ private:
+  TestIvfFlat() = default;
+
+  struct Index;
+  std::shared_ptr<Index> index_;
+};
 
 class TestFlat {
  public:

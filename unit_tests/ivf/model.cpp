@@ -43,6 +43,24 @@ Vectors clustered(int count, int dimensions, std::uint64_t seed, int clusters) {
   });
 }
 
+std::vector<Vectors> hard_vectors(int count, int dimensions) {
+  const std::function<double(double, int, int)> changes[] = {
+      [](double x, int, int) { return x + 1e4; },
+      [](double x, int, int) { return x * 1e-15; },
+      [](double x, int, int) { return x * 1e14; },
+      [](double x, int, int c) { return x * std::pow(8.0, c % 8); },
+      [](double x, int i, int) { return i == 5 ? x * 1e5 : x; },
+      [](double x, int i, int) { return x * 1e-3 + i % 3 * 10; },
+      [](double x, int, int) { return std::round(x / 2); }};
+  const Vectors plain = clustered(count, dimensions);
+  std::vector<Vectors> all;
+  for (const auto& change : changes) {
+    all.push_back(
+        Vectors::of(count, dimensions, [&](int i, int c) { return change(plain[i][c], i, c); }));
+  }
+  return all;
+}
+
 Vectors rows_of(const Vectors& vectors, int begin, int end) {
   return {vectors.dimensions, {vectors[begin], vectors[end]}};
 }

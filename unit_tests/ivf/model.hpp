@@ -9,6 +9,9 @@ namespace plesio::test {
 /// from the same clusters.
 Vectors clustered(int count, int dimensions, std::uint64_t seed = 1, int clusters = 20);
 
+/// Scales and shapes of `clustered` data that strain the bounds of a filter.
+std::vector<Vectors> hard_vectors(int count, int dimensions);
+
 Vectors rows_of(const Vectors& vectors, int begin, int end);
 Ids ids_below(std::int64_t end);
 

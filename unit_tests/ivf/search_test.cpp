@@ -111,23 +111,21 @@ TEST(IvfSearch, OneFarVectorDoesNotSpoilPrecomputedTerms) {
 }
 
 TEST(IvfSearch, HardDataForTheFilter) {
-  const std::function<double(double, int, int)> changes[] = {
-      [](double x, int, int) { return x + 1e4; },
-      [](double x, int, int) { return x * 1e-15; },
-      [](double x, int, int) { return x * 1e14; },
-      [](double x, int, int c) { return x * std::pow(8.0, c % 8); },
-      [](double x, int i, int) { return i == 5 ? x * 1e5 : x; },
-      [](double x, int i, int) { return x * 1e-3 + i % 3 * 10; },
-      [](double x, int, int) { return std::round(x / 2); }};
-  for (const auto& change : changes) {
-    SCOPED_TRACE(&change - changes);
-    const Vectors plain = clustered(1240, 16);
-    const Vectors all =
-        Vectors::of(1240, 16, [&](int i, int c) { return change(plain[i][c], i, c); });
-    for (const Metric metric : {Metric::squared_l2, Metric::inner_product}) {
-      const Pair pair(rows_of(all, 0, 1200), 9, 4, {5, metric, always});
+  for (const Vectors& all : hard_vectors(1240, 16)) {
+    SCOPED_TRACE(all.values[0]);
+    for (const IvfPqIndexOptions& options : {IvfPqIndexOptions{5, Metric::squared_l2, always},
+                                             {5, Metric::squared_l2, PrecomputedTerms::never},
+                                             {5, Metric::inner_product}}) {
+      const Pair pair(rows_of(all, 0, 1200), 9, 4, options);
       EXPECT_TRUE(pair.agree(rows_of(all, 1190, 1240), 4, 9));
     }
+  }
+}
+
+TEST(IvfSearch, TheFilterTakesAnyDimension) {
+  for (const auto& [dimensions, subquantizers] : {std::pair{192, 48}, {768, 192}, {1050, 50}}) {
+    const Pair pair(clustered(500, dimensions), 3, subquantizers, {.bits = 5});
+    EXPECT_TRUE(pair.agree(clustered(20, dimensions, 2), 5, 2));
   }
 }
 

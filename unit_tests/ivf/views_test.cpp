@@ -1,4 +1,5 @@
 #include <gtest/gtest.h>
+#include <plesio/ivf_flat_index.hpp>
 #include <plesio/ivf_pq_index.hpp>
 
 #include "model.hpp"
@@ -19,11 +20,14 @@ class IvfViews : public testing::Test {
   IvfViews() {
     index_.train(exec_, vectors_, brief_training());
     index_.add(exec_, vectors_);
+    whole_.train(exec_, vectors_, brief_training());
+    whole_.add(exec_, vectors_);
   }
 
   Space exec_;
   RowMajor<float**> vectors_ = to_view<float**>(clustered(900, 16).values, 900, 16);
   IvfPqIndex<Memory> index_{exec_, 16, 7, 16, {.bits = 4}};
+  IvfFlatIndex<Memory> whole_{exec_, 16, 7};
 };
 
 TEST_F(IvfViews, TheCallersOwnResults) {
@@ -45,6 +49,7 @@ TEST_F(IvfViews, ARepeatedSearchAllocatesNothing) {
     const auto search = [&] {
       index_.search(exec_, vectors_, 2, 5, best,
                     {.rerank = {vectors_}, .backend = backend, .workspace = &workspace});
+      whole_.search(exec_, vectors_, 2, 5, best, {{}, backend, Method::gemm, &workspace});
       exec_.fence();
     };
     search();
@@ -58,6 +63,11 @@ TEST_F(IvfViews, MovingLeavesAnUntrainedIndex) {
   EXPECT_EQ(to_vector(moved.search(exec_, vectors_, 1, 2).ids), expected);
   EXPECT_FALSE(index_.is_trained());  // NOLINT(bugprone-use-after-move)
   EXPECT_EQ(index_.bytes(), 0U);
+
+  const IvfFlatIndex<Memory> moved_whole = std::move(whole_);
+  EXPECT_EQ(moved_whole.size(), 900);
+  EXPECT_FALSE(whole_.is_trained());  // NOLINT(bugprone-use-after-move)
+  EXPECT_EQ(whole_.bytes(), 0U);
 }
 
 #if defined(KOKKOS_ENABLE_CUDA)
@@ -68,18 +78,22 @@ TEST_F(IvfViews, AGraphCapturesASearch) {
     const Kokkos::Cuda exec(stream);
     Workspace workspace;
     VectorNeighbors<Memory> best;
-    const IvfPqSearchOptions options{.backend = backend, .workspace = &workspace};
-    index_.search(exec, vectors_, 3, 5, best, options);
+    VectorNeighbors<Memory> best_whole;
+    const auto search = [&] {
+      index_.search(exec, vectors_, 3, 5, best, {.backend = backend, .workspace = &workspace});
+      whole_.search(exec, vectors_, 3, 5, best_whole, {{}, backend, Method::gemm, &workspace});
+    };
+    search();
     exec.fence();
-    const auto expected = to_vector(best.ids);
+    const auto expected = std::pair{to_vector(best.ids), to_vector(best_whole.ids)};
     Kokkos::deep_copy(best.ids, 0);
+    Kokkos::deep_copy(best_whole.ids, 0);
 
-    const Graph graph =
-        capture(stream, [&] { index_.search(exec, vectors_, 3, 5, best, options); });
+    const Graph graph = capture(stream, search);
     ASSERT_NE(graph, nullptr);
     ASSERT_EQ(cudaGraphLaunch(graph.get(), stream), cudaSuccess);
     exec.fence();
-    EXPECT_EQ(to_vector(best.ids), expected);
+    EXPECT_EQ(std::pair(to_vector(best.ids), to_vector(best_whole.ids)), expected);
   }
 }
 #endif

@@ -220,6 +220,27 @@ TEST_P(OutOfMemory, IvfPqIndex) {
       [&] { return kmeans(exec_, vectors_, 4, {.iterations = 2, .backend = backend_}).labels; }));
 }
 
+TEST_P(OutOfMemory, IvfFlatIndex) {
+  const auto make = [&] {
+    IvfFlatIndex index(exec_, 16, 4, {.metric = Metric::cosine});
+    index.train(exec_, vectors_, {.centroid_iterations = 1, .backend = backend_});
+    index.add(exec_, queries_, {.backend = backend_});
+    return index;
+  };
+  const auto search = [&](const IvfFlatIndex<>& index) {
+    return index.search(exec_, queries_, 3, 2, {.backend = backend_});
+  };
+  EXPECT_TRUE(returns_or_throws([&] { return make().centroids(exec_); }));
+  expect_to_survive_updates<IvfFlatIndex<>>(make, search, vectors_, ids_, backend_, file_);
+  const IvfFlatIndex index = make();
+  EXPECT_TRUE(returns_or_throws([&] {
+    const auto probes = index.probes_for(exec_, queries_, 3, 0.5, {.backend = backend_});
+    return index
+        .range_search(exec_, queries_, 0.5, probes.value_or(0), {{}, backend_, Method::gemm})
+        .ids;
+  }));
+}
+
 TEST(LongRun, TenThousandStepsAllocateNothing) {
   const Space exec;
   const Cell cell = Cell::orthorhombic(1, 1, 1);

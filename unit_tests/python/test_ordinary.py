@@ -13,7 +13,7 @@ XYZ = POINTS[:, :3]
 
 
 def filled(index, vectors):
-    if isinstance(index, plesio.IvfPqIndex):
+    if not isinstance(index, plesio.FlatIndex):
         index.train(vectors)
     index.add(vectors)
     index.remove([299, 7])
@@ -54,6 +54,12 @@ OBJECTS = {
     "<FlatIndex(dimensions=4, metric='cosine', storage='float16') of 298 vectors, ": (
         lambda kind: filled(plesio.FlatIndex(4, metric="cosine", storage="float16"), kind(POINTS)),
         lambda index, kind: index.search(kind(POINTS), 3),
+    ),
+    "<IvfFlatIndex(dimensions=4, lists=3, metric='cosine', storage='float16') of 298 ": (
+        lambda kind: filled(
+            plesio.IvfFlatIndex(4, 3, metric="cosine", storage="float16"), kind(POINTS)
+        ),
+        lambda index, kind: index.search(kind(POINTS), 3, 2),
     ),
     "<IvfPqIndex(dimensions=4, lists=3, subquantizers=2, bits=4, metric='squared_l2') of 298 ": (
         lambda kind: filled(plesio.IvfPqIndex(4, 3, 2, bits=4), kind(POINTS)),

@@ -42,6 +42,47 @@ def test_flat_scores_ids_and_filters(kind, rng, vectors):
     assert len(index) == 0
 
 
+@pytest.mark.parametrize("method", ["brute_force", "gemm"])
+def test_ivf_flat_is_exact_within_its_lists(kind, vectors, method):
+    index = plesio.IvfFlatIndex(16, 8)
+    index.train(kind(vectors), seed=3)
+    index.add(kind(vectors))
+    queries, centroids = vectors[:20] + 1, kind.numpy(index.centroids())
+    lists = reference.search(centroids, vectors, 1)[0][:, 0]
+    ids, distances = reference.search(vectors, queries, 600)
+    probed = (lists[ids][..., None] == reference.search(centroids, queries, 3)[0][:, None]).any(2)
+    best = (~probed).argsort(1, kind="stable")[:, :7]
+    expected = np.take_along_axis(ids, best, 1), np.take_along_axis(distances, best, 1)
+    kind.assert_same(index.search(kind(queries), 7, 3, method=method), expected)
+    matches = index.range_search(kind(queries), 5.5, 3, method=method)
+    assert (np.diff(kind.numpy(matches.offsets)) == (probed & (distances <= 5.5**2)).sum(1)).all()
+
+    twin = copy.copy(index)
+    assert index.remove([3, 4]) == 2 and (len(index), len(twin)) == (598, 600)
+    kind.assert_same([twin.reconstruct([4])], [vectors[4:5]])
+
+
+def test_probes_for_a_recall(kind, vectors):
+    queries = vectors[:50] + 0.5
+    truth = reference.search(vectors, queries, 5)[0]
+
+    def recall(found):
+        return (kind.numpy(found.ids)[:, None] == truth[..., None]).any(2).mean()
+
+    whole, codes = plesio.IvfFlatIndex(16, 12), plesio.IvfPqIndex(16, 12, 2, bits=4)
+    for index in (whole, codes):
+        index.train(kind(vectors))
+        index.add(kind(vectors))
+    reranking = {"rerank": kind(vectors), "candidates": 600}
+    for index, options in [(whole, {}), (codes, reranking)]:
+        probes = index.probes_for(kind(queries), 5, 0.9, **options)
+        fewer, enough = (index.search(kind(queries), 5, p, **options) for p in (probes - 1, probes))
+        assert recall(fewer) < 0.9 <= recall(enough)
+    assert codes.probes_for(kind(queries), 5, 0.9, kind(vectors)) is None
+    with pytest.raises(plesio.Error, match="needs the vectors"):
+        codes.probes_for(kind(queries), 5, 0.9)
+
+
 def test_ivf_pq_gives_the_same_bits_everywhere(kind, vectors):
     def searched(make):
         index = plesio.IvfPqIndex(16, 8, 4, bits=5)

@@ -333,6 +333,25 @@ TEST_F(ProgramOnDevice, BuildsAndSearchesAnIndexInEitherFormat) {
   EXPECT_EQ(text("index"), before);
 }
 
+TEST_F(ProgramOnDevice, KeepsWholeVectorsAndChoosesProbesForARecall) {
+  save("0 1\n1 1\n2 1\n10 1\n11 1\n12 1\n", "vectors.txt");
+  save("5.75 1\n", "queries.txt");
+  EXPECT_THAT(succeed("index build vectors.txt i.faiss --lists 2"), HasSubstr("IVF-Flat, 6 x 2"));
+  const std::string search = "index search i.faiss queries.txt -k 2 --indices i.csv ";
+  EXPECT_THAT(succeed(search + "--recall 0.5"), HasSubstr("in 1 list"));
+  EXPECT_EQ(text("i.csv"), "2,1\n");
+  EXPECT_THAT(succeed(search + "--recall 0.99"), HasSubstr("in 2 lists"));
+  EXPECT_EQ(text("i.csv"), "2,3\n");
+  expect_one_line(2, search, "needs --recall, or --probes");
+  expect_one_line(2, search + "--recall 99", "such as 0.99");
+
+  EXPECT_THAT(succeed("index build vectors.txt i --lists 2 --half --metric cosine"),
+              HasSubstr("of halves"));
+  succeed("index search i vectors.txt -k 1 --probes 1 --scores s.csv");
+  EXPECT_EQ(text("s.csv"), "1\n1\n1\n1\n1\n1\n");
+  expect_one_line(2, "index build vectors.txt i.faiss --lists 2 --metric cosine", "no cosine");
+}
+
 TEST_F(ProgramOnDevice, RoundsToFloatOnlyWhereThatIsHarmless) {
   std::mt19937 random(1);
   const auto save_doubles = [&](std::string_view name, std::size_t rows, double origin,

@@ -20,8 +20,10 @@ struct FlatArrays {
   void* values = nullptr;  // Packed rows of float or Half.
   std::int64_t* ids = nullptr;
   float* squared_norms = nullptr;  // For cosine only.
+  std::int32_t* lists = nullptr;   // In an IvfFlatIndex only.
 
-  // The native back end keeps the sketch of float vectors; see src/vectors/sketch.hpp.
+  // The native back end keeps the sketch of float vectors; see src/vectors/sketch.hpp. Of half
+  // vectors in lists, it keeps the frame and the biases.
   float* frame = nullptr;
   Half* sketch = nullptr;
   float* upper_biases = nullptr;
@@ -40,7 +42,7 @@ struct FlatContents {
 
 struct FlatStore {
   /// Throws Error unless there is such an index.
-  FlatStore(std::int64_t dimensions, FlatIndexOptions options);
+  FlatStore(std::int64_t dimensions, FlatIndexOptions options, bool has_lists = false);
 
   FlatStore(const FlatStore&) = delete;
   FlatStore& operator=(const FlatStore&) = delete;
@@ -51,6 +53,7 @@ struct FlatStore {
 
   int dimensions;
   FlatIndexOptions options;
+  bool has_lists;
   FlatContents contents;
 };
 

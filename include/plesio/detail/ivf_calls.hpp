@@ -3,6 +3,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
+#include <optional>
 
 #include <plesio/detail/ivf_store.hpp>
 #include <plesio/detail/view.hpp>
@@ -34,6 +35,10 @@ struct IvfCalls {
   static void search(const ExecutionSpace& exec, const IvfStore& store, const Array& queries,
                      std::int64_t k, std::int64_t probes, VectorNeighbors<Memory>& results,
                      const IvfPqSearchOptions& options);
+  static std::optional<std::int64_t> probes_for(const ExecutionSpace& exec, const IvfStore& store,
+                                                const Array& queries, std::int64_t k, double recall,
+                                                const Array& vectors,
+                                                const IvfPqSearchOptions& options);
 };
 
 }  // namespace plesio::detail

@@ -3,10 +3,9 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
-#include <vector>
 
 #include <plesio/detail/arithmetic.hpp>
+#include <plesio/detail/ivf_lists.hpp>
 #include <plesio/detail/vector_scale.hpp>
 #include <plesio/ivf_pq_options.hpp>
 
@@ -25,11 +24,6 @@ struct IvfShape {
   Metric metric = Metric::squared_l2;
 };
 
-struct Allocation {
-  std::shared_ptr<void> memory;
-  std::size_t bytes = 0;
-};
-
 /// What training gives.
 struct IvfQuantizers {
   Allocation allocation;
@@ -41,27 +35,9 @@ struct IvfQuantizers {
   VectorScale scale = {};
 };
 
-/// A list's vectors lie in blocks of 32, whose numbers are consecutive entries of the directory.
-struct IvfList {
-  std::int32_t size = 0;
-  std::int32_t first_entry = 0;
-  std::int32_t entries = 0;  // Those that are set aside for it.
-};
-
-struct IvfContents {
+struct IvfContents : IvfLists {
   Allocation blocks;  // See src/vectors/ivf/codes.hpp.
   std::int64_t capacity = 0;
-  std::int32_t blocks_used = 0;
-
-  Allocation index;  // Holds the next two.
-  IvfList* device_lists = nullptr;
-  std::int32_t* directory = nullptr;
-  std::int32_t entries = 0;
-  std::int32_t entries_used = 0;
-
-  std::vector<IvfList> lists;  // Empty until the first vector comes.
-  std::int32_t longest_list = 0;
-  std::int64_t size = 0;
   std::int64_t largest_id = -1;  // Of all that were added, removed ones included.
   std::int64_t least_id = 0;     // Of those, and at most 0.
 };

@@ -9,6 +9,7 @@
 #include <plesio/distributed/detail/calls.hpp>
 #include <plesio/distributed/neighbors.hpp>
 #include <plesio/flat_index.hpp>
+#include <plesio/ivf_flat_index.hpp>
 #include <plesio/ivf_pq_index.hpp>
 
 namespace plesio::distributed {
@@ -16,7 +17,7 @@ namespace plesio::distributed {
 template <class Shard>
 class ShardedIndex;
 
-/// A FlatIndex or an IvfPqIndex on each rank, searched as one. Each rank brings its own queries, or
+/// A vector index of one kind on each rank, searched as one. Each rank brings its own queries, or
 /// none, and gets the best of all shards, with ties by id and then by rank.
 ///
 ///     plesio::distributed::ShardedIndex index(MPI_COMM_WORLD, plesio::FlatIndex(exec, 128));
@@ -31,6 +32,8 @@ class ShardedIndex<Index<MemorySpace>> {
   using Results = VectorNeighbors<MemorySpace>;
 
   static constexpr bool is_flat = std::is_same_v<Shard, FlatIndex<MemorySpace>>;
+  using ProbeOptions = std::conditional_t<std::is_same_v<Shard, IvfPqIndex<MemorySpace>>,
+                                          IvfPqSearchOptions, VectorSearchOptions>;
 
  public:
   ShardedIndex(const Communicator& communicator, Shard shard)
@@ -52,7 +55,7 @@ class ShardedIndex<Index<MemorySpace>> {
   template <class ExecutionSpace, detail::ViewLike Queries>
   void search(const ExecutionSpace& exec, const Queries& queries, std::int64_t k, Results& results,
               const VectorSearchOptions& options = {}) const {
-    static_assert(is_flat, "plesio::distributed::ShardedIndex: an IvfPqIndex needs probes");
+    static_assert(is_flat, "plesio::distributed::ShardedIndex: an index with lists needs probes");
     search_shards(exec, queries, results, options, k);
   }
 
@@ -64,17 +67,17 @@ class ShardedIndex<Index<MemorySpace>> {
     return results;
   }
 
-  /// For shards that are an IvfPqIndex: each looks at `probes` of its lists.
+  /// For shards with lists: each looks at `probes` of its lists.
   template <class ExecutionSpace, detail::ViewLike Queries>
   void search(const ExecutionSpace& exec, const Queries& queries, std::int64_t k,
-              std::int64_t probes, Results& results, const IvfPqSearchOptions& options = {}) const {
+              std::int64_t probes, Results& results, const ProbeOptions& options = {}) const {
     static_assert(!is_flat, "plesio::distributed::ShardedIndex: a FlatIndex takes no probes");
     search_shards(exec, queries, results, options, k, probes);
   }
 
   template <class ExecutionSpace, detail::ViewLike Queries>
   [[nodiscard]] Results search(const ExecutionSpace& exec, const Queries& queries, std::int64_t k,
-                               std::int64_t probes, const IvfPqSearchOptions& options = {}) const {
+                               std::int64_t probes, const ProbeOptions& options = {}) const {
     Results results;
     search(exec, queries, k, probes, results, options);
     return results;

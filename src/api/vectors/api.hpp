@@ -5,11 +5,12 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 #include "runtime/faults.hpp"
 #include "vectors/flat.hpp"
 #include "vectors/gemv.hpp"
-#include "vectors/ivf/ivf.hpp"
+#include "vectors/ivf_flat/ivf_flat.hpp"
 
 namespace plesio::detail {
 
@@ -17,6 +18,9 @@ using ProvideViews = std::function<VectorViews()>;
 
 /// Returns room for this many packed vectors.
 using ProvideVectors = std::function<float*(int64_t)>;
+
+/// Is told how many matches there are.
+using ProvideMatches = std::function<vectors::MatchArrays(int64_t)>;
 
 template <class AnyDevice>
 struct FlatApi {
@@ -29,10 +33,9 @@ struct FlatApi {
   static void search(const AnyDevice& device, const FlatStore& store, const Array& queries,
                      int64_t k, const VectorSearchOptions& options, const ProvideViews& provide,
                      Reporting reporting = Reporting::next_call);
-  /// `provide` is told how many matches there are.
   static void range_search(const AnyDevice& device, const FlatStore& store, const Array& queries,
                            double bound, const VectorSearchOptions& options,
-                           const std::function<vectors::MatchArrays(int64_t)>& provide);
+                           const ProvideMatches& provide);
   static void gemv(const AnyDevice& device, const vectors::GemvCall& call);
 };
 
@@ -56,6 +59,29 @@ struct IvfApi {
   static void search(const AnyDevice& device, const IvfStore& store, const Array& queries,
                      int64_t k, int64_t probes, const IvfPqSearchOptions& options,
                      const ProvideViews& provide, Reporting reporting = Reporting::next_call);
+  static std::optional<int64_t> probes_for(const AnyDevice& device, const IvfStore& store,
+                                           const Array& queries, int64_t k, double recall,
+                                           const Array& vectors, const IvfPqSearchOptions& options);
+};
+
+/// Vectors are reconstructed from its flat part.
+template <class AnyDevice>
+struct IvfFlatApi {
+  static void train(const AnyDevice& device, IvfFlatStore& store, const Array& vectors,
+                    const TrainOptions& options);
+  static void add(const AnyDevice& device, IvfFlatStore& store, const Array& vectors,
+                  const Array& ids, const AddOptions& options);
+  static int64_t remove(const AnyDevice& device, IvfFlatStore& store, const Array& ids,
+                        Workspace* workspace);
+  static void search(const AnyDevice& device, const IvfFlatStore& store, const Array& queries,
+                     int64_t k, int64_t probes, const VectorSearchOptions& options,
+                     const ProvideViews& provide, Reporting reporting = Reporting::next_call);
+  static void range_search(const AnyDevice& device, const IvfFlatStore& store, const Array& queries,
+                           double bound, int64_t probes, const VectorSearchOptions& options,
+                           const ProvideMatches& provide);
+  static std::optional<int64_t> probes_for(const AnyDevice& device, const IvfFlatStore& store,
+                                           const Array& queries, int64_t k, double recall,
+                                           const VectorSearchOptions& options);
 };
 
 }  // namespace plesio::detail

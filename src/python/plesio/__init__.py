@@ -22,8 +22,9 @@ from ._clusters import (
     spanning_tree,
 )
 from ._core import Error
-from ._flat_index import FlatIndex, VectorMatches
+from ._flat_index import FlatIndex
 from ._gemv import gemv
+from ._ivf_flat_index import IvfFlatIndex
 from ._ivf_pq_index import Clusters, IvfPqIndex, kmeans
 from ._neighbor_list import NeighborList, Pairs
 from ._point_index import Matches, PeriodicNeighbors, PointIndex
@@ -40,7 +41,7 @@ from ._shape_index import (
     ShapeIndex,
 )
 from ._threads import get_num_threads, set_num_threads
-from ._vector_index import VectorNeighbors
+from ._vector_index import VectorMatches, VectorNeighbors
 
 __all__ = [
     "AllRayHits",
@@ -49,6 +50,7 @@ __all__ = [
     "Error",
     "FlatIndex",
     "Groups",
+    "IvfFlatIndex",
     "IvfPqIndex",
     "Locations",
     "Matches",

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal, NamedTuple
+import functools
+from typing import Any, Literal
 
 from . import _core
 from ._arguments import choice, count, real
@@ -12,19 +13,13 @@ from ._vector_index import (
     Metric,
     Path,
     VectorIndex,
+    VectorMatches,
     VectorMethod,
     VectorNeighbors,
     bitset_of,
     empty_neighbors,
+    matches_of,
 )
-
-
-class VectorMatches(NamedTuple):
-    """The matches of query q are the entries from `offsets[q]` up to `offsets[q + 1]`."""
-
-    offsets: Array
-    ids: Array
-    values: Array
 
 
 @eager_methods
@@ -109,19 +104,12 @@ class FlatIndex(VectorIndex[_core.FlatIndex]):
         """Finds every vector with d² <= bound², or with score >= bound. It waits for the device."""
         place = self._place_for("queries", queries)
         queries = self._queries_on(place, "queries", queries)
-        found: list[Array] = []
-
-        def reserve(matches: int) -> list[_core.Array]:
-            found.append(place.empty((len(queries) + 1,), "int64"))
-            found.extend(place.empty((matches,), dtype) for dtype in ("int64", "float32"))
-            return [place.borrow(array) for array in found]
-
-        self._store.range_search(
+        search = functools.partial(
+            self._store.range_search,
             place.bind(),
             place.borrow(queries),
             real("bound", bound),
             bitset_of(place, allowed),
             choice("method", method, _core.Method),
-            reserve,
         )
-        return VectorMatches(*found)
+        return matches_of(place, queries, search)

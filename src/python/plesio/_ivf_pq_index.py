@@ -5,14 +5,14 @@ from __future__ import annotations
 from typing import Any, Literal, NamedTuple
 
 from . import _core
-from ._arguments import choice, count
+from ._arguments import choice, count, real
 from ._eager import eager, eager_methods
+from ._inverted_index import LARGEST_SEED, InvertedIndex
 from ._places import Array, place_of
 from ._progress import Progress, report_for
 from ._rounding import check_vectors
 from ._vector_index import (
     Path,
-    VectorIndex,
     VectorMethod,
     VectorNeighbors,
     bitset_of,
@@ -20,8 +20,6 @@ from ._vector_index import (
     empty_neighbors,
     vectors_on,
 )
-
-LARGEST_SEED = 2**64 - 1
 
 
 class Clusters(NamedTuple):
@@ -81,7 +79,7 @@ def kmeans(
 
 
 @eager_methods
-class IvfPqIndex(VectorIndex[_core.IvfPqIndex]):
+class IvfPqIndex(InvertedIndex[_core.IvfPqIndex]):
     """Keeps vectors as short codes, in lists around centroids: `train`, `add`, then `search`.
 
     The index lives on the device of the vectors that train it. Vectors and queries are rounded to
@@ -125,11 +123,6 @@ class IvfPqIndex(VectorIndex[_core.IvfPqIndex]):
         return {name: getattr(self, name) for name in names}
 
     @property
-    def lists(self) -> int:
-        """The number of centroids."""
-        return self._store.lists
-
-    @property
     def subquantizers(self) -> int:
         """The parts of a code."""
         return self._store.subquantizers
@@ -138,18 +131,6 @@ class IvfPqIndex(VectorIndex[_core.IvfPqIndex]):
     def bits(self) -> int:
         """The bits of each part of a code."""
         return self._store.bits
-
-    @property
-    def is_trained(self) -> bool:
-        """Whether it can take vectors."""
-        return self._store.is_trained
-
-    def centroids(self) -> Array:
-        """A copy of the centroids, [lists, D]."""
-        place = self._home
-        found = place.empty((self.lists, self.dimensions), "float32")
-        self._store.copy_centroids(place.bind(), place.borrow(found))
-        return found
 
     def train(
         self,
@@ -169,24 +150,11 @@ class IvfPqIndex(VectorIndex[_core.IvfPqIndex]):
             samples_per_centroid: It samples at most this many for each centroid or codeword.
             progress: As for `kmeans`.
         """
-        with self._settling("vectors", vectors) as place:
-            rows = checked_vectors_on(
-                place, "vectors", vectors, lambda wide: check_vectors(wide, len(wide))
-            )
-            self._store.train(
-                place.bind(),
-                place.borrow(rows),
-                place.borrow(vectors_on(place, "centroids", centroids)),
-                count("centroid_iterations", centroid_iterations),
-                count("codebook_iterations", codebook_iterations),
-                count("samples_per_centroid", samples_per_centroid),
-                count("seed", seed, LARGEST_SEED),
-                report_for(progress),
-            )
-
-    def add(self, vectors: Array, ids: Array | None = None, *, progress: Progress = None) -> None:
-        """Encodes finite vectors [N, D]. By default, ids count on from the largest so far."""
-        self._add(vectors, ids, report_for(progress))
+        iterations = (
+            count("centroid_iterations", centroid_iterations),
+            count("codebook_iterations", codebook_iterations),
+        )
+        self._train(vectors, centroids, iterations, samples_per_centroid, seed, progress)
 
     def search(
         self,
@@ -221,3 +189,35 @@ class IvfPqIndex(VectorIndex[_core.IvfPqIndex]):
             *map(place.borrow, found),
         )
         return found
+
+    def probes_for(
+        self,
+        sample_queries: Array,
+        k: int,
+        recall: float,
+        vectors: Array | None = None,
+        *,
+        allowed: Array | None = None,
+        rerank: Array | None = None,
+        candidates: int | None = None,
+    ) -> int | None:
+        """The least probes with which `search` finds the share `recall` of the exact k best.
+
+        It is None if the codes are too coarse for that. The keywords are those of `search`.
+
+        Args:
+            vectors: The original vectors, by id, for the exact search. By default, `rerank`.
+        """
+        place = self._place_for("sample_queries", sample_queries)
+        reranked = self._queries_on(place, "rerank", rerank)
+        originals = reranked if vectors is None else self._queries_on(place, "vectors", vectors)
+        return self._store.probes_for(
+            place.bind(),
+            place.borrow(self._queries_on(place, "sample_queries", sample_queries)),
+            count("k", k),
+            real("recall", recall),
+            place.borrow(originals),
+            bitset_of(place, allowed),
+            place.borrow(reranked),
+            0 if candidates is None else count("candidates", candidates),
+        )

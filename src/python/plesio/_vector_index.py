@@ -1,4 +1,4 @@
-"""What FlatIndex and IvfPqIndex share."""
+"""What the vector indexes share."""
 
 from __future__ import annotations
 
@@ -20,7 +20,8 @@ from ._sharing import attached, made_like
 Path: TypeAlias = str | os.PathLike[str]
 Metric: TypeAlias = Literal["squared_l2", "inner_product", "cosine"]
 VectorMethod: TypeAlias = Literal["automatic", "brute_force", "gemm"]
-Store = TypeVar("Store", _core.FlatIndex, _core.IvfPqIndex)
+Reserve: TypeAlias = Callable[[int], list[_core.Array]]
+Store = TypeVar("Store", _core.FlatIndex, _core.IvfFlatIndex, _core.IvfPqIndex)
 Index = TypeVar("Index", bound="VectorIndex[Any]")
 
 OWNER = "the index"
@@ -32,6 +33,14 @@ class VectorNeighbors(NamedTuple):
     ids: Array
     values: Array
     """Squared distances for the metric "squared_l2", and scores for the others."""
+
+
+class VectorMatches(NamedTuple):
+    """The matches of query q are the entries from `offsets[q]` up to `offsets[q + 1]`."""
+
+    offsets: Array
+    ids: Array
+    values: Array
 
 
 def vectors_on(place: Place, name: str, values: Any, owner: str = OWNER) -> Array:
@@ -69,6 +78,19 @@ def bitset_of(place: Place, allowed: Any) -> _core.Array:
 def empty_neighbors(place: Place, queries: Array, k: int) -> VectorNeighbors:
     shape = (len(queries), count("k", k))
     return VectorNeighbors(place.empty(shape, "int64"), place.empty(shape, "float32"))
+
+
+def matches_of(place: Place, queries: Array, search: Callable[[Reserve], None]) -> VectorMatches:
+    """Runs a range search, which asks for room once it knows how many matches there are."""
+    found: list[Array] = []
+
+    def reserve(matches: int) -> list[_core.Array]:
+        found.append(place.empty((len(queries) + 1,), "int64"))
+        found.extend(place.empty((matches,), dtype) for dtype in ("int64", "float32"))
+        return [place.borrow(array) for array in found]
+
+    search(reserve)
+    return VectorMatches(*found)
 
 
 @eager_methods

@@ -58,6 +58,13 @@ void CudaDevice::check(cudaError_t result, const char* label) const {
   check_call(traits().call, result, label);
 }
 
+size_t CudaDevice::most_shared_bytes() const {
+  int bytes = 0;
+  check(cudaDeviceGetAttribute(&bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, ordinal_),
+        "plesio::most_shared_bytes");
+  return bytes;
+}
+
 bool CudaDevice::is_capturing() const {
   cudaStreamCaptureStatus status{};
   check(cudaStreamIsCapturing(stream_, &status), "asking about the stream");

@@ -28,6 +28,9 @@ class CudaDevice final : public Device {
   /// Whether the stream is recording a graph, so that nothing may wait for it.
   bool is_capturing() const;
 
+  /// For one block, once its kernel has asked for it.
+  size_t most_shared_bytes() const;
+
   /// Throws Error unless `result` is success.
   void check(cudaError_t result, const char* label) const;
 

@@ -2,9 +2,10 @@
 
 #include <cmath>
 
+#include "vectors/cuda/group_maxima.cuh"
 #include "vectors/cuda/support.cuh"
 #include "vectors/cuda/survivor_queue.cuh"
-#include "vectors/cuda/tile_stream.cuh"
+#include "vectors/cuda/sweep.cuh"
 #include "vectors/tuning.hpp"
 
 namespace plesio::detail::vectors {
@@ -12,50 +13,22 @@ namespace {
 
 extern __shared__ __align__(1024) std::byte shared_memory[];
 
-/// Keeps the order of floats as that of unsigned integers, all above 0.
-__device__ uint32_t ordered(float value) {
-  const uint32_t bits = __float_as_uint(value);
-  return bits >> 31 != 0 ? ~bits : bits | 1U << 31;
-}
-
-__device__ float from_ordered(uint32_t bits) {
-  return __uint_as_float(bits >> 31 != 0 ? bits & ~(1U << 31) : ~bits);
-}
-
-/// A block fills this many groups, by the row's place in the tile, so that neighboring rows, which
-/// are often alike, fall into different ones.
-constexpr int groups_per_block = 32;
-
 __global__ void __launch_bounds__(tile_threads, 1)
     sample_kernel(const __grid_constant__ Sweep sweep, uint32_t* maxima, int groups) {
-  constexpr int own_groups = groups_per_block / 4;
   const Assignment mine(sweep);
   if (mine.tiles <= 0) return;
 
-  float most[Sums::queries][own_groups];
-  PLESIO_UNROLL
-  for (int i = 0; i < Sums::queries * own_groups; ++i) {
-    most[i / own_groups][i % own_groups] = -infinity<float>;
-  }
-  TileStream(sweep, mine, shared_memory).run([&](int /*tile*/, Sums& sums) {
-    PLESIO_UNROLL
-    for (int i = 0; i < Sums::queries; ++i) {
-      PLESIO_UNROLL
-      for (int j = 0; j < Sums::rows; ++j) {
-        most[i][j % own_groups] = fmaxf(most[i][j % own_groups], sums(i, j));
-      }
-    }
-  });
+  GroupMaxima most;
+  stream_share(sweep, mine, Ring(shared_memory, sweep.stages),
+               [&](int /*tile*/, Sums& sums) { most.add(sums); });
 
   PLESIO_UNROLL
   for (int i = 0; i < Sums::queries; ++i) {
     const int query = Sums::query_of(threadIdx.x, i);
     if (query >= mine.queries.size()) continue;
     const int64_t slot = mine.queries.begin - sweep.queries.begin + query;
-    uint32_t* first = maxima + slot * groups + mine.split * groups_per_block % groups;
-    PLESIO_UNROLL
-    for (int g = 0; g < own_groups; ++g)
-      atomicMax(first + 4 * g + lane_id() % 4, ordered(most[i][g]));
+    most.join(i, maxima + slot * groups + mine.split * groups_per_block % groups,
+              [](float sum) { return sum; });
   }
 }
 
@@ -71,29 +44,14 @@ struct SetThresholds {
       threshold = bound.threshold_for_key(
           k == 0 ? query.limit : smaller(query.limit, best[slot * k + k - 1].key));
       if (groups >= rank && rank > 0) {
-        threshold = fmaxf(threshold, bound.threshold_for_product(reached(maxima + slot * groups)));
+        threshold =
+            fmaxf(threshold,
+                  bound.threshold_for_product(reached_by(rank, maxima + slot * groups, groups)));
       }
     }
     if (!lanes.leads()) return;
     thresholds[slot] = threshold;
     survivors.counts[slot] = searches && bound.is_wild() ? survivors.capacity + 1 : 0;
-  }
-
-  /// A value that `rank` of the groups reach, as a rule cut to its leading bits; else NaN.
-  __device__ float reached(const uint32_t* values) const {
-    // The first 64 groups stay in registers. Zero stands for one that is missing.
-    const uint32_t first = values[lane_id()];
-    const uint32_t second = groups > warp_size ? values[warp_size + lane_id()] : 0;
-    if (rank == 1 && groups == warp_size) return from_ordered(warp_max(first));
-    uint32_t found = 0;
-    for (uint32_t bit = 1U << 31; bit >= 1U << 7; bit /= 2) {
-      const auto reaching = [&](uint32_t value) { return __popc(ballot(value >= (found | bit))); };
-      int count = reaching(first) + reaching(second);
-      for (int g = 2 * warp_size + lane_id(); g < groups; g += warp_size)
-        count += reaching(values[g]);
-      if (count >= rank) found |= bit;
-    }
-    return from_ordered(found);
   }
 
   const Query<Scalar>* prepared;
@@ -107,11 +65,23 @@ struct SetThresholds {
   Survivors survivors;
 };
 
+struct SweptRows {
+  __device__ int64_t slot_of(int query) const {
+    return mine.queries.begin - sweep.queries.begin + query;
+  }
+
+  __device__ void keep(int64_t place, int /*query*/, int tile, int row) const {
+    survivors.rows[place] = mine.rows.begin + mine.start_of(tile) + row;
+  }
+
+  const Sweep& sweep;
+  const Assignment& mine;
+  const Survivors& survivors;
+};
+
 __global__ void __launch_bounds__(tile_threads, 1)
     filter_kernel(const __grid_constant__ Sweep sweep, const float* thresholds,
                   const __grid_constant__ Survivors survivors) {
-  // Warps that flush at the same tile wait for global memory together.
-  constexpr int tiles_per_flush = 16;
   const Assignment mine(sweep);
   if (mine.tiles <= 0) return;
 
@@ -124,27 +94,9 @@ __global__ void __launch_bounds__(tile_threads, 1)
                        : infinity<float>;
   }
 
-  SurvivorQueue queue(sweep, mine, survivors,
-                      shared_memory + sweep.stages * TileStream::stage_bytes);
-  TileStream(sweep, mine, shared_memory).run([&](int tile, Sums& sums) {
-    uint32_t votes[Sums::queries];
-    PLESIO_UNROLL
-    for (int i = 0; i < Sums::queries; ++i) {
-      float most = sums(i, 0);
-      PLESIO_UNROLL
-      for (int j = 1; j < Sums::rows; ++j) most = fmaxf(most, sums(i, j));
-      votes[i] = ballot(most > threshold[i]);
-    }
-    PLESIO_UNROLL
-    for (int i = 0; i < Sums::queries; ++i) {
-      if (votes[i] == 0) continue;
-      uint32_t rows = 0;
-      PLESIO_UNROLL
-      for (int j = 0; j < Sums::rows; ++j) rows |= sums(i, j) > threshold[i] ? 1U << j : 0;
-      queue.push(votes[i], rows, tile, i);
-    }
-    if (tile % tiles_per_flush == tiles_per_flush - 1) queue.flush();
-  });
+  const Ring ring(shared_memory, sweep.stages);
+  SurvivorQueue queue(ring, SweptRows{sweep, mine, survivors});
+  stream_share(sweep, mine, ring, [&](int tile, Sums& sums) { queue.take(tile, sums, threshold); });
   queue.flush();
 }
 
@@ -177,39 +129,18 @@ int choose_splits(int processors, int64_t query_tiles, int64_t row_tiles, int fe
   return best;
 }
 
-size_t shared_bytes(int stages) {
-  return stages * TileStream::stage_bytes + SurvivorQueue::block_bytes;
-}
-
-int stages_that_fit(const CudaDevice& device, const char* label) {
-  int ordinal = 0;
-  int limit = 0;
-  device.check(cudaGetDevice(&ordinal), label);
-  device.check(cudaDeviceGetAttribute(&limit, cudaDevAttrMaxSharedMemoryPerBlockOptin, ordinal),
-               label);
-  int stages = TileStream::most_stages;
-  while (shared_bytes(stages) > static_cast<size_t>(limit)) --stages;
-  return stages;
-}
-
 template <class... Parameters, class... Arguments>
 void launch_sweep(const CudaDevice& device, const char* label, void (*kernel)(Sweep, Parameters...),
                   Sweep sweep, int64_t rows_per_query, int fewest_splits,
                   const Arguments&... arguments) {
-  sweep.stages = stages_that_fit(device, label);
-  device.check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                    static_cast<int>(shared_bytes(sweep.stages))),
-               label);
-  // With as many stages as steps, the queries stay in shared memory.
-  if (sweep.with.rows.width == 3 * half_sketch_step) sweep.stages = smaller(sweep.stages, 3);
-
+  sweep.stages = Ring::stages_for(device, label, kernel, sweep.with.rows.width);
   const int64_t query_tiles = divide_up(sweep.queries.size(), tile_queries);
   const int64_t rows = smaller<int64_t>(rows_per_query, sweep.rows.size());
   const int64_t clouds = sweep.with.segments != nullptr ? sweep.with.clouds.size() : 0;
   sweep.splits = choose_splits(device.traits().processors, larger(query_tiles, clouds),
                                divide_up(rows, int64_t{tile_rows} * sweep.row_step), fewest_splits);
   device.launch(label, kernel, (query_tiles + clouds) * sweep.splits, tile_threads,
-                shared_bytes(sweep.stages), sweep, arguments...);
+                Ring::bytes(sweep.stages), sweep, arguments...);
 }
 
 }  // namespace

@@ -9,14 +9,16 @@ namespace plesio::detail::vectors {
 
 /// The rows that passed, in no order. A count above the capacity asks for a direct scan.
 struct Survivors {
+  PLESIO_INLINE bool overflowed(int64_t slot) const { return counts[slot] > capacity; }
+
   int32_t* counts = nullptr;  // [slot]
   int32_t* rows = nullptr;    // [slot][capacity]
   int32_t capacity = 0;
 };
 
 /// Two sweeps over the sketches, neither of which writes its products. The first takes a sample of
-/// the rows and keeps each query's largest product in each of a few groups: the k-th largest of
-/// those is reached by k rows. The second takes all rows and lists those that may reach it too.
+/// the rows, and proves a threshold that k of them reach. The second takes all rows and lists those
+/// that may reach it too.
 class TensorFilter {
  public:
   TensorFilter(Carver& carver, const TileShape& shape, bool restricts);

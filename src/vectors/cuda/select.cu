@@ -120,7 +120,8 @@ __global__ void __launch_bounds__(block_threads, sizeof(Value) == 8 ? 2 : blocks
     const RowRange rows =
         pairs.prepared[slot].rows.within(pairs.rows.span).part(part, scanned.parts);
     measure_rows(
-        pairs, slot, rows.size(), [&](int32_t r) { return rows.begin + r; }, buffers,
+        pairs, slot, rows.size(), [&](int32_t r) { return pairs.row_at(slot, rows.begin + r); },
+        buffers,
         scanned.parts == 1 ? pairs.best + slot * pairs.k
                            : buffers.part_lists + (i * scanned.parts + part) * pairs.k);
   }

@@ -7,185 +7,59 @@
 
 namespace plesio::detail::vectors {
 
-/// How one launch divides the pairs among its blocks.
-struct Sweep {
-  Filter<Half> with;
-  RowRange queries;
-  RowRange rows;
-  const float* biases;  // From the first of `rows` on.
-  int row_step;         // Takes every row_step-th row of a cloud.
-  int splits;           // Blocks that share a tile of queries, and take its rows' tiles in turn.
-  int stages;
+/// A block's shared memory: the stages, the biases of each one's rows, and a word pair for each
+/// thread.
+struct Ring {
+  static constexpr int most_stages = 4;
+
+  static constexpr size_t bytes(int count) {
+    return count * (sizeof(Stage) + tile_rows * sizeof(float)) + tile_threads * sizeof(uint2);
+  }
+
+  /// The stages for sketches of this width on this device. It lets `kernel` have that memory.
+  template <class Kernel>
+  static int stages_for(const CudaDevice& device, const char* label, Kernel kernel, int width) {
+    int count = most_stages;
+    while (bytes(count) > device.most_shared_bytes()) --count;
+    device.check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                      static_cast<int>(bytes(count))),
+                 label);
+    // With as many stages as steps, the queries stay in shared memory.
+    return width == 3 * half_sketch_step ? smaller(count, 3) : count;
+  }
+
+  __device__ Ring(void* shared, int count)
+      : stages(static_cast<Stage*>(shared)),
+        biases(reinterpret_cast<float*>(stages + count)),
+        spare(biases + count * tile_rows),
+        count(count) {}
+
+  Stage* stages;
+  float* biases;  // [stage][row], filled with a tile's first step.
+  void* spare;
+  int count;
 };
 
-/// One block's share of a sweep.
-struct Assignment {
-  __device__ explicit Assignment(const Sweep& sweep) : splits(sweep.splits) {
-    // Blocks that run together have different queries, and read the same rows from the L2 cache.
-    const int query_tiles = static_cast<int>(gridDim.x) / splits;
-    int tile = static_cast<int>(blockIdx.x) % query_tiles;
-    split = static_cast<int>(blockIdx.x) / query_tiles;
-    queries = sweep.queries;
-    rows = sweep.rows;
-    if (const Segment* segments = sweep.with.segments) {
-      // Each cloud starts a new tile, and these numbers leave room for that.
-      const RowRange clouds = sweep.with.clouds;
-      const auto first_tile = [&](int32_t cloud) {
-        const int32_t first = segments[cloud].queries.within(sweep.queries).begin;
-        return (first - sweep.queries.begin) / tile_queries + (cloud - clouds.begin);
-      };
-      const int32_t cloud = partition_point(clouds.begin + 1, clouds.end,
-                                            [&](int32_t c) { return first_tile(c) <= tile; }) -
-                            1;
-      tile -= first_tile(cloud);
-      queries = tile < 0 ? RowRange{} : segments[cloud].queries.within(sweep.queries);
-      rows = segments[cloud].rows.within(sweep.rows);
-    }
-    queries = queries.slice(int64_t{larger(tile, 0)} * tile_queries, tile_queries);
-    taken = static_cast<int32_t>(divide_up(rows.size(), sweep.row_step));
-    tiles = queries.empty()
-                ? 0
-                : static_cast<int>(divide_up(divide_up(taken, tile_rows) - split, splits));
-  }
-
-  /// How many of the rows that the sweep takes come before the block's given tile.
-  __device__ int32_t start_of(int tile) const { return (split + tile * splits) * tile_rows; }
-
-  RowRange queries;
-  RowRange rows;
-  int32_t taken;
-  int split;
-  int splits;
-  int tiles;
-};
-
-static __device__ float no_row_bias = -infinity<float>;
-
-/// Copies a block's operands to shared memory, a step at a time. This competes with the products
-/// for issue slots, so each thread keeps its addresses ready.
-class TileLoader {
- public:
-  __device__ TileLoader(const Sweep& sweep, const Assignment& mine, const Stage* stages,
-                        const float* biases)
-      : sweep_(sweep),
-        depth_(sweep.with.rows.width / half_sketch_step),
-        stages_(shared_address(stages) + Stage::place(line(), chunk()) * sizeof(Chunk)),
-        biases_(shared_address(biases + threadIdx.x)),
-        queries_left_(mine.queries.size() - line()),
-        rows_left_(mine.taken - mine.start_of(0)),
-        loads_queries_(sweep.stages % depth_ == 0 ? sweep.stages : largest<int>) {
-    const int64_t first_query = mine.queries.begin - sweep.queries.begin;
-    const int64_t first_row =
-        mine.rows.begin - sweep.rows.begin + mine.start_of(0) * sweep.row_step;
-    const auto own_chunk = [](const Sketches<Half>& sketches, int64_t slot) {
-      return reinterpret_cast<const Chunk*>(&sketches.at(slot, 0)) + chunk();
-    };
-    queries_ = own_chunk(sweep.with.queries, first_query + line());
-    rows_ = own_chunk(sweep.with.rows, first_row + line() * sweep.row_step);
-    bias_ = sweep.biases + first_row + threadIdx.x * sweep.row_step;
-  }
-
-  /// Starts the next step's copies, if there is one, as one group.
-  __device__ __forceinline__ void load_next() {
-    if (rows_left_ > 0) {
-      const uint32_t stage = stages_ + stage_ * sizeof(Stage);
-      const int line_chunks = depth_ * chunks_per_step;
-      copy_lines<tile_rows>(stage + offsetof(Stage, rows), rows_, line_chunks * sweep_.row_step,
-                            rows_left_ - line());
-      if (loads_queries_ > 0) {
-        copy_lines<tile_queries>(stage + offsetof(Stage, queries), queries_, line_chunks,
-                                 queries_left_);
-        if (loads_queries_ != largest<int>) --loads_queries_;
-      }
-      if (step_ == 0 && threadIdx.x < tile_rows) {
-        const bool has_row = static_cast<int>(threadIdx.x) < rows_left_;
-        copy_if(true, biases_ + stage_ * tile_rows * sizeof(float), has_row ? bias_ : &no_row_bias);
-      }
-      stage_ = stage_ + 1 == sweep_.stages ? 0 : stage_ + 1;
-      if (++step_ == depth_) {
-        const int64_t skipped = int64_t{sweep_.splits} * tile_rows * sweep_.row_step;
-        step_ = 0;
-        rows_left_ -= sweep_.splits * tile_rows;
-        rows_ += skipped * line_chunks;
-        bias_ += skipped;
-      }
-    }
-    __pipeline_commit();
-  }
-
- private:
-  static constexpr int lines_at_once = tile_threads / chunks_per_step;
-
-  __device__ static int line() { return static_cast<int>(threadIdx.x) / chunks_per_step; }
-  __device__ static int chunk() { return static_cast<int>(threadIdx.x) % chunks_per_step; }
-
-  template <class T>
-  __device__ __forceinline__ static void copy_if(bool copies, uint32_t to, const T* from) {
-#if __CUDA_ARCH__ >= 800
-    if constexpr (sizeof(T) == sizeof(Chunk)) {
-      asm volatile(
-          "{ .reg .pred p; setp.ne.b32 p, %2, 0; @p cp.async.cg.shared.global [%0], [%1], 16; }" ::
-              "r"(to),
-          "l"(from), "r"(int{copies})
-          : "memory");
-      return;
-    }
-#endif
-    if (copies) start_copy(static_cast<T*>(__cvta_shared_to_generic(to)), from);
-  }
-
-  template <int Lines>
-  __device__ __forceinline__ void copy_lines(uint32_t to, const Chunk* from, int stride,
-                                             int32_t left) const {
-    from += step_ * chunks_per_step;
-    PLESIO_UNROLL
-    for (int more = 0; more < Lines; more += lines_at_once) {
-      copy_if(more < left, to + more * chunks_per_step * sizeof(Chunk),
-              from + int64_t{more} * stride);
-    }
-  }
-
-  const Sweep& sweep_;
-  int depth_;  // Steps per tile.
-  uint32_t stages_;
-  uint32_t biases_;
-  const Chunk* queries_;
-  const Chunk* rows_;
-  const float* bias_;
-  int32_t queries_left_;
-  int32_t rows_left_;
-  int loads_queries_;  // How often yet. If each stage always gets the same step, its queries stay.
-  int step_ = 0;
-  int stage_ = 0;
-};
-
+/// A Loader has `load_next()`, which starts the next step's copies as one group, and
+/// `weigh(i, bias)`, which gives a row's bias in the units of the thread's i-th query.
+template <class Loader>
 class TileStream {
  public:
-  static constexpr int most_stages = 4;
-  static constexpr size_t stage_bytes = sizeof(Stage) + tile_rows * sizeof(float);
-
-  __device__ TileStream(const Sweep& sweep, const Assignment& mine, void* shared)
-      : sweep_(sweep),
-        mine_(mine),
-        stages_(static_cast<Stage*>(shared)),
-        biases_(reinterpret_cast<float*>(stages_ + sweep.stages)),
-        loader_(sweep, mine, stages_, biases_) {}
+  __device__ TileStream(const Ring& ring, Loader& loader) : ring_(ring), loader_(loader) {}
 
   /// Calls `visit(tile, sums)` in whole warps, with each pair's product plus its row's bias. Places
   /// past the last row hold -infinity or NaN, and those past the last query anything.
   template <class Visit>
-  __device__ __forceinline__ void run(Visit&& visit) {
-    const int depth = sweep_.with.rows.width / half_sketch_step;
-    const int ahead = sweep_.stages - 1;
-    const bool has_queries =
-        Sums::query_of(threadIdx.x & warpgroup_threads, 0) < mine_.queries.size();
+  __device__ __forceinline__ void run(int queries, int tiles, int depth, Visit&& visit) {
+    const int ahead = ring_.count - 1;
+    const bool has_queries = Sums::query_of(threadIdx.x & warpgroup_threads, 0) < queries;
     const auto prefetch = [&] {
       if (ahead > 0) loader_.load_next();
     };
     for (int i = 0; i < ahead; ++i) loader_.load_next();
 
     int stage = 0;
-    for (int tile = 0; tile < mine_.tiles; ++tile) {
+    for (int tile = 0; tile < tiles; ++tile) {
       if (!has_queries) {
         for (int step = 0; step < depth; ++step) {
           await_stage(ahead);
@@ -197,7 +71,7 @@ class TileStream {
       await_stage(ahead);
       start_from_biases(sums, stage);
       for (int step = 0;;) {
-        multiply(stages_[stage], sums, prefetch);
+        multiply(ring_.stages[stage], sums, prefetch);
         stage = stage == ahead ? 0 : stage + 1;
         if (++step == depth) break;
         await_stage(ahead);
@@ -232,21 +106,18 @@ class TileStream {
   __device__ __forceinline__ void start_from_biases(Sums& sums, int stage) const {
     PLESIO_UNROLL
     for (int j = 0; j < Sums::rows; j += 2) {
-      const float2 bias = *reinterpret_cast<const float2*>(biases_ + stage * tile_rows +
+      const float2 bias = *reinterpret_cast<const float2*>(ring_.biases + stage * tile_rows +
                                                            Sums::row_of(threadIdx.x, j));
       PLESIO_UNROLL
       for (int i = 0; i < Sums::queries; ++i) {
-        sums(i, j) = bias.x;
-        sums(i, j + 1) = bias.y;
+        sums(i, j) = loader_.weigh(i, bias.x);
+        sums(i, j + 1) = loader_.weigh(i, bias.y);
       }
     }
   }
 
-  const Sweep& sweep_;
-  const Assignment& mine_;
-  Stage* stages_;
-  float* biases_;  // [stage][row], filled with a tile's first step.
-  TileLoader loader_;
+  const Ring& ring_;
+  Loader& loader_;
 };
 
 }  // namespace plesio::detail::vectors

@@ -10,6 +10,7 @@ inline constexpr uint32_t flat_inner_product_tag = tag("IxFI");
 inline constexpr uint32_t id_map_tag = tag("IxMp");
 inline constexpr uint32_t reversible_id_map_tag = tag("IxM2");
 inline constexpr uint32_t ivf_pq_tag = tag("IwPQ");
+inline constexpr uint32_t ivf_flat_tag = tag("IwFl");
 inline constexpr uint32_t array_lists_tag = tag("ilar");
 inline constexpr uint32_t all_sizes_tag = tag("full");
 inline constexpr uint32_t sparse_sizes_tag = tag("sprs");

@@ -31,12 +31,14 @@ std::string letters_of(uint32_t some_tag) {
 IndexKind kind_of(uint32_t index_tag) {
   if (is_flat(index_tag)) return IndexKind::flat;
   if (index_tag == ivf_pq_tag) return IndexKind::ivf_pq;
+  if (index_tag == ivf_flat_tag) return IndexKind::ivf_flat;
   const std::string letters = letters_of(index_tag);
   if (letters[0] != 'I' || letters.find('?') != std::string::npos) {
     refuse("it is not an index file of Plesio or Faiss");
   }
   refuse("it holds a Faiss index of type ", letters,
-         "; Plesio reads IndexFlatL2, IndexFlatIP and IndexIVFPQ, bare or in an IndexIDMap");
+         "; Plesio reads IndexFlatL2, IndexFlatIP, IndexIVFFlat and IndexIVFPQ, bare or in an "
+         "IndexIDMap");
 }
 
 void require_equal(int64_t found, int64_t expected, const char* what) {
@@ -99,8 +101,8 @@ void skip_direct_map(Reader& file) {
   if (type == hash_table) file.skip(file.value<uint64_t>(what), 2 * sizeof(int64_t), what);
 }
 
-/// `tables.list_sizes` has an entry for each list, or none if the index is untrained.
-void read_list_sizes(Reader& file, int64_t total, ivf::Tables& tables) {
+/// `sizes` has an entry for each list, or none if the index is untrained.
+void read_list_sizes(Reader& file, int64_t total, std::vector<int32_t>& sizes) {
   constexpr const char* what = "the sizes of the lists";
   const auto sizes_tag = file.value<uint32_t>(what);
   const bool is_sparse = sizes_tag == sparse_sizes_tag;
@@ -115,31 +117,51 @@ void read_list_sizes(Reader& file, int64_t total, ivf::Tables& tables) {
     const int64_t list = is_sparse ? numbers[i] : i;
     const int64_t size = numbers[i + step - 1];
     if (size == 0) continue;
-    if (list < 0 || list >= std::ssize(tables.list_sizes) || tables.list_sizes[list] != 0 ||
-        size < 0 || size > total - sum) {
+    if (list < 0 || list >= std::ssize(sizes) || sizes[list] != 0 || size < 0 ||
+        size > total - sum) {
       refuse("it is inconsistent: list ", list, " cannot hold ", size, " of ", total, " vectors");
     }
-    tables.list_sizes[list] = static_cast<int32_t>(size);
+    sizes[list] = static_cast<int32_t>(size);
     sum += size;
   }
   require_equal(sum, total, "the number of vectors in the lists");
 }
 
-void read_lists(Reader& file, const IvfShape& shape, int64_t total, ivf::Tables& tables) {
+/// What both kinds of inverted index begin with.
+struct Coarse {
+  explicit Coarse(Reader& file) : header(read_header(file)), lists(file.value<int64_t>(in_header)) {
+    file.skip(1, sizeof(int64_t), in_header);  // The default number of probes.
+    centroids = read_centroids(file, header, lists);
+    skip_direct_map(file);
+  }
+
+  Header header;
+  int64_t lists;
+  std::vector<float> centroids;
+};
+
+/// A code is `columns` values. Returns the sizes of the lists, or none if the index is untrained.
+template <class T>
+std::vector<int32_t> read_lists(Reader& file, const Coarse& coarse, int64_t columns,
+                                std::vector<T>& codes, std::vector<int64_t>& ids) {
   if (const auto lists_tag = file.value<uint32_t>("the lists"); lists_tag != array_lists_tag) {
     refuse("its lists have type ", letters_of(lists_tag),
            "; Plesio reads only those that Faiss keeps in the same file");
   }
-  read_expected(file, shape.lists, "the number of lists");
-  read_expected(file, shape.code_bytes(), "the size of a code");
-  read_list_sizes(file, total, tables);
-  file.require(total, shape.code_bytes() + sizeof(int64_t), "the lists");
-  tables.codes.reserve(total * shape.code_bytes());
-  tables.ids.reserve(total);
-  for (const int32_t size : tables.list_sizes) {
-    file.append(tables.codes, size, shape.code_bytes(), "the codes");
-    file.append(tables.ids, size, 1, "the ids");
+  const int64_t total = coarse.header.size;
+  const int64_t code_bytes = columns * int64_t{sizeof(T)};
+  read_expected(file, coarse.lists, "the number of lists");
+  read_expected(file, code_bytes, "the size of a code");
+  std::vector<int32_t> sizes(coarse.header.is_trained ? coarse.lists : 0);
+  read_list_sizes(file, total, sizes);
+  file.require(total, code_bytes + sizeof(int64_t), "the lists");
+  codes.reserve(total * columns);
+  ids.reserve(total);
+  for (const int32_t size : sizes) {
+    file.append(codes, size, columns, "the codes");
+    file.append(ids, size, 1, "the ids");
   }
+  return sizes;
 }
 
 int64_t largest_of(const std::vector<int64_t>& ids) {
@@ -147,13 +169,10 @@ int64_t largest_of(const std::vector<int64_t>& ids) {
 }
 
 IvfImage read_ivf(Reader& file) {
-  const Header header = read_header(file);
-  const auto lists = file.value<int64_t>(in_header);
-  file.skip(1, sizeof(int64_t), in_header);  // The default number of probes.
+  Coarse coarse(file);
+  const Header& header = coarse.header;
   IvfImage image;
   ivf::Tables& tables = image.tables;
-  tables.centroids = read_centroids(file, header, lists);
-  skip_direct_map(file);
   if (file.value<std::uint8_t>(in_header) == 0) {
     refuse("it encodes whole vectors (by_residual is false); Plesio encodes only residuals");
   }
@@ -163,23 +182,38 @@ IvfImage read_ivf(Reader& file) {
   const auto subquantizers = file.value<int64_t>(in_header);
   const auto bits = file.value<int64_t>(in_header);
   const IvfShape& shape = image.shape =
-      checked_shape(header.dimensions, lists, subquantizers, bits, header.metric);
+      checked_shape(header.dimensions, coarse.lists, subquantizers, bits, header.metric);
   require_equal(code_bytes, shape.code_bytes(), "the size of a code");
   read_expected(file, header.dimensions * shape.codewords(), "the size of the codebooks");
   file.append(tables.codebooks, shape.codewords(), shape.dimensions, "the codebooks");
 
-  if (header.is_trained) {
-    tables.list_sizes.resize(lists);
-  } else {
-    tables = {};
-  }
-  read_lists(file, shape, header.size, tables);
+  if (!header.is_trained) tables.codebooks.clear();
+  tables.list_sizes = read_lists(file, coarse, shape.code_bytes(), tables.codes, tables.ids);
+  tables.centroids = std::move(coarse.centroids);
   tables.largest_id = largest_of(tables.ids);
   return image;
 }
 
+IvfFlatImage read_ivf_flat(Reader& file) {
+  Coarse coarse(file);
+  const Header& header = coarse.header;
+  IvfFlatImage image{
+      {.dimensions = header.dimensions, .metric = header.metric, .size = header.size},
+      checked_lists(header.dimensions, coarse.lists, header.size)};
+  FlatImage& flat = image.flat;
+  int32_t list = 0;
+  for (const int32_t size : read_lists(file, coarse, header.dimensions, flat.floats, flat.ids)) {
+    image.lists.insert(image.lists.end(), size, list++);
+  }
+  flat.largest_id = largest_of(flat.ids);
+  image.centroids = std::move(coarse.centroids);
+  return image;
+}
+
 Image read_bare(Reader& file, uint32_t index_tag) {
-  return kind_of(index_tag) == IndexKind::flat ? Image(read_flat(file)) : Image(read_ivf(file));
+  const IndexKind kind = kind_of(index_tag);
+  if (kind == IndexKind::flat) return read_flat(file);
+  return kind == IndexKind::ivf_pq ? Image(read_ivf(file)) : Image(read_ivf_flat(file));
 }
 
 void apply_map(FlatImage& image, std::vector<int64_t> ids) {
@@ -188,12 +222,21 @@ void apply_map(FlatImage& image, std::vector<int64_t> ids) {
   image.largest_id = largest_of(image.ids);
 }
 
-void apply_map(IvfImage& image, const std::vector<int64_t>& ids) {
-  for (int64_t& id : image.tables.ids) {
-    if (id < 0 || id >= std::ssize(ids)) refuse("it is inconsistent: the id map lacks ", id);
-    id = ids[id];
+/// Returns the largest.
+int64_t map_ids(std::vector<int64_t>& ids, const std::vector<int64_t>& map) {
+  for (int64_t& id : ids) {
+    if (id < 0 || id >= std::ssize(map)) refuse("it is inconsistent: the id map lacks ", id);
+    id = map[id];
   }
-  image.tables.largest_id = largest_of(image.tables.ids);
+  return largest_of(ids);
+}
+
+void apply_map(IvfImage& image, const std::vector<int64_t>& ids) {
+  image.tables.largest_id = map_ids(image.tables.ids, ids);
+}
+
+void apply_map(IvfFlatImage& image, const std::vector<int64_t>& ids) {
+  image.flat.largest_id = map_ids(image.flat.ids, ids);
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 #include "runtime/arrays.hpp"
 #include "runtime/errors.hpp"
+#include "vectors/ivf_flat/ivf_flat.hpp"
 
 namespace plesio::detail::files {
 namespace {
@@ -68,14 +69,27 @@ void check(const IvfImage& image) {
   check_lengths(tables.codebooks, image.shape.width(), "codeword");
 }
 
+void check(const IvfFlatImage& image) {
+  const auto dimensions = static_cast<int>(image.flat.dimensions);
+  check(image.flat);
+  check_finite(image.centroids, dimensions, "centroid");
+  check_lengths(image.centroids, dimensions, "centroid");
+  for (const int32_t list : image.lists) {
+    if (list >= 0 && list < image.list_count) continue;
+    refuse("it is damaged: it has ", image.list_count, " lists but a vector in list ", list);
+  }
+}
+
 }  // namespace
 
 Image read_image(const char* call, const Path& path, IndexKind wanted) {
   return naming(call, path, [&] {
     const auto require_kind = [&](IndexKind kind) {
       if (kind == wanted) return;
-      refuse(kind == IndexKind::flat ? "it holds a flat index; use FlatIndex::load"
-                                     : "it holds an IVF-PQ index; use IvfPqIndex::load");
+      constexpr const char* advice[] = {"a flat index; use FlatIndex",
+                                        "an IVF-PQ index; use IvfPqIndex",
+                                        "an IVF-Flat index; use IvfFlatIndex"};
+      refuse("it holds ", advice[static_cast<int>(kind)], "::load");
     };
     require_kind(read_kind(path));
     Reader file(path);
@@ -83,7 +97,7 @@ Image read_image(const char* call, const Path& path, IndexKind wanted) {
     Image image = first == plesio_tag ? read_plesio(file) : read_faiss(file, first);
     file.require_end();
     // The file may have been replaced in between.
-    require_kind(std::holds_alternative<FlatImage>(image) ? IndexKind::flat : IndexKind::ivf_pq);
+    require_kind(static_cast<IndexKind>(image.index()));
     std::visit([](const auto& index) { check(index); }, image);
     return image;
   });
@@ -110,6 +124,18 @@ void check_size(int64_t dimensions, int64_t size) {
   if (size < 0 || size > max_rows) {
     refuse("it has ", size, " vectors; an index has from 0 to ", max_rows);
   }
+}
+
+int32_t checked_lists(int64_t dimensions, int64_t lists, int64_t size) {
+  constexpr const char* verdict = "its IVF-Flat index is not supported";
+  if (size > ivf::most_listed_rows)
+    refuse(verdict, ": it has ", size, " vectors; at most ", ivf::most_listed_rows, " are allowed");
+  try {
+    ivf::check_lists(verdict, dimensions, lists);
+  } catch (const Error& error) {
+    refuse(error.what());
+  }
+  return static_cast<int32_t>(lists);
 }
 
 IvfShape checked_shape(int64_t dimensions, int64_t lists, int64_t subquantizers, int64_t bits,

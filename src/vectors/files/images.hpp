@@ -27,7 +27,15 @@ struct IvfImage {
   ivf::Tables tables;
 };
 
-using Image = std::variant<FlatImage, IvfImage>;
+struct IvfFlatImage {
+  FlatImage flat;
+  int32_t list_count = 0;
+  std::vector<float> centroids;  // Empty if it is untrained.
+  std::vector<int32_t> lists;    // Of each vector.
+};
+
+/// In the order of IndexKind.
+using Image = std::variant<FlatImage, IvfImage, IvfFlatImage>;
 
 /// Both throw Error, naming the call and the path. What `read_image` returns has been checked.
 Image read_image(const char* call, const Path& path, IndexKind wanted);
@@ -49,6 +57,8 @@ void write_faiss(Writer& file, const Image& image);
 
 // Each refuses what no index can have.
 void check_size(int64_t dimensions, int64_t size);
+/// Returns `lists`.
+int32_t checked_lists(int64_t dimensions, int64_t lists, int64_t size);
 IvfShape checked_shape(int64_t dimensions, int64_t lists, int64_t subquantizers, int64_t bits,
                        Metric metric);
 

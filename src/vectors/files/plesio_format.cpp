@@ -11,7 +11,7 @@ constexpr uint32_t format_version = 1;
 constexpr const char* header = "the header";
 
 // A choice is stored as its place in one of these, which may only grow at the end.
-constexpr IndexKind kinds[] = {IndexKind::flat, IndexKind::ivf_pq};
+constexpr IndexKind kinds[] = {IndexKind::flat, IndexKind::ivf_pq, IndexKind::ivf_flat};
 constexpr Metric metrics[] = {Metric::squared_l2, Metric::inner_product, Metric::cosine};
 constexpr Storage storages[] = {Storage::float32, Storage::float16};
 constexpr PrecomputedTerms term_choices[] = {PrecomputedTerms::automatic, PrecomputedTerms::always,
@@ -63,9 +63,8 @@ FlatImage read_flat(Reader& file, const Common& common) {
   return image;
 }
 
-void write(Writer& file, const FlatImage& image) {
-  write_header(file, IndexKind::flat,
-               {image.metric, image.dimensions, image.size, image.largest_id});
+void write(Writer& file, const FlatImage& image, IndexKind kind = IndexKind::flat) {
+  write_header(file, kind, {image.metric, image.dimensions, image.size, image.largest_id});
   write_choice(file, storages, image.storage);
   write_choice(file, flags, !image.ids.empty());
   file.values(image.ids);
@@ -115,6 +114,27 @@ void write(Writer& file, const IvfImage& image) {
   file.values(tables.codes);
 }
 
+IvfFlatImage read_ivf_flat(Reader& file, const Common& common) {
+  IvfFlatImage image{read_flat(file, common)};
+  image.list_count =
+      checked_lists(common.dimensions, file.value<uint32_t>("the lists"), common.size);
+  if (read_choice(file, flags, "flag for training")) {
+    file.append(image.centroids, image.list_count, common.dimensions, "the centroids");
+    file.append(image.lists, common.size, 1, "the lists");
+  } else if (common.size != 0) {
+    refuse("it is damaged: it has ", common.size, " vectors but is not trained");
+  }
+  return image;
+}
+
+void write(Writer& file, const IvfFlatImage& image) {
+  write(file, image.flat, IndexKind::ivf_flat);
+  file.value<int32_t>(image.list_count);
+  write_choice(file, flags, !image.centroids.empty());
+  file.values(image.centroids);
+  file.values(image.lists);
+}
+
 }  // namespace
 
 IndexKind read_plesio_kind(Reader& file) {
@@ -133,8 +153,9 @@ Image read_plesio(Reader& file) {
   const Common common{read_choice(file, metrics, "metric"), file.value<uint32_t>(header),
                       file.value<int64_t>(header), file.value<int64_t>(header)};
   check_size(common.dimensions, common.size);
-  Image image =
-      kind == IndexKind::flat ? Image(read_flat(file, common)) : Image(read_ivf(file, common));
+  Image image = kind == IndexKind::flat     ? Image(read_flat(file, common))
+                : kind == IndexKind::ivf_pq ? Image(read_ivf(file, common))
+                                            : Image(read_ivf_flat(file, common));
   const uint32_t computed = file.checksum();
   if (file.value<uint32_t>("the checksum") != computed) {
     refuse("it is damaged: the checksum does not match the contents");

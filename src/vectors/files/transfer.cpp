@@ -41,6 +41,16 @@ FlatImage download_flat(const Device& device, const FlatStore& store) {
   return image;
 }
 
+IvfFlatImage download_ivf_flat(const Device& device, const IvfFlatStore& store) {
+  IvfFlatImage image{download_flat(device, store.flat), store.list_count,
+                     std::vector<float>(store.training.bytes / sizeof(float)),
+                     std::vector<int32_t>(store.lists.size)};
+  device.download(image.centroids.data(), store.centroids(), store.training.bytes);
+  device.download(image.lists.data(), store.flat.contents.arrays.lists,
+                  image.lists.size() * sizeof(int32_t));
+  return image;
+}
+
 FlatAddition::FlatAddition(FlatImage& image) {
   if (image.storage == Storage::float16) image.floats = widened(image.halves);
   vectors = host_array(image.floats.data(), Element::float32);

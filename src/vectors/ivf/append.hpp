@@ -3,7 +3,7 @@
 #pragma once
 
 #include "vectors/ivf/codes.hpp"
-#include "vectors/ivf/groups.hpp"
+#include "vectors/ivf/list_grower.hpp"
 #include "vectors/ivf/store.hpp"
 
 namespace plesio::detail::ivf {
@@ -27,29 +27,6 @@ struct Batch {
   int32_t* lists;  // One past the last list drops a vector.
   int64_t* ids;
   std::uint8_t* codes;
-};
-
-struct ListOf {
-  PLESIO_INLINE int64_t operator()(int64_t i) const { return lists[i]; }
-
-  const int32_t* lists;
-};
-
-struct ExtendDirectory {
-  template <class Lanes>
-  PLESIO_INLINE void operator()(const Lanes& lanes, int64_t list) const {
-    const Growth grown = growth[list];
-    const int32_t* from = old_directory + grown.before.first_entry;
-    int32_t* to = directory + grown.after.first_entry;
-    const int32_t kept = blocks_for(grown.before.size);
-    if (from != to) lanes.each(kept, [&](int64_t i) { to[i] = from[i]; });
-    lanes.each(blocks_for(grown.after.size) - kept,
-               [&](int64_t i) { to[kept + i] = grown.first_new_block + static_cast<int32_t>(i); });
-  }
-
-  const Growth* growth;
-  const int32_t* old_directory;
-  int32_t* directory;
 };
 
 struct StoreCodes {
@@ -94,29 +71,19 @@ class Appender {
  public:
   /// For up to `rows` vectors at a time, whose symbols take `bits` bits.
   Appender(Carver& carver, const Device& device, const IvfShape& shape, int bits, int64_t rows)
-      : batch(carver, shape, bits, rows),
-        grouper_(carver, device, rows, shape.lists),
-        growth_(carver.take<Growth>(shape.lists)) {}
+      : batch(carver, shape, bits, rows), grower_(carver, device, shape.lists, rows) {}
 
   /// Appends the batch's first `count` vectors, for which `contents` must have blocks, and waits.
   template <class AnyDevice>
   void append(const AnyDevice& device, const IvfStore& store, IvfContents& contents,
               int64_t count) const {
     const IvfShape& shape = store.shape;
-    const Groups groups = grouper_.sort(device, count, ListOf{batch.lists});
-    std::vector<int32_t> starts(shape.lists + 1);
-    device.download(starts.data(), grouper_.starts(), starts.size() * sizeof(int32_t));
-
-    const Allocation old_index = contents.index;  // Keeps the old directory until it is copied.
-    const int32_t* old_directory = contents.directory;
-    const std::vector<Growth> growth = grow_lists(device, store, contents, starts);
-    device.upload(growth_, growth.data(), growth.size() * sizeof(Growth));
-    for_each_row(device, "plesio::extend_directory", shape.lists,
-                 ExtendDirectory{growth_, old_directory, contents.directory});
-
+    const int64_t size = contents.size;
+    const Groups groups =
+        grower_.grow(device, store.options.allocator, contents, block_slots, batch.lists, count);
     const IvfQuantizers& quantizers = store.quantizers;
-    for_each_row(device, "plesio::store_codes", starts.back(),
-                 StoreCodes{batch, groups, growth_, contents.directory,
+    for_each_row(device, "plesio::store_codes", contents.size - size,
+                 StoreCodes{batch, groups, grower_.growth(), contents.directory,
                             Blocks(store, contents, AnyDevice::is_host),
                             Codebooks(shape, quantizers.codebooks), shape.dimensions,
                             quantizers.centroids, quantizers.center});
@@ -126,8 +93,7 @@ class Appender {
   Batch batch;
 
  private:
-  Grouper grouper_;
-  Growth* growth_;
+  ListGrower grower_;
 };
 
 }  // namespace plesio::detail::ivf

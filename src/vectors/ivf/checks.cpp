@@ -36,22 +36,27 @@ FlatStore flat_like(const IvfStore& store) {
   return flat;
 }
 
+void require_rows_by_id(const DeviceTraits& device, const IvfStore& store, const Array& vectors,
+                        const char* name) {
+  const int64_t rows = vectors.extent[0];
+  require_floats(device, vectors, name, {rows, store.shape.dimensions});
+  if (store.contents.least_id < 0) {
+    fail(device.call, "the index has been given the id ", store.contents.least_id,
+         ", which is no row of ", name, "; row i must be the vector with id i");
+  }
+  if (rows <= store.contents.largest_id) {
+    fail(device.call, name, " has ", rows, " rows but the index has been given ids up to ",
+         store.contents.largest_id, "; row i must be the vector with id i");
+  }
+}
+
 int64_t candidates_for(const DeviceTraits& device, const IvfStore& store, int64_t k,
                        const Rerank& rerank) {
   if (!rerank.vectors.given()) {
     if (rerank.candidates != 0) fail(device.call, "rerank has candidates but no vectors");
     return k;
   }
-  const int64_t rows = rerank.vectors.extent[0];
-  require_floats(device, rerank.vectors, "rerank.vectors", {rows, store.shape.dimensions});
-  if (store.contents.least_id < 0) {
-    fail(device.call, "the index has been given the id ", store.contents.least_id,
-         ", which is no row of rerank.vectors; row i must be the vector with id i");
-  }
-  if (rows <= store.contents.largest_id) {
-    fail(device.call, "rerank.vectors has ", rows, " rows but the index has been given ids up to ",
-         store.contents.largest_id, "; row i must be the vector with id i");
-  }
+  require_rows_by_id(device, store, rerank.vectors, "rerank.vectors");
   if (rerank.candidates == 0) return smaller(4 * k, max_rows);
   require_range(device.call, "rerank.candidates", rerank.candidates, k, max_rows);
   return k == 0 ? 0 : rerank.candidates;
@@ -59,10 +64,14 @@ int64_t candidates_for(const DeviceTraits& device, const IvfStore& store, int64_
 
 }  // namespace
 
-void check_shape(const char* call, int64_t dimensions, int64_t lists, int64_t subquantizers,
-                 const IvfPqIndexOptions& options) {
+void check_lists(const char* call, int64_t dimensions, int64_t lists) {
   require_range(call, "dimensions", dimensions, 1, most_dimensions);
   require_range(call, "lists", lists, 1, most_lists);
+}
+
+void check_shape(const char* call, int64_t dimensions, int64_t lists, int64_t subquantizers,
+                 const IvfPqIndexOptions& options) {
+  check_lists(call, dimensions, lists);
   require_range(call, "subquantizers", subquantizers, 1, dimensions);
   if (dimensions % subquantizers != 0) {
     int64_t fewer = subquantizers;
@@ -95,6 +104,20 @@ void check_kmeans(const DeviceTraits& device, const Array& vectors, int64_t k,
   if (options.start.given()) require_floats(device, options.start, "start", {k, dimensions});
 }
 
+void check_centroid_training(const DeviceTraits& device, int dimensions, int32_t lists,
+                             const Array& vectors, const TrainOptions& options) {
+  const char* call = device.call;
+  vectors::check_addition(device, FlatStore(dimensions, {}), vectors, {});
+  if (options.centroids.given()) {
+    require_floats(device, options.centroids, "centroids", {lists, dimensions});
+  } else if (vectors.extent[0] < lists) {
+    fail(call, vectors.extent[0], " vectors cannot train ", lists, " lists; give at least ", lists,
+         " or lower lists");
+  }
+  require_range(call, "centroid_iterations", options.centroid_iterations, 0, largest<int>);
+  require_range(call, "samples_per_centroid", options.samples_per_centroid, 1, max_rows);
+}
+
 void check_training(const DeviceTraits& device, const IvfStore& store, const Array& vectors,
                     const TrainOptions& options) {
   const char* call = device.call;
@@ -103,25 +126,19 @@ void check_training(const DeviceTraits& device, const IvfStore& store, const Arr
     fail(call, "the index holds ", store.contents.size,
          " vectors, whose codes new training would spoil; call reset first");
   }
-  vectors::check_addition(device, FlatStore(shape.dimensions, {}), vectors, {});
   const int64_t count = vectors.extent[0];
-  const int needed = larger(shape.codewords(), options.centroids.given() ? 0 : shape.lists);
-  if (count < needed && needed == shape.codewords()) {
+  const int needed = shape.codewords();
+  // Where the lists need more vectors still, that is the number to tell.
+  if (count >= needed || shape.lists > needed) {
+    check_centroid_training(device, shape.dimensions, shape.lists, vectors, options);
+  }
+  if (count < needed) {
     fail(call, count, " vectors cannot train ", needed,
          " centroids per subquantizer; give at least ", needed,
          shape.bits > 4 ? " or lower bits" : "");
   }
-  if (count < needed) {
-    fail(call, count, " vectors cannot train ", needed, " lists; give at least ", needed,
-         " or lower lists");
-  }
 
-  require_range(call, "centroid_iterations", options.centroid_iterations, 0, largest<int>);
   require_range(call, "codebook_iterations", options.codebook_iterations, 0, largest<int>);
-  require_range(call, "samples_per_centroid", options.samples_per_centroid, 1, max_rows);
-  if (options.centroids.given()) {
-    require_floats(device, options.centroids, "centroids", {shape.lists, shape.dimensions});
-  }
   if (options.codebooks.given() != (options.codebook_start == CodebookStart::given)) {
     fail(call, "codebooks and CodebookStart::given go together; give both or neither");
   }
@@ -131,26 +148,40 @@ void check_training(const DeviceTraits& device, const IvfStore& store, const Arr
   }
 }
 
-void require_trained(const char* call, const IvfStore& store) {
-  if (!store.is_trained()) fail(call, "the index is not trained; call train first");
+void require_trained(const char* call, bool is_trained) {
+  if (!is_trained) fail(call, "the index is not trained; call train first");
+}
+
+int32_t checked_probes(const char* call, int64_t probes, int32_t lists) {
+  if (probes < 1) fail(call, "probes is ", probes, "; it must be 1 or more");
+  return static_cast<int32_t>(smaller<int64_t>(probes, lists));
+}
+
+void check_originals(const DeviceTraits& device, const IvfStore& store, const Array& vectors) {
+  if (!vectors.given()) {
+    fail(device.call,
+         "the index keeps only codes, and an exact search needs the vectors; give them, "
+         "or re-rank by them");
+  }
+  require_range(device.call, "the number of vectors", vectors.extent[0], 0, max_rows);
+  require_rows_by_id(device, store, vectors, "vectors");
 }
 
 void check_addition(const DeviceTraits& device, const IvfStore& store, const Array& vectors,
                     const Array& ids) {
-  require_trained(device.call, store);
+  require_trained(device.call, store.is_trained());
   vectors::check_addition(device, flat_like(store), vectors, ids);
 }
 
 Search checked_search(const DeviceTraits& device, const IvfStore& store, const Array& queries,
                       int64_t k, int64_t probes, const IvfPqSearchOptions& options) {
-  require_trained(device.call, store);
+  require_trained(device.call, store.is_trained());
   nearest_search(device, FlatStore(store.shape.dimensions, {}), queries, k,
                  {.allowed = options.allowed, .method = options.method});
-  if (probes < 1) fail(device.call, "probes is ", probes, "; it must be 1 or more");
   return {.store = store,
           .queries = queries,
           .k = static_cast<int32_t>(k),
-          .probes = static_cast<int32_t>(smaller<int64_t>(probes, store.shape.lists)),
+          .probes = checked_probes(device.call, probes, store.shape.lists),
           .candidates = static_cast<int32_t>(candidates_for(device, store, k, options.rerank)),
           .options = options};
 }

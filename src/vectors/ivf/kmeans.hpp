@@ -53,6 +53,29 @@ void fit_centroids(const AnyDevice& device, const Array& sample, int64_t pool_ro
   device.wait();
 }
 
+/// The start measures about 3 candidates for each list, so on an eighth of the sample it costs less
+/// than one of Lloyd's iterations.
+inline int64_t pool_rows(int64_t sample_rows, int64_t lists) {
+  return larger<int64_t>(larger(sample_rows / 8, 8 * lists), 4096);
+}
+
+/// The centroids of an inverted index, from vectors that have been inspected.
+template <class AnyDevice>
+void train_centroids(const AnyDevice& device, const Array& vectors, int32_t lists, Metric metric,
+                     const TrainOptions& options, float* centroids) {
+  if (options.centroids.given()) return copy_rows(device, options.centroids, lists, 0, centroids);
+  // By inner product, a long centroid would win nearly every vector.
+  const KMeansOptions coarse{.iterations = options.centroid_iterations,
+                             .seed = options.seed,
+                             .spherical = metric != Metric::squared_l2,
+                             .progress = options.progress,
+                             .workspace = options.workspace};
+  const Sample sample(device, vectors, options.samples_per_centroid * lists,
+                      random_bits(options.seed, 0));
+  fit_centroids(device, sample.array(), pool_rows(sample.array().extent[0], lists), lists, coarse,
+                centroids);
+}
+
 /// The sample that `kmeans` tries first, unless the caller sets its size.
 inline int64_t usual_sample_rows(int64_t k) {
   return larger<int64_t>(256 * k, 1 << 14);

@@ -1,7 +1,6 @@
 // Finding each query's best lists, for any device.
 #pragma once
 
-#include "vectors/ivf/scan.hpp"
 #include "vectors/ivf/tiles.hpp"
 
 namespace plesio::detail::ivf {
@@ -19,13 +18,12 @@ PLESIO_INLINE float exact_key(const Lanes& lanes, Metric metric, int dimensions,
 
 struct ProbeWriter {
   PLESIO_INLINE void write(int64_t place, int32_t list, float key) const {
-    probes[place] = key < infinity<float> ? Probe{list, lists[list].size, lists[list].first_entry,
-                                                  keeps_key ? key : 0}
-                                          : Probe{};
+    probes[place] = key < infinity<float>
+                        ? Probe{list, lists[list].size, lists[list].first_entry, key}
+                        : Probe{};
   }
 
   const IvfList* lists;
-  bool keeps_key;
   Probe* probes;
 };
 
@@ -86,35 +84,40 @@ struct RankCentroids {
 template <class AnyDevice>
 class Prober {
  public:
-  Prober(Carver& carver, const Search& search, bool directly, int64_t queries)
-      : store_(search.store),
-        count_(search.probes),
-        probes_(carver.take<Probe>(queries * count_)),
-        best_(carver.take<int32_t>(directly ? 0 : queries * count_)),
-        values_(carver.take<float>(queries * (directly ? store_.shape.lists : count_))) {}
+  Prober(Carver& carver, const Centroids& centroids, const IvfLists& lists, int64_t queries,
+         int32_t probes)
+      : centroids_(centroids),
+        lists_(lists.device_lists),
+        count_(probes),
+        probes_(carver.take<Probe>(queries * count_)) {
+    const bool directly =
+        !AnyDevice::is_host &&
+        queries * centroids.count <= limits::direct_probing_values / centroids.dimensions;
+    best_ = carver.take<int32_t>(directly ? 0 : queries * count_);
+    values_ = carver.take<float>(queries * (directly ? centroids.count : count_));
+  }
 
   const Probe* probe(const AnyDevice& device, Tiles<AnyDevice>& tiles,
                      const Rows<float>& queries) const {
-    const Centroids centroids = centroids_of(store_.shape, store_.quantizers);
-    const bool are_scores = centroids.metric != Metric::squared_l2;
-    const ProbeWriter writer{store_.contents.device_lists, are_scores || store_.has_terms(),
-                             probes_};
+    const bool are_scores = centroids_.metric != Metric::squared_l2;
+    const ProbeWriter writer{lists_, probes_};
     const int64_t count = queries.span.size();
     if (best_ != nullptr) {
-      tiles.find_best(centroids, queries, count_, best_, values_);
+      tiles.find_best(centroids_, queries, count_, best_, values_);
       device.for_each("plesio::convert_probes", count * count_,
                       ConvertProbes{best_, values_, are_scores, writer});
     } else if constexpr (!AnyDevice::is_host) {
-      for_each_row(device, "plesio::measure_centroids", count * centroids.count,
-                   MeasureCentroids{centroids, queries, values_});
-      for_each_row(device, "plesio::rank_centroids", count * centroids.count,
-                   RankCentroids{values_, centroids.count, count_, writer});
+      for_each_row(device, "plesio::measure_centroids", count * centroids_.count,
+                   MeasureCentroids{centroids_, queries, values_});
+      for_each_row(device, "plesio::rank_centroids", count * centroids_.count,
+                   RankCentroids{values_, centroids_.count, count_, writer});
     }
     return probes_;
   }
 
  private:
-  const IvfStore& store_;
+  Centroids centroids_;
+  const IvfList* lists_;
   int32_t count_;
   Probe* probes_;
   int32_t* best_;

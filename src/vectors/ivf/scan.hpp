@@ -19,14 +19,6 @@ namespace plesio::detail::ivf {
 
 using Neighbor = vectors::Entry<float>;
 
-/// One of a query's lists. A query with fewer lists than probes gets empty ones.
-struct alignas(16) Probe {
-  int32_t list = 0;
-  int32_t size = 0;
-  int32_t first_entry = 0;
-  float base = 0;
-};
-
 /// Symbols are adjacent on a host, for vector instructions, and subquantizers on a GPU, for lanes.
 template <bool IsHost>
 struct TableOrder {
@@ -85,9 +77,14 @@ struct Scan {
 
   /// One component of what codewords are compared with.
   PLESIO_INLINE float target(int64_t query, int32_t list, int component) const {
+    if (!has_table_per_probe()) return shared_target(query, component);
+    return queries.data[query * queries.stride + component] -
+           centroids[int64_t{list} * shape.dimensions + component];
+  }
+
+  /// The same where one table serves all probes.
+  PLESIO_INLINE float shared_target(int64_t query, int component) const {
     const float value = queries.data[query * queries.stride + component];
-    if (has_table_per_probe())
-      return value - centroids[int64_t{list} * shape.dimensions + component];
     return product(shape.metric == Metric::squared_l2 ? -2.0F : -1.0F, value - center[component]);
   }
 
@@ -117,7 +114,7 @@ struct Scan {
     TableOrder<IsHost> order(shape);
     order.bits = Bits;
     const int swizzle = IsHost ? 0 : slot & blocks.swizzle;
-    const float base = with_term(probe.base, block, slot);
+    const float base = base_of(probe, block, slot);
     const uint32_t* code = blocks.row(block, 0) + slot;
     float sum = 0;
     for (int left = shape.subquantizers; left > 0; left -= run) {
@@ -145,8 +142,10 @@ struct Scan {
     return base + sum;
   }
 
-  PLESIO_INLINE float with_term(float base, int32_t block, int slot) const {
-    return blocks.has_terms() ? base + blocks.terms(block)[slot] : base;
+  /// What a key has besides the table's sum.
+  PLESIO_INLINE float base_of(const Probe& probe, int32_t block, int slot) const {
+    if (blocks.has_terms()) return probe.base + blocks.terms(block)[slot];
+    return has_table_per_probe() ? 0 : probe.base;
   }
 
   /// Padding if the key overflowed or the id is not allowed. No distance is below zero.
@@ -160,7 +159,7 @@ struct Scan {
   /// stretches of all its lists end to end, so the lists' own lengths do not matter.
   template <class Visit>
   PLESIO_INLINE void for_each_stretch(int64_t query, int part, const Visit& visit) const {
-    const Probe* own = probes + query * probe_stride;
+    const Probe* own = probes + query * probe_count;
     RowRange share{0, largest<int32_t>};
     if (parts > 1) {
       int32_t total = 0;
@@ -187,8 +186,7 @@ struct Scan {
   AllowedIds allowed;
 
   Rows<float> queries;  // Numbered from the tile's first.
-  const Probe* probes;  // [query][probe_stride], best first.
-  int32_t probe_stride;
+  const Probe* probes;  // [query][probe_count], best first.
   int32_t probe_count;
   int32_t k;
   int parts;

@@ -6,7 +6,8 @@
 #include "vectors/flat.hpp"
 #include "vectors/ivf/plan.hpp"
 #include "vectors/ivf/probing.hpp"
-#include "vectors/search_steps.hpp"
+#include "vectors/ivf/scan.hpp"
+#include "vectors/prepared_queries.hpp"
 
 namespace plesio::detail::ivf {
 
@@ -39,7 +40,8 @@ class ListSearch {
         search_(search),
         plan_(plan),
         pager_(carver, device.traits(), search.queries, queries),
-        prober_(carver, search, plan.probes_directly, queries),
+        prober_(carver, centroids_of(search.store.shape, search.store.quantizers),
+                search.store.contents, queries, search.probes),
         scanner_(carver, device, search, plan, queries),
         best_(carver.take<Neighbor>(queries * plan.k)),
         measured_(carver.take<Neighbor>(reranks() ? queries * plan.k : 0)) {}
@@ -55,18 +57,8 @@ class ListSearch {
         scanner_.select(device_, measured_, plan_.k, span.size(), kept, best_);
       }
     }
-    const VectorViews& results = search_.results;
-    const bool are_scores = search_.store.shape.metric != Metric::squared_l2;
-    const Array& values = are_scores ? results.scores : results.squared_distances;
-    device_.for_each("plesio::write_results", int64_t{span.size()} * larger(search_.k, 1),
-                     WriteResults<float>{best_,
-                                         kept,
-                                         search_.k,
-                                         span.begin,
-                                         {results.ids, true},
-                                         {values, true},
-                                         {results.counts, false},
-                                         are_scores});
+    write_results(device_, best_, kept, span, search_.k, search_.store.shape.metric,
+                  search_.results);
   }
 
  private:
@@ -83,7 +75,6 @@ class ListSearch {
                 .allowed = AllowedIds(search_.options.allowed),
                 .queries = queries,
                 .probes = probes,
-                .probe_stride = search_.probes,
                 .probe_count = search_.probes,
                 .k = plan_.k,
                 .parts = plan_.parts,

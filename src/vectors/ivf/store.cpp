@@ -1,7 +1,6 @@
 #include "vectors/ivf/store.hpp"
 
 #include <cmath>
-#include <tuple>
 #include <utility>
 
 #include "runtime/arrays.hpp"
@@ -53,51 +52,20 @@ constexpr const char* label = "plesio::ivf_pq_index";
 /// directory. What a slot leaves of it is the room to grow.
 constexpr double most_extra_bytes = 15.5;
 
-int32_t entries_for(int32_t size) {
-  return blocks_for(size) + blocks_for(size) / 2;
-}
-
-/// Sets entries aside for the lists that have outgrown theirs, or for all in a new directory. Half
-/// of a new one is free, so each entry is moved a bounded number of times on average.
-void place_lists(const Device& device, const IvfStore& store, IvfContents& contents) {
-  int64_t for_all = 0;
-  int64_t for_outgrown = 0;
-  for (const IvfList& list : contents.lists) {
-    for_all += entries_for(list.size);
-    if (blocks_for(list.size) > list.entries) for_outgrown += entries_for(list.size);
-  }
-  const bool is_full = for_outgrown > contents.entries - contents.entries_used;
-  if (is_full) {
-    contents.entries = static_cast<int32_t>(2 * for_all);
-    contents.entries_used = 0;
-    std::tie(contents.device_lists, contents.directory) = allocate_layout(
-        device, store.options.allocator, label, contents.index, [&](Carver& carver) {
-          return std::tuple{carver.take<IvfList>(store.shape.lists),
-                            carver.take<int32_t>(contents.entries)};
-        });
-  }
-  for (IvfList& list : contents.lists) {
-    if (!is_full && blocks_for(list.size) <= list.entries) continue;
-    list.first_entry = contents.entries_used;
-    list.entries = entries_for(list.size);
-    contents.entries_used += list.entries;
-  }
-}
-
 }  // namespace
 
 IvfStore copy_of(const Device& device, const IvfStore& store) {
   const IvfShape& shape = store.shape;
   IvfStore copy(shape.dimensions, shape.lists, shape.subquantizers, store.options);
-  const auto detach = [&](Allocation& block, auto&... arrays) {
+  const auto copy_own = [&](Allocation& block, auto&... arrays) {
     copy_block(device, store.options.allocator, label, block.memory, block.bytes, arrays...);
   };
   IvfQuantizers& quantizers = copy.quantizers = store.quantizers;
   IvfContents& contents = copy.contents = store.contents;
-  detach(quantizers.allocation, quantizers.centroids, quantizers.codebooks,
-         quantizers.table_codebooks, quantizers.center);
-  detach(contents.blocks);
-  detach(contents.index, contents.device_lists, contents.directory);
+  copy_own(quantizers.allocation, quantizers.centroids, quantizers.codebooks,
+           quantizers.table_codebooks, quantizers.center);
+  copy_own(contents.blocks);
+  detach(device, store.options.allocator, contents);
   device.wait();
   return copy;
 }
@@ -155,26 +123,8 @@ IvfContents with_blocks_for(const Device& device, const IvfStore& store, IvfCont
   return contents;
 }
 
-std::vector<Growth> grow_lists(const Device& device, const IvfStore& store, IvfContents& contents,
-                               std::span<const int32_t> starts) {
-  contents.lists.resize(store.shape.lists);
-  std::vector<Growth> growth(contents.lists.size());
-  for (size_t i = 0; i < growth.size(); ++i) {
-    IvfList& list = contents.lists[i];
-    growth[i] = {list, {}, contents.blocks_used, starts[i]};
-    list.size += starts[i + 1] - starts[i];
-    contents.blocks_used += blocks_for(list.size) - blocks_for(growth[i].before.size);
-    contents.longest_list = larger(contents.longest_list, list.size);
-  }
-  contents.size += starts.back();
-  place_lists(device, store, contents);
-  for (size_t i = 0; i < growth.size(); ++i) growth[i].after = contents.lists[i];
-  return growth;
-}
-
 void commit(const Device& device, IvfStore& store, IvfContents contents) {
-  const size_t bytes = contents.size == 0 ? 0 : contents.lists.size() * sizeof(IvfList);
-  device.upload(contents.device_lists, contents.lists.data(), bytes);
+  publish(device, contents);
   store.contents = std::move(contents);
 }
 

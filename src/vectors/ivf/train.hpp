@@ -147,12 +147,6 @@ void finish_quantizers(const AnyDevice& device, const IvfShape& shape, IvfQuanti
       larger<double>(quantizers.scale.distance, quantizers.longest_residual);
 }
 
-/// The start measures about 3 candidates for each list, so on an eighth of the sample it costs less
-/// than one of Lloyd's iterations.
-inline int64_t pool_rows(int64_t sample_rows, int64_t lists) {
-  return larger<int64_t>(larger(sample_rows / 8, 8 * lists), 4096);
-}
-
 template <class AnyDevice>
 void Updates<AnyDevice>::train(const AnyDevice& device, IvfStore& store, const Array& vectors,
                                const TrainOptions& options) {
@@ -162,20 +156,7 @@ void Updates<AnyDevice>::train(const AnyDevice& device, IvfStore& store, const A
   inspect(device, options.codebooks, "codeword");
 
   IvfQuantizers quantizers = allocate_quantizers(device, store);
-  if (options.centroids.given()) {
-    copy_rows(device, options.centroids, shape.lists, 0, quantizers.centroids);
-  } else {
-    // By inner product, a long centroid would win nearly every vector.
-    const KMeansOptions coarse{.iterations = options.centroid_iterations,
-                               .seed = options.seed,
-                               .spherical = shape.metric == Metric::inner_product,
-                               .progress = options.progress,
-                               .workspace = options.workspace};
-    const Sample sample(device, vectors, options.samples_per_centroid * shape.lists,
-                        random_bits(options.seed, 0));
-    fit_centroids(device, sample.array(), pool_rows(sample.array().extent[0], shape.lists),
-                  shape.lists, coarse, quantizers.centroids);
-  }
+  train_centroids(device, vectors, shape.lists, shape.metric, options, quantizers.centroids);
   fit_codebooks(device, shape, vectors, options, quantizers);
   finish_quantizers(device, shape, quantizers);
   store.quantizers = std::move(quantizers);

@@ -1,4 +1,4 @@
-// The thresholds of k-means and IVF-PQ. None of them changes a result.
+// The thresholds of k-means and the inverted indexes. None of them changes a result.
 #pragma once
 
 #include <cstdint>
@@ -19,9 +19,17 @@ inline constexpr std::int64_t fewest_part_codes = 1024;
 // and so that no part of a single long list has more than this many.
 inline constexpr std::int64_t most_part_codes = 1 << 16;
 
-// The native filter decodes each list once, which pays from this many queries for each list on.
+// The native filter decodes whole lists, which pays from this many queries for each list on.
 inline constexpr std::int64_t filter_queries_per_list = 12;
-// Its thresholds come from a scan of this many codes for each neighbor.
-inline constexpr std::int64_t seed_codes_per_neighbor = 16;
+// A filter's thresholds come from this share of the probed vectors, or more,
+inline constexpr std::int64_t probes_per_seed = 8;
+// and from at least this many for each neighbor.
+inline constexpr std::int64_t seed_rows_per_neighbor = 16;
+
+// Of whole vectors, the native filter reads half as many bytes as a scan. That pays for its
+// launches from this many probed components on.
+inline constexpr double flat_filter_values = 1 << 26;
+// The portable one sketches the lists anew, which pays from this many queries for each on.
+inline constexpr std::int64_t sketch_queries_per_list = 5;
 
 }  // namespace plesio::detail::ivf::limits

@@ -4,5 +4,6 @@
 #include "vectors/ivf/add.hpp"
 #include "vectors/ivf/kmeans.hpp"
 #include "vectors/ivf/lookup.hpp"
+#include "vectors/ivf/originals.hpp"
 #include "vectors/ivf/train.hpp"
 #include "vectors/ivf/transfer.hpp"

@@ -32,7 +32,9 @@ class GpuMatcher : public HeapsOfParts<Space, Value> {
         stride_(stride_for(shape)),
         products_(carver.take<float>(shape.filters ? shape.queries * stride_ : 0)) {}
 
-  void scan(const Portable& device, const Pairs<Value>& pairs) const { select(device, pairs, {}); }
+  void scan(const Portable& device, const Pairs<Value>& pairs) const {
+    select_in_teams(device, pairs, this->parts(), {});
+  }
 
   void filter(const Portable& device, const Pairs<Value>& pairs, const Filter<float>& with) const {
     multiply(device, {.a = with.queries.values,
@@ -42,7 +44,8 @@ class GpuMatcher : public HeapsOfParts<Space, Value> {
                       .columns = pairs.rows.span.size(),
                       .depth = pairs.dimensions,
                       .stride = stride_});
-    select(device, pairs, {products_, stride_, with.rows.upper, with.bounds});
+    select_in_teams(device, pairs, this->parts(),
+                    {products_, stride_, with.rows.upper, with.bounds});
   }
 
  private:
@@ -54,14 +57,6 @@ class GpuMatcher : public HeapsOfParts<Space, Value> {
   /// An odd number of blocks, which spreads a column over the cache's sets.
   static int64_t stride_for(const TileShape& shape) {
     return (divide_up(shape.rows, product_block_columns) | 1) * product_block_columns;
-  }
-
-  void select(const Portable& device, const Pairs<Value>& pairs, const Products& products) const {
-    using Kernel = SelectInTeams<Value, typename Portable::Team>;
-    const int64_t tasks = pairs.queries.span.size() * this->parts().count;
-    typename Portable::Teams teams(device.exec(), static_cast<int>(tasks), Kernel::shortest_run);
-    teams.set_scratch_size(0, Kokkos::PerTeam(Kernel::scratch_bytes));
-    Kokkos::parallel_for("plesio::select", teams, Kernel{pairs, this->parts(), products});
   }
 
   int64_t stride_;

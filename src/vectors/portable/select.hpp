@@ -14,6 +14,8 @@ struct Products {
   int64_t stride = 0;
   const float* upper_biases = nullptr;
   const QueryBound* bounds = nullptr;
+  const uint32_t* marks =
+      nullptr;  // [slot][stride]. In place of all that, a bit for each row that passed.
 };
 
 /// The first part of each query keeps its heap in `pairs.best`, and the others here.
@@ -46,16 +48,25 @@ class Task {
 
   PLESIO_INLINE bool filters() const { return products_.bounds != nullptr; }
 
-  /// Only rows whose `reach` is above this can still count.
+  /// Only rows whose product and bias are above this can still count.
   PLESIO_INLINE float threshold() const {
     if (!filters()) return 0;
     const Scalar key = pairs_.collects() ? query_.limit : smaller(query_.limit, heap.worst().key);
     return products_.bounds[slot_].threshold_for_key(key);
   }
 
-  PLESIO_INLINE float reach(int64_t row) const {
-    const int64_t column = row - pairs_.rows.span.begin;
-    return products_.values[slot_ * products_.stride + column] + products_.upper_biases[column];
+  PLESIO_INLINE bool passes(int64_t number, float threshold) const {
+    if (products_.marks != nullptr) {
+      return (products_.marks[slot_ * products_.stride + number / 32] >> number % 32 & 1) != 0;
+    }
+    if (!filters()) return true;
+    const int64_t column = number - pairs_.rows.span.begin;
+    return products_.values[slot_ * products_.stride + column] + products_.upper_biases[column] >
+           threshold;
+  }
+
+  PLESIO_INLINE int32_t row_at(int64_t number) const {
+    return pairs_.row_at(slot_, static_cast<int32_t>(number));
   }
 
   /// Returns the row's entry if the heap should be offered it, else padding.
@@ -121,8 +132,8 @@ struct SelectInTeams {
       const float threshold = task.threshold();
       for (int64_t row = int64_t{rows.begin} + team.team_rank(); row < rows.end;
            row += team.team_size()) {
-        if (task.filters() && !(task.reach(row) > threshold)) continue;
-        const Entry<Scalar> entry = task.measure(static_cast<int32_t>(row));
+        if (!task.passes(row, threshold)) continue;
+        const Entry<Scalar> entry = task.measure(task.row_at(row));
         if (entry.is_real()) shared.entries[PortableAtomics::add(&shared.count, 1)] = entry;
       }
       team.team_barrier();
@@ -138,6 +149,17 @@ struct SelectInTeams {
   Parts<Scalar> parts;
   Products products;
 };
+
+template <class Space, class Value>
+void select_in_teams(const PortableDevice<Space>& device, const Pairs<Value>& pairs,
+                     const Parts<Widened<Value>>& parts, const Products& products) {
+  using Kernel = SelectInTeams<Value, typename PortableDevice<Space>::Team>;
+  const int64_t tasks = pairs.queries.span.size() * parts.count;
+  typename PortableDevice<Space>::Teams teams(device.exec(), static_cast<int>(tasks),
+                                              Kernel::shortest_run);
+  teams.set_scratch_size(0, Kokkos::PerTeam(Kernel::scratch_bytes));
+  Kokkos::parallel_for("plesio::select", teams, Kernel{pairs, parts, products});
+}
 
 template <class Scalar>
 struct ClearHeaps {

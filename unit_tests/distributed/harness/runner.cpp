@@ -222,13 +222,21 @@ FlatIndex<> empty_flat_index(const ShardProblem& problem) {
   return FlatIndex(Space(), problem.divided.whole.points.dimensions, {.metric = problem.metric});
 }
 
-/// Training gives the same bits on every rank.
-IvfPqIndex<> trained_index(const ShardProblem& problem) {
+/// Returns `search(index, probes...)` for an empty index of the problem's kind. Training gives the
+/// same bits on every rank.
+template <class Search>
+auto with_empty_index(const ShardProblem& problem, const Search& search) {
+  if (problem.probes == 0) return search(empty_flat_index(problem));
   const Rows& vectors = problem.divided.whole.points;
-  IvfPqIndex index(Space(), vectors.dimensions, 4, 2, {.bits = 4, .metric = problem.metric});
-  index.train(Space(), to_points<float>(vectors),
-              {.centroid_iterations = 1, .codebook_iterations = 1});
-  return index;
+  const auto trained = [&](auto index) {
+    index.train(Space(), to_points<float>(vectors),
+                {.centroid_iterations = 1, .codebook_iterations = 1});
+    return search(std::move(index), problem.probes);
+  };
+  return problem.keeps_codes
+             ? trained(IvfPqIndex(Space(), vectors.dimensions, 4, 2,
+                                  {.bits = 4, .metric = problem.metric}))
+             : trained(IvfFlatIndex(Space(), vectors.dimensions, 4, {problem.metric}));
 }
 
 ShardAnswer to_shard_answer(const VectorNeighbors<>& found, Metric metric) {
@@ -274,12 +282,11 @@ ShardAnswer search_shards(const ShardProblem& problem, const Settings& settings)
   Workspace workspace;
   workspace.set_cap(settings.workspace_cap);
   const distributed::VectorNeighbors<> found =
-      problem.probes == 0 ? sharded(empty_flat_index(problem))
-                                .search(exec, queries, problem.k,
-                                        {.backend = settings.backend, .workspace = &workspace})
-                          : sharded(trained_index(problem))
-                                .search(exec, queries, problem.k, problem.probes,
-                                        {.backend = settings.backend, .workspace = &workspace});
+      with_empty_index(problem, [&](auto index, auto... probes) {
+        return sharded(std::move(index))
+            .search(exec, queries, problem.k, probes...,
+                    {.backend = settings.backend, .workspace = &workspace});
+      });
   ShardAnswer answer = to_shard_answer(found, problem.metric);
   answer.ranks = to_vector(found.ranks);
   return answer;
@@ -291,12 +298,11 @@ ShardAnswer search_one_index(const ShardProblem& problem) {
   const Rows& vectors = divided.whole.points;
   const Span all{0, vectors.size()};
   const auto queries = to_points<float>(own_rows(divided.whole.query_rows(), divided.queries));
-  return to_shard_answer(problem.probes == 0
-                             ? filled(empty_flat_index(problem), problem, vectors, all)
-                                   .search(exec, queries, problem.k)
-                             : filled(trained_index(problem), problem, vectors, all)
-                                   .search(exec, queries, problem.k, problem.probes),
-                         problem.metric);
+  const auto search = [&](auto index, auto... probes) {
+    return filled(std::move(index), problem, vectors, all)
+        .search(exec, queries, problem.k, probes...);
+  };
+  return to_shard_answer(with_empty_index(problem, search), problem.metric);
 }
 
 }  // namespace plesio::test

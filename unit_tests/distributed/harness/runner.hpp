@@ -67,6 +67,7 @@ struct ShardProblem {
   int64_t k = 0;
   int64_t probes = 0;  ///< Zero for a FlatIndex.
   int64_t repeats = 1;
+  bool keeps_codes = true;  ///< With probes.
 };
 
 struct ShardAnswer {

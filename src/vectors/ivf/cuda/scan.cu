@@ -9,7 +9,7 @@ namespace {
 
 using Selection = vectors::Selection<float>;
 
-constexpr int most_warps = 8;
+constexpr int most_warps = 32;  // They fill a multiprocessor's registers.
 constexpr int merge_warps = 4;
 constexpr uint32_t most_shared_entries = 512;
 
@@ -36,11 +36,9 @@ __device__ bool is_skipped(const Survivors& redo, int64_t query) {
 
 /// Warps take the blocks of codes in turn, a code for each lane, and each keeps its own best.
 template <int Bits, bool SharesTable>
-__global__ void __launch_bounds__(most_warps* warp_size, 4)
-    scan_lists_kernel(const __grid_constant__ Scan scan, const ScanBuffers buffers,
-                      const Survivors redo, Neighbor* lists) {
-  const int64_t query = blockIdx.x / scan.parts;
-  if (is_skipped(redo, query)) return;
+__device__ __forceinline__ void scan_part(const Scan& scan, const ScanBuffers& buffers,
+                                          int32_t task, Neighbor* lists) {
+  const int64_t query = task / scan.parts;
   const int warps = buffers.warps;
   float* table =
       SharesTable
@@ -52,7 +50,7 @@ __global__ void __launch_bounds__(most_warps* warp_size, 4)
 
   bool has_table = false;
   int32_t turn = warp_id();
-  scan.for_each_stretch(query, blockIdx.x % scan.parts, [&](const Probe& probe, RowRange stretch) {
+  scan.for_each_stretch(query, task % scan.parts, [&](const Probe& probe, RowRange stretch) {
     if (!has_table) {
       __syncthreads();
       for (int piece = threadIdx.x; piece < scan.table_pieces(); piece += blockDim.x) {
@@ -81,10 +79,22 @@ __global__ void __launch_bounds__(most_warps* warp_size, 4)
   selection.offer_all((warps - 1) * scan.k, [&](uint32_t e) {
     return selections[int64_t{1 + e % (warps - 1)} * buffers.capacity + e / (warps - 1)];
   });
-  selection.store(lists + int64_t{blockIdx.x} * scan.k);
+  selection.store(lists + int64_t{task} * scan.k);
 }
 
-/// A warp for each query. With `counts`, it adds that many entries to the best so far.
+template <int Bits, bool SharesTable>
+__global__ void __launch_bounds__(most_warps* warp_size, 1)
+    scan_lists_kernel(const __grid_constant__ Scan scan, const ScanBuffers buffers,
+                      const Survivors redo, Neighbor* lists) {
+  const uint32_t tasks = scan.queries.span.size() * scan.parts;
+  for (uint32_t task = blockIdx.x; task < tasks; task += gridDim.x) {
+    if (is_skipped(redo, task / scan.parts)) continue;
+    scan_part<Bits, SharesTable>(scan, buffers, static_cast<int32_t>(task), lists);
+    __syncthreads();
+  }
+}
+
+/// A warp for each query. With `counts` it takes that many entries, unless they are too many.
 struct Merge {
   const Neighbor* from;  // [query][stride]
   int64_t stride;
@@ -99,17 +109,14 @@ __global__ void __launch_bounds__(merge_warps* warp_size)
     merge_kernel(const Merge merge, const ScanBuffers buffers) {
   const int64_t query = int64_t{blockIdx.x} * merge_warps + warp_id();
   if (query >= merge.queries || is_skipped(merge.redo, query)) return;
-  const bool resumes = merge.counts != nullptr;
-  const int64_t count = resumes ? merge.counts[query] : merge.stride;
-  if (resumes && (count == 0 || count > merge.stride)) return;
+  const int64_t count = merge.counts != nullptr ? merge.counts[query] : merge.stride;
+  if (count > merge.stride) return;
 
-  Neighbor* best = merge.best + query * merge.k;
   Selection selection(selections_of(buffers, merge_warps) + int64_t{warp_id()} * buffers.capacity,
-                      buffers.capacity, merge.k, resumes ? best[merge.k - 1] : Neighbor::none());
-  if (resumes) selection.resume(best);
+                      buffers.capacity, merge.k, Neighbor::none());
   const Neighbor* entries = merge.from + query * merge.stride;
   selection.offer_all(static_cast<uint32_t>(count), [&](uint32_t e) { return entries[e]; });
-  selection.store(best);
+  selection.store(merge.best + query * merge.k);
 }
 
 void launch_merge(const CudaDevice& device, const Merge& merge, const ScanBuffers& buffers) {
@@ -122,23 +129,28 @@ void launch_merge(const CudaDevice& device, const Merge& merge, const ScanBuffer
 
 ScanBuffers::ScanBuffers(Carver& carver, const CudaDevice& device, const IvfShape& shape,
                          const SearchPlan& plan, int64_t queries) {
-  int ordinal = 0;
-  device.check(cudaGetDevice(&ordinal), "plesio::scan_lists");
-  device.check(
-      cudaDeviceGetAttribute(&shared_limit, cudaDevAttrMaxSharedMemoryPerBlockOptin, ordinal),
-      "plesio::scan_lists");
   const int64_t k = plan.k;
   const uint64_t roomy = std::bit_ceil(static_cast<uint64_t>(k + k / 2 + warp_size));
   capacity =
       static_cast<uint32_t>(k <= warp_size ? warp_size : smaller<uint64_t>(roomy, k + (1 << 20)));
-  // Every warp sorts a list of its own, so long lists are better shared among fewer.
-  warps = capacity > 128 ? most_warps / 2 : most_warps;
+  const auto bytes = [&] { return selection_bytes(capacity, warps) + table_bytes(shape); };
+  const size_t limit = device.most_shared_bytes();
+  // Every warp sorts a list of its own, so long lists are better shared among fewer. But a large
+  // table leaves room for few blocks, which then need more warps.
+  warps = capacity > 128 ? 4 : 8;
+  const bool shares_table = bytes() <= limit;
+  while (shares_table && warps * (limit / bytes()) <= most_warps / 2 &&
+         bytes() + selection_bytes(capacity, warps) <= limit && capacity <= 128) {
+    warps *= 2;
+  }
 
   const int64_t tasks = queries * plan.parts;
-  const size_t selected = selection_bytes(capacity, warps);
-  const bool shares_table = selected + table_bytes(shape) <= static_cast<size_t>(shared_limit);
-  selections = carver.take<Neighbor>(selected == 0 ? tasks * warps * capacity : 0);
-  tables = carver.take<float>(shares_table ? 0 : tasks * (shape.subquantizers << shape.bits));
+  const bool spills = selection_bytes(capacity, warps) == 0;
+  const int64_t resident = int64_t{device.traits().processors} * (most_warps / warps);
+  blocks = shares_table && !plan.filters ? tasks : smaller(tasks, resident);
+  selections =
+      carver.take<Neighbor>(spills ? larger(blocks * warps, queries + merge_warps) * capacity : 0);
+  tables = carver.take<float>(shares_table ? 0 : blocks * (shape.subquantizers << shape.bits));
   part_lists = carver.take<Neighbor>(plan.parts > 1 ? tasks * k : 0);
 }
 
@@ -155,11 +167,12 @@ void scan_lists(const CudaDevice& device, const Scan& scan, const ScanBuffers& b
                                      : scan_lists_kernel<decltype(bits)::value, false>;
     if (bytes > usual_shared_limit) {
       device.check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                        buffers.shared_limit),
+                                        static_cast<int>(device.most_shared_bytes())),
                    label);
     }
-    device.launch(label, kernel, queries * scan.parts, buffers.warps * warp_size, bytes, scan,
-                  buffers, redo, scan.parts > 1 ? buffers.part_lists : best);
+    device.launch(label, kernel, smaller(queries * scan.parts, buffers.blocks),
+                  buffers.warps * warp_size, bytes, scan, buffers, redo,
+                  scan.parts > 1 ? buffers.part_lists : best);
   });
   if (scan.parts == 1) return;
   launch_merge(
@@ -173,8 +186,8 @@ void select_best(const CudaDevice& device, const Neighbor* from, int64_t count, 
   launch_merge(device, {from, count, nullptr, {}, queries, k, best}, buffers);
 }
 
-void merge_survivors(const CudaDevice& device, const Survivors& survivors, int64_t queries,
-                     int32_t k, const ScanBuffers& buffers, Neighbor* best) {
+void select_survivors(const CudaDevice& device, const MeasuredSurvivors& survivors, int64_t queries,
+                      int32_t k, const ScanBuffers& buffers, Neighbor* best) {
   launch_merge(device,
                {survivors.entries, survivors.capacity, survivors.counts, {}, queries, k, best},
                buffers);

@@ -5,17 +5,17 @@
 
 namespace plesio::detail::ivf {
 
-/// A block of threads takes one task: one part of one query's lists. What does not fit in shared
-/// memory lies here instead.
+/// A block of threads takes one task at a time: one part of one query's lists. What does not fit in
+/// shared memory lies here instead.
 struct ScanBuffers {
   ScanBuffers(Carver& carver, const CudaDevice& device, const IvfShape& shape,
               const SearchPlan& plan, int64_t queries);
 
+  int64_t blocks;
   int warps;
-  uint32_t capacity;  // Of each warp's selection.
-  int shared_limit;
-  Neighbor* selections;  // [task][warp][capacity]
-  float* tables;         // [task][entry]
+  uint32_t capacity;     // Of each warp's selection.
+  Neighbor* selections;  // [block][warp][capacity]
+  float* tables;         // [block][entry]
   Neighbor* part_lists;  // [task][k]
 };
 
@@ -27,8 +27,8 @@ void scan_lists(const CudaDevice& device, const Scan& scan, const ScanBuffers& b
 void select_best(const CudaDevice& device, const Neighbor* from, int64_t count, int64_t queries,
                  int32_t k, const ScanBuffers& buffers, Neighbor* best);
 
-/// Merges measured survivors into the k best so far.
-void merge_survivors(const CudaDevice& device, const Survivors& survivors, int64_t queries,
-                     int32_t k, const ScanBuffers& buffers, Neighbor* best);
+/// The same of its survivors, unless they overflowed.
+void select_survivors(const CudaDevice& device, const MeasuredSurvivors& survivors, int64_t queries,
+                      int32_t k, const ScanBuffers& buffers, Neighbor* best);
 
 }  // namespace plesio::detail::ivf

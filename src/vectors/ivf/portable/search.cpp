@@ -3,12 +3,6 @@
 #include "vectors/ivf/portable/scan.hpp"
 #include "vectors/ivf/search_steps.hpp"
 
-// Flat search is compiled in a file of its own.
-#define PLESIO_DECLARE(Space)                                             \
-  extern template plesio::Method plesio::detail::vectors::search_vectors( \
-      const PortableDevice<Space>&, Scratch&, size_t, const VectorSearch&);
-PLESIO_FOR_EACH_SPACE(PLESIO_DECLARE)
-
 namespace plesio::detail::ivf {
 
 template <class Space>

@@ -97,7 +97,7 @@ HWY_FLATTEN uint32_t find_keys(const Scan& scan, const float* table, const Probe
       hn::StoreU(sums.high, d, keys + slot + width<float>);
     }
     for (int slot = 0; slot < block_slots; ++slot)
-      keys[slot] = scan.with_term(probe.base, block, slot) + keys[slot];
+      keys[slot] = scan.base_of(probe, block, slot) + keys[slot];
   } else {
     for (int slot = 0; slot < block_slots; ++slot)
       keys[slot] = scan.key<true, Bits>(table, probe, block, slot);

@@ -1,0 +1,46 @@
+// The native filter of both kinds of inverted index: flat search's two sweeps on tensor cores, over
+// one list and its queries at a time. The sample is each query's first lists.
+#pragma once
+
+#include "vectors/cuda/filter.hpp"
+#include "vectors/ivf/list_tiles.hpp"
+
+namespace plesio::detail::ivf {
+
+class ListFilter {
+ public:
+  /// With k = 0, it lists all within a limit.
+  ListFilter(Carver& carver, const IvfLists& lists, int64_t queries, int32_t probes, int32_t k);
+
+  /// Its `rows` are left to the Source.
+  const Survivors& survivors() const { return survivors_; }
+  int64_t most_tiles() const { return grouper_.most_tiles(); }
+
+  GroupedProbes group(const CudaDevice& device, const ProbedRows& probed, int64_t queries) const;
+
+  struct Queries {
+    int64_t count;
+    Sketches<Half> sketches;
+    const QueryBound* bounds;
+    double limit = infinity<double>;  // The largest key that counts.
+  };
+
+  /// The two Sources differ in their biases; see list_loader.cuh. It is defined in list_filter.cuh.
+  template <class Source>
+  void run(const CudaDevice& device, const GroupedProbes& grouped, const Queries& queries,
+           const Source& lower, const Source& upper) const;
+
+  static constexpr TileSize tile_size{.probes = 256, .rows = 2048};
+
+ private:
+  int32_t k_;
+  int32_t seed_rows_;
+  int groups_;
+  int tiles_per_set_;  // A block fills one set of 32 groups from this many tiles of rows.
+  ProbeGrouper grouper_;
+  uint32_t* maxima_;  // [slot][groups_]
+  float* thresholds_;
+  Survivors survivors_;
+};
+
+}  // namespace plesio::detail::ivf

@@ -1,0 +1,5 @@
+target_sources(plesio_plain PRIVATE checks.cpp plan.cpp store.cpp)
+target_sources(plesio PRIVATE portable/search.cpp)
+if(PLESIO_ENABLE_NATIVE)
+  target_sources(plesio_native PRIVATE cuda/search.cu)
+endif()
