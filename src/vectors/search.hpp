@@ -19,9 +19,10 @@ struct KeptSketch {
 
 /// The arguments must have been checked.
 struct VectorSearch {
-  /// [row][component] or [cloud][row][component] of Half, float or double, on the device.
+  /// [row][component] or [cloud][row][component] of Half, float or double. Those of a batch
+  /// must be on the device.
   Array rows;
-  /// Likewise, of float or, with double rows, of double. They may be on the host.
+  /// Likewise, of float or, with double rows, of double.
   Array queries;
   Metric metric = Metric::squared_l2;
   const float* squared_norms = nullptr;  // For cosine.

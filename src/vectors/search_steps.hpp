@@ -45,7 +45,7 @@ class TiledSearch {
   }
 
   void search_all() {
-    const Matrix rows(search_.rows);
+    const Matrix rows(frame_ != nullptr ? rows_on_device() : search_.rows);
     if (frame_ != nullptr && search_.clouds == 1) {
       fit_frame(device_, FrameSample<Value>{rows, search_.squared_norms, frame_, spreads_});
     } else if (frame_ != nullptr) {
@@ -62,6 +62,14 @@ class TiledSearch {
       queries_.finish(device_, pairs);
       first = tile.queries.end;
     }
+  }
+
+  /// Of rows on the host, their first page.
+  Array rows_on_device() {
+    if (AnyDevice::is_host || search_.rows.device_accessible) return search_.rows;
+    const Rows<Value> page = rows_.fetch(device_, {0, static_cast<int32_t>(shape_.rows)});
+    return detail::array_of(const_cast<Value*>(page.data), {shape_.rows, shape_.dimensions},
+                            page.stride);
   }
 
   Sketcher<Scalar, Low> sketcher() const {

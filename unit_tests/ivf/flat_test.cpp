@@ -128,6 +128,8 @@ TEST(IvfFlat, ASmallCapChangesNothing) {
   EXPECT_LE(workspace.bytes(), workspace.cap());
 
   workspace.set_cap(40'000);
+  EXPECT_TRUE(same(pair.index.search(vectors, 5, 2, {.workspace = &workspace}),
+                   pair.index.search(vectors, 5, 2)));
   TestIvfFlat paged(16, 12, {Metric::cosine});
   paged.train(vectors, brief_training(), {.on_host = true});
   paged.add(vectors, {}, {.workspace = &workspace}, {.on_host = true});

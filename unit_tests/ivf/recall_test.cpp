@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "flat_model.hpp"
 #include "support/errors.hpp"
 
@@ -49,6 +51,25 @@ TEST_F(ProbesFor, CodesReachOnlySome) {
             }));
 }
 
+TEST_F(ProbesFor, ManyQueriesAgainstVectorsOnTheHost) {
+  const TestIvf index = filled_index(vectors_, lists, 6, {.bits = 4});
+  const auto probes = index.probes_for(vectors_, 5, 0.4, &vectors_);
+  EXPECT_TRUE(probes.has_value());
+  EXPECT_EQ(index.probes_for(vectors_, 5, 0.4, &vectors_, {}, {.on_host = true}), probes);
+}
+
+TEST_F(ProbesFor, FindsAPeakBetweenPowersOfTwo) {
+  const TestIvf index = filled_index(vectors_, lists, 2, {.bits = 4});
+  for (int seed = 0; seed < 4; ++seed) {
+    const Vectors queries = Vectors::uniform(random_, 100, 12);
+    const Ids truth = exact_.search(queries, 5).ids;
+    double peak = 0;
+    for (int probes = 1; probes <= lists; ++probes)
+      peak = std::max(peak, recall(index.search(queries, 5, probes).ids, truth, 5));
+    EXPECT_TRUE(index.probes_for(queries, 5, peak, &vectors_).has_value());
+  }
+}
+
 TEST_F(ProbesFor, VectorsThatWereRemovedOrAreNotAllowedAreNotMissed) {
   TestIvf index = filled_index(vectors_, lists, 6, {.bits = 4});
   index.remove(ids_below(700));
@@ -69,6 +90,8 @@ TEST_F(ProbesFor, RefusesWhatCannotBeMeasured) {
       fails_with([&] { index.probes_for(rows_of(queries_, 0, 0), 5, 0.9); }, {"no queries"}));
   EXPECT_TRUE(
       fails_with([&] { index.probes_for(queries_.times(not_a_float), 5, 0.9); }, {"no query has"}));
+  EXPECT_TRUE(
+      fails_with([&] { TestIvfFlat(12, 3).probes_for(queries_, 5, 0.9); }, {"not trained"}));
   index.reset();
   EXPECT_TRUE(fails_with([&] { index.probes_for(queries_, 5, 0.9); }, {"empty"}));
 

@@ -206,7 +206,8 @@ void PointApi<Device, Scalar>::store(const Device& device, const PointSet& point
   const Cell& cell = boundary.cell;
   next.boundary = boundary;
   next.metric = metric_of<Scalar>(boundary.box, shape.dimensions);
-  next.periodicity = cell.is_periodic() ? checked.periodicity<Scalar>() : Periodicity<Scalar>{};
+  next.periodicity = Periodicity<Scalar>();  // With braces, g++ 12 fails under nvcc.
+  if (cell.is_periodic()) next.periodicity = checked.periodicity<Scalar>();
   next.has_tree = options.method != Method::brute_force && options.method != Method::gemm &&
                   shape.dimensions <= most_tree_dimensions;
   Input<Scalar> input;

@@ -214,6 +214,7 @@ std::optional<int64_t> IvfFlatApi<AnyDevice>::probes_for(const AnyDevice& device
                                                          const Array& queries, int64_t k,
                                                          double recall,
                                                          const VectorSearchOptions& options) {
+  ivf::require_trained(device.traits().call, store.is_trained());
   vectors::nearest_search(device.traits(), store.flat, queries, k, options);
   const auto probe = [&](int64_t kept, int64_t probes, const VectorViews& results) {
     search(

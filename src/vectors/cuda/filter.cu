@@ -155,9 +155,7 @@ TensorFilter::TensorFilter(Carver& carver, const TileShape& shape, bool restrict
     // Sampling every s-th row leaves about s * k survivors. An odd s misses the data's own periods.
     const double balanced = std::sqrt(static_cast<double>(rows) / k / tuning::survivor_cost);
     sample_step_ = static_cast<int>(balanced) | 1;
-    groups_ = static_cast<int>(groups_per_block *
-                               smaller(divide_up(3 * (k + 1), groups_per_block),
-                                       divide_up(rows, int64_t{tile_rows} * sample_step_)));
+    groups_ = groups_for(k, divide_up(rows, int64_t{tile_rows} * sample_step_));
     expected = sample_step_ * (k + 1);
   }
   // The rest is for near-duplicates, which the sketches cannot tell apart.

@@ -20,7 +20,13 @@ __device__ __forceinline__ float from_ordered(uint32_t bits) {
 /// rows, which are often alike, fall into different ones.
 inline constexpr int groups_per_block = 32;
 
-/// A thread's share of them.
+/// Enough that few of the k best share a group, in at most `sets` such sets.
+inline int groups_for(int64_t k, int64_t sets) {
+  return static_cast<int>(groups_per_block *
+                          smaller(divide_up(3 * (k + 1), groups_per_block), sets));
+}
+
+/// A thread's share of a set.
 class GroupMaxima {
  public:
   __device__ __forceinline__ GroupMaxima() { clear(); }

@@ -92,9 +92,9 @@ void Updates<AnyDevice>::add(const AnyDevice& device, IvfStore& store, const Arr
   const RowRange all{0, static_cast<int32_t>(vectors.extent[0])};
   if (all.empty()) return;
   Tiles tiles(device, options.workspace, store.shape.dimensions);
-  auto encoder = tiles.carve(page_rows(device.traits(), vectors), [&](Carver& c, int64_t rows) {
-    return Encoder(c, device, store, vectors, rows);
-  });
+  auto encoder = tiles.carve_with_lists(
+      store.shape.lists, page_rows(device.traits(), vectors),
+      [&](Carver& c, int64_t rows) { return Encoder(c, device, store, vectors, rows); });
   check_scale(device, vectors, encoder.gauges);
   IvfContents contents =
       with_blocks_for(device, store, store.contents, store.contents.size + all.size());

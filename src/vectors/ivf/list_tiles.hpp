@@ -121,6 +121,24 @@ struct PlaceProbes {
   const int32_t* ranks;
 };
 
+/// Calls `step(which, tile, position)` for each vector of each tile. Only the device knows how many
+/// tiles there are, so a thread takes one position of every `stride`-th.
+template <class Step>
+struct OverTiles {
+  PLESIO_INLINE void operator()(int64_t item) const {
+    for (int64_t which = item / rows; which < *from.count; which += stride) {
+      const ListTile tile = from.tiles[which];
+      const int64_t position = tile.positions.begin + item % rows;
+      if (position < tile.positions.end) step(which, tile, static_cast<int32_t>(position));
+    }
+  }
+
+  Step step;
+  ListTiles from;
+  int32_t rows;
+  int64_t stride;
+};
+
 /// A counting sort. The order within a list varies from run to run, and changes no answer.
 class ProbeGrouper {
  public:
@@ -138,6 +156,14 @@ class ProbeGrouper {
                  .all = {carver.take<ListTile>(most_tiles_)}} {}
 
   int64_t most_tiles() const { return most_tiles_; }
+
+  /// See OverTiles.
+  template <class AnyDevice, class Step>
+  void for_each_vector(const AnyDevice& device, const char* label, const ListTiles& tiles,
+                       const Step& step) const {
+    const int64_t stride = smaller<int64_t>(most_tiles_, (1 << 22) / size_.rows);
+    device.for_each(label, stride * size_.rows, OverTiles<Step>{step, tiles, size_.rows, stride});
+  }
 
   template <class AnyDevice>
   GroupedProbes group(const AnyDevice& device, const ProbedRows& probed, int64_t queries) const {

@@ -86,8 +86,8 @@ int64_t Updates<AnyDevice>::remove(const AnyDevice& device, IvfStore& store, con
     return WantedIds(carver, device, ids.extent[0]);
   });
   Tiles tiles(device, workspace, store.shape.dimensions);
-  const auto [appender, offsets, matches] =
-      tiles.carve(page_rows(device.traits(), size), [&](Carver& carver, int64_t rows) {
+  const auto [appender, offsets, matches] = tiles.carve_with_lists(
+      store.shape.lists, page_rows(device.traits(), size), [&](Carver& carver, int64_t rows) {
         return std::tuple{Appender(carver, device, store.shape, 8, rows),
                           carver.take<int32_t>(store.shape.lists + 1), carver.take<int64_t>(1)};
       });

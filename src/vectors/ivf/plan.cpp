@@ -36,13 +36,8 @@ SearchPlan plan_search(const DeviceTraits& device, const Search& search) {
   const bool is_native = device.backend == Backend::native;
   if (method == Method::gemm && !is_native)
     fail(device.call, "method gemm needs the native back end");
-  // Terms and codebooks do not shrink with the tile of queries.
-  const Workspace* workspace = search.options.workspace;
-  const size_t cap = workspace != nullptr ? workspace->cap() : Workspace().cap();
-  const int64_t fixed_bytes =
-      4 * missing_terms(search.store) + int64_t{8} * shape.dimensions * shape.codewords();
   const bool pays = queries * search.probes >= filter_queries_per_list * shape.lists &&
-                    static_cast<size_t>(fixed_bytes) + 64 * contents.lists.size() <= cap / 4;
+                    usual_list(contents) * search.probes >= filter_codes_per_neighbor * plan.k;
   plan.filters =
       plan.k > 0 && (method == Method::automatic ? is_native && pays : method == Method::gemm);
   return plan;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <map>
 #include <span>
 #include <vector>
 
@@ -24,6 +25,30 @@ int64_t ids_in_common(std::span<const int64_t> a, std::span<const int64_t> b, si
     count += std::ssize(common) - std::ranges::count(common, -1);
   }
   return count;
+}
+
+std::optional<int64_t> first_to_reach(double wanted, int64_t lists,
+                                      const std::function<double(int64_t)>& recall_with) {
+  std::map<int64_t, double> known;
+  const auto falls_short = [&](int64_t probes) {
+    if (!known.contains(probes)) known[probes] = recall_with(probes);
+    return known[probes] < wanted;
+  };
+  for (int64_t probes = 1; falls_short(probes) && probes < lists;)
+    probes = smaller(2 * probes, lists);
+  // With codes, further lists also bring false neighbors, so recall may peak between those.
+  if (known.rbegin()->second < wanted) {
+    const int64_t best =
+        std::ranges::max_element(known, {}, [](auto point) { return point.second; })->first;
+    for (int64_t probes = best / 2 + 1; probes < smaller(2 * best, lists) && falls_short(probes);) {
+      probes += 1 + best / 16;
+    }
+  }
+  const auto enough =
+      std::ranges::find_if(known, [&](auto point) { return point.second >= wanted; });
+  if (enough == known.end()) return std::nullopt;
+  const int64_t too_few = enough == known.begin() ? 0 : std::prev(enough)->first;
+  return partition_point(too_few + 1, enough->first, falls_short);
 }
 
 }  // namespace
@@ -54,19 +79,10 @@ std::optional<int64_t> least_probes(const Device& device, const RecallTrial& tri
   const auto total = static_cast<double>(entries - std::ranges::count(exact, -1));
   if (total == 0)
     fail(call, "no query has any neighbor; they must be finite, and some ids allowed");
-  const auto falls_short = [&](int64_t probes) {
+  return first_to_reach(recall, trial.lists, [&](int64_t probes) {
     trial.search(k, probes, results);
-    return static_cast<double>(ids_in_common(exact, sorted_rows(), k)) / total < recall;
-  };
-
-  int64_t too_few = 0;
-  int64_t enough = 1;
-  while (falls_short(enough)) {
-    if (enough == trial.lists) return std::nullopt;
-    too_few = enough;
-    enough = smaller<int64_t>(2 * enough, trial.lists);
-  }
-  return partition_point(too_few + 1, enough, falls_short);
+    return static_cast<double>(ids_in_common(exact, sorted_rows(), k)) / total;
+  });
 }
 
 }  // namespace plesio::detail::ivf

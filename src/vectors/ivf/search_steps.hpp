@@ -116,15 +116,18 @@ class ListSearch {
 template <class AnyDevice>
 void search_lists(const AnyDevice& device, const Search& search) {
   const DeviceTraits& traits = device.traits();
-  const SearchPlan plan = plan_search(traits, search);
+  SearchPlan plan = plan_search(traits, search);
   const RowRange all{0, static_cast<int32_t>(search.queries.extent[0])};
   // A tile's probes and parts are numbered with 32 bits.
   const int64_t most =
       smaller(page_rows(traits, search.queries), max_rows / larger(search.probes, plan.parts));
   Tiles tiles(device, search.options.workspace, search.store.shape.dimensions, plan.k);
-  auto steps = tiles.carve(most, [&](Carver& carver, int64_t queries) {
+  const auto layout = [&](Carver& carver, int64_t queries) {
     return ListSearch<AnyDevice>(carver, device, search, plan, queries);
-  });
+  };
+  if (search.options.method == Method::automatic && !tiles.leaves_room(layout))
+    plan.filters = false;
+  auto steps = tiles.carve(most, layout);
   for (int64_t done = 0; done < all.size(); done += tiles.rows()) {
     steps.run(tiles, all.slice(done, tiles.rows()));
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/errors.hpp"
 #include "vectors/ivf/ivf.hpp"
 #include "vectors/ivf/tuning.hpp"
 #include "vectors/pager.hpp"
@@ -10,15 +11,8 @@ namespace plesio::detail::ivf {
 /// Rows of the library's own, on the device.
 template <class T>
 Array array_of(const T* data, int64_t rows, int64_t columns, int64_t stride) {
-  Array array;
-  array.data = const_cast<T*>(data);
-  array.element = std::is_same_v<T, float> ? Element::float32 : Element::int32;
-  array.rank = 2;
-  array.extent[0] = rows;
-  array.extent[1] = columns;
-  array.stride[0] = stride;
-  array.stride[1] = 1;
-  array.device_accessible = true;
+  Array array = detail::array_of(const_cast<T*>(data), {rows, columns}, stride);
+  array.host_accessible = false;
   return array;
 }
 
@@ -60,6 +54,24 @@ class Tiles {
           return measure([&](Carver& carver) { return layout(carver, tried.queries); });
         });
     return scratch_.carve([&](Carver& carver) { return layout(carver, rows()); });
+  }
+
+  /// Whether what `layout` takes for any number of rows leaves room for many.
+  template <class Layout>
+  bool leaves_room(const Layout& layout) const {
+    return measure([&](Carver& carver) { return layout(carver, 1); }) <= scratch_.budget() / 4;
+  }
+
+  /// The same as `carve`, for a layout that also has a ListGrower of this many lists.
+  template <class Layout>
+  auto carve_with_lists(int32_t lists, int64_t most_rows, const Layout& layout) {
+    const size_t least = measure([&](Carver& carver) { return layout(carver, 1); });
+    if (least > scratch_.budget() / 2) {
+      fail(device_.traits().call, lists, " lists in ", shape_.dimensions,
+           " dimensions need a workspace whose cap is ", least / 16 * 34 + 64,
+           " bytes or more; raise it with Workspace::set_cap");
+    }
+    return carve(most_rows, layout);
   }
 
   int64_t rows() const { return shape_.queries; }

@@ -61,8 +61,8 @@ void Updates<AnyDevice>::upload(const AnyDevice& device, IvfStore& store, const 
     lists.insert(lists.end(), tables.list_sizes[list], list);
   }
   Tiles tiles(device, workspace, shape.dimensions);
-  const Appender appender =
-      tiles.carve(page_rows(device.traits(), size), [&](Carver& carver, int64_t rows) {
+  const Appender appender = tiles.carve_with_lists(
+      shape.lists, page_rows(device.traits(), size), [&](Carver& carver, int64_t rows) {
         return Appender(carver, device, shape, shape.bits, rows);
       });
   const Batch& batch = appender.batch;

@@ -19,8 +19,10 @@ inline constexpr std::int64_t fewest_part_codes = 1024;
 // and so that no part of a single long list has more than this many.
 inline constexpr std::int64_t most_part_codes = 1 << 16;
 
-// The native filter decodes whole lists, which pays from this many queries for each list on.
+// The native filter decodes whole lists, which pays from this many queries for each list on,
 inline constexpr std::int64_t filter_queries_per_list = 12;
+// unless it must measure a large share of the probed codes.
+inline constexpr std::int64_t filter_codes_per_neighbor = 48;
 // A filter's thresholds come from this share of the probed vectors, or more,
 inline constexpr std::int64_t probes_per_seed = 8;
 // and from at least this many for each neighbor.
@@ -30,6 +32,6 @@ inline constexpr std::int64_t seed_rows_per_neighbor = 16;
 // launches from this many probed components on.
 inline constexpr double flat_filter_values = 1 << 26;
 // The portable one sketches the lists anew, which pays from this many queries for each on.
-inline constexpr std::int64_t sketch_queries_per_list = 5;
+inline constexpr double sketch_queries_per_list = 1.5;
 
 }  // namespace plesio::detail::ivf::limits

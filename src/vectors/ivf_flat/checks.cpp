@@ -9,7 +9,7 @@ void check_training(const DeviceTraits& device, const IvfFlatStore& store, const
     fail(device.call, "the index holds ", store.lists.size,
          " vectors, whose lists new training would spoil; call reset first");
   }
-  if (options.codebooks.given())
+  if (options.codebooks.given() || options.codebook_start != CodebookStart::samples)
     fail(device.call, "it keeps whole vectors, and takes no codebooks");
   check_centroid_training(device, store.flat.dimensions, store.list_count, vectors, options);
 }

@@ -9,14 +9,13 @@ namespace {
 
 bool filter_pays(const DeviceTraits& device, const FlatSearch& search, const TileShape& shape) {
   const int64_t usual = usual_list(search.store.lists);
-  const int64_t probes = shape.queries * search.probes;
+  const auto probes = static_cast<double>(shape.queries * search.probes);
   if (usual * search.probes < tuning::filter_rows_per_neighbor * shape.k) return false;
   if (device.backend != Backend::native) {
     return probes >= limits::sketch_queries_per_list * search.store.list_count;
   }
   return shape.has_sketch &&
-         static_cast<double>(probes) * static_cast<double>(usual * shape.dimensions) >=
-             limits::flat_filter_values;
+         probes * static_cast<double>(usual * shape.dimensions) >= limits::flat_filter_values;
 }
 
 }  // namespace
@@ -32,7 +31,9 @@ TileShape whole_shape(const DeviceTraits& device, const FlatSearch& search) {
                   .has_sketch = is_native && all.sketch.frame != nullptr};
   shape.k = static_cast<int32_t>(smaller(all.k, shape.rows_per_query));
   if (all.method == Method::gemm && is_native && !shape.has_sketch) {
-    fail(device.call, "method gemm on the native back end needs an index which that has filled");
+    fail(device.call,
+         "method gemm needs a sketch that only the native back end makes; add the vectors with it, "
+         "or leave the method automatic");
   }
   shape.filters = all.method == Method::automatic ? filter_pays(device, search, shape)
                                                   : all.method == Method::gemm;

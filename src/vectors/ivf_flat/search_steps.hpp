@@ -35,17 +35,19 @@ class WholeVectorSearch {
  public:
   static Method run(const AnyDevice& device, const FlatSearch& search) {
     const DeviceTraits& traits = device.traits();
-    const TileShape whole = whole_shape(traits, search);
+    TileShape whole = whole_shape(traits, search);
     // A tile's probes are numbered with 32 bits.
     const int64_t most =
         smaller(page_rows(traits, search.of_all.queries), max_rows / search.probes);
     Tiles tiles(device, search.workspace, whole.dimensions, whole.k);
-    auto steps = tiles.carve(most, [&](Carver& carver, int64_t queries) {
+    const auto layout = [&](Carver& carver, int64_t queries) {
       TileShape shape = whole;
       shape.queries = queries;
       return WholeVectorSearch(carver, device, search, shape);
-    });
-    steps.search_all(tiles, {0, static_cast<int32_t>(whole.queries)});
+    };
+    if (search.of_all.method == Method::automatic && !tiles.leaves_room(layout))
+      whole.filters = false;
+    tiles.carve(most, layout).search_all(tiles, {0, static_cast<int32_t>(whole.queries)});
     return whole.filters ? Method::gemm : Method::brute_force;
   }
 

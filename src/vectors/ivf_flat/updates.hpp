@@ -21,8 +21,9 @@ void enlist(const AnyDevice& device, IvfFlatStore& store, FlatContents flat, Ivf
             Workspace* workspace, const Carve& carve, const Choose& choose) {
   const RowRange fresh{static_cast<int32_t>(lists.size), static_cast<int32_t>(flat.size)};
   Tiles tiles(device, workspace, store.flat.dimensions);
-  const auto [grower, buffers] =
-      tiles.carve(page_rows(device.traits(), fresh.size()), [&](Carver& carver, int64_t rows) {
+  const auto [grower, buffers] = tiles.carve_with_lists(
+      store.list_count, page_rows(device.traits(), fresh.size()),
+      [&](Carver& carver, int64_t rows) {
         return std::pair{ListGrower(carver, device, store.list_count, rows), carve(carver, rows)};
       });
   for (int64_t done = 0; done < fresh.size(); done += tiles.rows()) {

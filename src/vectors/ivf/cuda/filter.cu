@@ -75,16 +75,12 @@ struct SketchQueries {
   QueryBound* bounds;
 };
 
-/// For an index that keeps none. An item is a position in a tile.
+/// For an index that keeps none.
 struct ComputeTerms {
-  __device__ void operator()(int64_t item) const {
-    const int64_t which = item / ListFilter::tile_size.rows;
-    if (which >= *tiles.count) return;
-    const ListTile tile = tiles.tiles[which];
-    const int64_t position = tile.positions.begin + item % ListFilter::tile_size.rows;
-    const bool repeats = which > 0 && tiles.tiles[which - 1].list == tile.list &&
-                         tiles.tiles[which - 1].positions.begin == tile.positions.begin;
-    if (repeats || position >= tile.positions.end) return;
+  __device__ void operator()(int64_t which, const ListTile& tile, int32_t position) const {
+    const ListTile& before = tiles.tiles[larger<int64_t>(which - 1, 0)];
+    if (which > 0 && before.list == tile.list && before.positions.begin == tile.positions.begin)
+      return;
     const int32_t block = scan.directory[tile.first_entry + position / block_slots];
     terms[int64_t{block} * block_slots + lane_id()] =
         books.width % 4 == 0 ? term_of<4>(tile.list, block) : term_of<1>(tile.list, block);
@@ -259,7 +255,7 @@ MeasuredSurvivors CodeFilter::run(const CudaDevice& device, const Scan& scan) co
       SketchCodebooks{shape, books, sketch_length / longest, reinterpret_cast<Half*>(codebooks_)});
   for_each_row(device, "plesio::sketch_queries", queries,
                SketchQueries{scan, longest, queries_, bounds_});
-  const GroupedProbes grouped = filter_.group(
+  const GroupedProbes grouped = filter_.grouper().group(
       device, number_rows(device, store_.contents, scan.probes, queries, scan.probe_count, starts_),
       queries);
 
@@ -278,8 +274,8 @@ MeasuredSurvivors CodeFilter::run(const CudaDevice& device, const Scan& scan) co
     codes.terms_stride = int64_t{scan.blocks.slot_words} * block_slots;
   } else if (scan.has_table_per_probe()) {
     codes.terms_stride = block_slots;
-    device.for_each("plesio::compute_terms", filter_.most_tiles() * ListFilter::tile_size.rows,
-                    ComputeTerms{scan, books, grouped.all, terms_});
+    filter_.grouper().for_each_vector(device, "plesio::compute_terms", grouped.all,
+                                      ComputeTerms{scan, books, grouped.all, terms_});
   } else {
     device.clear(terms_, block_slots * sizeof(float));
   }

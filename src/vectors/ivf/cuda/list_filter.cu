@@ -1,27 +1,20 @@
 #include "vectors/ivf/cuda/list_filter.hpp"
 
-#include "runtime/cuda/launch.cuh"
 #include "vectors/cuda/group_maxima.cuh"
 #include "vectors/ivf/tuning.hpp"
 #include "vectors/tuning.hpp"
 
 namespace plesio::detail::ivf {
 
-static_assert(ListFilter::tile_size.probes == tile_queries);
-static_assert(ListFilter::tile_size.rows % tile_rows == 0);
-
 ListFilter::ListFilter(Carver& carver, const IvfLists& lists, int64_t queries, int32_t probes,
                        int32_t k)
     : k_(k),
       seed_rows_(seed_rows(lists, probes, k)),
-      groups_(k == 0 ? 0
-                     : static_cast<int>(smaller(divide_up(int64_t{3} * (k + 1), groups_per_block),
-                                                int64_t{1} << 20)) *
-                           groups_per_block),
+      groups_(k == 0 ? 0 : groups_for(k, int64_t{1} << 20)),
       // Each set should be filled twice over, since lists choose theirs independently.
       tiles_per_set_(static_cast<int>(larger<int64_t>(
           larger<int64_t>(seed_rows_, usual_list(lists)) / (8 * int64_t{larger(groups_, 1)}), 1))),
-      grouper_(carver, lists, queries * probes, tile_size, seed_rows_),
+      grouper_(carver, lists, queries * probes, {tile_queries, 16 * tile_rows}, seed_rows_),
       maxima_(carver.take<uint32_t>(queries * groups_)),
       thresholds_(carver.take<float>(queries)) {
   const int64_t expected =
@@ -29,11 +22,6 @@ ListFilter::ListFilter(Carver& carver, const IvfLists& lists, int64_t queries, i
   survivors_.capacity = static_cast<int32_t>(
       smaller(smaller(4 * expected + 512, most_probed(lists, probes)), int64_t{1} << 30));
   survivors_.counts = carver.take<int32_t>(queries);
-}
-
-GroupedProbes ListFilter::group(const CudaDevice& device, const ProbedRows& probed,
-                                int64_t queries) const {
-  return grouper_.group(device, probed, queries);
 }
 
 }  // namespace plesio::detail::ivf

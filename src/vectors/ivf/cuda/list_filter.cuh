@@ -147,9 +147,10 @@ void ListFilter::run(const CudaDevice& device, const GroupedProbes& grouped, con
                      const Source& lower, const Source& upper) const {
   const auto sweep = [&](const char* label, auto kernel, const auto&... arguments) {
     const int stages = Ring::stages_for(device, label, kernel, queries.sketches.width);
-    device.launch(label, kernel, smaller<int64_t>(most_tiles(), device.traits().processors),
-                  tile_threads, Ring::bytes(stages),
-                  ListSweep{grouped, queries.sketches, queries.bounds, stages}, arguments...);
+    device.launch(label, kernel,
+                  smaller<int64_t>(grouper_.most_tiles(), device.traits().processors), tile_threads,
+                  Ring::bytes(stages), ListSweep{grouped, queries.sketches, queries.bounds, stages},
+                  arguments...);
   };
   if (k_ > 0) {
     device.clear(maxima_, sizeof(uint32_t) * queries.count * groups_);

@@ -14,9 +14,7 @@ class ListFilter {
 
   /// Its `rows` are left to the Source.
   const Survivors& survivors() const { return survivors_; }
-  int64_t most_tiles() const { return grouper_.most_tiles(); }
-
-  GroupedProbes group(const CudaDevice& device, const ProbedRows& probed, int64_t queries) const;
+  const ProbeGrouper& grouper() const { return grouper_; }
 
   struct Queries {
     int64_t count;
@@ -29,8 +27,6 @@ class ListFilter {
   template <class Source>
   void run(const CudaDevice& device, const GroupedProbes& grouped, const Queries& queries,
            const Source& lower, const Source& upper) const;
-
-  static constexpr TileSize tile_size{.probes = 256, .rows = 2048};
 
  private:
   int32_t k_;

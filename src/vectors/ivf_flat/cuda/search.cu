@@ -41,7 +41,7 @@ class ListMatcher<CudaDevice, Value> {
         return KeptSketches{rows, kept};
       }
     };
-    filter_->run(device, filter_->group(device, pairs.probed, count),
+    filter_->run(device, filter_->grouper().group(device, pairs.probed, count),
                  {count, queries.sketches, queries.bounds, search_.limit}, source(kept.lower),
                  source(kept.upper));
     rerank(device, pairs, survivors_, buffers_);

@@ -13,11 +13,7 @@ struct MarkSurvivors {
   static constexpr TileSize size{.probes = 16, .rows = 256};
   static constexpr int run = 8;
 
-  PLESIO_INLINE void operator()(int64_t which) const {
-    if (which / size.rows >= *grouped.all.count) return;
-    const ListTile tile = grouped.all.tiles[which / size.rows];
-    const int64_t position = tile.positions.begin + which % size.rows;
-    if (position >= tile.positions.end) return;
+  PLESIO_INLINE void operator()(int64_t /*which*/, const ListTile& tile, int32_t position) const {
     const ProbedRows& probed = pairs.probed;
     const int32_t row = probed.directory[tile.first_entry + position];
     const auto item_of = [&](int i) {
@@ -130,9 +126,10 @@ class GpuListMatcher : public ListHeaps<Space, Value> {
       device.for_each("plesio::read_thresholds", count,
                       ReadThresholds<Value>{pairs, this->parts(), queries.bounds, thresholds_});
       device.clear(marks_, count * words_ * sizeof(uint32_t));
-      device.for_each("plesio::mark_survivors", grouper_->most_tiles() * Mark::size.rows,
-                      Mark{pairs, grouper_->group(device, pairs.probed, count), this->fitted(),
-                           queries.sketches, thresholds_, marks_, words_});
+      const GroupedProbes grouped = grouper_->group(device, pairs.probed, count);
+      grouper_->for_each_vector(
+          device, "plesio::mark_survivors", grouped.all,
+          Mark{pairs, grouped, this->fitted(), queries.sketches, thresholds_, marks_, words_});
       scan({seed_rows_, largest<int32_t>}, {.stride = words_, .marks = marks_});
     } else {
       select_in_teams(device, pairs, this->parts(), {});
