@@ -94,12 +94,14 @@ struct HangLargeEdges {
   Condensing<Scalar> all;
 };
 
-/// A cluster's last edge has two large children or two small ones.
+/// A cluster's last edge has two large children or two small ones. It goes from the top down and
+/// hangs each edge under its top, since one cluster may be a chain of nearly all edges.
 template <class Scalar, class Atomics>
 struct DateClusters {
   PLESIO_INLINE void operator()(int64_t item) const {
-    const auto edge = static_cast<int32_t>(item);
+    const auto edge = static_cast<int32_t>(all.tree.edges - 1 - item);
     if (!all.is_large(edge)) return;
+    Atomics::store(all.upward + edge, Forest<Atomics>{all.upward}.find(edge));
     CondensedCluster& cluster = all.clusters[all.template cluster_of<Atomics>(edge)];
     if (all.weights[edge] == 0 || all.weights[edge] >= all.least_size)
       cluster.death = all.density(edge);

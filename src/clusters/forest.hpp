@@ -35,6 +35,36 @@ struct Forest {
   int32_t* parents;
 };
 
+template <class Step>
+struct Spread {
+  static constexpr int run = 256;
+  static constexpr int ways = 1024;
+
+  PLESIO_INLINE void operator()(int64_t i) const {
+    const int64_t item = (i / run % ways * runs_each + i / run / ways) * run + i % run;
+    if (item < count) step(item);
+  }
+
+  Step step;
+  int64_t count;
+  int64_t runs_each;
+};
+
+/// For a step that finds the root of each item. A GPU starts its items in order, so on a chain that
+/// leads to later ones, its first threads would walk the whole length alone. Here they start all
+/// along it, and shorten it for each other.
+template <class Device, class Step>
+void for_each_spread(const Device& device, const char* label, int64_t count, const Step& step) {
+  constexpr int round = Spread<Step>::run * Spread<Step>::ways;
+  if constexpr (Device::is_host) {
+    device.for_each(label, count, step);
+  } else {
+    const int64_t runs_each = divide_up(count, round);
+    device.for_each(label, runs_each == 1 ? count : runs_each * round,
+                    Spread<Step>{step, count, runs_each});
+  }
+}
+
 /// The label of a node whose points are in several components. If none is in any, it is `none`.
 inline constexpr int32_t mixed = -2;
 

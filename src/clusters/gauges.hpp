@@ -4,6 +4,7 @@
 //     near()                     a cursor's query, around the active lanes
 //     least(node), most(node)    for each lane, bounds on its distances that hold after rounding
 //     open(leaf)(query)          one query's distances, with a lane for each point of the leaf
+//     open(leaf).to(point)       if it has that, each query's distance to one of those points
 #pragma once
 
 #include "clusters/space.hpp"
@@ -99,16 +100,28 @@ class NarrowGauge : public QueryLeaf<Lanes, Scalar> {
     return per_lane(this->lanes_, [&](int lane) { return to(node, lane).most; });
   }
 
-  PLESIO_INLINE auto open(int32_t leaf) const {
-    return [this, points = this->points_of(leaf)](int query) {
-      const Vector3<Scalar> from = position_of(this->query(query));
-      return per_lane(this->lanes_, [&](int lane) {
-        return squared_norm(plus(minus(position_of(points[lane]), from), translation_));
-      });
-    };
-  }
+  struct Leaf {
+    PLESIO_INLINE PerLane<Lanes, Scalar> operator()(int query) const {
+      const Point<Scalar> from = gauge.query(query);
+      return per_lane(gauge.lanes_, [&](int lane) { return gauge.between(from, points[lane]); });
+    }
+
+    PLESIO_INLINE PerLane<Lanes, Scalar> to(const Point<Scalar>& point) const {
+      return per_lane(gauge.lanes_,
+                      [&](int lane) { return gauge.between(gauge.own_[lane], point); });
+    }
+
+    const NarrowGauge& gauge;
+    typename QueryLeaf<Lanes, Scalar>::Points points;
+  };
+
+  PLESIO_INLINE Leaf open(int32_t leaf) const { return {*this, this->points_of(leaf)}; }
 
  private:
+  PLESIO_INLINE Scalar between(const Point<Scalar>& from, const Point<Scalar>& to) const {
+    return squared_norm(plus(minus(position_of(to), position_of(from)), translation_));
+  }
+
   PLESIO_INLINE Separation<Scalar> to(const Node<Scalar>& node, int lane) const {
     return apart(box_at(this->own_[lane]), node.box, translation_);
   }

@@ -89,15 +89,21 @@ class BinPairs<Scalar>::Collector : public Packet<Lanes, Scalar> {
     for (; queries != 0; queries &= queries - 1) {
       const int query = lowest_bit(queries);
       const auto keys = distances(query);
-      each_in(lanes, this->within(keys, task_.limit) & (is_own ? (1U << query) - 1 : ~0U),
-              [&](int lane) {
-                const int32_t slot = bins.slot(keys[lane]);
-                if (bins.slots <= most_tallied) {
-                  lanes.count_up(tally_ + slot, 1);
-                } else {
-                  Atomics::add(task_.counts + slot, int64_t{1});
-                }
-              });
+      const auto count = [&](int lane) {
+        const int32_t slot = bins.slot(keys[lane]);
+        if (bins.slots <= most_tallied) {
+          lanes.count_up(tally_ + slot, 1);
+        } else {
+          Atomics::add(task_.counts + slot, int64_t{1});
+        }
+      };
+      if constexpr (Lanes::is_serial) {
+        each_in(lanes, this->within(keys, task_.limit) & (is_own ? (1U << query) - 1 : ~0U), count);
+      } else {
+        lanes.each([&](int lane) {
+          if (keys[lane] <= task_.limit && (!is_own || lane < query)) count(lane);
+        });
+      }
     }
     if (++taken_ == leaves_between_flushes) finish();
   }

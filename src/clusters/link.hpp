@@ -127,7 +127,7 @@ class LinkLeaves<Scalar>::Collector : public Packet<Lanes, Scalar> {
     if (label == none || (task.only_chains && (label == mixed || this->home == 0))) return;
     members_ = members_of(this->home);
     lanes.each([&](int lane) { roots_[lane] = this->position(lane); });
-    find_roots();
+    if (label != mixed) find_roots();  // Else it will seldom meet a node to skip.
   }
 
   PLESIO_INLINE uint32_t active() const { return members_; }

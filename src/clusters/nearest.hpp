@@ -92,6 +92,61 @@ class FindStrangers<Scalar>::Collector : public Packet<Lanes, Scalar> {
 
   template <class Distances>
   PLESIO_INLINE void take(int32_t leaf, uint32_t queries, const Distances& distances) {
+    bool has_found = false;
+    if constexpr (requires { distances.to(Point<Scalar>{}); }) {
+      if (bit_count(queries) >= many_queries) {
+        has_found = take_by_point(leaf, queries, distances);
+        queries = 0;
+      }
+    }
+    if (queries != 0) has_found = take_by_query(leaf, queries, distances);
+    if (!has_found) return;
+    if (own_label_ != mixed) share_least_key();
+    update_reach();
+  }
+
+  PLESIO_INLINE void finish() const {
+    each_in(lanes, active_, [&](int lane) {
+      task_.nearest[this->position(lane)] = found_[lane];
+      task_.keys[this->position(lane)] = keys_[lane];
+      if (task_.bounds != nullptr && found_[lane] != none)
+        task_.template offer<Atomics>(labels_[lane], keys_[lane]);
+    });
+  }
+
+ private:
+  /// From here on, it is cheaper to show all lanes each point than to let them confer on each
+  /// query.
+  static constexpr int many_queries = Lanes::is_serial ? 20 : Lanes::has_cheap_votes ? 14 : 5;
+
+  // Both return whether any query has a new best.
+
+  template <class Distances>
+  PLESIO_INLINE bool take_by_point(int32_t leaf, uint32_t queries, const Distances& distances) {
+#if defined(PLESIO_DEVICE_PASS)
+#pragma unroll 4
+#endif
+    for (int32_t other = leaf * fanout; other < (leaf + 1) * fanout; ++other) {
+      const Point<Scalar> point = this->space.points.tree.points[other];
+      const int32_t label = task_.labels[other];
+      const Scalar core = task_.core(other);
+      const auto keys = distances.to(point);
+      lanes.each([&](int lane) {
+        const Scalar key = larger(keys[lane], larger(core, cores_[lane]));
+        const bool is_better = has_lane(queries, lane) & (label != none) &
+                               (label != labels_[lane]) &
+                               beats(key, point.index, {indices_[lane], keys_[lane]});
+        keys_[lane] = is_better ? key : keys_[lane];
+        indices_[lane] = is_better ? point.index : indices_[lane];
+        found_[lane] = is_better ? other : found_[lane];
+      });
+    }
+    return lanes.any(
+        [&](int lane) { return (found_[lane] != none) & (found_[lane] / fanout == leaf); });
+  }
+
+  template <class Distances>
+  PLESIO_INLINE bool take_by_query(int32_t leaf, uint32_t queries, const Distances& distances) {
     const int32_t base = leaf * fanout;
     const auto labels = per_lane(lanes, [&](int lane) { return task_.labels[base + lane]; });
     const auto cores = per_lane(lanes, [&](int lane) { return task_.core(base + lane); });
@@ -125,21 +180,9 @@ class FindStrangers<Scalar>::Collector : public Packet<Lanes, Scalar> {
       });
       has_found = true;
     }
-    if (!has_found) return;
-    if (own_label_ != mixed) share_least_key();
-    update_reach();
+    return has_found;
   }
 
-  PLESIO_INLINE void finish() const {
-    each_in(lanes, active_, [&](int lane) {
-      task_.nearest[this->position(lane)] = found_[lane];
-      task_.keys[this->position(lane)] = keys_[lane];
-      if (task_.bounds != nullptr && found_[lane] != none)
-        task_.template offer<Atomics>(labels_[lane], keys_[lane]);
-    });
-  }
-
- private:
   PLESIO_INLINE static bool beats(Scalar key, int32_t index, const Candidate<Scalar>& best) {
     return (key < best.key) | ((key == best.key) & (index < best.index));
   }
@@ -175,8 +218,11 @@ class FindStrangers<Scalar>::Collector : public Packet<Lanes, Scalar> {
   }
 
   PLESIO_INLINE void update_reach() {
-    worst_ = {lanes.max([&](int lane) { return has_lane(active_, lane) ? indices_[lane] : 0; }),
-              lanes.max([&](int lane) { return has_lane(active_, lane) ? keys_[lane] : 0; })};
+    worst_.key = lanes.max([&](int lane) { return has_lane(active_, lane) ? keys_[lane] : 0; });
+    // Ties are rare except at zero, and `enters` breaks them anyway.
+    worst_.index = worst_.key != 0 ? largest<int32_t> : lanes.max([&](int lane) {
+      return has_lane(active_, lane) ? indices_[lane] : 0;
+    });
   }
 
   const FindStrangers& task_;

@@ -17,14 +17,35 @@ struct Member {
 /// What is known about a group so far. All zeros say that it has no points.
 struct alignas(8) Tally {
   int32_t size;
-  uint32_t first;  // The complement of its least index; in the end, its label.
+  uint32_t first;  // The complement of its least index.
 };
 
 /// `Members` has `member(item)`, which runs once, and then `settled(item)` and `index(item)`.
 template <class Atomics, class Members>
 struct TallyGroups {
-  PLESIO_INLINE void operator()(int64_t item) const {
-    const Member member = members.member(static_cast<int32_t>(item));
+  /// A worker takes a few items, and adds up those of one group: all may be in the same one.
+  static constexpr int each = 8;
+  static constexpr int apart = 32;
+
+  static int64_t workers_for(int64_t items) { return divide_up(items, each * apart) * apart; }
+
+  PLESIO_INLINE void operator()(int64_t worker) const {
+    Member sum{0, none, 0};
+    for (int i = 0; i < each; ++i) {
+      const int64_t item = (worker / apart * each + i) * apart + worker % apart;
+      if (item >= items) break;
+      const Member next = members.member(static_cast<int32_t>(item));
+      if (next.group == sum.group) {
+        sum = Member{smaller(sum.index, next.index), sum.group, sum.weight + next.weight};
+      } else if (next.group != none) {
+        add(sum);
+        sum = next;
+      }
+    }
+    add(sum);
+  }
+
+  PLESIO_INLINE void add(const Member& member) const {
     if (member.group == none) return;
     Tally& tally = tallies[member.group];
     const uint32_t first = ~static_cast<uint32_t>(member.index);
@@ -32,6 +53,7 @@ struct TallyGroups {
     if (member.weight != 0) Atomics::add(&tally.size, member.weight);
   }
 
+  int32_t items;
   Members members;
   Tally* tallies;
 };
@@ -55,32 +77,47 @@ struct CountMarks {
   int64_t* counts;
 };
 
-struct LabelGroups {
-  PLESIO_INLINE void operator()(int64_t group) const {
-    Tally& tally = tallies[group];
-    if (tally.size == 0) return;
-    const auto index = static_cast<int32_t>(~tally.first);
-    tally.first = marks_before[index / 32] + rank_in(marks[index / 32], index % 32);
-    if (results.sizes != nullptr) results.sizes[tally.first] = tally.size;
-    if (results.first_points != nullptr) results.first_points[tally.first] = index;
+struct Firsts {
+  PLESIO_INLINE bool has(int32_t index) const { return has_lane(marks[index / 32], index % 32); }
+
+  PLESIO_INLINE int32_t label_of(int32_t index) const {
+    return static_cast<int32_t>(marks_before[index / 32]) + rank_in(marks[index / 32], index % 32);
   }
 
-  Tally* tallies;
   const uint32_t* marks;
   const int64_t* marks_before;
+};
+
+/// In the order of the indices, it writes all that holds for noise and for groups of one. Often
+/// that leaves little to scatter.
+struct LabelFirsts {
+  PLESIO_INLINE void operator()(int64_t item) const {
+    const auto index = static_cast<int32_t>(item);
+    const int32_t label = results.labels[index] = firsts.has(index) ? firsts.label_of(index) : none;
+    if (label == none) return;
+    if (results.sizes != nullptr) results.sizes[label] = 1;
+    if (results.first_points != nullptr) results.first_points[label] = index;
+  }
+
+  Firsts firsts;
   GroupArrays results;
 };
 
 template <class Members>
-struct LabelPoints {
+struct LabelOthers {
   PLESIO_INLINE void operator()(int64_t item) const {
     const int32_t group = members.settled(item);
-    labels[members.index(item)] = group == none ? none : static_cast<int32_t>(tallies[group].first);
+    if (group == none || tallies[group].size == 1) return;
+    const auto first = static_cast<int32_t>(~tallies[group].first);
+    const int32_t index = members.index(item);
+    const int32_t label = results.labels[index] = firsts.label_of(first);
+    if (index == first && results.sizes != nullptr) results.sizes[label] = tallies[group].size;
   }
 
   Members members;
   const Tally* tallies;
-  int32_t* labels;
+  Firsts firsts;
+  GroupArrays results;
 };
 
 template <class Device>
@@ -103,17 +140,18 @@ class Numbering {
   GroupArrays run(const Device& device, const Members& members, const Provide& provide) const {
     device.clear(tallies_, points_ * sizeof(Tally));
     device.clear(marks_, words_ * sizeof(uint32_t));
-    device.for_each("plesio::tally_groups", points_,
-                    TallyGroups<Atomics, Members>{members, tallies_});
+    using Step = TallyGroups<Atomics, Members>;
+    device.for_each("plesio::tally_groups", Step::workers_for(points_),
+                    Step{points_, members, tallies_});
     device.for_each("plesio::mark_firsts", points_, MarkFirsts<Atomics>{tallies_, marks_});
     device.for_each("plesio::count_marks", words_, CountMarks{marks_, marks_before_});
     device.scan(marks_before_, words_, spare_);
     const GroupArrays results =
         provide(static_cast<int32_t>(device.read(marks_before_ + words_ - 1)));
-    device.for_each("plesio::label_groups", points_,
-                    LabelGroups{tallies_, marks_, marks_before_, results});
-    device.for_each("plesio::label_points", points_,
-                    LabelPoints<Members>{members, tallies_, results.labels});
+    const Firsts firsts{marks_, marks_before_};
+    device.for_each("plesio::label_firsts", points_, LabelFirsts{firsts, results});
+    device.for_each("plesio::label_others", points_,
+                    LabelOthers<Members>{members, tallies_, firsts, results});
     return results;
   }
 

@@ -72,7 +72,11 @@ struct WalkLeaves {
   using Storage = typename Collector::Storage;
 
   static constexpr Route route = Collector::route;
-  static constexpr Occupancy occupancy{.warps_per_block = 2, .loops = false};
+  // Teams wait at each collective, and need many neighbors to hide that.
+  static constexpr bool needs_cap =
+      !Lanes::has_cheap_votes && std::is_same_v<OwnGauge, NarrowGauge<Lanes, float>>;
+  static constexpr Occupancy occupancy{
+      .warps_per_block = 2, .resident_warps = needs_cap ? 32 : 0, .loops = false};
 
   PLESIO_INLINE int64_t items() const { return leaves.size; }
 

@@ -14,8 +14,11 @@ clusters::GroupArrays provide_groups(const ExecutionSpace& exec, const char* cal
                                      Groups<Memory>& groups, int32_t points, int32_t count) {
   groups.count = count;
   provide_view(exec, call, "plesio::labels", groups.labels, points);
-  provide_view(exec, call, "plesio::sizes", groups.sizes, count);
-  provide_view(exec, call, "plesio::first_points", groups.first_points, count);
+  // On a GPU, allocating takes as long as writing.
+  const auto both =
+      allocate_view<decltype(groups.sizes)>(exec, call, "plesio::groups", int64_t{2} * count);
+  groups.sizes = Kokkos::subview(both, Kokkos::pair<size_t, size_t>(0, count));
+  groups.first_points = Kokkos::subview(both, Kokkos::pair<size_t, size_t>(count, both.size()));
   return {groups.labels.data(), groups.sizes.data(), groups.first_points.data(),
           groups.is_core.data(), groups.probabilities.data()};
 }

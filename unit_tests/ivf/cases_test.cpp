@@ -106,7 +106,8 @@ TEST(IvfErrors, Searches) {
                          {"queries have 9 components but the index has 8"}));
   EXPECT_TRUE(fails_with(search(-1, 1, {}), {"k is -1"}));
   EXPECT_TRUE(fails_with(search(1, 0, {}), {"probes is 0"}));
-  EXPECT_TRUE(fails_with(search(1, 1, {.method = Method::gemm}), {"method gemm needs"}));
+  EXPECT_TRUE(fails_with(search(1, 1, {.backend = Backend::portable, .method = Method::gemm}),
+                         {"method gemm needs"}));
 
   const Placed all(vectors);
   const Placed some(rows_of(vectors, 0, 299));

@@ -127,7 +127,7 @@ TEST(IvfFlat, ASmallCapChangesNothing) {
       pair.finds(vectors, 60, 3, {.workspace = &workspace, .placement = {.on_host = true}}));
   EXPECT_LE(workspace.bytes(), workspace.cap());
 
-  workspace.set_cap(40'000);
+  workspace.set_cap(on_device() ? 200'000 : 40'000);
   EXPECT_TRUE(same(pair.index.search(vectors, 5, 2, {.workspace = &workspace}),
                    pair.index.search(vectors, 5, 2)));
   TestIvfFlat paged(16, 12, {Metric::cosine});

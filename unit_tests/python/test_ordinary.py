@@ -160,7 +160,8 @@ def test_jax_arrays_come_back_on_their_device():
         for found, expected in zip(call(points), call(XYZ), strict=True):
             assert found.devices() == points.devices()
             np.testing.assert_allclose(found, expected, rtol=1e-5)
-    assert isinstance(plesio.PointIndex(points).knn(np.asarray(XYZ), 1).indices, np.ndarray)
+    on_cpu = jax.device_put(points, jax.devices("cpu")[0])
+    assert isinstance(plesio.PointIndex(on_cpu).knn(np.asarray(XYZ), 1).indices, np.ndarray)
 
 
 def test_progress_bars(capsys):

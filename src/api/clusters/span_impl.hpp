@@ -82,7 +82,8 @@ class Spanning {
       run_->require_no_refusal();
       device.for_each("plesio::choose_edges", present, ChooseEdges<Scalar, Atomics>{all_});
       found = total_of("plesio::join_components", present, JoinComponents<Scalar>{{}, all_});
-      device.for_each("plesio::relabel_points", present, RelabelPoints<Scalar, Atomics>{all_});
+      for_each_spread(device, "plesio::relabel_points", present,
+                      RelabelPoints<Scalar, Atomics>{all_});
     }
     run_->report("edges", most_edges, most_edges);
   }

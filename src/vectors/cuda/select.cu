@@ -3,6 +3,7 @@
 #include <bit>
 #include <cmath>
 
+#include "vectors/cuda/copies.cuh"
 #include "vectors/cuda/selection.cuh"
 #include "vectors/cuda/warp_keys.cuh"
 
@@ -70,7 +71,7 @@ __device__ void prefetch_rows(const Pairs<Value>& pairs, const int32_t* rows, in
   constexpr int line = 128 / sizeof(Value);
   for (int32_t i = lane_id(); i < count; i += warp_size) {
     const Value* row = pairs.rows[rows[i]];
-    for (int c = 0; c < pairs.dimensions; c += line) asm("prefetch.global.L2 [%0];" ::"l"(row + c));
+    for (int c = 0; c < pairs.dimensions; c += line) prefetch_to_l2(row + c);
   }
 }
 

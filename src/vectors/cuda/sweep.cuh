@@ -96,7 +96,8 @@ class TileLoader {
       }
       if (step_ == 0 && threadIdx.x < tile_rows) {
         const bool has_row = static_cast<int>(threadIdx.x) < rows_left_;
-        copy_if(true, biases_ + stage_ * tile_rows * sizeof(float), has_row ? bias_ : &no_row_bias);
+        start_copy_if(true, biases_ + stage_ * tile_rows * sizeof(float),
+                      has_row ? bias_ : &no_row_bias);
       }
       stage_ = stage_ + 1 == sweep_.stages ? 0 : stage_ + 1;
       if (++step_ == depth_) {
@@ -118,29 +119,14 @@ class TileLoader {
   __device__ static int line() { return static_cast<int>(threadIdx.x) / chunks_per_step; }
   __device__ static int chunk() { return static_cast<int>(threadIdx.x) % chunks_per_step; }
 
-  template <class T>
-  __device__ __forceinline__ static void copy_if(bool copies, uint32_t to, const T* from) {
-#if __CUDA_ARCH__ >= 800
-    if constexpr (sizeof(T) == sizeof(Chunk)) {
-      asm volatile(
-          "{ .reg .pred p; setp.ne.b32 p, %2, 0; @p cp.async.cg.shared.global [%0], [%1], 16; }" ::
-              "r"(to),
-          "l"(from), "r"(int{copies})
-          : "memory");
-      return;
-    }
-#endif
-    if (copies) start_copy(static_cast<T*>(__cvta_shared_to_generic(to)), from);
-  }
-
   template <int Lines>
   __device__ __forceinline__ void copy_lines(uint32_t to, const Chunk* from, int stride,
                                              int32_t left) const {
     from += step_ * chunks_per_step;
     PLESIO_UNROLL
     for (int more = 0; more < Lines; more += lines_at_once) {
-      copy_if(more < left, to + more * chunks_per_step * sizeof(Chunk),
-              from + int64_t{more} * stride);
+      start_copy_if(more < left, to + more * chunks_per_step * sizeof(Chunk),
+                    from + int64_t{more} * stride);
     }
   }
 

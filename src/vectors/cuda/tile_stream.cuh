@@ -1,7 +1,7 @@
 // Streams tiles of row sketches past a block's queries, through a ring of stages in shared memory.
 #pragma once
 
-#include "runtime/cuda/async_copy.cuh"
+#include "vectors/cuda/copies.cuh"
 #include "vectors/cuda/filter.hpp"
 #include "vectors/cuda/tile_product.cuh"
 

@@ -159,7 +159,7 @@ struct Scan {
   /// stretches of all its lists end to end, so the lists' own lengths do not matter.
   template <class Visit>
   PLESIO_INLINE void for_each_stretch(int64_t query, int part, const Visit& visit) const {
-    const Probe* own = probes + query * probe_count;
+    const Probe* own = probes + query * probe_stride;
     RowRange share{0, largest<int32_t>};
     if (parts > 1) {
       int32_t total = 0;
@@ -186,7 +186,8 @@ struct Scan {
   AllowedIds allowed;
 
   Rows<float> queries;  // Numbered from the tile's first.
-  const Probe* probes;  // [query][probe_count], best first.
+  const Probe* probes;  // [query][probe_stride], best first.
+  int32_t probe_stride;
   int32_t probe_count;
   int32_t k;
   int parts;

@@ -75,6 +75,7 @@ class ListSearch {
                 .allowed = AllowedIds(search_.options.allowed),
                 .queries = queries,
                 .probes = probes,
+                .probe_stride = search_.probes,
                 .probe_count = search_.probes,
                 .k = plan_.k,
                 .parts = plan_.parts,

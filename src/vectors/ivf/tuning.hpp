@@ -30,7 +30,7 @@ inline constexpr std::int64_t seed_rows_per_neighbor = 16;
 
 // Of whole vectors, the native filter reads half as many bytes as a scan. That pays for its
 // launches from this many probed components on.
-inline constexpr double flat_filter_values = 1 << 26;
+inline constexpr double flat_filter_values = 3 << 26;
 // The portable one sketches the lists anew, which pays from this many queries for each on.
 inline constexpr double sketch_queries_per_list = 1.5;
 

@@ -1,17 +1,7 @@
-// A code's key is base + term + t·r; see scan.hpp. Here t and the longest residual R are both
-// scaled to a length of 2¹⁰, which makes the product of the sketches of -t and r, less factor times
-// the base and the term, the closeness of sketch.hpp. With e = (dimensions + 32) * 2⁻²¹, it is off
-// by less than factor times
-//
-//     2⁻¹⁰ |t| R                         for rounding both to half,
-//     e (2 |t| R + (|q - c| + R)²)       for all sums in float, the scan's own included.
-//
-// The second bounds the magnitudes of all that is summed, since a term is at most R² + 2 |c - m| R
-// and |c - m| <= |t| / 2 + |q - c|. It covers the key with terms, the key without, and the true
-// distance, which is not negative. An inner product has no term, and adds its base in one step.
 #include "vectors/ivf/cuda/filter.hpp"
 
 #include "vectors/ivf/cuda/list_filter.cuh"
+#include "vectors/ivf/cuda/narrow_filter.cuh"
 
 namespace plesio::detail::ivf {
 namespace {
@@ -36,8 +26,11 @@ __device__ Half padded(const IvfShape& shape, int place, const Value& value) {
 
 struct SketchCodebooks {
   __device__ void operator()(int64_t i) const {
-    const auto symbol = static_cast<uint32_t>(i / 4 % shape.codewords());
-    const auto place = static_cast<int>((i / 4 >> shape.bits) * 4 + i % 4);
+    const int64_t quad = i / 4;
+    const auto symbol =
+        static_cast<uint32_t>(by_symbol != 0 ? quad / by_symbol : quad % shape.codewords());
+    const auto place =
+        static_cast<int>((by_symbol != 0 ? quad % by_symbol : quad >> shape.bits) * 4 + i % 4);
     sketches[i] =
         padded(shape, place, [&](int m, int c) { return books.codeword(m, symbol)[c] * scale; });
   }
@@ -45,6 +38,7 @@ struct SketchCodebooks {
   IvfShape shape;
   Codebooks books;
   float scale;
+  int by_symbol;  // The quads of a symbol if they are adjacent, or 0 if the symbols of a quad are.
   Half* sketches;
 };
 
@@ -111,84 +105,6 @@ struct ComputeTerms {
   float* terms;
 };
 
-/// A Source; see list_loader.cuh. A warp decodes the same two quads of a block's 32 codes, so its
-/// look-ups stay within two small tables.
-struct DecodedCodes {
-  static constexpr int slots = block_slots;
-
-  /// For each quad, the words that hold its symbol.
-  struct Fetched {
-    uint32_t low[2];
-    uint32_t high[2];
-  };
-
-  __device__ static int line() { return lane_id(); }
-  __device__ static int chunk() { return warp_id(); }
-
-  __device__ __forceinline__ int first_bit(int quad) const {
-    const int subquantizer = smaller(quad / quads_each, blocks.symbols - 1);
-    return (subquantizer ^ (line() & blocks.swizzle)) * blocks.bits;
-  }
-
-  __device__ __forceinline__ Fetched fetch(int32_t block, int slot, int chunk) const {
-    Fetched words{};
-    PLESIO_UNROLL
-    for (int i = 0; i < 2; ++i) {
-      const uint32_t bit = first_bit(2 * chunk + i);
-      const uint32_t* word = blocks.row(block, static_cast<int>(bit / 32)) + slot;
-      words.low[i] = word[0];
-      if (bit % 32 + blocks.bits > 32) words.high[i] = word[block_slots];
-    }
-    return words;
-  }
-
-  __device__ __forceinline__ void put(Chunk* to, int32_t /*block*/, int chunk,
-                                      const Fetched& words) const {
-    PLESIO_UNROLL
-    for (int i = 0; i < 2; ++i) {
-      const int quad = 2 * chunk + i;
-      const uint32_t symbol =
-          __funnelshift_r(words.low[i], words.high[i], first_bit(quad)) & ((1U << blocks.bits) - 1);
-      start_copy(reinterpret_cast<Quad*>(to) + i, codebooks + ((quad << blocks.bits) + symbol));
-    }
-  }
-
-  __device__ const float* bias(int32_t block, int slot) const {
-    return terms + block * terms_stride + slot;
-  }
-
-  __device__ int64_t id(int32_t block, int slot) const { return blocks.ids(block)[slot]; }
-
-  __device__ static float weight(const QueryBound& bound) {
-    return static_cast<float>(-bound.factor);
-  }
-
-  __device__ Interval shift(const QueryBound& bound, const Probe& probe) const {
-    const double base = probe.base;
-    const double error = is_distance ? error_rate * square<double>(sqrtf(probe.base) + longest)
-                                     : 0x1p-22 * fabs(base);
-    // A list however far must pass the lowest threshold.
-    return {__double2float_rd(bound.factor * (-base - error)),
-            __double2float_ru(larger(bound.factor * (-base + error), -0x1p120))};
-  }
-
-  /// Until it is measured, a survivor holds its place in the blocks, and its item as its key.
-  __device__ void keep(int64_t place, int32_t item, int32_t block, int slot) const {
-    entries[place] = Neighbor{int64_t{block} * block_slots + slot, bit_cast<float>(item)};
-  }
-
-  Blocks blocks;
-  AllowedIds allowed;
-  const Quad* codebooks;
-  int quads_each;
-  const float* terms;
-  int64_t terms_stride;
-  bool is_distance;
-  double error_rate;
-  float longest;
-  Neighbor* entries;
-};
-
 /// Gives survivors the keys that a scan would. Each lane computes one entry of the table.
 struct MeasureSurvivors {
   static constexpr int warps_per_query = 4;
@@ -234,57 +150,89 @@ struct MeasureSurvivors {
 
 CodeFilter::CodeFilter(Carver& carver, const Search& search, const SearchPlan& plan,
                        int64_t queries)
-    : store_(search.store), filter_(carver, store_.contents, queries, search.probes, plan.k) {
+    : store_(search.store) {
   const IvfShape& shape = store_.shape;
-  const int width = half_sketch_width(4 * shape.subquantizers * quads_per_subquantizer(shape));
+  const IvfLists& lists = store_.contents;
+  int width = half_sketch_width(4 * shape.subquantizers * quads_per_subquantizer(shape));
+  // The narrow kernel takes its thresholds from a scan of one list or so. That is slow for many
+  // neighbors, and by inner product the first list seldom holds the best.
+  if (width <= 4 * most_narrow_quads && plan.k <= warp_size && shape.metric == Metric::squared_l2) {
+    width = width <= 2 * most_narrow_quads ? 2 * most_narrow_quads : 4 * most_narrow_quads;
+    narrow_.emplace(carver, lists, queries * search.probes, TileSize{1 << 12, narrow_threads});
+    tests_ = carver.take<ProbeTest>(queries * search.probes);
+    // A scan costs more than a sweep, so this sample is smaller.
+    const int64_t sample =
+        larger(seed_rows(lists, 1, plan.k), seed_rows(lists, search.probes, plan.k) / 4);
+    seed_probes_ =
+        static_cast<int32_t>(smaller<int64_t>(divide_up(sample, usual_list(lists)), search.probes));
+  } else {
+    wide_.emplace(carver, lists, queries, search.probes, plan.k);
+  }
   queries_ = {carver.take<Half>(queries * width), width, 1, width};
   bounds_ = carver.take<QueryBound>(queries);
   codebooks_ = carver.take<Quad>(int64_t{shape.codewords()} * (width / 4));
   terms_ = carver.take<float>(larger<int64_t>(missing_terms(store_), block_slots));
   starts_ = carver.take<int32_t>(queries * search.probes);
-  entries_ = carver.take<Neighbor>(queries * filter_.survivors().capacity);
+  survivors_ = {carve_survivors(carver, lists, queries, search.probes, plan.k)};
+  survivors_.follow_seeds = narrow_.has_value();
+  survivors_.entries = carver.take<Neighbor>(queries * survivors_.capacity);
 }
 
-MeasuredSurvivors CodeFilter::run(const CudaDevice& device, const Scan& scan) const {
+MeasuredSurvivors CodeFilter::run(const CudaDevice& device, const Scan& scan,
+                                  const Neighbor* best) const {
   const IvfShape& shape = store_.shape;
+  const ProbeGrouper& grouper = wide_ ? wide_->grouper() : *narrow_;
   const Codebooks books(shape, store_.quantizers.codebooks);
   const float longest = store_.quantizers.longest_residual;
   const int64_t queries = scan.queries.span.size();
   device.for_each(
       "plesio::sketch_codebooks", int64_t{shape.codewords()} * queries_.width,
-      SketchCodebooks{shape, books, sketch_length / longest, reinterpret_cast<Half*>(codebooks_)});
+      SketchCodebooks{shape, books, sketch_length / longest, wide_ ? 0 : queries_.width / 4,
+                      reinterpret_cast<Half*>(codebooks_)});
   for_each_row(device, "plesio::sketch_queries", queries,
                SketchQueries{scan, longest, queries_, bounds_});
-  const GroupedProbes grouped = filter_.grouper().group(
+  const GroupedProbes grouped = grouper.group(
       device, number_rows(device, store_.contents, scan.probes, queries, scan.probe_count, starts_),
       queries);
 
-  DecodedCodes codes{.blocks = scan.blocks,
-                     .allowed = scan.allowed,
-                     .codebooks = codebooks_,
-                     .quads_each = quads_per_subquantizer(shape),
-                     .terms = terms_,
-                     .terms_stride = 0,
-                     .is_distance = shape.metric == Metric::squared_l2,
-                     .error_rate = summation_error(shape),
-                     .longest = longest,
-                     .entries = entries_};
+  Codes codes{.blocks = scan.blocks,
+              .allowed = scan.allowed,
+              .codebooks = codebooks_,
+              .quads_each = quads_per_subquantizer(shape),
+              .terms = terms_,
+              .terms_stride = 0,
+              .is_distance = shape.metric == Metric::squared_l2,
+              .error_rate = summation_error(shape),
+              .longest = longest,
+              .entries = survivors_.entries};
   if (scan.blocks.has_terms()) {
     codes.terms = scan.blocks.terms(0);
     codes.terms_stride = int64_t{scan.blocks.slot_words} * block_slots;
   } else if (scan.has_table_per_probe()) {
     codes.terms_stride = block_slots;
-    filter_.grouper().for_each_vector(device, "plesio::compute_terms", grouped.all,
-                                      ComputeTerms{scan, books, grouped.all, terms_});
+    grouper.for_each_vector(device, "plesio::compute_terms", grouped.all,
+                            ComputeTerms{scan, books, grouped.all, terms_});
   } else {
     device.clear(terms_, block_slots * sizeof(float));
   }
-  filter_.run(device, grouped, {queries, queries_, bounds_}, codes, codes);
-
-  const MeasuredSurvivors survivors{filter_.survivors(), entries_};
+  if (wide_) {
+    wide_->run(device, grouped, {queries, queries_, bounds_}, DecodedCodes{codes},
+               DecodedCodes{codes}, survivors_);
+  } else {
+    device.for_each(
+        "plesio::set_tests", queries * scan.probe_count,
+        SetTests{codes, grouped.probed, bounds_, best, scan.k, seed_probes_, tests_, survivors_});
+    device.launch("plesio::filter_narrow",
+                  queries_.width == 4 * most_narrow_quads
+                      ? filter_narrow_kernel<most_narrow_quads>
+                      : filter_narrow_kernel<most_narrow_quads / 2>,
+                  smaller<int64_t>(grouper.most_tiles(), 1 << 15), narrow_threads, 0,
+                  NarrowPass{codes, grouped, reinterpret_cast<const uint4*>(queries_.values),
+                             tests_, survivors_});
+  }
   for_each_row(device, "plesio::measure_survivors", queries * MeasureSurvivors::warps_per_query,
-               MeasureSurvivors{scan, books, survivors});
-  return survivors;
+               MeasureSurvivors{scan, books, survivors_});
+  return survivors_;
 }
 
 }  // namespace plesio::detail::ivf

@@ -16,12 +16,15 @@ ListFilter::ListFilter(Carver& carver, const IvfLists& lists, int64_t queries, i
           larger<int64_t>(seed_rows_, usual_list(lists)) / (8 * int64_t{larger(groups_, 1)}), 1))),
       grouper_(carver, lists, queries * probes, {tile_queries, 16 * tile_rows}, seed_rows_),
       maxima_(carver.take<uint32_t>(queries * groups_)),
-      thresholds_(carver.take<float>(queries)) {
+      thresholds_(carver.take<float>(queries)) {}
+
+Survivors carve_survivors(Carver& carver, const IvfLists& lists, int64_t queries, int32_t probes,
+                          int32_t k) {
   const int64_t expected =
       k == 0 ? tuning::guessed_matches_per_query : int64_t{k} * limits::probes_per_seed;
-  survivors_.capacity = static_cast<int32_t>(
-      smaller(smaller(4 * expected + 512, most_probed(lists, probes)), int64_t{1} << 30));
-  survivors_.counts = carver.take<int32_t>(queries);
+  const int64_t capacity = smaller(4 * expected + 512, most_probed(lists, probes));
+  return {.counts = carver.take<int32_t>(queries),
+          .capacity = static_cast<int32_t>(smaller<int64_t>(capacity, 1 << 30))};
 }
 
 }  // namespace plesio::detail::ivf

@@ -144,7 +144,7 @@ __global__ void __launch_bounds__(tile_threads, 1)
 
 template <class Source>
 void ListFilter::run(const CudaDevice& device, const GroupedProbes& grouped, const Queries& queries,
-                     const Source& lower, const Source& upper) const {
+                     const Source& lower, const Source& upper, const Survivors& survivors) const {
   const auto sweep = [&](const char* label, auto kernel, const auto&... arguments) {
     const int stages = Ring::stages_for(device, label, kernel, queries.sketches.width);
     device.launch(label, kernel,
@@ -158,8 +158,8 @@ void ListFilter::run(const CudaDevice& device, const GroupedProbes& grouped, con
           tiles_per_set_);
   }
   for_each_row(device, "plesio::set_thresholds", queries.count,
-               SetListThresholds{queries, k_, maxima_, groups_, thresholds_, survivors_});
-  sweep("plesio::filter_lists", filter_lists_kernel<Source>, upper, thresholds_, survivors_);
+               SetListThresholds{queries, k_, maxima_, groups_, thresholds_, survivors});
+  sweep("plesio::filter_lists", filter_lists_kernel<Source>, upper, thresholds_, survivors);
 }
 
 }  // namespace plesio::detail::ivf

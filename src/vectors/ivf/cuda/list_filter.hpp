@@ -7,13 +7,15 @@
 
 namespace plesio::detail::ivf {
 
+/// Their `rows` are left to whoever records them.
+Survivors carve_survivors(Carver& carver, const IvfLists& lists, int64_t queries, int32_t probes,
+                          int32_t k);
+
 class ListFilter {
  public:
   /// With k = 0, it lists all within a limit.
   ListFilter(Carver& carver, const IvfLists& lists, int64_t queries, int32_t probes, int32_t k);
 
-  /// Its `rows` are left to the Source.
-  const Survivors& survivors() const { return survivors_; }
   const ProbeGrouper& grouper() const { return grouper_; }
 
   struct Queries {
@@ -26,7 +28,7 @@ class ListFilter {
   /// The two Sources differ in their biases; see list_loader.cuh. It is defined in list_filter.cuh.
   template <class Source>
   void run(const CudaDevice& device, const GroupedProbes& grouped, const Queries& queries,
-           const Source& lower, const Source& upper) const;
+           const Source& lower, const Source& upper, const Survivors& survivors) const;
 
  private:
   int32_t k_;
@@ -36,7 +38,6 @@ class ListFilter {
   ProbeGrouper grouper_;
   uint32_t* maxima_;  // [slot][groups_]
   float* thresholds_;
-  Survivors survivors_;
 };
 
 }  // namespace plesio::detail::ivf

@@ -3,12 +3,17 @@
 //     slots                            the vectors of one entry of the directory
 //     line(), chunk()                  a thread copies this chunk of every 32nd line from that on
 //     fetch(entry, line, chunk)        starts the loads that `put` needs, a step before it
-//     put(to, entry, chunk, fetched)   writes 8 components of a sketch, or starts to copy them
+//     put(to, entry, chunk, fetched)   writes 8 components of a sketch, or starts to copy them, to
+//     a
+//                                      shared address, unless the entry is -1
+//     announce(own, next, step, depth) asks the L2 cache for what later steps of those entries need
 //     bias(entry, line)                its address
 //     id(entry, line), allowed
 //     weight(bound)                    turns a bias into the units of a query's products
 //     shift(bound, probe)              what a probe adds to all its sums, at least and at most
 //     keep(place, item, entry, slot)   records a survivor
+//
+// Loads into registers hold up the next barrier, so they should find their data in the cache.
 #pragma once
 
 #include "vectors/cuda/tile_stream.cuh"
@@ -41,6 +46,7 @@ static __device__ float absent_bias = not_a_number<float>;
 template <class Source>
 class ListLoader {
   static constexpr int lines_at_once = tile_threads / chunks_per_step;
+  static constexpr uint32_t bytes_at_once = tile_threads * sizeof(Chunk);
   static constexpr int own_rows = tile_rows / lines_at_once;
   static constexpr int own_queries = tile_queries / lines_at_once;
 
@@ -53,8 +59,12 @@ class ListLoader {
         ring_(ring),
         position_(tile.positions.begin),
         loads_queries_(ring.count % depth() == 0 ? ring.count : largest<int>) {
+    if (const int ahead = static_cast<int>(threadIdx.x) * 32;
+        ahead < tile.positions.size() / Source::slots) {
+      prefetch_to_l2(directory() + position_ / Source::slots + ahead);
+    }
     find_entries(entries_, position_);
-    find_entries(next_entries_, position_ + int64_t{tile_rows});
+    find_entries(next_entries_, position_ + uint32_t{tile_rows});
     PLESIO_UNROLL
     for (int i = 0; i < own_queries; ++i) slots_[i] = slot_on(query_line() + i * lines_at_once);
     PLESIO_UNROLL
@@ -72,6 +82,7 @@ class ListLoader {
   __device__ __forceinline__ void load_next() {
     if (position_ < tile_.positions.end) {
       load_rows();
+      source_.announce(entries_, next_entries_, step_, depth());
       if (loads_queries_ > 0) load_queries();
       stage_ = stage_ + 1 == ring_.count ? 0 : stage_ + 1;
       if (++step_ == depth()) next_rows();
@@ -89,13 +100,20 @@ class ListLoader {
     return item < 0 ? -1 : sweep_.grouped.probed.slot_of(item);
   }
 
-  __device__ __forceinline__ void find_entries(int32_t (&entries)[own_rows], int64_t first) const {
-    const int32_t* directory = sweep_.grouped.probed.directory + tile_.first_entry;
+  __device__ __forceinline__ const int32_t* directory() const {
+    return sweep_.grouped.probed.directory + tile_.first_entry;
+  }
+
+  __device__ __forceinline__ void find_entries(int32_t (&entries)[own_rows], uint32_t first) const {
     PLESIO_UNROLL
     for (int i = 0; i < own_rows; ++i) {
-      const int64_t position = first + Source::line() + i * lines_at_once;
-      entries[i] = position < tile_.positions.end ? directory[position / Source::slots] : -1;
+      const uint32_t position = first + Source::line() + i * lines_at_once;
+      entries[i] = position < tile_.positions.end ? directory()[position / Source::slots] : -1;
     }
+  }
+
+  __device__ __forceinline__ static uint32_t place_in(const Chunk* lines, int line, int chunk) {
+    return shared_address(lines + Stage::place(line, chunk));
   }
 
   /// Entries are looked up a tile ahead, so that no copy waits for its address.
@@ -104,7 +122,7 @@ class ListLoader {
     position_ += smaller(+tile_rows, tile_.positions.end - position_);
     PLESIO_UNROLL
     for (int i = 0; i < own_rows; ++i) entries_[i] = next_entries_[i];
-    find_entries(next_entries_, position_ + int64_t{tile_rows});
+    find_entries(next_entries_, position_ + uint32_t{tile_rows});
   }
 
   __device__ __forceinline__ int chunk() const { return step_ * chunks_per_step + Source::chunk(); }
@@ -112,18 +130,18 @@ class ListLoader {
   __device__ __forceinline__ void fetch() {
     PLESIO_UNROLL
     for (int i = 0; i < own_rows; ++i) {
-      if (entries_[i] >= 0) fetched_[i] = source_.fetch(entries_[i], Source::line(), chunk());
+      // Without a branch, the four loads overlap.
+      fetched_[i] = source_.fetch(larger(entries_[i], 0), Source::line(), chunk());
     }
   }
 
   __device__ __forceinline__ void load_rows() const {
-    Chunk* rows = ring_.stages[stage_].rows + Stage::place(Source::line(), Source::chunk());
+    const uint32_t rows = place_in(ring_.stages[stage_].rows, Source::line(), Source::chunk());
     int32_t biased = -1;  // The threads of the first chunks each take one bias.
     PLESIO_UNROLL
     for (int i = 0; i < own_rows; ++i) {
       if (Source::chunk() == i) biased = entries_[i];
-      if (entries_[i] < 0) continue;
-      source_.put(rows + i * lines_at_once * chunks_per_step, entries_[i], chunk(), fetched_[i]);
+      source_.put(rows + i * bytes_at_once, entries_[i], chunk(), fetched_[i]);
     }
     if (step_ != 0 || Source::chunk() >= own_rows) return;
     const AllowedIds& allowed = source_.allowed;
@@ -134,14 +152,14 @@ class ListLoader {
   }
 
   __device__ __forceinline__ void load_queries() {
-    Chunk* lines = ring_.stages[stage_].queries + Stage::place(query_line(), query_chunk());
+    const uint32_t lines = place_in(ring_.stages[stage_].queries, query_line(), query_chunk());
+    const uint32_t stride = depth() * chunks_per_step;
     const Chunk* first = reinterpret_cast<const Chunk*>(sweep_.queries.values) +
                          step_ * chunks_per_step + query_chunk();
     PLESIO_UNROLL
     for (int i = 0; i < own_queries; ++i) {
-      if (slots_[i] < 0) continue;
-      start_copy(lines + i * lines_at_once * chunks_per_step,
-                 first + int64_t{slots_[i]} * (depth() * chunks_per_step));
+      start_copy_if(slots_[i] >= 0, lines + i * bytes_at_once,
+                    first + uint64_t{static_cast<uint32_t>(slots_[i])} * stride);
     }
     if (loads_queries_ != largest<int>) --loads_queries_;
   }

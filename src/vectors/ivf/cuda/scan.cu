@@ -88,8 +88,9 @@ __global__ void __launch_bounds__(most_warps* warp_size, 1)
                       const Survivors redo, Neighbor* lists) {
   const uint32_t tasks = scan.queries.span.size() * scan.parts;
   for (uint32_t task = blockIdx.x; task < tasks; task += gridDim.x) {
-    if (is_skipped(redo, task / scan.parts)) continue;
-    scan_part<Bits, SharesTable>(scan, buffers, static_cast<int32_t>(task), lists);
+    if (!is_skipped(redo, task / scan.parts))
+      scan_part<Bits, SharesTable>(scan, buffers, static_cast<int32_t>(task), lists);
+    if (SharesTable) return;
     __syncthreads();
   }
 }
@@ -103,6 +104,7 @@ struct Merge {
   int64_t queries;
   int32_t k;
   Neighbor* best;
+  bool resumes = false;  // From the best so far.
 };
 
 __global__ void __launch_bounds__(merge_warps* warp_size)
@@ -110,13 +112,16 @@ __global__ void __launch_bounds__(merge_warps* warp_size)
   const int64_t query = int64_t{blockIdx.x} * merge_warps + warp_id();
   if (query >= merge.queries || is_skipped(merge.redo, query)) return;
   const int64_t count = merge.counts != nullptr ? merge.counts[query] : merge.stride;
-  if (count > merge.stride) return;
+  if (count > merge.stride || (merge.resumes && count == 0)) return;
 
+  Neighbor* best = merge.best + query * merge.k;
   Selection selection(selections_of(buffers, merge_warps) + int64_t{warp_id()} * buffers.capacity,
-                      buffers.capacity, merge.k, Neighbor::none());
+                      buffers.capacity, merge.k,
+                      merge.resumes ? best[merge.k - 1] : Neighbor::none());
+  if (merge.resumes) selection.resume(best);
   const Neighbor* entries = merge.from + query * merge.stride;
   selection.offer_all(static_cast<uint32_t>(count), [&](uint32_t e) { return entries[e]; });
-  selection.store(merge.best + query * merge.k);
+  selection.store(best);
 }
 
 void launch_merge(const CudaDevice& device, const Merge& merge, const ScanBuffers& buffers) {
@@ -147,7 +152,7 @@ ScanBuffers::ScanBuffers(Carver& carver, const CudaDevice& device, const IvfShap
   const int64_t tasks = queries * plan.parts;
   const bool spills = selection_bytes(capacity, warps) == 0;
   const int64_t resident = int64_t{device.traits().processors} * (most_warps / warps);
-  blocks = shares_table && !plan.filters ? tasks : smaller(tasks, resident);
+  blocks = shares_table ? tasks : smaller(tasks, resident);
   selections =
       carver.take<Neighbor>(spills ? larger(blocks * warps, queries + merge_warps) * capacity : 0);
   tables = carver.take<float>(shares_table ? 0 : blocks * (shape.subquantizers << shape.bits));
@@ -189,7 +194,14 @@ void select_best(const CudaDevice& device, const Neighbor* from, int64_t count, 
 void select_survivors(const CudaDevice& device, const MeasuredSurvivors& survivors, int64_t queries,
                       int32_t k, const ScanBuffers& buffers, Neighbor* best) {
   launch_merge(device,
-               {survivors.entries, survivors.capacity, survivors.counts, {}, queries, k, best},
+               {survivors.entries,
+                survivors.capacity,
+                survivors.counts,
+                {},
+                queries,
+                k,
+                best,
+                survivors.follow_seeds},
                buffers);
 }
 

@@ -5,8 +5,8 @@
 
 namespace plesio::detail::ivf {
 
-/// A block of threads takes one task at a time: one part of one query's lists. What does not fit in
-/// shared memory lies here instead.
+/// A block of threads takes one task: one part of one query's lists. What does not fit in shared
+/// memory lies here instead. If that is the table, a block takes several tasks in turn.
 struct ScanBuffers {
   ScanBuffers(Carver& carver, const CudaDevice& device, const IvfShape& shape,
               const SearchPlan& plan, int64_t queries);

@@ -21,7 +21,10 @@ class Scanner<CudaDevice> {
   void run(const CudaDevice& device, const Scan& scan, Neighbor* best) const {
     MeasuredSurvivors survivors;
     if (filter_) {
-      survivors = filter_->run(device, scan);
+      Scan seeds = scan;
+      seeds.probe_count = filter_->seed_probes();
+      if (seeds.probe_count > 0) scan_lists(device, seeds, buffers_, {}, best);
+      survivors = filter_->run(device, scan, best);
       select_survivors(device, survivors, scan.queries.span.size(), scan.k, buffers_, best);
     }
     scan_lists(device, scan, buffers_, survivors, best);

@@ -19,8 +19,8 @@ class ListMatcher<CudaDevice, Value> {
               const TileShape& shape)
       : search_(search.of_all), dimensions_(shape.dimensions), buffers_(carver, device, shape) {
     if (!shape.filters) return;
-    survivors_ = filter_.emplace(carver, search.store.lists, shape.queries, search.probes, shape.k)
-                     .survivors();
+    filter_.emplace(carver, search.store.lists, shape.queries, search.probes, shape.k);
+    survivors_ = carve_survivors(carver, search.store.lists, shape.queries, search.probes, shape.k);
     survivors_.rows = carver.take<int32_t>(shape.queries * survivors_.capacity);
   }
 
@@ -33,17 +33,27 @@ class ListMatcher<CudaDevice, Value> {
     if (!filter_) return scan_rows(device, pairs, buffers_);
     const int64_t count = pairs.queries.span.size();
     const RowSketches<Half>& kept = search_.sketch.rows;
-    const auto source = [&](const float* biases) {
-      const WholeRows rows{biases, pairs.ids, pairs.allowed, survivors_.rows};
-      if constexpr (std::is_same_v<Value, Half>) {
-        return HalfRows{rows, pairs.rows.data, pairs.squared_norms, sketcher(device)};
-      } else {
-        return KeptSketches{rows, kept};
-      }
+    const auto filter = [&]<class Source>(Source lower) {
+      Source upper = lower;
+      upper.biases = kept.upper;
+      filter_->run(device, filter_->grouper().group(device, pairs.probed, count),
+                   {count, queries.sketches, queries.bounds, search_.limit}, lower, upper,
+                   survivors_);
     };
-    filter_->run(device, filter_->grouper().group(device, pairs.probed, count),
-                 {count, queries.sketches, queries.bounds, search_.limit}, source(kept.lower),
-                 source(kept.upper));
+    const auto rows = [&](const Half* values, int stride) {
+      return WholeRows{values,        static_cast<uint32_t>(stride),
+                       kept.lower,    pairs.ids,
+                       pairs.allowed, survivors_.rows};
+    };
+    if constexpr (std::is_same_v<Value, float>) {
+      filter(KeptSketches{rows(kept.values, kept.width)});
+    } else if (dimensions_ % HalfRows<true>::width == 0) {
+      filter(HalfRows<true>{rows(pairs.rows.data, dimensions_), pairs.squared_norms,
+                            sketcher(device)});
+    } else {
+      filter(HalfRows<false>{rows(pairs.rows.data, dimensions_), pairs.squared_norms,
+                             sketcher(device)});
+    }
     rerank(device, pairs, survivors_, buffers_);
   }
 

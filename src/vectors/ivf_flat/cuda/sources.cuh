@@ -26,6 +26,26 @@ struct WholeRows {
     survivors[place] = row;
   }
 
+  __device__ const Half* address(int32_t row) const {
+    return rows + uint64_t{static_cast<uint32_t>(row)} * stride;
+  }
+
+  /// Scattered rows come faster in longer pieces, so every fourth step asks for the next four.
+  template <class Rows>
+  __device__ __forceinline__ void announce(const Rows& own, const Rows& next, int step,
+                                           int depth) const {
+    const bool is_last = step + 4 >= depth;
+    const int wanted = (is_last ? 0 : step + 4) + chunk() % 4;
+    if (step % 4 != 0 || wanted >= depth) return;
+    PLESIO_UNROLL
+    for (int i = 0; i < 2; ++i) {
+      const auto of = [&](const Rows& rows) { return chunk() < 4 ? rows[i] : rows[i + 2]; };
+      prefetch_to_l2(address(larger(is_last ? of(next) : of(own), 0)) + wanted * half_sketch_step);
+    }
+  }
+
+  const Half* rows;
+  uint32_t stride;
   const float* biases;
   const int64_t* ids;
   AllowedIds allowed;
@@ -38,59 +58,68 @@ struct KeptSketches : WholeRows {
 
   __device__ static Fetched fetch(int32_t /*row*/, int /*line*/, int /*chunk*/) { return {}; }
 
-  __device__ __forceinline__ void put(Chunk* to, int32_t row, int chunk,
+  __device__ __forceinline__ void put(uint32_t to, int32_t row, int chunk,
                                       Fetched /*nothing*/) const {
-    start_copy(to, reinterpret_cast<const Chunk*>(sketches.values + row * sketches.stride) + chunk);
+    start_copy_if(row >= 0, to, reinterpret_cast<const Chunk*>(address(row)) + chunk);
   }
-
-  Sketches<Half> sketches;
 };
 
-/// Half vectors, which are moved into the frame on their way.
+/// Half vectors, which are moved into the frame on their way. Past their last component a sketch
+/// may hold anything finite, since the queries' hold zeros.
+template <bool HasWholeChunks>
 struct HalfRows : WholeRows {
   static constexpr int width = sizeof(Chunk) / sizeof(Half);
 
   struct Fetched {
-    Pack<Half, width> values;
+    Chunk values;
     float squared_norm;
   };
 
   __device__ __forceinline__ Fetched fetch(int32_t row, int /*line*/, int chunk) const {
-    return {load(rows + int64_t{row} * sketcher.dimensions, chunk),
-            squared_norms != nullptr ? squared_norms[row] : 1};
+    Fetched fetched{.squared_norm = 1};
+    load(&fetched.values, address(row), chunk);
+    if (squared_norms != nullptr) fetched.squared_norm = squared_norms[row];
+    return fetched;
   }
 
   /// A wild row's biases let it pass whatever its sketch is, as long as that is finite.
-  __device__ __forceinline__ void put(Chunk* to, int32_t /*row*/, int chunk,
+  __device__ __forceinline__ void put(uint32_t to, int32_t /*row*/, int chunk,
                                       const Fetched& row) const {
-    const Pack<float, width> center = load(sketcher.frame, chunk);
-    auto placed = sketcher.placed(row.values.values, row.squared_norm);
-    placed.center = center.values;
-    const auto bounded = [&](int i) { return fminf(fmaxf(placed(i), -0x1.8p15F), 0x1.8p15F); };
+    Half values[width];
+    float center[width];
+    memcpy(values, &row.values, sizeof values);
+    load(center, sketcher.frame, chunk);
+    auto placed = sketcher.placed(values, row.squared_norm);
+    placed.center = center;
+    const __half2 most = __float2half2_rn(0x1.8p15F);
     __half2 sketch[width / 2];
     PLESIO_UNROLL
-    for (int i = 0; i < width / 2; ++i)
-      sketch[i] = __floats2half2_rn(bounded(2 * i), bounded(2 * i + 1));
+    for (int i = 0; i < width / 2; ++i) {
+      sketch[i] = __floats2half2_rn(placed(2 * i), placed(2 * i + 1));
+      sketch[i] = __hmin2(__hmax2(sketch[i], __hneg2(most)), most);
+    }
     Chunk bits;
     memcpy(&bits, sketch, sizeof bits);
-    *to = bits;
+    *static_cast<Chunk*>(__cvta_shared_to_generic(to)) = bits;
   }
 
-  /// Zeros past the last component.
   template <class T>
-  __device__ __forceinline__ Pack<T, width> load(const T* row, int chunk) const {
-    const int first = chunk * width;
-    if (sketcher.dimensions % width == 0 && first < sketcher.dimensions) {
-      return Pack<T, width>::at(row + first);
-    }
-    Pack<T, width> pack;
+  __device__ __forceinline__ void load(void* to, const T* row, int chunk) const {
+    // Through the read-only cache, so that the compiler may share loads across stores.
+    using Word = std::conditional_t<HasWholeChunks, uint4,
+                                    std::conditional_t<sizeof(T) == 2, uint16_t, uint32_t>>;
+    constexpr int each = sizeof(Word) / sizeof(T);
+    const int first =
+        HasWholeChunks ? smaller(chunk * width, sketcher.dimensions - width) : chunk * width;
+    Word words[width / each];
     PLESIO_UNROLL
-    for (int i = 0; i < width; ++i)
-      pack.values[i] = first + i < sketcher.dimensions ? row[first + i] : T{};
-    return pack;
+    for (int i = 0; i < width / each; ++i) {
+      const int c = smaller(first + i * each, sketcher.dimensions - each);
+      words[i] = __ldg(reinterpret_cast<const Word*>(row + c));
+    }
+    memcpy(to, words, sizeof words);
   }
 
-  const Half* rows;
   const float* squared_norms;
   Sketcher<float, Half> sketcher;
 };
