@@ -176,7 +176,8 @@ TEST_F(Program, RefusesBadFiles) {
 
 TEST_F(Program, RefusesBadIndexCommands) {
   expect_one_line(2, "index", "see 'plesio index --help'");
-  expect_one_line(2, "index build four.csv i --lists 2", "see 'plesio index build --help'");
+  expect_one_line(2, "index build four.csv i --lists 2 --bits 4",
+                  "see 'plesio index build --help'");
   expect_one_line(1, "index build four.csv four.csv --lists 1 --subquantizers 1", "also an input");
   expect_one_line(1, "index build four.csv no/i --lists 1 --subquantizers 1", "cannot write");
   expect_one_line(1, "index search four.csv four.csv -k 1 --probes 1", "not an index file");

@@ -92,11 +92,11 @@ struct HalfRows : WholeRows {
     auto placed = sketcher.placed(values, row.squared_norm);
     placed.center = center;
     const __half2 most = __float2half2_rn(0x1.8p15F);
-    __half2 sketch[width / 2];
+    __half2_raw sketch[width / 2];
     PLESIO_UNROLL
     for (int i = 0; i < width / 2; ++i) {
-      sketch[i] = __floats2half2_rn(placed(2 * i), placed(2 * i + 1));
-      sketch[i] = __hmin2(__hmax2(sketch[i], __hneg2(most)), most);
+      const __half2 pair = __floats2half2_rn(placed(2 * i), placed(2 * i + 1));
+      sketch[i] = __hmin2(__hmax2(pair, __hneg2(most)), most);
     }
     Chunk bits;
     memcpy(&bits, sketch, sizeof bits);
