@@ -7,6 +7,7 @@
 #pragma once
 
 #include "clusters/forest.hpp"
+#include "clusters/peek.hpp"
 #include "runtime/scratch.hpp"
 #include "runtime/sum.hpp"
 
@@ -41,7 +42,7 @@ struct FindLightest {
     if (ends[0] == ends[1]) return;
     for (int side = 0; side < 2; ++side) {
       int32_t* lightest = all.lightest + ends[side];
-      if (edge < Atomics::load(lightest)) Atomics::min(lightest, edge);
+      if (edge < peek<Atomics>(lightest)) Atomics::min(lightest, edge);
     }
   }
 
@@ -77,7 +78,7 @@ struct Contract : Sum<int32_t> {
     if (ends[0] == none) return 0;
     for (int side = 0; side < 2; ++side) {
       ends[side] = Forest<Atomics>{all.joined}.find(ends[side]);
-      Atomics::store(all.lightest + ends[side], no_edge);
+      poke<Atomics>(all.lightest + ends[side], no_edge);
     }
     return 1;
   }

@@ -1,6 +1,7 @@
 // Components of points: a union-find that any number of threads may share, and the labels of nodes.
 #pragma once
 
+#include "clusters/peek.hpp"
 #include "clusters/space.hpp"
 
 namespace plesio::detail::clusters {
@@ -12,11 +13,11 @@ struct Forest {
   /// It halves the path.
   PLESIO_INLINE int32_t find(int32_t item) const {
     while (true) {
-      const int32_t parent = Atomics::load(parents + item);
+      const int32_t parent = peek<Atomics>(parents + item);
       if (parent == item) return item;
-      const int32_t above = Atomics::load(parents + parent);
+      const int32_t above = peek<Atomics>(parents + parent);
       if (above == parent) return parent;
-      Atomics::store(parents + item, above);
+      poke<Atomics>(parents + item, above);
       item = above;
     }
   }
