@@ -185,5 +185,7 @@ def test_the_cluster_examples_draw(tmp_path, example, data, words):
 
 def test_the_pytorch_geometric_example_learns():
     pytest.importorskip("torch_geometric")
-    accuracy = run(EXAMPLES / "classify_shapes.py").split()[-1]
+    accuracy = run("-W", "ignore:The usage of `scatter", EXAMPLES / "classify_shapes.py").split()[
+        -1
+    ]
     assert float(accuracy.rstrip("%")) >= 90

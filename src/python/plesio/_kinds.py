@@ -9,14 +9,20 @@ import numpy as np
 
 from ._tracing import require_eager
 
+# These run under torch.compile, which may fail to read sys.modules while it imports its own parts.
+
 
 def is_tensor(value: object) -> bool:
-    torch = sys.modules.get("torch")
-    return torch is not None and isinstance(value, torch.Tensor)
+    kind = type(value)
+    if not (hasattr(kind, "is_leaf") and hasattr(kind, "__torch_function__")):
+        return False
+    import torch
+
+    return isinstance(value, torch.Tensor)
 
 
 def is_cupy_array(value: object) -> bool:
-    cupy = sys.modules.get("cupy")
+    cupy = sys.modules.get("cupy") if hasattr(type(value), "get") else None
     return cupy is not None and isinstance(value, cupy.ndarray)
 
 
@@ -54,7 +60,8 @@ def _require_plain_item(name: str, item: Any) -> None:
 
 
 def _require_dense(name: str, tensor: Any) -> None:
-    torch = sys.modules["torch"]
+    import torch
+
     if tensor.is_nested:
         raise TypeError(f"{name} is a nested tensor; pad it to one shape, and give the lengths")
     if tensor.layout != torch.strided:

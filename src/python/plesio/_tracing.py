@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import sys
-
 from ._core import Error
 
 REMEDY = (
@@ -14,7 +12,8 @@ REMEDY = (
 
 def is_tracing() -> bool:
     """Whether operations are being recorded or faked, by any of PyTorch's tracers."""
-    torch = sys.modules["torch"]
+    import torch
+
     if torch.compiler.is_dynamo_compiling():
         return True
     state = torch._C
@@ -31,7 +30,9 @@ def is_tracing() -> bool:
 
 def require_untraced(name: str, remedy: str) -> None:
     """Before a tensor's values are read. torch.compile ends its graph there by itself."""
-    if not sys.modules["torch"].compiler.is_dynamo_compiling() and is_tracing():
+    import torch
+
+    if not torch.compiler.is_dynamo_compiling() and is_tracing():
         raise Error(
             f"{name} cannot be traced: make_fx, torch.export and torch.jit.trace would record "
             f"something else than Plesio computes; {remedy}"
@@ -40,7 +41,8 @@ def require_untraced(name: str, remedy: str) -> None:
 
 def require_eager(name: str, tensor: object = None, remedy: str = REMEDY) -> None:
     """Before the library reads or fills tensors outside an operator."""
-    torch = sys.modules["torch"]
+    import torch
+
     if torch.compiler.is_dynamo_compiling():
         return
     require_untraced(name, remedy)
