@@ -16,7 +16,7 @@ from pathlib import Path
 
 from findings import summary
 from plots import write_plot
-from runs import TARGETS, ReportError, Run, Table, references_of
+from runs import TARGETS, ReportError, Run, Table
 from tables import by_case, details, machine, peers, references, speedups, times
 from wording import markdown, typeset
 
@@ -49,7 +49,7 @@ def table_figures(run: Run, kind: str, clauses: re.Match[str]) -> str:
     elif base_name:
         base = run.table(base_name)
     scale, unit = (1000, "µs") if clauses["micro"] else (1, "ms")
-    known = references_of(name)
+    known = run.references(name)
     if kind == "speedups":
         return speedups(table, known, scale)
     others = {key: cells for key, cells in references(table, known).items() if key not in TARGETS}

@@ -6,7 +6,7 @@ from pathlib import Path
 from figures import figures, plot
 from findings import findings
 from plots import plot_names
-from runs import ReportError, Run, references_of
+from runs import ReportError, Run
 from tables import by_case, details, machine, references, times
 from wording import markdown, typeset
 
@@ -27,7 +27,9 @@ def report(run: Run, folder: Path) -> str:
     parts += [plot(run, name, folder) for name in plot_names(run)] or ["None."]
     for name, table in run.tables.items():
         parts.append(f"## {markdown(typeset(name))}")
-        known = references(table, references_of(name)) if name != "gemv" else {}  # In microseconds.
+        known = (
+            references(table, run.references(name)) if name != "gemv" else {}
+        )  # In microseconds.
         parts.append(by_case(table, times(table) | known | details(table), "ms"))
     return "\n\n".join(parts) + "\n"
 

@@ -73,6 +73,11 @@ class Run:
             raise ReportError(f"the run has no table {name!r}")
         return self.tables[name]
 
+    def references(self, table: str) -> dict[str, Any]:
+        """They are for a GPU, whose cases may be larger than a CPU's of the same name."""
+        is_on_host = self.facts.get("device", "") == self.facts.get("processor")
+        return {} if is_on_host else references_of(table)
+
     def cases(self) -> dict[str, Case]:
         return {
             f"{name}/{row}/{column}": case

@@ -89,6 +89,17 @@ def test_update_fills_blocks_and_keeps_the_rest(tmp_path: Path) -> None:
     assert page.read_text("utf-8") == text
 
 
+@pytest.mark.parametrize("device", ["A GPU", "A CPU"])
+def test_only_a_gpu_is_set_beside_the_references(tmp_path: Path, device: str) -> None:
+    case = timed("clusters/DBSCAN, uniform/portable", 3)
+    run = write_run(tmp_path / "run.json", case, device=device, processor="A CPU")
+    page = tmp_path / "page.md"
+    page.write_text("<!-- gpu figures: times clusters -->\n<!-- end -->\n")
+
+    assert main(["update", run, str(page)]) == 0
+    assert ("ArborX" in page.read_text("utf-8")) == (device == "A GPU")
+
+
 def test_a_bad_page_is_left_alone(tmp_path: Path) -> None:
     run = write_run(tmp_path / "run.json", timed("knn/a/native", 1))
     page = tmp_path / "page.md"
