@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from ._core import Error
 
 REMEDY = (
@@ -39,7 +41,7 @@ def require_untraced(name: str, remedy: str) -> None:
         )
 
 
-def require_eager(name: str, tensor: object = None, remedy: str = REMEDY) -> None:
+def require_eager(name: str, tensor: Any = None, remedy: str = REMEDY) -> None:
     """Before the library reads or fills tensors outside an operator."""
     import torch
 
@@ -48,7 +50,7 @@ def require_eager(name: str, tensor: object = None, remedy: str = REMEDY) -> Non
     require_untraced(name, remedy)
     if torch._C._are_functorch_transforms_active():
         raise Error(f"{name} cannot be used inside a transform of torch.func; {remedy}")
-    forward = torch.autograd.forward_ad
+    forward: Any = torch.autograd.forward_ad  # PyTorch leaves it untyped.
     may_be_dual = forward._current_level >= 0 and isinstance(tensor, torch.Tensor)
     if may_be_dual and not torch.is_inference(tensor):
         tangent = forward.unpack_dual(tensor).tangent
