@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import functools
 from typing import Any, Literal
 
 from . import _core
-from ._arguments import choice, count, real
+from ._arguments import choice, count
 from ._eager import eager_methods
 from ._places import Array
 from ._vector_index import (
@@ -16,9 +15,6 @@ from ._vector_index import (
     VectorMatches,
     VectorMethod,
     VectorNeighbors,
-    bitset_of,
-    empty_neighbors,
-    matches_of,
 )
 
 
@@ -81,17 +77,7 @@ class FlatIndex(VectorIndex[_core.FlatIndex]):
             allowed: A flag for each id. Ids past its end are not allowed.
             method: Every method returns the same bits.
         """
-        place = self._place_for("queries", queries)
-        queries = self._queries_on(place, "queries", queries)
-        found = empty_neighbors(place, queries, k)
-        self._store.search(
-            place.bind(),
-            place.borrow(queries),
-            bitset_of(place, allowed),
-            choice("method", method, _core.Method),
-            *map(place.borrow, found),
-        )
-        return found
+        return self._search(queries, k, allowed, method)
 
     def range_search(
         self,
@@ -102,14 +88,4 @@ class FlatIndex(VectorIndex[_core.FlatIndex]):
         method: VectorMethod = "automatic",
     ) -> VectorMatches:
         """Finds every vector with d² <= bound², or with score >= bound. It waits for the device."""
-        place = self._place_for("queries", queries)
-        queries = self._queries_on(place, "queries", queries)
-        search = functools.partial(
-            self._store.range_search,
-            place.bind(),
-            place.borrow(queries),
-            real("bound", bound),
-            bitset_of(place, allowed),
-            choice("method", method, _core.Method),
-        )
-        return matches_of(place, queries, search)
+        return self._range_search(queries, bound, allowed, method)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from typing import Any, Literal
 
 from . import _core
@@ -18,8 +17,6 @@ from ._vector_index import (
     VectorMethod,
     VectorNeighbors,
     bitset_of,
-    empty_neighbors,
-    matches_of,
 )
 
 
@@ -101,18 +98,7 @@ class IvfFlatIndex(InvertedIndex[_core.IvfFlatIndex]):
             allowed: A flag for each id. Ids past its end are not allowed.
             method: Every method returns the same bits.
         """
-        place = self._place_for("queries", queries)
-        queries = self._queries_on(place, "queries", queries)
-        found = empty_neighbors(place, queries, k)
-        self._store.search(
-            place.bind(),
-            place.borrow(queries),
-            count("probes", probes),
-            bitset_of(place, allowed),
-            choice("method", method, _core.Method),
-            *map(place.borrow, found),
-        )
-        return found
+        return self._search(queries, k, allowed, method, count("probes", probes))
 
     def range_search(
         self,
@@ -124,18 +110,7 @@ class IvfFlatIndex(InvertedIndex[_core.IvfFlatIndex]):
         method: VectorMethod = "automatic",
     ) -> VectorMatches:
         """Finds every vector of those lists with d² <= bound², or with score >= bound."""
-        place = self._place_for("queries", queries)
-        queries = self._queries_on(place, "queries", queries)
-        search = functools.partial(
-            self._store.range_search,
-            place.bind(),
-            place.borrow(queries),
-            real("bound", bound),
-            count("probes", probes),
-            bitset_of(place, allowed),
-            choice("method", method, _core.Method),
-        )
-        return matches_of(place, queries, search)
+        return self._range_search(queries, bound, allowed, method, count("probes", probes))
 
     def probes_for(
         self, sample_queries: Array, k: int, recall: float, *, allowed: Array | None = None

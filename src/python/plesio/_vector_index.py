@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from typing import Any, Generic, Literal, NamedTuple, TypeAlias, TypeVar
 
 from . import _core
-from ._arguments import WIDE_INTEGERS, choice, count, integers, reals, require_axes
+from ._arguments import WIDE_INTEGERS, choice, count, integers, real, reals, require_axes
 from ._eager import eager_methods
 from ._places import NO_ARRAY, NUMPY, Array, Place, dtype_of, is_array, place_named, place_of
 from ._rounding import check_queries, check_vectors
@@ -20,7 +20,6 @@ from ._sharing import attached, made_like
 Path: TypeAlias = str | os.PathLike[str]
 Metric: TypeAlias = Literal["squared_l2", "inner_product", "cosine"]
 VectorMethod: TypeAlias = Literal["automatic", "brute_force", "gemm"]
-Reserve: TypeAlias = Callable[[int], list[_core.Array]]
 Store = TypeVar("Store", _core.FlatIndex, _core.IvfFlatIndex, _core.IvfPqIndex)
 Index = TypeVar("Index", bound="VectorIndex[Any]")
 
@@ -78,19 +77,6 @@ def bitset_of(place: Place, allowed: Any) -> _core.Array:
 def empty_neighbors(place: Place, queries: Array, k: int) -> VectorNeighbors:
     shape = (len(queries), count("k", k))
     return VectorNeighbors(place.empty(shape, "int64"), place.empty(shape, "float32"))
-
-
-def matches_of(place: Place, queries: Array, search: Callable[[Reserve], None]) -> VectorMatches:
-    """Runs a range search, which asks for room once it knows how many matches there are."""
-    found: list[Array] = []
-
-    def reserve(matches: int) -> list[_core.Array]:
-        found.append(place.empty((len(queries) + 1,), "int64"))
-        found.extend(place.empty((matches,), dtype) for dtype in ("int64", "float32"))
-        return [place.borrow(array) for array in found]
-
-    search(reserve)
-    return VectorMatches(*found)
 
 
 @eager_methods
@@ -168,6 +154,53 @@ class VectorIndex(Generic[Store]):
             rows = place.borrow(self._additions_on(place, vectors))
             names = place.borrow(integers(place, "ids", ids, OWNER))
             self._store.add(place.bind(), rows, names, *progress)
+
+    def _search(
+        self, queries: Array, k: int, allowed: Array | None, method: VectorMethod, *probes: int
+    ) -> VectorNeighbors:
+        """Among whole vectors, as is the next."""
+        store: Any = self._store
+        place = self._place_for("queries", queries)
+        queries = self._queries_on(place, "queries", queries)
+        found = empty_neighbors(place, queries, k)
+        store.search(
+            place.bind(),
+            place.borrow(queries),
+            *probes,
+            bitset_of(place, allowed),
+            choice("method", method, _core.Method),
+            *map(place.borrow, found),
+        )
+        return found
+
+    def _range_search(
+        self,
+        queries: Array,
+        bound: float,
+        allowed: Array | None,
+        method: VectorMethod,
+        *probes: int,
+    ) -> VectorMatches:
+        store: Any = self._store
+        place = self._place_for("queries", queries)
+        queries = self._queries_on(place, "queries", queries)
+        found: list[Array] = []
+
+        def reserve(matches: int) -> list[_core.Array]:
+            found.append(place.empty((len(queries) + 1,), "int64"))
+            found.extend(place.empty((matches,), dtype) for dtype in ("int64", "float32"))
+            return [place.borrow(array) for array in found]
+
+        store.range_search(
+            place.bind(),
+            place.borrow(queries),
+            real("bound", bound),
+            *probes,
+            bitset_of(place, allowed),
+            choice("method", method, _core.Method),
+            reserve,
+        )
+        return VectorMatches(*found)
 
     def remove(self, ids: Array) -> int:
         """Removes every vector that has one of `ids`, and returns how many there were."""

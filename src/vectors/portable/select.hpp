@@ -14,8 +14,8 @@ struct Products {
   int64_t stride = 0;
   const float* upper_biases = nullptr;
   const QueryBound* bounds = nullptr;
-  const uint32_t* marks =
-      nullptr;  // [slot][stride]. In place of all that, a bit for each row that passed.
+  // In place of all that, a bit for each row that passed.
+  const uint32_t* marks = nullptr;  // [slot][stride]
 };
 
 /// The first part of each query keeps its heap in `pairs.best`, and the others here.

@@ -3,9 +3,8 @@
 //     slots                            the vectors of one entry of the directory
 //     line(), chunk()                  a thread copies this chunk of every 32nd line from that on
 //     fetch(entry, line, chunk)        starts the loads that `put` needs, a step before it
-//     put(to, entry, chunk, fetched)   writes 8 components of a sketch, or starts to copy them, to
-//     a
-//                                      shared address, unless the entry is -1
+//     put(to, entry, chunk, fetched)   writes 8 components of a sketch, or starts to copy them,
+//                                      to a shared address, unless the entry is -1
 //     announce(own, next, step, depth) asks the L2 cache for what later steps of those entries need
 //     bias(entry, line)                its address
 //     id(entry, line), allowed
