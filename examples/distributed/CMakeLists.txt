@@ -1,6 +1,5 @@
 add_executable(example_mpi_lennard_jones lennard_jones.cpp)
-target_link_libraries(example_mpi_lennard_jones PRIVATE Plesio::distributed example_configuration
-                                                        plesio_io)
+target_link_libraries(example_mpi_lennard_jones PRIVATE Plesio::distributed example_configuration)
 add_executable(example_mpi_transfer transfer/main.cpp)
 target_link_libraries(example_mpi_transfer PRIVATE Plesio::distributed)
 add_executable(example_mpi_mesh_transfer mesh_transfer.cpp)

@@ -11,7 +11,7 @@ struct Configuration {
   plesio::Cell cell;
 };
 
-/// The first frame of an extended XYZ file.
+/// The first frame of an extended XYZ file that has a `Lattice`, and positions after the names.
 Configuration read_configuration(const char* path);
 
 /// `cells`³ face-centered cubic cells at a liquid's density, with each atom moved off its site.
