@@ -2,7 +2,6 @@
 
 machine                  hardware, versions and options
 plot NAME                a sweep such as "knn by points", or "headline"
-sweeps BACKEND           the worst choice, growth and cliffs of each sweep
 times TABLE              its times, beside the peers' figures from references.toml; then
                          optionally "over TABLE", "in microseconds" and "with COUNTER COUNTER..."
 details TABLE            what its first column measured besides time; then optionally "with ..."
@@ -14,7 +13,6 @@ tables PREFIX            a column for each table whose name starts so
 import re
 from pathlib import Path
 
-from findings import summary
 from plots import write_plot
 from runs import TARGETS, ReportError, Run, Table
 from tables import by_case, details, machine, peers, references, speedups, times
@@ -77,8 +75,6 @@ def figures(run: Run, request: str, folder: Path) -> str:
             return machine(run)
         case "plot":
             return plot(run, rest, folder)
-        case "sweeps":
-            return summary(run, rest)
         case "peers":
             return peers({name: run.table(name) for name in rest.split("; ")})
         case "tables":

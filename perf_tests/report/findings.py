@@ -5,17 +5,15 @@ from dataclasses import dataclass
 from itertools import combinations, pairwise
 
 from runs import Case, Run, Sweep
-from tables import grid
 from wording import count, number, typeset
 
 MOST_OVER_BEST_FORCED = 1.25
 MOST_GROWTH = 1.3
 
 
-@dataclass(frozen=True, order=True)
+@dataclass(frozen=True)
 class Ratio:
     value: float
-    where: str
     sentence: str
 
 
@@ -28,7 +26,6 @@ def choices(sweep: Sweep) -> Iterator[Ratio]:
             time, best = min((time, column) for column, time in times.items())
             yield Ratio(
                 automatic / time,
-                typeset(name),
                 f"at {typeset(name)}, automatic ({row['automatic'].label}) takes "
                 f"{automatic / time:.2f}× as long as {best}: "
                 f"{number(automatic)} against {number(time)} ms",
@@ -50,7 +47,6 @@ def cliffs(sweep: Sweep) -> Iterator[Ratio]:
             ends = f"{count(a)} ({small.label}) to {count(b)} ({large.label})".replace(" ()", "")
             yield Ratio(
                 ratio,
-                f"{count(a)} to {count(b)}",
                 f"cliff from {ends}: {number(before)} to {number(after)} ms",
             )
 
@@ -68,20 +64,17 @@ def growth(sweep: Sweep) -> Iterator[Ratio]:
         for what, ratio in ratios.items():
             yield Ratio(
                 ratio,
-                f"{what} at {count(b)}",
                 f"{what} per item grows {ratio:.2f}× from {count(a)} to {count(b)}",
             )
-
-
-def judged_sweeps(run: Run) -> list[Sweep]:
-    return [sweep for sweep in run.sweeps() if sweep.axis != "ranks"]
 
 
 def findings(run: Run) -> list[str]:
     """Failed cases, poor automatic choices, cliffs, and growth per item at ten times the size."""
     cases = run.cases().items()
     found = [f"{name} FAILED: {c.error}" for name, c in cases if c.error and not c.is_skipped]
-    for sweep in judged_sweeps(run):
+    for sweep in run.sweeps():
+        if sweep.axis == "ranks":
+            continue
         ratios = [
             *(ratio for ratio in choices(sweep) if ratio.value > MOST_OVER_BEST_FORCED),
             *cliffs(sweep),
@@ -89,25 +82,3 @@ def findings(run: Run) -> list[str]:
         ]
         found += [f"{sweep.name}: {ratio.sentence}" for ratio in ratios]
     return found
-
-
-def summary(run: Run, backend: str) -> str:
-    """A table of the worst of each kind in each of a back end's sweeps."""
-
-    def worst(ratios: Iterator[Ratio], allowed: float) -> str:
-        ratio = max(ratios, default=None)
-        if ratio is None:
-            return ""
-        return f"{ratio.value:.2f}×" + (f" ({ratio.where})" if ratio.value > allowed else "")
-
-    rows = [
-        [
-            sweep.title,
-            worst(choices(sweep), MOST_OVER_BEST_FORCED),
-            worst(growth(sweep), MOST_GROWTH),
-            "; ".join(cliff.where for cliff in cliffs(sweep)),
-        ]
-        for sweep in judged_sweeps(run)
-        if sweep.backend == backend
-    ]
-    return grid([f"Sweep, {backend}", "Over best forced", "Growth", "Cliffs"], rows)

@@ -230,17 +230,16 @@ def test_update_fills_only_its_own_source(tmp_path: Path) -> None:
     assert "| t: a | 2.00 | Faiss | 5.00 (2.50×) |" in page.read_text("utf-8")
 
 
-def test_named_rows_are_judged_by_their_choices_alone(tmp_path: Path) -> None:
+def test_named_rows_are_judged_by_their_choices_alone(tmp_path: Path, capsys: Any) -> None:
     table = "knn by distribution, native"
     entries = [
-        *sweep("knn by distribution", {"uniform, 1e6": 1, "a line, 1e6": 30}),
+        *sweep("knn by distribution", {"uniform, 1e6": 1, "a line, 1e6": 30}, label="gemm"),
         timed(f"{table}/uniform, 1e6/tree-warp", 0.9),
         timed(f"{table}/a line, 1e6/tree-warp", 20),
-        *sweep("knn by points", {"1e5": 1, "1e6": 20}),
     ]
-    text = filled(tmp_path, "sweeps native", *entries)
-    assert "| knn by distribution | 1.50× (a line, 10⁶) |  |  |" in text
-    assert "| knn by points |  | 2.00× (time at 10⁶) | 10⁵ to 10⁶ |" in text
+    assert main(["check", write_run(tmp_path / "run.json", *entries)]) == 1
+    (finding,) = capsys.readouterr().out.splitlines()
+    assert "at a line, 10⁶, automatic (gemm) takes 1.50× as long as tree-warp" in finding
 
 
 def test_ratios_have_the_right_base(tmp_path: Path) -> None:
