@@ -1,0 +1,8 @@
+# Shows Doxygen a header's comments, which are plain text.
+
+# The comment that opens a header describes the file.
+1s|^//+ |/// @file\n/// |
+1,/^([^/]|$)/s,^//( |$),///\1,
+
+# A header's name is no HTML tag.
+/\/\/\//s,<(plesio[a-z_/]*\.h(pp)?)>,\1,g
