@@ -6,3 +6,6 @@
 
 # A header's name is no HTML tag.
 /\/\/\//s,<(plesio[a-z_/]*\.h(pp)?)>,\1,g
+
+# The shape of an array, as in `int* counts /*[query]*/`, describes that argument.
+s,/\*(\[[^*]*\])\*/,/**< `\1` */,g

@@ -59,7 +59,7 @@ markdown_extensions:
 
 plugins:
   - search
-  - autorefs
+  - autorefs  # Named, so that it starts before the hook.
   - mkdocstrings:
       handlers:
         python:
@@ -74,6 +74,7 @@ plugins:
             separate_signature: true
             show_bases: false
             show_if_no_docstring: true
+            show_labels: false
             show_root_heading: true
             show_signature_annotations: true
             show_source: false
