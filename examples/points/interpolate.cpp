@@ -1,4 +1,4 @@
-// usage: example_interpolate [SCAN [OTHER_SCAN]]
+// usage: example_interpolate [SCAN.ply [OTHER_SCAN.ply]]
 //
 // Carries a field from the points of one scan onto those of another, by a weighted mean over a
 // ball. A callback takes each match as it is found, so no list of neighbors is ever in memory. The
