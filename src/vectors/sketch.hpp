@@ -94,8 +94,10 @@ struct Sketcher {
   /// The components of a vector in the frame.
   template <class Value>
   struct Placed {
-    PLESIO_INLINE Scalar operator()(int64_t c) const {
-      return product(product(widen(values[c]), weight) - center[c], scale);
+    PLESIO_INLINE Scalar operator()(int64_t c) const { return at(values[c], center[c]); }
+
+    PLESIO_INLINE Scalar at(Value value, Scalar middle) const {
+      return product(product(widen(value), weight) - middle, scale);
     }
 
     const Value* values;

@@ -3,6 +3,7 @@
 
 #include "vectors/portable/blas.hpp"
 #include "vectors/portable/heaps_of_parts.hpp"
+#include "vectors/portable/team_select.hpp"
 #include "vectors/tuning.hpp"
 
 namespace plesio::detail::vectors {

@@ -69,18 +69,24 @@ class Task {
     return pairs_.row_at(slot_, static_cast<int32_t>(number));
   }
 
+  PLESIO_INLINE int32_t query() const {
+    return static_cast<int32_t>(pairs_.queries.span.begin + slot_);
+  }
+
+  PLESIO_INLINE bool admits(int32_t row) const { return pairs_.admits(query_, row); }
+
   /// Returns the row's entry if the heap should be offered it, else padding.
-  PLESIO_INLINE Entry<Scalar> measure(int32_t row) const {
-    const auto q = static_cast<int32_t>(pairs_.queries.span.begin + slot_);
-    if (!pairs_.admits(query_, row)) return Entry<Scalar>::none();
-    const Entry<Scalar> entry = pairs_.entry(query_, row, pairs_.key_of(q, row));
+  PLESIO_INLINE Entry<Scalar> judge(int32_t row, Scalar key) const {
+    const Entry<Scalar> entry = pairs_.entry(query_, row, key);
     if (!pairs_.collects()) return entry < heap.worst() ? entry : Entry<Scalar>::none();
-    if (entry.is_real()) pairs_.template collect<PortableAtomics>(q, row, entry.key);
+    if (entry.is_real()) pairs_.template collect<PortableAtomics>(query(), row, entry.key);
     return Entry<Scalar>::none();
   }
 
   PLESIO_INLINE void offer(int32_t row) const {
-    if (const Entry<Scalar> entry = measure(row); entry.is_real()) heap.offer(entry);
+    if (!admits(row)) return;
+    const Entry<Scalar> entry = judge(row, pairs_.key_of(query(), row));
+    if (entry.is_real()) heap.offer(entry);
   }
 
   RowRange rows;
@@ -104,62 +110,6 @@ struct ScanOnHost {
   Pairs<Value> pairs;
   Parts<Widened<Value>> parts;
 };
-
-/// The team measures a run of rows against one threshold, and then one thread updates the heap.
-/// Runs start short, because the first threshold lets everything pass.
-template <class Value, class Team>
-struct SelectInTeams {
-  using Scalar = Widened<Value>;
-
-  static constexpr int shortest_run = 128;
-  static constexpr int longest_run = 1024;
-
-  struct Shared {
-    Entry<Scalar> entries[longest_run];
-    int count;
-  };
-
-  static constexpr size_t scratch_bytes = sizeof(Shared) + alignof(Shared);
-
-  PLESIO_INLINE void operator()(const Team& team) const {
-    auto& shared =
-        *static_cast<Shared*>(team.team_shmem().get_shmem_aligned(sizeof(Shared), alignof(Shared)));
-    const Task<Value> task(pairs, parts, products, team.league_rank());
-    if (team.team_rank() == 0) shared.count = 0;
-    team.team_barrier();
-    for (int64_t done = 0; done < task.rows.size();) {
-      const RowRange rows = task.rows.slice(done, clamp<int64_t>(done, shortest_run, longest_run));
-      const float threshold = task.threshold();
-      for (int64_t row = int64_t{rows.begin} + team.team_rank(); row < rows.end;
-           row += team.team_size()) {
-        if (!task.passes(row, threshold)) continue;
-        const Entry<Scalar> entry = task.measure(task.row_at(row));
-        if (entry.is_real()) shared.entries[PortableAtomics::add(&shared.count, 1)] = entry;
-      }
-      team.team_barrier();
-      if (team.team_rank() == 0) {
-        for (; shared.count > 0; --shared.count) task.heap.offer(shared.entries[shared.count - 1]);
-      }
-      team.team_barrier();
-      done += rows.size();
-    }
-  }
-
-  Pairs<Value> pairs;
-  Parts<Scalar> parts;
-  Products products;
-};
-
-template <class Space, class Value>
-void select_in_teams(const PortableDevice<Space>& device, const Pairs<Value>& pairs,
-                     const Parts<Widened<Value>>& parts, const Products& products) {
-  using Kernel = SelectInTeams<Value, typename PortableDevice<Space>::Team>;
-  const int64_t tasks = pairs.queries.span.size() * parts.count;
-  typename PortableDevice<Space>::Teams teams(device.exec(), static_cast<int>(tasks),
-                                              Kernel::shortest_run);
-  teams.set_scratch_size(0, Kokkos::PerTeam(Kernel::scratch_bytes));
-  Kokkos::parallel_for("plesio::select", teams, Kernel{pairs, parts, products});
-}
 
 template <class Scalar>
 struct ClearHeaps {
