@@ -36,6 +36,16 @@ struct OneLane {
     }
     return add_partial_sums(partial);
   }
+
+  /// Writes the sum of the terms before each.
+  template <class Term>
+  PLESIO_INLINE void offsets(int64_t count, const Term& term, int32_t* to) const {
+    int32_t before = 0;
+    for (int64_t c = 0; c < count; ++c) {
+      to[c] = before;
+      before += term(c);
+    }
+  }
 };
 
 template <class Lanes, class Value>

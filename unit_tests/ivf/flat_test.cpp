@@ -85,6 +85,25 @@ TEST(IvfFlat, ManyQueriesAtOneLongList) {
   EXPECT_TRUE(pair.matches(rows_of(spread, 0, 9), 0.3F, 2, {}));
 }
 
+// Each size takes another of the native kernels that sort centroids, and the last takes none.
+TEST(IvfFlat, ManyListsWithTiedCentroids) {
+  if (!on_device()) GTEST_SKIP() << "a host has one way to choose lists";
+  for (const int lists : {1001, 1025, 4099, 8193}) {
+    SCOPED_TRACE(lists);
+    Random random(lists);
+    const auto lattice = [&](int count) {
+      return Vectors::of(count, 35, [&](int, int) { return random.pick({-1.F, 0.F, 0.F, 1.F}); });
+    };
+    for (const Metric metric : {Metric::squared_l2, Metric::inner_product}) {
+      Vectors queries = lattice(67);
+      std::fill_n(queries[1], 35, 0.F);
+      queries[2][0] = not_a_float;
+      EXPECT_TRUE(
+          CheckedIvfFlat(lattice(lists + 50), lists, {metric}).finds(queries, 400, lists / 5, {}));
+    }
+  }
+}
+
 TEST(IvfFlat, AddingAndRemovingInAnyOrder) {
   for (const Storage storage : {Storage::float32, Storage::float16}) {
     Random random(3);

@@ -15,6 +15,23 @@ __device__ __forceinline__ Scalar sum_lanes(Scalar value, int width = warp_size)
   return value;
 }
 
+/// The same for many values at once. Each level of the tree also halves the values that a lane
+/// holds, and so `sums[j]` ends as the sum of value j * Width + lane % Width.
+template <int Width, class Scalar, int Count>
+__device__ __forceinline__ void sum_lanes_of_each(Scalar (&sums)[Count]) {
+  PLESIO_UNROLL
+  for (int distance = 1; distance < Width; distance *= 2) {
+    const bool odd = (lane_id() & distance) != 0;
+    PLESIO_UNROLL
+    for (int j = 0; j < Count / 2; ++j) {
+      if (j >= Count / 2 / distance) break;
+      const Scalar kept = odd ? sums[2 * j + 1] : sums[2 * j];
+      const Scalar given = odd ? sums[2 * j] : sums[2 * j + 1];
+      sums[j] = kept + __shfl_xor_sync(all_lanes, given, distance);
+    }
+  }
+}
+
 /// Elements that one instruction loads, from an address that is a multiple of their size or of 16.
 template <class T, int Count>
 struct alignas(sizeof(T) * Count < 16 ? sizeof(T) * Count : 16) Pack {
@@ -57,6 +74,17 @@ struct RowLanes {
 #pragma unroll 4
     for (int64_t c = lane_id(); c < count; c += warp_size) partial += term(c);
     return sum_lanes(partial);
+  }
+
+  template <class Term>
+  __device__ __forceinline__ void offsets(int64_t count, const Term& term, int32_t* to) const {
+    int32_t before = 0;
+    for (int64_t c = lane_id(); c - lane_id() < count; c += warp_size) {
+      const int32_t own = c < count ? term(c) : 0;
+      const int32_t after = before + warp_running_sum(own);
+      if (c < count) to[c] = after - own;
+      before = from_lane(after, warp_size - 1);
+    }
   }
 };
 

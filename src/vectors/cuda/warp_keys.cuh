@@ -44,18 +44,7 @@ class WarpKeys {
       rows[j] = pairs_.rows[from_lane(row, lane_id() / team * team + j)];
     Scalar sums[team];
     add_own_terms(sums, rows);
-
-    // Each level of the tree also halves the rows that a lane holds, down to its own.
-    PLESIO_UNROLL
-    for (int distance = 1; distance < team; distance *= 2) {
-      const bool odd = (lane_id() & distance) != 0;
-      PLESIO_UNROLL
-      for (int j = 0; j < team / 2 / distance; ++j) {
-        const Scalar kept = odd ? sums[2 * j + 1] : sums[2 * j];
-        const Scalar given = odd ? sums[2 * j] : sums[2 * j + 1];
-        sums[j] = kept + __shfl_xor_sync(all_lanes, given, distance);
-      }
-    }
+    sum_lanes_of_each<team>(sums);
     return sums[0];
   }
 

@@ -9,12 +9,11 @@
 namespace plesio::detail::ivf {
 
 struct NumberRows {
-  PLESIO_INLINE void operator()(int64_t slot) const {
-    int32_t start = 0;
-    for (int64_t item = slot * per_query; item < (slot + 1) * per_query; ++item) {
-      starts[item] = start;
-      start += probes[item].size;
-    }
+  template <class Lanes>
+  PLESIO_INLINE void operator()(const Lanes& lanes, int64_t slot) const {
+    const int64_t first = slot * per_query;
+    lanes.offsets(
+        per_query, [&](int64_t p) { return probes[first + p].size; }, starts + first);
   }
 
   const Probe* probes;
@@ -26,7 +25,7 @@ struct NumberRows {
 template <class AnyDevice>
 ProbedRows number_rows(const AnyDevice& device, const IvfLists& lists, const Probe* probes,
                        int64_t queries, int32_t per_query, int32_t* starts) {
-  device.for_each("plesio::number_rows", queries, NumberRows{probes, per_query, starts});
+  for_each_row(device, "plesio::number_rows", queries, NumberRows{probes, per_query, starts});
   return {probes, starts, per_query, lists.directory};
 }
 

@@ -1,5 +1,6 @@
 #include "vectors/ivf/lists.hpp"
 
+#include <cmath>
 #include <tuple>
 
 #include "vectors/block_copy.hpp"
@@ -81,11 +82,15 @@ int64_t most_probed(const IvfLists& lists, int32_t probes) {
   return smaller(lists.size, int64_t{probes} * lists.longest_list);
 }
 
+int64_t probes_per_seed(int32_t probes) {
+  return larger(limits::least_probes_per_seed, static_cast<int64_t>(std::sqrt(probes)));
+}
+
 int32_t seed_rows(const IvfLists& lists, int32_t probes, int32_t k) {
   if (k == 0) return 0;
   // A list counts whole once it is begun.
   const int64_t share =
-      usual_list(lists) * probes / limits::probes_per_seed - usual_list(lists) / 2;
+      usual_list(lists) * probes / probes_per_seed(probes) - usual_list(lists) / 2;
   return static_cast<int32_t>(
       smaller(larger(share, limits::seed_rows_per_neighbor * k), lists.size));
 }

@@ -46,6 +46,10 @@ int64_t usual_list(const IvfLists& lists);
 /// No query meets more vectors.
 int64_t most_probed(const IvfLists& lists, int32_t probes);
 
+/// A filter learns its threshold from one in so many of a query's lists, and so may expect up to as
+/// many survivors for each neighbor.
+int64_t probes_per_seed(int32_t probes);
+
 /// From how many of a query's first vectors a filter learns its threshold. None if k is 0.
 int32_t seed_rows(const IvfLists& lists, int32_t probes, int32_t k);
 

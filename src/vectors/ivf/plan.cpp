@@ -37,7 +37,8 @@ SearchPlan plan_search(const DeviceTraits& device, const Search& search) {
   if (method == Method::gemm && !is_native)
     fail(device.call, "method gemm needs the native back end");
   const bool pays = queries * search.probes >= filter_queries_per_list * shape.lists &&
-                    usual_list(contents) * search.probes >= filter_codes_per_neighbor * plan.k;
+                    usual_list(contents) * search.probes * larger(shape.dimensions, 128) >=
+                        filter_values_per_neighbor * plan.k;
   plan.filters =
       plan.k > 0 && (method == Method::automatic ? is_native && pays : method == Method::gemm);
   return plan;

@@ -1,31 +1,10 @@
 // Finding each query's best lists, for any device.
 #pragma once
 
-#include "vectors/ivf/tiles.hpp"
+#include "vectors/ivf/cuda/sort_centroids.hpp"
+#include "vectors/ivf/probes.hpp"
 
 namespace plesio::detail::ivf {
-
-/// The key of two vectors, as in a flat index, or infinity if there is none.
-template <class Lanes, class Other>
-PLESIO_INLINE float exact_key(const Lanes& lanes, Metric metric, int dimensions, const float* query,
-                              const Other& other) {
-  const float key =
-      metric == Metric::squared_l2
-          ? lanes.sum(dimensions, [&](int64_t c) { return square(query[c] - other(c)); })
-          : -lanes.sum(dimensions, [&](int64_t c) { return product(query[c], other(c)); });
-  return is_finite(key) ? key : infinity<float>;
-}
-
-struct ProbeWriter {
-  PLESIO_INLINE void write(int64_t place, int32_t list, float key) const {
-    probes[place] = key < infinity<float>
-                        ? Probe{list, lists[list].size, lists[list].first_entry, key}
-                        : Probe{};
-  }
-
-  const IvfList* lists;
-  Probe* probes;
-};
 
 struct ConvertProbes {
   PLESIO_INLINE void operator()(int64_t i) const {
@@ -79,8 +58,8 @@ struct RankCentroids {
   ProbeWriter writer;
 };
 
-/// Flat search gives a query to one warp, which is too slow for a few queries on a GPU. For those,
-/// every centroid is measured and ranked side by side, with the same outcome.
+/// A flat search among the centroids gives each query to one warp, and pays where its filter rules
+/// most of them out. Otherwise a GPU measures them all, with the same outcome.
 template <class AnyDevice>
 class Prober {
  public:
@@ -89,23 +68,22 @@ class Prober {
       : centroids_(centroids),
         lists_(lists.device_lists),
         count_(probes),
-        probes_(carver.take<Probe>(queries * count_)) {
-    const bool directly =
-        !AnyDevice::is_host &&
-        queries * centroids.count <= limits::direct_probing_values / centroids.dimensions;
-    best_ = carver.take<int32_t>(directly ? 0 : queries * count_);
-    values_ = carver.take<float>(queries * (directly ? centroids.count : count_));
-  }
+        way_(way_for(queries)),
+        probes_(carver.take<Probe>(queries * count_)),
+        best_(carver.take<int32_t>(way_ == Way::search ? queries * count_ : 0)),
+        values_(carver.take<float>(queries * (way_ == Way::search ? count_ : centroids.count))) {}
 
   const Probe* probe(const AnyDevice& device, Tiles<AnyDevice>& tiles,
                      const Rows<float>& queries) const {
     const bool are_scores = centroids_.metric != Metric::squared_l2;
     const ProbeWriter writer{lists_, probes_};
     const int64_t count = queries.span.size();
-    if (best_ != nullptr) {
+    if (way_ == Way::search) {
       tiles.find_best(centroids_, queries, count_, best_, values_);
       device.for_each("plesio::convert_probes", count * count_,
                       ConvertProbes{best_, values_, are_scores, writer});
+    } else if (way_ == Way::sort) {
+      if constexpr (is_native) sort_centroids(device, centroids_, queries, count_, values_, writer);
     } else if constexpr (!AnyDevice::is_host) {
       for_each_row(device, "plesio::measure_centroids", count * centroids_.count,
                    MeasureCentroids{centroids_, queries, values_});
@@ -116,9 +94,25 @@ class Prober {
   }
 
  private:
+  static constexpr bool is_native = std::is_same_v<AnyDevice, CudaDevice>;
+
+  enum class Way : uint8_t { search, rank, sort };
+
+  Way way_for(int64_t queries) const {
+    using namespace limits;
+    if (AnyDevice::is_host) return Way::search;
+    const double values = static_cast<double>(queries * centroids_.count) * centroids_.dimensions;
+    const bool may_sort = is_native && centroids_.count <= most_sorted_centroids;
+    if (values <= (may_sort ? ranked_beside_sort_values : ranked_values)) return Way::rank;
+    const bool sort_pays =
+        values <= sorted_values || count_ * sorted_lists_per_probe >= centroids_.count;
+    return may_sort && sort_pays ? Way::sort : Way::search;
+  }
+
   Centroids centroids_;
   const IvfList* lists_;
   int32_t count_;
+  Way way_;
   Probe* probes_;
   int32_t* best_;
   float* values_;

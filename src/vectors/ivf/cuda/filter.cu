@@ -1,3 +1,5 @@
+#include "vectors/cuda/support.cuh"
+
 #include "vectors/ivf/cuda/filter.hpp"
 
 #include "vectors/ivf/cuda/list_filter.cuh"

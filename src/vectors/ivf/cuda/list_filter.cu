@@ -1,7 +1,6 @@
 #include "vectors/ivf/cuda/list_filter.hpp"
 
 #include "vectors/cuda/group_maxima.cuh"
-#include "vectors/ivf/tuning.hpp"
 #include "vectors/tuning.hpp"
 
 namespace plesio::detail::ivf {
@@ -21,7 +20,7 @@ ListFilter::ListFilter(Carver& carver, const IvfLists& lists, int64_t queries, i
 Survivors carve_survivors(Carver& carver, const IvfLists& lists, int64_t queries, int32_t probes,
                           int32_t k) {
   const int64_t expected =
-      k == 0 ? tuning::guessed_matches_per_query : int64_t{k} * limits::probes_per_seed;
+      k == 0 ? tuning::guessed_matches_per_query : int64_t{k} * probes_per_seed(probes);
   const int64_t capacity = smaller(4 * expected + 512, most_probed(lists, probes));
   return {.counts = carver.take<int32_t>(queries),
           .capacity = static_cast<int32_t>(smaller<int64_t>(capacity, 1 << 30))};
