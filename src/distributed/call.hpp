@@ -10,13 +10,19 @@
 
 namespace plesio::detail::mpi {
 
+#if defined(KOKKOS_ENABLE_IMPL_CUDA_MALLOC_ASYNC)
+inline constexpr bool kokkos_pools_memory = true;
+#else
+inline constexpr bool kokkos_pools_memory = false;
+#endif
+
 template <class ExecutionSpace>
 struct Call {
   Call(const ExecutionSpace& exec, const distributed::Communicator& communicator, const char* name)
       : region(name),
         device(exec, name),
         ranks(communicator, name),
-        exchange(ranks, device, device.pinned_allocator()) {}
+        exchange(ranks, device, device.pinned_allocator(), kokkos_pools_memory) {}
 
   Region region;
   KeepSubnormals mode;

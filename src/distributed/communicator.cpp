@@ -2,7 +2,7 @@
 #include <cstdlib>
 #include <string_view>
 
-#include "distributed/channel.hpp"
+#include "distributed/collective.hpp"
 #include "runtime/errors.hpp"
 
 #if defined(OPEN_MPI)
@@ -11,6 +11,8 @@
 
 namespace plesio::detail::mpi {
 namespace {
+
+constexpr const char* constructor = "plesio::distributed::Communicator";
 
 bool is_running() {
   int has_started = 0;
@@ -45,11 +47,26 @@ bool ask_for_cuda_support() {
 #elif defined(CRAY_MPICH_VERSION)
   const char* setting = std::getenv("MPICH_GPU_SUPPORT_ENABLED");
   return setting != nullptr && std::string_view(setting) == "1";
-#elif defined(MPIX_CUDA_AWARE_SUPPORT) || defined(MPIX_GPU_SUPPORT_CUDA)
+#elif defined(MPIX_GPU_SUPPORT_CUDA)
+  // MPICH 3.4's MPIX_Query_cuda_support asserts that this call fails.
+  int is_supported = 0;
+  return MPIX_GPU_query_support(MPIX_GPU_SUPPORT_CUDA, &is_supported) == MPI_SUCCESS &&
+         is_supported != 0;
+#elif defined(MPIX_CUDA_AWARE_SUPPORT)
   return MPIX_Query_cuda_support() == 1;
 #else
   return false;
 #endif
+}
+
+std::optional<distributed::Transport> transport_in_environment() {
+  const char* text = std::getenv("PLESIO_TRANSPORT");
+  const std::string_view name = text == nullptr ? "" : text;
+  if (name.empty()) return {};
+  if (name == "automatic") return distributed::Transport::automatic;
+  if (name == "direct") return distributed::Transport::direct;
+  if (name == "staged") return distributed::Transport::staged;
+  fail(constructor, "PLESIO_TRANSPORT is '", name, "'; it must be automatic, direct or staged");
 }
 
 }  // namespace
@@ -63,15 +80,16 @@ void check_mpi(const char* call, int result) {
 }
 
 Channel::Channel(MPI_Comm original, distributed::Transport chosen) : transport(chosen) {
-  constexpr const char* call = "plesio::distributed::Communicator";
-  if (!is_running()) fail(call, "MPI is not running; call MPI_Init first");
-  if (original == MPI_COMM_NULL) fail(call, "comm is MPI_COMM_NULL; it must include this rank");
+  if (!is_running()) fail(constructor, "MPI is not running; call MPI_Init first");
+  if (original == MPI_COMM_NULL)
+    fail(constructor, "comm is MPI_COMM_NULL; it must include this rank");
   int joins_two_groups = 0;
-  check_mpi(call, MPI_Comm_test_inter(original, &joins_two_groups));
-  if (joins_two_groups != 0) fail(call, "comm is an intercommunicator; merge its groups first");
-  check_mpi(call, MPI_Comm_rank(original, &rank));
-  check_mpi(call, MPI_Comm_size(original, &size));
-  check_mpi(call, MPI_Comm_dup(original, &comm));
+  check_mpi(constructor, MPI_Comm_test_inter(original, &joins_two_groups));
+  if (joins_two_groups != 0)
+    fail(constructor, "comm is an intercommunicator; merge its groups first");
+  check_mpi(constructor, MPI_Comm_rank(original, &rank));
+  check_mpi(constructor, MPI_Comm_size(original, &size));
+  check_mpi(constructor, MPI_Comm_dup(original, &comm));
 }
 
 Channel::~Channel() {
@@ -83,7 +101,13 @@ Channel::~Channel() {
 namespace plesio::distributed {
 
 Communicator::Communicator(MPI_Comm comm, Transport transport)
-    : storage_(std::make_shared<detail::mpi::Channel>(comm, transport)) {}
+    : storage_(std::make_shared<detail::mpi::Channel>(comm, transport)) {
+  detail::mpi::Collective ranks(*this, detail::mpi::constructor);
+  ranks.attempt(
+      [&] { storage_->transport = detail::mpi::transport_in_environment().value_or(transport); });
+  ranks.agree();
+  storage_->traffic = {};
+}
 
 int Communicator::rank() const {
   return storage_->rank;

@@ -9,9 +9,10 @@ namespace {
 
 using distributed::Transport;
 
-bool needs_staging(Transport transport, const DeviceTraits& device) {
+bool needs_staging(Transport transport, const DeviceTraits& device, bool is_pooled) {
   if (transport != Transport::automatic) return transport == Transport::staged;
-  return !device.is_host && !(device.memory_space == "Cuda" && distributed::is_gpu_aware());
+  if (device.is_host) return false;
+  return device.memory_space != "Cuda" || is_pooled || !distributed::is_gpu_aware();
 }
 
 int64_t bytes_of(const Shares& shares, const Parcel& parcel) {
@@ -31,11 +32,12 @@ void each_piece(const Shares& shares, size_t item_bytes, size_t largest_message,
 
 }  // namespace
 
-Exchange::Exchange(Collective& ranks, const Device& device, Allocator pinned_memory)
+Exchange::Exchange(Collective& ranks, const Device& device, Allocator pinned_memory, bool is_pooled)
     : ranks_(ranks),
       device_(device),
       pinned_memory_(std::move(pinned_memory)),
-      stages_(ranks.size() > 1 && needs_staging(ranks.channel().transport, device.traits())) {}
+      stages_(ranks.size() > 1 &&
+              needs_staging(ranks.channel().transport, device.traits(), is_pooled)) {}
 
 void Exchange::run(std::initializer_list<Parcel> parcels, const Arguments& arguments) const {
   std::vector<Ends> ends;

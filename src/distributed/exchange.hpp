@@ -19,7 +19,10 @@ struct Parcel {
 
 class Exchange {
  public:
-  Exchange(Collective& ranks, const Device& device, Allocator pinned_memory);
+  /// A GPU's memory `is_pooled` if it comes from `cudaMallocAsync`. Cray MPICH, and other MPIs that
+  /// share buffers through `cuIpcGetMemHandle`, abort on it, although they are GPU-aware.
+  Exchange(Collective& ranks, const Device& device, Allocator pinned_memory,
+           bool is_pooled = false);
 
   /// Collective. It agrees before it sends, so after a failure the pointers need not be valid.
   void run(std::initializer_list<Parcel> parcels, const Arguments& arguments = {}) const;

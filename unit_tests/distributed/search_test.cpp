@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 
 #include <plesio/error.hpp>
 #include "distributed/harness/cells.hpp"
@@ -308,17 +309,50 @@ TEST(Traffic, ASmallCapMakesWaves) {
   expect_exact(divided, each_kind(divided, 4), {.workspace_cap = 4000});
 }
 
-TEST(Traffic, IsStagedOnlyIfAskedOrIfMpiCannotReadTheDevice) {
-  const Divided divided(uniform_problem(300, 100), Partition::scattered);
-  const bool can_read = !on_device() || distributed::is_gpu_aware();
-  RecordProperty("mpi_reads_the_memory", can_read ? "yes" : "no");
-  for (const Transport transport : {Transport::automatic, Transport::staged, Transport::direct}) {
-    if (transport == Transport::direct && !can_read) continue;
-    const auto runner = make_index_runner(divided, {.transport = transport});
-    expect_exact(*runner, divided, {.k = 4});
-    EXPECT_EQ(staging_bytes(runner->communicator()) != 0,
-              world_size() > 1 && (transport == Transport::staged || !can_read));
+/// Gives PLESIO_TRANSPORT a value for as long as it lives.
+class TransportVariable {
+ public:
+  explicit TransportVariable(const char* value) {
+    if (const char* given = std::getenv(name)) before_ = given;
+    setenv(name, value, 1);
   }
+  TransportVariable(const TransportVariable&) = delete;
+  TransportVariable& operator=(const TransportVariable&) = delete;
+  ~TransportVariable() { setenv(name, before_.c_str(), 1); }
+
+ private:
+  static constexpr const char* name = "PLESIO_TRANSPORT";
+  std::string before_;
+};
+
+bool mpi_reads_the_memory() {
+  return !on_device() || (distributed::is_gpu_aware() && !has_pooled_memory());
+}
+
+void expect_staging(const char* variable, Transport transport, bool stages) {
+  SCOPED_TRACE(variable);
+  const TransportVariable setting(variable);
+  const Divided divided(uniform_problem(300, 100), Partition::scattered);
+  const auto runner = make_index_runner(divided, {.transport = transport});
+  expect_exact(*runner, divided, {.k = 4});
+  EXPECT_EQ(staging_bytes(runner->communicator()) != 0, world_size() > 1 && stages);
+}
+
+TEST(Traffic, IsStagedOnlyIfAskedOrIfMpiCannotReadTheDevice) {
+  RecordProperty("mpi_is_gpu_aware", distributed::is_gpu_aware() ? "yes" : "no");
+  expect_staging("", Transport::automatic, !mpi_reads_the_memory());
+  expect_staging("", Transport::staged, true);
+  if (mpi_reads_the_memory()) expect_staging("", Transport::direct, false);
+}
+
+TEST(Traffic, TheEnvironmentOverridesTheTransport) {
+  expect_staging("automatic", Transport::staged, !mpi_reads_the_memory());
+  expect_staging("staged", Transport::direct, true);
+  if (mpi_reads_the_memory()) expect_staging("direct", Transport::staged, false);
+
+  const TransportVariable misspelled(is_last_rank() ? "stage" : "");
+  EXPECT_TRUE(fails_alike([] { Settings().communicator(); },
+                          {"PLESIO_TRANSPORT is 'stage'", "automatic, direct or staged"}));
 }
 
 /// The last rank asks `bad`, and the others `good`. Afterwards the index must still work.

@@ -13,9 +13,10 @@ struct Channel;
 
 namespace plesio::distributed {
 
-/// How a device's memory reaches MPI. Ranks need not agree on it.
+/// How a device's memory reaches MPI. Ranks need not agree on it. The environment variable
+/// PLESIO_TRANSPORT, set to one of these names, overrides a program's choice.
 enum class Transport {
-  automatic,  ///< `direct` for host memory, or if MPI says that it can read a GPU's.
+  automatic,  ///< `direct` for host memory, and for a GPU's that MPI can read.
   direct,     ///< MPI gets pointers to the execution space's memory.
   staged,     ///< Through pinned host memory.
 };

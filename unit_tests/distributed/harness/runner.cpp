@@ -4,7 +4,9 @@
 #include <numeric>
 
 #include <plesio/distributed.hpp>
+#include "distributed/call.hpp"
 #include "points/harness/results.hpp"
+#include "support/runtime.hpp"
 
 namespace plesio::test {
 namespace {
@@ -303,6 +305,10 @@ ShardAnswer search_one_index(const ShardProblem& problem) {
         .search(exec, queries, problem.k, probes...);
   };
   return to_shard_answer(with_empty_index(problem, search), problem.metric);
+}
+
+bool has_pooled_memory() {
+  return on_device() && detail::mpi::kokkos_pools_memory;
 }
 
 }  // namespace plesio::test

@@ -83,4 +83,7 @@ ShardAnswer search_shards(const ShardProblem& problem, const Settings& settings)
 /// The same from one index of all vectors, without ranks.
 ShardAnswer search_one_index(const ShardProblem& problem);
 
+/// Whether Kokkos takes a GPU's memory from `cudaMallocAsync`.
+bool has_pooled_memory();
+
 }  // namespace plesio::test
