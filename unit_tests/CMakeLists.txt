@@ -66,6 +66,16 @@ function(plesio_test_each_cpu_path name)
   endif()
 endfunction()
 
+# Runs the tests that match a filter again, with the shared memory of each smaller GPU.
+function(plesio_test_each_smaller_gpu name filter)
+  if(PLESIO_ENABLE_NATIVE AND Kokkos_ENABLE_CUDA)
+    add_test(NAME ${name}.each_smaller_gpu
+             COMMAND ${name} --each-smaller-gpu --gtest_brief=1 --gtest_filter=${filter})
+    set_tests_properties(${name}.each_smaller_gpu PROPERTIES ENVIRONMENT
+                         "OMP_PROC_BIND=false;OMP_WAIT_POLICY=passive")
+  endif()
+endfunction()
+
 add_subdirectory(runtime)
 add_subdirectory(points)
 add_subdirectory(pairs)

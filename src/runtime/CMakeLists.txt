@@ -2,7 +2,8 @@ target_sources(plesio_plain PRIVATE arrays.cpp cell.cpp device.cpp faults.cpp ho
                                     scratch.cpp simd/instruction_sets.cpp threads.cpp)
 target_sources(plesio PRIVATE portable/device.cpp)
 if(PLESIO_ENABLE_NATIVE)
-  target_sources(plesio_native PRIVATE cuda/device.cu)
+  target_sources(plesio_native PRIVATE cuda/current_gpu.cu cuda/device.cu)
+  target_link_libraries(plesio PRIVATE ${CMAKE_DL_LIBS})
 endif()
 
 find_package(hwy 1.0.3 CONFIG QUIET)

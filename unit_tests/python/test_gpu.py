@@ -148,6 +148,19 @@ def test_a_gpu_that_is_not_the_current_one():
     assert_same([part.to(0) for part in found], list(searches(points.to(0))))
 
 
+def test_another_gpu_opens_no_context_on_the_first():
+    if torch.cuda.device_count() < 2:
+        pytest.skip("one GPU")
+    code = """
+import concurrent.futures, plesio, torch
+points = torch.rand(1000, 3, device="cuda:1")
+plesio.knn(points, None, 4)
+concurrent.futures.ThreadPoolExecutor().submit(plesio.knn, points, None, 4).result()
+assert not torch._C._cuda_hasPrimaryContext(0)
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
 def test_cupys_current_stream():
     cupy = pytest.importorskip("cupy")
     values = cupy.random.rand(50_000, 3, dtype="float32")

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 #include <numeric>
+#include <thread>
 
 #include "kokkos/dispatch.hpp"
 #include "runtime/portable/radix_sort.hpp"
@@ -66,6 +67,22 @@ void expect_stable_sort(const Device& device, const Sort& sort) {
     }
   }
 }
+
+#if defined(PLESIO_KOKKOS_REACHES_NATIVE)
+TEST(CudaDevice, LeavesAThreadTheContextThatItHad) {
+  const int ordinal = Kokkos::Cuda().cuda_device();
+  const auto expect_no_trace = [ordinal] {
+    const auto* before = detail::current_context();
+    {
+      const detail::CudaDevice device(ordinal, nullptr, "plesio::test", nullptr);
+      EXPECT_TRUE(detail::current_context() != nullptr);
+    }
+    EXPECT_EQ(detail::current_context(), before);
+  };
+  expect_no_trace();
+  std::thread(expect_no_trace).join();  // It has none.
+}
+#endif
 
 TEST(Sort, IsStableOnAnyRangeOfBits) {
   on_each_backend([](const Device& device) {

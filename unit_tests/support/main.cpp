@@ -1,12 +1,14 @@
 // Starts Kokkos for a test executable, and answers runtime.hpp.
 #include <gtest/gtest.h>
 #include <Kokkos_Core.hpp>
+#include <array>
 #include <atomic>
 #include <iostream>
 #include <optional>
 #include <string_view>
 
 #include <plesio/capabilities.hpp>
+#include "runtime/cuda/shared_bytes_cap.hpp"
 #include "runtime/simd/instruction_sets.hpp"
 #include "support/eager_threads.hpp"
 #include "support/runtime.hpp"
@@ -53,6 +55,21 @@ class EachCpuPath : public testing::EmptyTestEventListener {
   std::optional<detail::UseThreads> use_;
 };
 
+/// Repeats the tests with the shared memory that a block has at compute capability 7.5, 8.6 and
+/// 8.0. That leaves the tensor filter one, two and three stages.
+class EachSmallerGpu : public testing::EmptyTestEventListener {
+ public:
+  EachSmallerGpu() { GTEST_FLAG_SET(repeat, static_cast<int>(kibibytes.size())); }
+
+  void OnTestIterationStart(const testing::UnitTest& /*tests*/, int iteration) override {
+    detail::shared_bytes_cap = kibibytes.at(iteration) << 10;
+    std::cout << "With " << kibibytes.at(iteration) << " KiB of shared memory\n";
+  }
+
+ private:
+  static constexpr std::array<std::size_t, 3> kibibytes = {64, 99, 163};
+};
+
 }  // namespace
 
 std::vector<Backend> backends() {
@@ -76,8 +93,9 @@ std::int64_t allocations_in(const std::function<void()>& work) {
 int main(int argc, char** argv) {
   testing::InitGoogleTest(&argc, argv);
   const Kokkos::ScopeGuard kokkos(argc, argv);
-  if (argc > 1 && std::string_view(argv[1]) == "--each-cpu-path") {
-    testing::UnitTest::GetInstance()->listeners().Append(new plesio::test::EachCpuPath);
-  }
+  const std::string_view mode = argc > 1 ? argv[1] : "";
+  testing::TestEventListeners& listeners = testing::UnitTest::GetInstance()->listeners();
+  if (mode == "--each-cpu-path") listeners.Append(new plesio::test::EachCpuPath);
+  if (mode == "--each-smaller-gpu") listeners.Append(new plesio::test::EachSmallerGpu);
   return RUN_ALL_TESTS();
 }

@@ -3,3 +3,4 @@ plesio_add_tests(plesio_vector_tests
         update_test.cpp
   KOKKOS gemv_test.cpp test_index.cpp views_test.cpp)
 plesio_test_each_cpu_path(plesio_vector_tests)
+plesio_test_each_smaller_gpu(plesio_vector_tests FlatSearch.*)

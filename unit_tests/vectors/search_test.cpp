@@ -125,6 +125,21 @@ TEST(FlatSearch, SamplesAndSplitsManyRows) {
   }
 }
 
+// Every block takes several tiles of rows, of one to five steps each, so its ring of stages wraps.
+TEST(FlatSearch, StreamsManyTilesOfEachDepth) {
+  if (!on_device()) GTEST_SKIP() << "only a device streams";
+  Random random(5);
+  for (const int dimensions : {64, 128, 192, 256, 300}) {
+    Reference reference;
+    TestIndex index(dimensions);
+    const Vectors vectors = Vectors::uniform(random, 40'000, dimensions);
+    reference.add(vectors);
+    index.add(vectors);
+    const Vectors queries = Vectors::uniform(random, dimensions == 128 ? 140 : 12, dimensions);
+    EXPECT_TRUE(index.always_finds(reference.search(queries, 10), queries, 10)) << dimensions;
+  }
+}
+
 TEST(FlatSearch, PagesLargeInputFromTheHost) {
   if (!on_device()) GTEST_SKIP() << "only a device pages";
   Random random(4);

@@ -2,8 +2,11 @@
 #include <cub/block/block_scan.cuh>
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_scan.cuh>
+#include <map>
+#include <mutex>
 
 #include "runtime/cuda/device.hpp"
+#include "runtime/cuda/shared_bytes_cap.hpp"
 #include "runtime/errors.hpp"
 
 namespace plesio::detail {
@@ -45,13 +48,11 @@ DeviceTraits traits_of(int ordinal, const char* call) {
 }  // namespace
 
 CudaDevice::CudaDevice(int ordinal, cudaStream_t stream, const char* call, Allocator allocator)
-    : Device(traits_of(ordinal, call), std::move(allocator)), stream_(stream), ordinal_(ordinal) {
-  check(cudaGetDevice(&previous_ordinal_), "selecting the device");
-  if (previous_ordinal_ != ordinal_) check(cudaSetDevice(ordinal_), "selecting the device");
-}
-
-CudaDevice::~CudaDevice() {
-  if (previous_ordinal_ != ordinal_) cudaSetDevice(previous_ordinal_);
+    : Device(traits_of(ordinal, call), std::move(allocator)),
+      stream_(stream),
+      ordinal_(ordinal),
+      current_(ordinal) {
+  check(current_.status(), "selecting the device");
 }
 
 void CudaDevice::check(cudaError_t result, const char* label) const {
@@ -62,7 +63,19 @@ size_t CudaDevice::most_shared_bytes() const {
   int bytes = 0;
   check(cudaDeviceGetAttribute(&bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, ordinal_),
         "plesio::most_shared_bytes");
-  return bytes;
+  return std::min<size_t>(bytes, shared_bytes_cap);
+}
+
+void CudaDevice::allow_shared_bytes(const char* label, const void* kernel, size_t bytes) const {
+  static std::mutex mutex;
+  static std::map<std::pair<int, const void*>, size_t> allowances;
+  const std::scoped_lock lock(mutex);
+  size_t& allowed = allowances[{ordinal_, kernel}];
+  if (bytes <= allowed) return;
+  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                             static_cast<int>(bytes)),
+        label);
+  allowed = bytes;
 }
 
 bool CudaDevice::is_capturing() const {
@@ -84,10 +97,14 @@ bool CudaDevice::may_start_early(const void* kernel) const {
 }
 
 Allocator CudaDevice::pinned_allocator() const {
-  return [](size_t bytes, const char* /*label*/) -> std::shared_ptr<void> {
+  const auto release = [ordinal = ordinal_](void* memory) {
+    const CurrentGpu current(ordinal);  // The memory may outlive the call, and its thread.
+    cudaFreeHost(memory);
+  };
+  return [release](size_t bytes, const char* /*label*/) -> std::shared_ptr<void> {
     void* memory = nullptr;
     if (cudaMallocHost(&memory, bytes) != cudaSuccess) return nullptr;
-    return {memory, cudaFreeHost};
+    return {memory, release};
   };
 }
 

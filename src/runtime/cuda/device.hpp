@@ -3,6 +3,7 @@
 #include <cuda_runtime.h>
 
 #include <plesio/detail/numeric.hpp>
+#include "runtime/cuda/current_gpu.hpp"
 #include "runtime/device.hpp"
 #include "runtime/passes.hpp"
 
@@ -21,8 +22,8 @@ class CudaDevice final : public Device {
   static constexpr bool is_host = false;
 
   CudaDevice(int ordinal, cudaStream_t stream, const char* call, Allocator allocator);
-  ~CudaDevice() override;
 
+  int ordinal() const { return ordinal_; }
   cudaStream_t stream() const { return stream_; }
 
   /// Whether the stream is recording a graph, so that nothing may wait for it.
@@ -30,6 +31,10 @@ class CudaDevice final : public Device {
 
   /// For one block, once its kernel has asked for it.
   size_t most_shared_bytes() const;
+
+  /// Lets a kernel have this much dynamic shared memory. It asks the driver only for more than the
+  /// kernel has had on this GPU.
+  void allow_shared_bytes(const char* label, const void* kernel, size_t bytes) const;
 
   /// Throws Error unless `result` is success.
   void check(cudaError_t result, const char* label) const;
@@ -88,7 +93,7 @@ class CudaDevice final : public Device {
 
   cudaStream_t stream_;
   int ordinal_;
-  int previous_ordinal_ = 0;
+  CurrentGpu current_;
 };
 
 }  // namespace plesio::detail

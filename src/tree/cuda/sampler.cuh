@@ -13,7 +13,7 @@ class Sampler<CudaDevice, Scalar> {
   Sampler(const CudaDevice& device, const CloudShape& shape)
       : device_(device),
         shape_(shape),
-        plan_(plan_crews(device.traits(), shape, most_held<Scalar>, has_clusters(device))) {}
+        plan_(plan_crews(device.traits(), shape, most_held<Scalar>, cluster_blocks(device))) {}
 
   bool needs_columns() const {
     return shape_.cloud_rows > plan_.blocks * plan_.threads * plan_.held;
@@ -44,12 +44,25 @@ class Sampler<CudaDevice, Scalar> {
   }
 
  private:
-  /// It takes a build for compute capability 9.0, and not only a GPU that has it.
-  static bool has_clusters(const CudaDevice& device) {
+  /// How many of the largest blocks fit in a cluster, which on a part of a GPU may be few. Clusters
+  /// take a build for compute capability 9.0, and not only a GPU that has it.
+  static int cluster_blocks(const CudaDevice& device) {
+    thread_local int asked_ordinal = -1;
+    thread_local int blocks = 1;
+    if (asked_ordinal == device.ordinal()) return blocks;
+    const auto largest_kernel = sample_clouds<Scalar, most_held<Scalar>>;
     cudaFuncAttributes attributes{};
-    device.check(cudaFuncGetAttributes(&attributes, sample_clouds<Scalar, 0>),
+    device.check(cudaFuncGetAttributes(&attributes, largest_kernel),
                  "reading a kernel's properties");
-    return attributes.ptxVersion >= 90;
+    int fitting = 1;
+    if (attributes.ptxVersion >= 90) {
+      const cudaLaunchConfig_t config{.gridDim = dim3(most_cluster_blocks),
+                                      .blockDim = dim3(most_crew_threads)};
+      device.check(cudaOccupancyMaxPotentialClusterSize(&fitting, largest_kernel, &config),
+                   "asking for the size of a cluster");
+    }
+    asked_ordinal = device.ordinal();
+    return blocks = clamp(fitting, 1, most_cluster_blocks);
   }
 
   template <int Held = most_held<Scalar>>

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <cuda/atomic>
-#include <cuda/ptx>
 
+#include "runtime/cuda/transaction_barrier.cuh"
 #include "tree/cuda/farthest_candidates.cuh"
 #include "tree/sampling/tuning.hpp"
 
@@ -31,7 +31,7 @@ class SamplingGroup {
         block_(static_cast<int>(blockIdx.x % plan.blocks)) {
 #if __CUDA_ARCH__ >= 900
     if (plan.venue != Venue::cluster) return;
-    if (threadIdx.x < 2) cuda::ptx::mbarrier_init(&shared.arrivals[threadIdx.x], 1);
+    if (threadIdx.x < 2) start_barrier(&shared.arrivals[threadIdx.x], 1);
     sync_cluster();
 #endif
   }
@@ -101,7 +101,6 @@ class SamplingGroup {
   __device__ __forceinline__ FarthestCandidate<Scalar> meet_in_cluster(
       const FarthestCandidate<Scalar>& offer) const {
 #if __CUDA_ARCH__ >= 900
-    namespace ptx = cuda::ptx;
     uint64_t* barrier = &shared_.arrivals[side()];
     if (lane_id() < plan_.blocks) {
       struct Words {
@@ -113,16 +112,11 @@ class SamplingGroup {
       auto* remote_barrier = static_cast<uint64_t*>(__cluster_map_shared_rank(barrier, lane_id()));
 #pragma unroll
       for (int i = 0; i < sizeof(offer) / 16; ++i)
-        ptx::st_async(place + 4 * i, words.of[i], remote_barrier);
+        send_words(place + 4 * i, words.of[i], remote_barrier);
     }
-    if (threadIdx.x == 0) {
-      ptx::mbarrier_arrive_expect_tx(ptx::sem_release, ptx::scope_cta, ptx::space_shared, barrier,
-                                     warps() * sizeof(offer));
-    }
+    if (threadIdx.x == 0) arrive_and_expect(barrier, warps() * sizeof(offer));
     const auto phase = static_cast<uint32_t>((round_ - 1) / 2 % 2);
-    wait_until([&] {
-      return ptx::mbarrier_try_wait_parity(ptx::sem_acquire, ptx::scope_cluster, barrier, phase);
-    });
+    wait_until([&] { return has_passed(barrier, phase); });
 #endif
     return read(shared_.sides[side()], warps());
   }

@@ -54,14 +54,14 @@ int32_t sampling_slices(const DeviceTraits& device, const CloudShape& points) {
 }
 
 GroupPlan plan_crews(const DeviceTraits& device, const CloudShape& points, int held_at_most,
-                     bool has_clusters) {
+                     int cluster_blocks) {
   const int64_t size = std::max<int64_t>(planned_size(points), 1);
   const bool is_wide = points.dimensions > 3;
   const int64_t needed = is_wide ? 1 : divide_up(size, int64_t{most_crew_threads} * held_at_most);
   const int64_t affordable = std::min<int64_t>(
       device.processors / points.count,
       is_wide ? divide_up(size, 128) : divide_up(coordinates_of(points), least_share));
-  const int64_t near_blocks = has_clusters ? most_cluster_blocks : 1;
+  const int64_t near_blocks = cluster_blocks;
 
   GroupPlan plan{.groups = points.count};
   int64_t blocks = std::max(needed, affordable);

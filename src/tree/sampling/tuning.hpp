@@ -33,7 +33,8 @@ struct GroupPlan {
   int32_t held = 0;  // Zero in more than 3 dimensions, and else a power of two.
 };
 
+/// `cluster_blocks` is the most that a cluster may have, and 1 on a GPU without clusters.
 GroupPlan plan_crews(const DeviceTraits& device, const CloudShape& points, int held_at_most,
-                     bool has_clusters);
+                     int cluster_blocks);
 
 }  // namespace plesio::detail

@@ -19,11 +19,10 @@ struct Ring {
   /// The stages for sketches of this width on this device. It lets `kernel` have that memory.
   template <class Kernel>
   static int stages_for(const CudaDevice& device, const char* label, Kernel kernel, int width) {
+    const size_t room = device.most_shared_bytes();
     int count = most_stages;
-    while (bytes(count) > device.most_shared_bytes()) --count;
-    device.check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                      static_cast<int>(bytes(count))),
-                 label);
+    while (bytes(count) > room) --count;
+    device.allow_shared_bytes(label, reinterpret_cast<const void*>(kernel), bytes(count));
     // With as many stages as steps, the queries stay in shared memory.
     return width == 3 * half_sketch_step ? smaller(count, 3) : count;
   }
