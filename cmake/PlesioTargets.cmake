@@ -1,19 +1,7 @@
 # Compiler settings that all of Plesio's own targets share.
 
 if(PLESIO_ENABLE_NATIVE)
-  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-    plesio_kokkos_cuda_architecture(CMAKE_CUDA_ARCHITECTURES)
-    if(NOT CMAKE_CUDA_ARCHITECTURES)
-      set(CMAKE_CUDA_ARCHITECTURES 75-virtual 90-real) # The first runs on any supported GPU.
-      set(prefers_local_gpus ON)
-    endif()
-  endif()
-  enable_language(CUDA)
-  if(prefers_local_gpus AND CMAKE_CUDA_ARCHITECTURES_NATIVE MATCHES "^[0-9]")
-    set(CMAKE_CUDA_ARCHITECTURES ${CMAKE_CUDA_ARCHITECTURES_NATIVE})
-  endif()
-  find_package(CUDAToolkit REQUIRED)
-  message(STATUS "Plesio's native kernels: CUDA architectures ${CMAKE_CUDA_ARCHITECTURES}")
+  include(PlesioCuda)
 endif()
 
 # A wheel takes its CUDA runtime along, unless it must share one with Kokkos.
@@ -58,6 +46,15 @@ get_directory_property(inherited_options COMPILE_OPTIONS)
 plesio_without_fast_math(inherited_options "${inherited_options}")
 set_property(DIRECTORY PROPERTY COMPILE_OPTIONS "${inherited_options}")
 
+# Before 12.4.1, nvcc fails on the constrained destructors in libstdc++'s std::variant. Told that
+# the compiler lacks them, libstdc++ does without. In this spelling, nvcc_wrapper keeps the order.
+function(plesio_mend_variant target condition nvcc_version)
+  if(nvcc_version VERSION_LESS 12.4.131)
+    target_compile_options(
+      ${target} PRIVATE "$<${condition}:-U__cpp_concepts;--define-macro=__cpp_concepts=201907L>")
+  endif()
+endfunction()
+
 # C++20, the private headers, warnings, and neither fast math nor fused multiply-add: they would
 # change distances. CMake would drop either option alone if a parent had given it earlier.
 # nvcc's warning 20013 is an error, since it means that a kernel calls a host function.
@@ -77,9 +74,13 @@ function(plesio_configure target)
       # CMake 3.25.1 knows no C++20 flag for nvcc.
       $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20 -Xcompiler=-ffp-contract=off -Xcompiler=-fno-fast-math
       --Werror=cross-execution-space-call --diag-error=20013>)
+  if(PLESIO_ENABLE_NATIVE)
+    plesio_mend_variant(${target} $<COMPILE_LANGUAGE:CUDA> ${CMAKE_CUDA_COMPILER_VERSION})
+  endif()
   if(Kokkos_ENABLE_CUDA AND Kokkos_CXX_COMPILER_ID STREQUAL "NVIDIA")
     set(uses_kokkos "$<IN_LIST:KOKKOS_DEPENDENCE,$<TARGET_PROPERTY:COMPILE_DEFINITIONS>>")
     target_compile_options(${target} PRIVATE "$<${uses_kokkos}:SHELL:-Xcudafe --diag_error=20013>")
+    plesio_mend_variant(${target} "${uses_kokkos}" "${Kokkos_CXX_COMPILER_VERSION}")
   endif()
 endfunction()
 

@@ -76,6 +76,9 @@ function(plesio_test_each_smaller_gpu name filter)
   endif()
 endfunction()
 
+add_test(NAME cuda_architectures
+         COMMAND ${CMAKE_COMMAND} -P ${CMAKE_CURRENT_SOURCE_DIR}/cmake/architectures_test.cmake)
+
 add_subdirectory(runtime)
 add_subdirectory(points)
 add_subdirectory(pairs)

@@ -124,7 +124,7 @@ class Call {
     body(Target<CudaDevice>{device, device, device.traits(), &workspace});
 #else
     fail(name_, "the arrays are on a GPU, but Plesio was built without CUDA; ",
-         "install it again with nvcc on PATH");
+         "install it again with nvcc 12.2 or later on PATH, for compute capability 7.5 or more");
 #endif
   }
 

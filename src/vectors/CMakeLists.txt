@@ -15,11 +15,4 @@ endif()
 if(PLESIO_ENABLE_NATIVE)
   target_sources(plesio_native PRIVATE cuda/copy_stream.cu cuda/filter.cu cuda/flat.cu cuda/gemv.cu
                                        cuda/search.cu cuda/select.cu)
-  # Hopper's warpgroup products exist only in 90a, whose code runs on nothing else.
-  get_target_property(architectures plesio_native CUDA_ARCHITECTURES)
-  list(TRANSFORM architectures REPLACE "^90$" "90a-real;90-virtual")
-  list(TRANSFORM architectures REPLACE "^90-real$" "90a-real")
-  if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12)
-    set_target_properties(plesio_native PROPERTIES CUDA_ARCHITECTURES "${architectures}")
-  endif()
 endif()
