@@ -34,7 +34,7 @@ class Encoder {
     const IvfShape& shape = store_.shape;
     const Batch& batch = appender.batch;
     const int64_t count = page.span.size();
-    const Findings nothing;
+    const Findings nothing{};
     device_.upload(findings_, &nothing, sizeof nothing);
     number(page.span, ids);
     for_each_row(device_, "plesio::inspect_rows", count,

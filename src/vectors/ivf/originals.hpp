@@ -37,13 +37,13 @@ void Updates<AnyDevice>::search_originals(const AnyDevice& device, const Search&
 
   Scratch scratch(device, search.options.workspace);
   search_vectors(device, scratch, scratch.budget(),
-                 {.rows = vectors,
-                  .queries = search.queries,
-                  .metric = store.shape.metric,
-                  .ids = ids,
-                  .allowed = detail::array_of(words, {word_count}),
-                  .k = search.k,
-                  .results = search.results});
+                 VectorSearch{.rows = vectors,
+                              .queries = search.queries,
+                              .metric = store.shape.metric,
+                              .ids = ids,
+                              .allowed = detail::array_of(words, {word_count}),
+                              .k = search.k,
+                              .results = search.results});
   device.wait();
 }
 

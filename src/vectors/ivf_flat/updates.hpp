@@ -58,7 +58,7 @@ void assign_and_enlist(const AnyDevice& device, IvfFlatStore& store, const FlatC
   const auto assign = [&](Tiles<AnyDevice>& tiles, const auto& buffers, RowRange page) {
     const auto& [coarse, findings] = buffers;
     const Rows<float> rows = coarse.of(device, {all[page.begin], dimensions, page});
-    const Findings nothing;
+    const Findings nothing{};
     device.upload(findings, &nothing, sizeof nothing);
     for_each_row(device, "plesio::inspect_rows", page.size(),
                  InspectRows<typename AnyDevice::Atomics>{

@@ -46,7 +46,7 @@ class Scanner<PortableDevice<Space>> {
       const Region region("plesio::scan_lists");
       const double work = (look_ups_ + static_cast<double>(table_size_)) * scan.queries.span.size();
       device.loop()(tasks, ScanOnHost{scan, tables_, lists},
-                    {.nanoseconds = work / 4, .most_workers = tasks});
+                    Load{.nanoseconds = work / 4, .most_workers = tasks});
     } else {
       const size_t table_bytes = tables_ == nullptr ? table_size_ * sizeof(float) : 0;
       typename Portable::Teams teams(device.exec(), static_cast<int>(tasks), scan_team_size);

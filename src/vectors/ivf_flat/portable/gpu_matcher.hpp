@@ -130,7 +130,7 @@ class GpuListMatcher : public ListHeaps<Space, Value> {
       grouper_->for_each_vector(
           device, "plesio::mark_survivors", grouped.all,
           Mark{pairs, grouped, this->fitted(), queries.sketches, thresholds_, marks_, words_});
-      scan({seed_rows_, largest<int32_t>}, {.stride = words_, .marks = marks_});
+      scan({seed_rows_, largest<int32_t>}, Products{.stride = words_, .marks = marks_});
     } else {
       select_in_teams(device, pairs, this->parts(), {});
     }

@@ -30,7 +30,7 @@ void for_each_listed(const Pairs<Value>& pairs, const int32_t* rows, int32_t cou
 template <class Value>
 struct ScanListsOnHost {
   void operator()(int64_t which) const {
-    const Products none;
+    const Products none{};
     const Task<Value> task(pairs, parts, none, which);
     const ProbedRows& probed = pairs.probed;
     const int64_t first = which / parts.count * probed.per_query;
@@ -85,11 +85,11 @@ class HostListMatcher : public ListHeaps<Space, Value> {
         }
       };
       device.loop()(*grouped.all.count, std::cref(piece),
-                    {.nanoseconds = values / 32, .most_workers = workers_});
+                    Load{.nanoseconds = values / 32, .most_workers = workers_});
     } else {
       device.for_each_vectorized("plesio::scan_lists", count * this->parts().count,
                                  ScanListsOnHost<Value>{pairs, this->parts()},
-                                 {.nanoseconds = values / 4});
+                                 Load{.nanoseconds = values / 4});
     }
     this->finish(device, pairs);
   }
@@ -139,15 +139,15 @@ class HostListMatcher : public ListHeaps<Space, Value> {
         vectorized([&] { tasks[i]->offer(rows[row]); });
         return tasks[i]->threshold();
       };
-      filter_by_simd({.queries = packed,
-                      .query_count = count,
-                      .rows = sketches,
-                      .upper_biases = biases,
-                      .row_count = tile.positions.size(),
-                      .depth = depth,
-                      .panel = room,
-                      .thresholds = thresholds,
-                      .visit = std::cref(visit)});
+      filter_by_simd(PanelFilter{.queries = packed,
+                                 .query_count = count,
+                                 .rows = sketches,
+                                 .upper_biases = biases,
+                                 .row_count = tile.positions.size(),
+                                 .depth = depth,
+                                 .panel = room,
+                                 .thresholds = thresholds,
+                                 .visit = std::cref(visit)});
     }
   }
 
