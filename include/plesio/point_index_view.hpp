@@ -183,7 +183,8 @@ class PointIndexView {
     if (cloud_ < 0 || cloud_ >= points_.count) {
       Kokkos::abort("plesio::PointIndexView: choose one of the batch's clouds with cloud(c)");
     }
-    const auto limit = detail::limit_of<Scalar>(radius.value, {.is_key = radius.is_squared});
+    const auto limit =
+        detail::limit_of<Scalar>(radius.value, detail::RadiusRule{.is_key = radius.is_squared});
     if (limit < 0) Kokkos::abort("plesio::PointIndexView: a radius must be 0 or more");
     const detail::Span span = points_.span(cloud_);
     const bool can_match = span.size != 0 && detail::is_finite(point.x) &&

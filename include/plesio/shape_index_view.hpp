@@ -52,8 +52,8 @@ class ShapeIndexView {
     using namespace detail::shapes;
     const detail::KeepSubnormals mode;
     const detail::ArrayLanes lanes;
-    const auto limit =
-        detail::limit_of<Scalar>(max_radius.value, {.is_key = max_radius.is_squared});
+    const auto limit = detail::limit_of<Scalar>(
+        max_radius.value, detail::RadiusRule{.is_key = max_radius.is_squared});
     if (limit < 0) Kokkos::abort("plesio::ShapeIndexView: a radius must be 0 or more");
     ClosestImage<Scalar> found;
     if (tree_.size != 0 && can_answer(point)) {

@@ -179,7 +179,7 @@ void fetch_values(Call<ExecutionSpace>& call, Workspace& workspace, const FetchR
   });
   call.exchange.run({{order.indices, owners, asked, askers, sizeof(int32_t)}});
   ranks.attempt([&] {
-    pack_field(device, request.values, {.list = asked, .count = end_of(askers)}, packed);
+    pack_field(device, request.values, ChosenRows{.list = asked, .count = end_of(askers)}, packed);
   });
   call.exchange.run({{packed, askers, delivered, owners, static_cast<size_t>(width)}});
   ranks.finish([&] {

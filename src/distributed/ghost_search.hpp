@@ -58,7 +58,8 @@ class GhostSearch {
     ranks.attempt([&] {
       if (visitors_.empty()) return;
       Calls::store(device.exec(), positions, cell,
-                   {.backend = backend, .workspace = &index_.workspace}, index_.points,
+                   PointIndexOptions{.backend = backend, .workspace = &index_.workspace},
+                   index_.points,
                    /*waits=*/true);
       mark_pairs(arriving, is_needed_here, backend);
     });
@@ -110,10 +111,11 @@ class GhostSearch {
                                          marks_,
                                          is_needed};
     PointRequest search =
-        request({.coordinates = array_of(visitors, {count, width_ - 1}, width_)}, Radius(balls),
-                MatchOptions{.backend = backend, .workspace = &index_.workspace});
+        request(PointSet{.coordinates = array_of(visitors, {count, width_ - 1}, width_)},
+                Radius(balls), MatchOptions{.backend = backend, .workspace = &index_.workspace});
     search.waits = true;  // A fault must throw now, so that all ranks do.
-    Calls::visit(device.exec(), {.is_index = true, .index = index_.points.get()}, search,
+    Calls::visit(device.exec(),
+                 SearchTarget<Scalar>{.is_index = true, .index = index_.points.get()}, search,
                  callback_for<Scalar>(device.exec(), mark));
   }
 

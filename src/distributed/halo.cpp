@@ -102,7 +102,7 @@ class HaloBuild {
       // Boxes are compared in double, where a large cutoff only brings more ghosts.
       if (cutoff < 1) pairs::require_in_range(ranks.call(), precision, "cutoff", cutoff);
     });
-    start({.cutoff = cutoff});
+    start(PairOptions{.cutoff = cutoff});
     finish(Router<Scalar>{.rank_tree = rank_tree_, .queries = particles_, .radius = cutoff});
   }
 
@@ -278,13 +278,15 @@ void HaloCalls<ExecutionSpace>::forward(const ExecutionSpace& exec, const HaloSt
   PackedRows packed;
   call.ranks.attempt([&] {
     packed = check_and_carve(call.device, state, values);
-    pack_field(call.device, values, {.list = routing.routes.rows, .count = routing.routes.copies},
+    pack_field(call.device, values,
+               ChosenRows{.list = routing.routes.rows, .count = routing.routes.copies},
                packed.copies);
   });
   call.exchange.run({{packed.copies, routing.shares, packed.ghosts, state.memory->ghosts, width}},
                     {{"the size of a row of values", static_cast<double>(width)}});
   call.ranks.finish([&] {
-    unpack_field(call.device, values, {.first = state.owned, .count = state.ghosts}, packed.ghosts);
+    unpack_field(call.device, values, ChosenRows{.first = state.owned, .count = state.ghosts},
+                 packed.ghosts);
   });
 }
 
@@ -297,7 +299,8 @@ void HaloCalls<ExecutionSpace>::reverse_sum(const ExecutionSpace& exec, const Ha
   PackedRows packed;
   call.ranks.attempt([&] {
     packed = check_and_carve(call.device, state, values);
-    pack_field(call.device, values, {.first = state.owned, .count = state.ghosts}, packed.ghosts);
+    pack_field(call.device, values, ChosenRows{.first = state.owned, .count = state.ghosts},
+               packed.ghosts);
   });
   call.exchange.run({{packed.ghosts, state.memory->ghosts, packed.copies, routing.shares, width}},
                     {{"the size of a row of values", static_cast<double>(width)},

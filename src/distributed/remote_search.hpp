@@ -60,10 +60,11 @@ struct LookUp {
 
 template <class Scalar, class MemorySpace>
 EntryLists<Scalar> lists_of(const Matches<Scalar, MemorySpace>& matches, Columns columns) {
-  return {matches.offsets.data(),
-          {.indices = matches.indices.data(),
-           .distances = columns.distances ? matches.squared_distances.data() : nullptr,
-           .shifts = columns.shifts ? matches.shifts.data() : nullptr}};
+  return {
+      matches.offsets.data(),
+      Entries<Scalar>{.indices = matches.indices.data(),
+                      .distances = columns.distances ? matches.squared_distances.data() : nullptr,
+                      .shifts = columns.shifts ? matches.shifts.data() : nullptr}};
 }
 
 template <class ExecutionSpace, class Scalar>

@@ -44,16 +44,16 @@ Plan call_library(const Execution& exec, const Points& points, const Queries& qu
   const auto k = static_cast<std::int64_t>(settings.k);
   if (settings.radius) {
     ball_query(exec, points, queries, *settings.radius, k, results,
-               {.exclude_self = settings.exclude_self,
-                .backend = settings.backend,
-                .method = settings.method,
-                .plan = &plan});
+               BallQueryOptions{.exclude_self = settings.exclude_self,
+                                .backend = settings.backend,
+                                .method = settings.method,
+                                .plan = &plan});
   } else {
     knn(exec, points, queries, k, results,
-        {.exclude_self = settings.exclude_self,
-         .backend = settings.backend,
-         .method = settings.method,
-         .plan = &plan});
+        KnnOptions{.exclude_self = settings.exclude_self,
+                   .backend = settings.backend,
+                   .method = settings.method,
+                   .plan = &plan});
   }
   exec.fence();
   return plan;

@@ -22,9 +22,10 @@ DistanceRun<Scalar> measure_distances(const Device& /*device*/, const Cloud<Scal
   Stopwatch watch;
   const ShapeIndex mesh(exec, shapes, {backend});
   const Milliseconds build_time = watch.lap();
-  std::vector<Scalar> distances =
-      download(is_signed ? mesh.signed_distance(exec, queries, {backend})
-                         : mesh.closest(exec, queries, {.backend = backend}).squared_distances);
+  std::vector<Scalar> distances = download(
+      is_signed
+          ? mesh.signed_distance(exec, queries, {backend})
+          : mesh.closest(exec, queries, ClosestOptions{.backend = backend}).squared_distances);
   if (!is_signed) {
     for (Scalar& distance : distances) distance = std::sqrt(distance);
   }

@@ -45,8 +45,8 @@ DeviceIndex::DeviceIndex(const Device& /*device*/, const Cloud<float>& vectors,
                          const IndexSettings& settings, const ProgressCallback& progress) {
   const Execution exec;
   const auto fill = [&](auto index) {
-    index.train(exec, view_of(vectors), {.progress = progress});
-    index.add(exec, view_of(vectors), {.progress = progress});
+    index.train(exec, view_of(vectors), TrainOptions{.progress = progress});
+    index.add(exec, view_of(vectors), AddOptions{.progress = progress});
     index_ = std::make_shared<Either>(Either{std::move(index)});
   };
   const auto dimensions = static_cast<std::int64_t>(vectors.dimensions);
@@ -104,8 +104,9 @@ std::size_t DeviceIndex::probes_for(const Cloud<float>& queries, std::size_t k,
 }
 
 void DeviceIndex::save(const std::filesystem::path& path, FileFormat format) const {
-  std::visit([&](const auto& index) { index.save(Execution(), path, {.format = format}); },
-             index_->held);
+  std::visit(
+      [&](const auto& index) { index.save(Execution(), path, SaveOptions{.format = format}); },
+      index_->held);
 }
 
 }  // namespace plesio::tool

@@ -38,7 +38,7 @@ PairsRun list_pairs(const Device& /*device*/, const Cloud<Scalar>& cloud, const 
 
   NeighborList<Scalar> list(options);
   Stopwatch watch;
-  list.build(exec, positions, {.cell = cell});
+  list.build(exec, positions, ParticleSystem{.cell = cell});
   exec.fence();
   PairsRun done{.build_time = watch.lap()};
   done.counts = download(list.counts());
@@ -46,7 +46,7 @@ PairsRun list_pairs(const Device& /*device*/, const Cloud<Scalar>& cloud, const 
 
   const auto table = detail::allocate_view<RowMajor<std::int32_t*>>(
       exec, call, "plesio::tool::pairs", list.stored_pairs() * PairsRun::columns);
-  const auto view = list.view(positions, {.cell = cell});
+  const auto view = list.view(positions, ParticleSystem{.cell = cell});
   Kokkos::parallel_for("plesio::tool::write_pairs", list.rows(),
                        WriteTable<decltype(view)>{view, list.offsets(), table});
   done.table = download(table);

@@ -216,13 +216,13 @@ void add_vectors(const AnyDevice& device, FlatStore& store, const Array& vectors
                       carver.take<Gauges>(1), carver.take<double>(frame_samples)};
   };
   const int64_t page_rows =
-      fit_shape(
-          traits,
-          {.queries = Pager<float>::page_rows(traits, vectors), .dimensions = store.dimensions},
-          scratch.budget(),
-          [&](const TileShape& tried) {
-            return measure([&](Carver& carver) { return layout(carver, tried.queries); });
-          })
+      fit_shape(traits,
+                TileShape{.queries = Pager<float>::page_rows(traits, vectors),
+                          .dimensions = store.dimensions},
+                scratch.budget(),
+                [&](const TileShape& tried) {
+                  return measure([&](Carver& carver) { return layout(carver, tried.queries); });
+                })
           .queries;
   auto [pager, findings, gauges, spreads] =
       scratch.carve([&](Carver& carver) { return layout(carver, page_rows); });

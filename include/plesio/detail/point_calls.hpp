@@ -74,8 +74,8 @@ template <class ExecutionSpace, class Points, class Results>
 void search(const ExecutionSpace& exec, const Points& points, const PointRequest& request,
             Results& results) {
   using Scalar = ScalarOf<Points>;
-  PointCalls<ExecutionSpace, Scalar>::search(exec, {.points = describe<Scalar>(exec, points)},
-                                             request, results);
+  PointCalls<ExecutionSpace, Scalar>::search(
+      exec, SearchTarget<Scalar>{.points = describe<Scalar>(exec, points)}, request, results);
 }
 
 }  // namespace plesio::detail

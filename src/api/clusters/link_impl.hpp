@@ -32,7 +32,7 @@ void ClusterApi<Device, Scalar>::link(const Device& device, const PointSet& poin
   const auto enough = static_cast<int32_t>(linkage.min_points.value_or(1));
   const bool counts = enough > 1;
   Links<Scalar> links{
-      limit_of<Scalar>(linkage.radius.value, {.is_key = linkage.radius.is_squared})};
+      limit_of<Scalar>(linkage.radius.value, RadiusRule{.is_key = linkage.radius.is_squared})};
   run.require_few_images(links.limit, counts ? Images::every : Images::nearest);
 
   Cores<Scalar> cores{run.points(), nullptr, enough};

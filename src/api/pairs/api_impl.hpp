@@ -115,7 +115,7 @@ void PairApi<AnyDevice>::write_order(const AnyDevice& device, const PointSet& po
                               .owned = system.owned,
                               .count = system.count,
                               .structures = system.structures};
-  PairProblem problem = checked(device, {positions, placed, {.cutoff = width}});
+  PairProblem problem = checked(device, {positions, placed, PairOptions{.cutoff = width}});
   int32_t* order = provide(problem.owned);
   problem.leave_out_ghosts();
   const auto write = [&](const auto& sorted) {

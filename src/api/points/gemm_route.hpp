@@ -83,20 +83,21 @@ void search_by_gemm(const Device& device, Scratch& scratch, const SearchParamete
   if (search.rows.shifts.given()) {
     device.for_each("plesio::clear_shifts", queries.rows * k, ClearShifts{search.rows.shifts, k});
   }
-  vectors::search_vectors(device, scratch, budget,
-                          {.rows = as_array(points),
-                           .queries = as_array(queries),
-                           .segments = segments,
-                           .clouds = points.count,
-                           .largest_cloud = points.likely_size,
-                           .exclude_self = search.exclude_self,
-                           .limit = search.limit,
-                           .limits = limits,
-                           .method = Method::gemm,
-                           .k = k,
-                           .results = {.ids = results.indices,
-                                       .squared_distances = results.squared_distances,
-                                       .counts = results.counts}});
+  vectors::search_vectors(
+      device, scratch, budget,
+      vectors::VectorSearch{.rows = as_array(points),
+                            .queries = as_array(queries),
+                            .segments = segments,
+                            .clouds = points.count,
+                            .largest_cloud = points.likely_size,
+                            .exclude_self = search.exclude_self,
+                            .limit = search.limit,
+                            .limits = limits,
+                            .method = Method::gemm,
+                            .k = k,
+                            .results = {.ids = results.indices,
+                                        .squared_distances = results.squared_distances,
+                                        .counts = results.counts}});
 }
 
 }  // namespace plesio::detail

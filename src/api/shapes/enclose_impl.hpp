@@ -107,7 +107,8 @@ void ShapeApi<Device, Scalar>::enclose(const Stored* stored, Enclosure question,
   }
   if (by_dipoles) return sum_dipoles(device, run, dipoles, values);
   if (keys != nullptr)
-    run.one_by_one("plesio::find_closest", FindClosest<Scalar, false>{{.keys = keys}});
+    run.one_by_one("plesio::find_closest",
+                   FindClosest<Scalar, false>{ShapeRows<Scalar>{.keys = keys}});
   const CountCrossings<Scalar> visitor{{stored->rim.edges, closure.rim_size}, flags, values, keys};
   shapes::run<Scalar>(device, "plesio::count_crossings",
                       VisitPackets<Scalar, CountCrossings<Scalar>, false>{run.packets(), visitor});

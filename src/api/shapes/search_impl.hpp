@@ -14,11 +14,12 @@ void ShapeApi<Device, Scalar>::closest(const Stored* stored, const PointSet& poi
   check_max_radius(device.traits(), max_radius, run.count());
   const ShapeRows<Scalar> rows = provide(run.rows(run.count()));
   const auto find = [&]<bool Periodic>(std::bool_constant<Periodic>) {
-    run.one_by_one("plesio::find_closest",
-                   FindClosest<Scalar, Periodic>{rows,
-                                                 Access::value(max_radius),
-                                                 {Access::per_query(max_radius), false},
-                                                 {.is_key = Access::is_squared(max_radius)}});
+    run.one_by_one(
+        "plesio::find_closest",
+        FindClosest<Scalar, Periodic>{rows,
+                                      Access::value(max_radius),
+                                      {Access::per_query(max_radius), false},
+                                      RadiusRule{.is_key = Access::is_squared(max_radius)}});
   };
   run.is_periodic() ? find(std::true_type()) : find(std::false_type());
   run.report();
@@ -87,7 +88,8 @@ void ShapeApi<Device, Scalar>::overlaps(const Stored* stored, const ShapeSet& qu
   SearchRun run(*this, stored, queries, "queries");
   const auto counts = run.carve_counts();
   const Pairing pairing = check_overlaps(run, queries, options);
-  run.take_overlaps("plesio::count_overlaps", pairing, {{.offsets = counts.values}});
+  run.take_overlaps("plesio::count_overlaps", pairing,
+                    {ShapeRows<Scalar>{.offsets = counts.values}});
   const int64_t total = run.sum(counts);
   run.report(/*waits=*/true);
 

@@ -60,7 +60,7 @@ void ShapeApi<Device, Scalar>::store(const ShapeSet& shapes, const Cell& cell,
   const auto [survey, spare, wrapped] = scratch.carve([&](Carver& carver) {
     // A run of the curve leaves a surface and comes back.
     const bool by_medians = corners != 0 && corners <= dimensions;
-    order = {carver, device, checked.count, dimensions, false, by_medians};
+    order = CenterOrder<Scalar>{carver, device, checked.count, dimensions, false, by_medians};
     return std::tuple{carver.take<Box<Scalar>>(1), carver.take<std::byte>(device.spare_bytes(1)),
                       carver.take<Scalar>(cell.is_periodic() ? int64_t{3} * checked.count : 0)};
   });

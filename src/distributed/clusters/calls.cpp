@@ -178,7 +178,8 @@ auto ClusterCalls<ExecutionSpace, Scalar>::link(const distributed::Communicator&
             linkage.min_points ? "plesio::distributed::dbscan"
                                : "plesio::distributed::friends_of_friends");
   call.ranks.attempt([&] { check_linkage(call.ranks.call(), linkage); });
-  const auto limit = limit_of<Scalar>(linkage.radius.value, {.is_key = linkage.radius.is_squared});
+  const auto limit =
+      limit_of<Scalar>(linkage.radius.value, RadiusRule{.is_key = linkage.radius.is_squared});
   Neighborhood<ExecutionSpace, Scalar> near(
       call, points, {}, options,
       {{linkage.min_points ? "the squared radius" : "the squared link", limit},
@@ -205,7 +206,7 @@ auto ClusterCalls<ExecutionSpace, Scalar>::bin(const distributed::Communicator& 
       {{"the number of edges", static_cast<double>(binning.edges.size())},
        {"the checksum of the edges", checksum_of(binning)},
        {"the flag for plesio::self", is_self}});
-  near.gather(limit_of<Scalar>(binning.edges.back(), {.is_key = binning.are_squared}),
+  near.gather(limit_of<Scalar>(binning.edges.back(), RadiusRule{.is_key = binning.are_squared}),
               is_self ? ranks.rank() : ranks.size());
 
   Kokkos::View<int64_t*, Memory> counts;

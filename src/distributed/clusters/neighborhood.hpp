@@ -116,7 +116,7 @@ class Neighborhood {
     const Routes& routes = routing_.routes;
     T* copies = carve_array<T>(scratch(), routes.copies * columns);
     pack_field(call_.device, packed_field(values + first_owned_ * columns, owned(), columns),
-               {.list = routes.rows, .count = routes.copies}, copies);
+               ChosenRows{.list = routes.rows, .count = routes.copies}, copies);
     return copies;
   }
 

@@ -46,12 +46,13 @@ class RemoteSearch {
   void closest(const Radius& max_radius, distributed::ClosestPoints<Scalar, Memory>& results) {
     auto next = results;
     const auto tighten_limits = [&] {
-      call_.device.for_each("plesio::tighten_limits", count_,
-                            TightenLimits<Scalar>{found_,
-                                                  packed_,
-                                                  Access::value(max_radius),
-                                                  {Access::per_query(max_radius), false},
-                                                  {.is_key = Access::is_squared(max_radius)}});
+      call_.device.for_each(
+          "plesio::tighten_limits", count_,
+          TightenLimits<Scalar>{found_,
+                                packed_,
+                                Access::value(max_radius),
+                                {Access::per_query(max_radius), false},
+                                RadiusRule{.is_key = Access::is_squared(max_radius)}});
     };
     call_.ranks.attempt([&] {
       pack(/*must_be_points=*/true);
@@ -222,7 +223,8 @@ class RemoteSearch {
   BoxRouter<Scalar> route_by_overlaps(const ShapeSet& regions) {
     auto& touched = memory_.touched_boxes;
     Local::overlaps(exec(), memory_.boxes.get(), regions,
-                    {.backend = options_.backend, .workspace = options_.workspace}, touched);
+                    OverlapOptions{.backend = options_.backend, .workspace = options_.workspace},
+                    touched);
     return router(touched.offsets.data(), touched.indices.data());
   }
 
@@ -301,7 +303,8 @@ class RemoteSearch {
     IndexLists replies;
     call_.ranks.attempt([&] {
       Local::overlaps(exec(), memory_.own.get(), as_set(trip.arrived, trip.visitors(), kind_),
-                      {.backend = options_.backend, .workspace = options_.workspace}, matches);
+                      OverlapOptions{.backend = options_.backend, .workspace = options_.workspace},
+                      matches);
       lengths = carve_array<int64_t>(scratch_, trip.visitors());
       replies.offsets = carve_array<int64_t>(scratch_, trip.routes.copies + int64_t{1});
       device.for_each("plesio::measure_lists", trip.visitors(),

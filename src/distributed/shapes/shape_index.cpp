@@ -83,7 +83,8 @@ void ShapeIndexCalls<ExecutionSpace, Scalar>::store(const ExecutionSpace& exec, 
     const auto corners = [&](int first) {
       return PointSet{rows_at(all.empty() ? low : low + first, {std::ssize(all), dimensions}, 6)};
     };
-    Local::store(exec, {.first = corners(0), .second = corners(3)}, {}, options, next->boxes);
+    Local::store(exec, shapes::ShapeSet{.first = corners(0), .second = corners(3)}, {}, options,
+                 next->boxes);
   });
   ranks.agree();
 

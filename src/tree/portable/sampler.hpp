@@ -222,8 +222,8 @@ class Sampler<PortableDevice<ExecutionSpace>, Scalar> {
       const double values = static_cast<double>(shape_.rows) * shape_.dimensions;
       device_.for_each_vectorized(
           label, teams, [&](int64_t team) { kernel(TeamOfOne{static_cast<int>(team)}); },
-          {.nanoseconds =
-               values * static_cast<double>(kernel.last_step - kernel.first_step + 1) / 6});
+          Load{.nanoseconds =
+                   values * static_cast<double>(kernel.last_step - kernel.first_step + 1) / 6});
     } else {
       constexpr int most_threads = 512;
       using Teams =

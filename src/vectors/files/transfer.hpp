@@ -27,7 +27,8 @@ template <class AnyDevice>
 void upload_flat(const AnyDevice& device, FlatImage& image, FlatStore& store,
                  Workspace* workspace) {
   const FlatAddition addition(image);
-  vectors::add_vectors(device, store, addition.vectors, addition.ids, {.workspace = workspace});
+  vectors::add_vectors(device, store, addition.vectors, addition.ids,
+                       AddOptions{.workspace = workspace});
   store.contents.largest_id = image.largest_id;
 }
 

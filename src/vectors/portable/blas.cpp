@@ -216,7 +216,7 @@ void gemv(const PortableDevice<Space>& device, const GemvCall& call) {
       if (Step::suits(g)) {
         return device.for_each_vectorized(
             "plesio::gemv", divide_up(g.rows, Step::height), Step{g},
-            {.nanoseconds = static_cast<double>(g.rows * g.columns) / 8});
+            Load{.nanoseconds = static_cast<double>(g.rows * g.columns) / 8});
       }
     }
     for_each_row(device, "plesio::gemv", g.rows, MultiplyRow<Value>{g});

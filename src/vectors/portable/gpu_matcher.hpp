@@ -37,13 +37,13 @@ class GpuMatcher : public HeapsOfParts<Space, Value> {
   }
 
   void filter(const Portable& device, const Pairs<Value>& pairs, const Filter<float>& with) const {
-    multiply(device, {.a = with.queries.values,
-                      .b = with.rows.values,
-                      .c = products_,
-                      .rows = pairs.queries.span.size(),
-                      .columns = pairs.rows.span.size(),
-                      .depth = pairs.dimensions,
-                      .stride = stride_});
+    multiply(device, MatrixProduct{.a = with.queries.values,
+                                   .b = with.rows.values,
+                                   .c = products_,
+                                   .rows = pairs.queries.span.size(),
+                                   .columns = pairs.rows.span.size(),
+                                   .depth = pairs.dimensions,
+                                   .stride = stride_});
     select_in_teams(device, pairs, this->parts(),
                     {products_, stride_, with.rows.upper, with.bounds});
   }

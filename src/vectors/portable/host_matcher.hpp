@@ -39,7 +39,7 @@ class HostMatcher : public HeapsOfParts<Space, Value> {
   void scan(const Portable& device, const Pairs<Value>& pairs) const {
     device.for_each_vectorized("plesio::scan_rows", pairs.queries.span.size() * this->parts().count,
                                ScanOnHost<Value>{pairs, this->parts()},
-                               {.nanoseconds = values_of(pairs) / 8});
+                               Load{.nanoseconds = values_of(pairs) / 8});
   }
 
   void filter(const Portable& device, const Pairs<Value>& pairs, const Filter<float>& with) const {
@@ -50,7 +50,7 @@ class HostMatcher : public HeapsOfParts<Space, Value> {
     };
     device.loop()(divide_up(pairs.queries.span.size(), group_) * this->parts().count,
                   std::cref(piece),
-                  {.nanoseconds = values_of(pairs) / 64, .most_workers = workers_});
+                  Load{.nanoseconds = values_of(pairs) / 64, .most_workers = workers_});
   }
 
  private:
@@ -103,15 +103,15 @@ class HostMatcher : public HeapsOfParts<Space, Value> {
       return tasks[i]->threshold();
     };
     const int64_t skipped = rows.begin - pairs.rows.span.begin;
-    filter_by_simd({.queries = &with.queries.at(first, 0),
-                    .query_count = count,
-                    .rows = with.rows.values + skipped * pairs.dimensions,
-                    .upper_biases = with.rows.upper + skipped,
-                    .row_count = rows.size(),
-                    .depth = pairs.dimensions,
-                    .panel = panel,
-                    .thresholds = thresholds,
-                    .visit = std::cref(visit)});
+    filter_by_simd(PanelFilter{.queries = &with.queries.at(first, 0),
+                               .query_count = count,
+                               .rows = with.rows.values + skipped * pairs.dimensions,
+                               .upper_biases = with.rows.upper + skipped,
+                               .row_count = rows.size(),
+                               .depth = pairs.dimensions,
+                               .panel = panel,
+                               .thresholds = thresholds,
+                               .visit = std::cref(visit)});
   }
 
   int64_t group_;

@@ -96,7 +96,7 @@ class Task {
 template <class Value>
 struct ScanOnHost {
   void operator()(int64_t item) const {
-    const Products none;
+    const Products none{};
     const Task<Value> task(pairs, parts, none, item);
     for (int32_t row = task.rows.begin; row < task.rows.end; ++row) task.offer(row);
   }
