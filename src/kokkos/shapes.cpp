@@ -66,6 +66,18 @@ const char* name_of(Enclosure question) {
   return "plesio::ShapeIndex::winding_number";
 }
 
+template <class ExecutionSpace>
+bool is_capturing([[maybe_unused]] const ExecutionSpace& exec) {
+#if defined(KOKKOS_ENABLE_CUDA)
+  if constexpr (std::is_same_v<ExecutionSpace, Kokkos::Cuda>) {
+    cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+    cudaStreamIsCapturing(exec.cuda_stream(), &status);
+    return status != cudaStreamCaptureStatusNone;
+  }
+#endif
+  return false;
+}
+
 }  // namespace
 
 template <class ExecutionSpace, class Scalar>
@@ -81,17 +93,11 @@ void ShapeCalls<ExecutionSpace, Scalar>::refit(const ExecutionSpace& exec, const
                                                const ShapeOptions& options, Stored* stored) {
   enter<Scalar>(exec, "plesio::ShapeIndex::refit", options, [&](auto api) {
     Workspace empty;
-#if defined(KOKKOS_ENABLE_CUDA)
-    if constexpr (std::is_same_v<ExecutionSpace, Kokkos::Cuda>) {
-      // A graph can neither wait nor, without a workspace, leave word for a later call.
-      cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
-      cudaStreamIsCapturing(exec.cuda_stream(), &status);
-      if (api.workspace == nullptr && status != cudaStreamCaptureStatusNone) {
-        api.workspace = &empty;
-        api.reporting = Reporting::assertion;
-      }
+    // A graph can neither wait nor, without a workspace, leave word for a later call.
+    if (api.workspace == nullptr && is_capturing(exec)) {
+      api.workspace = &empty;
+      api.reporting = Reporting::assertion;
     }
-#endif
     api.refit(stored, shapes);
   });
 }

@@ -180,10 +180,9 @@ class RemoteSearch {
 
   static AnswerRows<Scalar> rows_of(const Locations<Scalar, Memory>& results) {
     const auto corners = static_cast<int>(results.weights.extent(1));
-    return {{.indices = results.indices.data(),
-             .weights = corners == 0 ? nullptr : results.weights.data()},
-            0,
-            corners};
+    return {shapes::ShapeRows<Scalar>{.indices = results.indices.data(),
+                                      .weights = corners == 0 ? nullptr : results.weights.data()},
+            0, corners};
   }
 
   static AnswerRows<Scalar> rows_of(const ClosestPoints<Scalar, Memory>& results) {
@@ -211,7 +210,7 @@ class RemoteSearch {
   }
 
   BoxRouter<Scalar> router(const int64_t* offsets, const int32_t* boxes) const {
-    return {{.rows = count_},
+    return {CloudShape{.rows = count_},
             memory_.owners.data(),
             call_.ranks.rank(),
             offsets,
