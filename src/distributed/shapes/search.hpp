@@ -46,12 +46,13 @@ class RemoteSearch {
   void closest(const Radius& max_radius, distributed::ClosestPoints<Scalar, Memory>& results) {
     auto next = results;
     const auto tighten_limits = [&] {
-      call_.device.for_each("plesio::tighten_limits", count_,
-                            TightenLimits<Scalar>{found_,
-                                                  packed_,
-                                                  Access::value(max_radius),
-                                                  {Access::per_query(max_radius), false},
-                                                  {.is_key = Access::is_squared(max_radius)}});
+      call_.device.for_each(
+          "plesio::tighten_limits", count_,
+          TightenLimits<Scalar>{found_,
+                                packed_,
+                                Access::value(max_radius),
+                                {Access::per_query(max_radius), false},
+                                RadiusRule{.is_key = Access::is_squared(max_radius)}});
     };
     call_.ranks.attempt([&] {
       pack(/*must_be_points=*/true);
@@ -179,10 +180,9 @@ class RemoteSearch {
 
   static AnswerRows<Scalar> rows_of(const Locations<Scalar, Memory>& results) {
     const auto corners = static_cast<int>(results.weights.extent(1));
-    return {{.indices = results.indices.data(),
-             .weights = corners == 0 ? nullptr : results.weights.data()},
-            0,
-            corners};
+    return {shapes::ShapeRows<Scalar>{.indices = results.indices.data(),
+                                      .weights = corners == 0 ? nullptr : results.weights.data()},
+            0, corners};
   }
 
   static AnswerRows<Scalar> rows_of(const ClosestPoints<Scalar, Memory>& results) {
@@ -210,7 +210,7 @@ class RemoteSearch {
   }
 
   BoxRouter<Scalar> router(const int64_t* offsets, const int32_t* boxes) const {
-    return {{.rows = count_},
+    return {CloudShape{.rows = count_},
             memory_.owners.data(),
             call_.ranks.rank(),
             offsets,
@@ -222,7 +222,8 @@ class RemoteSearch {
   BoxRouter<Scalar> route_by_overlaps(const ShapeSet& regions) {
     auto& touched = memory_.touched_boxes;
     Local::overlaps(exec(), memory_.boxes.get(), regions,
-                    {.backend = options_.backend, .workspace = options_.workspace}, touched);
+                    OverlapOptions{.backend = options_.backend, .workspace = options_.workspace},
+                    touched);
     return router(touched.offsets.data(), touched.indices.data());
   }
 
@@ -301,7 +302,8 @@ class RemoteSearch {
     IndexLists replies;
     call_.ranks.attempt([&] {
       Local::overlaps(exec(), memory_.own.get(), as_set(trip.arrived, trip.visitors(), kind_),
-                      {.backend = options_.backend, .workspace = options_.workspace}, matches);
+                      OverlapOptions{.backend = options_.backend, .workspace = options_.workspace},
+                      matches);
       lengths = carve_array<int64_t>(scratch_, trip.visitors());
       replies.offsets = carve_array<int64_t>(scratch_, trip.routes.copies + int64_t{1});
       device.for_each("plesio::measure_lists", trip.visitors(),

@@ -62,7 +62,7 @@ class GpuListMatcher : public ListHeaps<Space, Value> {
       device.clear(marks_, count * words_ * sizeof(uint32_t));
       mark(device, {pairs, grouper_->group(device, pairs.probed, count), this->fitted(),
                     queries.sketches, thresholds_, marks_, words_});
-      scan({seed_rows_, largest<int32_t>}, {.stride = words_, .marks = marks_});
+      scan({seed_rows_, largest<int32_t>}, Products{.stride = words_, .marks = marks_});
     } else {
       select_in_teams(device, pairs, this->parts(), {});
     }
