@@ -23,6 +23,10 @@ list(APPEND distributed_headers ${PROJECT_SOURCE_DIR}/include/plesio/distributed
 list(REMOVE_ITEM public_headers ${distributed_headers})
 
 plesio_publish(plesio ${public_headers})
+if(PLESIO_BUILD_C)
+  plesio_publish(plesio_c ${PROJECT_SOURCE_DIR}/include/plesio.h)
+  set_property(TARGET plesio_c APPEND PROPERTY INSTALL_RPATH $ORIGIN)
+endif()
 if(PLESIO_ENABLE_MPI)
   plesio_publish(plesio_distributed ${distributed_headers})
   set_property(TARGET plesio_distributed APPEND PROPERTY INSTALL_RPATH $ORIGIN)
@@ -42,6 +46,11 @@ write_basic_package_version_file(${generated_dir}/PlesioConfigVersion.cmake
                                  COMPATIBILITY SameMinorVersion)
 
 install(TARGETS plesio EXPORT PlesioExports FILE_SET HEADERS)
+if(PLESIO_BUILD_C)
+  install(TARGETS plesio_c EXPORT PlesioExports FILE_SET HEADERS)
+  # Only the compiler that wrote a .mod file can read it, so each project compiles the module.
+  install(DIRECTORY ${PROJECT_SOURCE_DIR}/src/fortran DESTINATION ${package_dir})
+endif()
 install(EXPORT PlesioExports NAMESPACE Plesio:: DESTINATION ${package_dir})
 if(PLESIO_ENABLE_MPI)
   # A file of its own, so that only a project that asks for the component needs MPI.

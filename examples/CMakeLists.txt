@@ -1,10 +1,24 @@
 # Examples see only the public headers. With the tests on, CTest runs them too.
 function(plesio_add_example name source)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" LIBRARY "")
+  if(NOT arg_LIBRARY)
+    set(arg_LIBRARY Plesio::plesio)
+  endif()
   add_executable(example_${name} ${source})
-  target_link_libraries(example_${name} PRIVATE Plesio::plesio)
+  target_link_libraries(example_${name} PRIVATE ${arg_LIBRARY})
   set_target_properties(example_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin
                                                    CUDA_RUNTIME_LIBRARY Shared)
   add_test(NAME example.${name} COMMAND example_${name})
+endfunction()
+
+# For its first reference configuration, NIST publishes U = -4351.5 and W = -568.67.
+function(plesio_test_nist_example name program)
+  set(file $ENV{PLESIO_DATA_DIR}/atoms/nist_lj_1.xyz)
+  if(EXISTS ${file})
+    add_test(NAME ${name} COMMAND ${program} ${file})
+    set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION
+                                            "U = -4351\\.5[0-4][0-9]*\nW = -568\\.66[5-9]")
+  endif()
 endfunction()
 
 add_subdirectory(points)
@@ -14,3 +28,10 @@ if(PLESIO_ENABLE_MPI)
   add_subdirectory(distributed)
 endif()
 plesio_add_example(outside outside_project/main.cpp)
+if(PLESIO_BUILD_C)
+  plesio_add_example(c c/main.c LIBRARY Plesio::c)
+endif()
+if(PLESIO_ENABLE_FORTRAN)
+  plesio_add_example(fortran fortran/lennard_jones.f90 LIBRARY Plesio::fortran)
+  plesio_test_nist_example(example.fortran_nist example_fortran)
+endif()

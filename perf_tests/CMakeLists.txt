@@ -56,6 +56,11 @@ endif()
 
 if(NOT Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL")
   include(peers.cmake)
+  if(PLESIO_BUILD_C)
+    target_sources(plesio_benchmarks PRIVATE points/one_query.cpp)
+    target_link_libraries(plesio_benchmarks PRIVATE Plesio::c)
+    target_compile_definitions(${plain} PRIVATE PLESIO_HAVE_C)
+  endif()
 endif()
 
 if(PLESIO_BUILD_TESTS)

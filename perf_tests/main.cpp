@@ -25,6 +25,9 @@
 #include "brute_force_steps/cases.hpp"
 #include "vectors/gemv_cases.hpp"
 #endif
+#if defined(PLESIO_HAVE_C)
+#include "points/one_query.hpp"
+#endif
 #if defined(PLESIO_HAVE_MPI)
 #include "scaling/cases.hpp"
 #endif
@@ -171,6 +174,9 @@ bool run(const Ranks& ranks, Options options) {
 
   if (file) add_file_cases(suite, *file);
   add_point_cases(suite);
+#if defined(PLESIO_HAVE_C)
+  add_one_query_cases(suite);
+#endif
 #if defined(PLESIO_HAVE_MPI)
   add_scaling_cases(suite);
 #endif

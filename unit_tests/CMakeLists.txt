@@ -43,14 +43,18 @@ function(plesio_add_test_program name)
   endif()
 endfunction()
 
-# The same, and CTest runs it whole: listing its cases at build time would start it, and a CUDA
-# program cannot start without a driver.
-function(plesio_add_tests name)
-  plesio_add_test_program(${name} ${ARGN})
+# CTest runs a program whole: listing its cases at build time would start it, and a CUDA program
+# cannot start without a driver.
+function(plesio_run_tests name)
   add_test(NAME ${name} COMMAND ${name})
   # Tests run side by side, where threads that spin while they wait slow all of them down.
   set_tests_properties(${name} PROPERTIES ENVIRONMENT
                        "OMP_PROC_BIND=false;OMP_WAIT_POLICY=passive;OPENBLAS_NUM_THREADS=1")
+endfunction()
+
+function(plesio_add_tests name)
+  plesio_add_test_program(${name} ${ARGN})
+  plesio_run_tests(${name})
 endfunction()
 
 # Runs such a program again for each of the host's instruction sets, and on several threads. It
@@ -74,6 +78,12 @@ add_subdirectory(clusters)
 add_subdirectory(vectors)
 add_subdirectory(ivf)
 add_subdirectory(limits)
+if(PLESIO_BUILD_C)
+  add_subdirectory(c)
+endif()
+if(PLESIO_ENABLE_FORTRAN)
+  add_subdirectory(fortran)
+endif()
 if(PLESIO_ENABLE_MPI)
   add_subdirectory(distributed)
   if(NOT Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL") # A device cannot read their global variables.

@@ -206,13 +206,13 @@ Measurement measure_nanoflann(const PointCase& c, const Timer& timer) {
   std::vector<float> squared_distances(indices.size());
   std::vector<std::int32_t> counts(c.query_count());
   const auto call = [&](int leaf_size) {
-    const NanoflannSearch search = nanoflann_tree(problem.points.data(), c.points, leaf_size);
+    const auto search = nanoflann_tree(problem.points.data(), c.points, leaf_size);
     Kokkos::parallel_for("perf::nanoflann", Range(0, c.query_count()), [&](std::int64_t q) {
       counts[q] = search(queries[q].data(), c.k, &indices[q * c.k], &squared_distances[q * c.k]);
     });
   };
   double milliseconds = detail::infinity<double>;
-  for (const int leaf_size : {10, 20, 40}) {
+  for (const int leaf_size : nanoflann_leaf_sizes) {
     milliseconds = std::min(milliseconds, timer([&] { call(leaf_size); }));
   }
   check_sample<float, std::int32_t>(problem.asked,

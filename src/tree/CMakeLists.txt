@@ -1,5 +1,5 @@
 target_sources(plesio_plain PRIVATE sampling/tuning.cpp simd/images.cpp simd/matches.cpp
-                                    simd/tree.cpp simd/wide.cpp workers.cpp)
+                                    simd/one_query.cpp simd/tree.cpp simd/wide.cpp workers.cpp)
 target_sources(plesio PRIVATE portable/brute_force.cpp portable/images.cpp portable/matches.cpp
                               portable/tree.cpp portable/wide.cpp)
 if(PLESIO_ENABLE_NATIVE)

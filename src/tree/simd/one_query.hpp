@@ -1,0 +1,76 @@
+// The k nearest of a single query, at once and on the calling thread: nothing is planned, allocated
+// or shared. It raises no floating-point exception for ordinary coordinates.
+#pragma once
+
+#include <vector>
+
+#include <plesio/detail/search/clouds.hpp>
+#include <plesio/detail/search/tree.hpp>
+
+namespace plesio::detail {
+
+template <class Scalar>
+struct OneQuery {
+  const Scalar* coordinates;
+  int32_t k;
+  double max_radius;
+  bool is_squared;
+  int32_t first_index;  // Added to each index, and to the -1 that pads them.
+  int32_t* indices;
+  Scalar* squared_distances;  // May be null.
+};
+
+/// For one cloud in open space, under L2. It keeps the boxes of its tree in columns, since one
+/// query would spend most of its time transposing them.
+template <class Scalar>
+class OneQuerySearch {
+ public:
+  static constexpr int most_k = 128;
+
+  /// 32 siblings. Those that do not exist are empty.
+  struct alignas(64) Family {
+    Scalar low[3][fanout];
+    Scalar high[3][fanout];
+    int32_t least_index[fanout];
+  };
+
+  OneQuerySearch() = default;
+
+  /// It refers to the tree's points. Without any, or above 3 dimensions, it serves nothing.
+  OneQuerySearch(const Tree<Scalar>& tree, const CloudShape& shape);
+
+  bool serves(int dimensions, int64_t k) const {
+    return size_ != 0 && dimensions == dimensions_ && k >= 1 && k <= most_k;
+  }
+
+  /// Returns how many neighbors there are.
+  int32_t find(const OneQuery<Scalar>& query) const;
+
+  int32_t size() const { return size_; }
+  const Point<Scalar>* leaf(int32_t node) const { return points_ + int64_t{node} * fanout; }
+
+  /// What a cursor takes by value.
+  struct Children {
+    Box<Scalar> operator[](int lane) const {
+      const auto& [low, high, least_index] = family;
+      return {{low[0][lane], low[1][lane], low[2][lane]},
+              {high[0][lane], high[1][lane], high[2][lane]},
+              least_index[lane]};
+    }
+
+    const Family& family;
+  };
+
+  Children children(int level, int32_t parent) const {
+    return {families_[first_family_[level] + parent]};
+  }
+
+ private:
+  const Point<Scalar>* points_ = nullptr;
+  int32_t size_ = 0;
+  int dimensions_ = 0;
+  std::vector<Family> families_;
+  int32_t first_family_[max_levels] = {};  // Of each level.
+};
+
+}  // namespace plesio::detail
