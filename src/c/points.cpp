@@ -1,4 +1,7 @@
 // Point searches.
+#include <atomic>
+#include <cmath>
+
 #include "api/points/api.hpp"
 #include "c/index.hpp"
 #include "runtime/access.hpp"
@@ -10,8 +13,35 @@ using namespace plesio::c;
 struct plesio_point_index : Index<StoredPoints> {
   using Index::Index;
 
-  /// Empty unless they can serve the latest build.
-  std::tuple<OneQuerySearch<float>, OneQuerySearch<double>> shortcuts;
+  /// The first single query after a build pays for it. It serves nothing unless the index is on the
+  /// host, in open space and in this precision.
+  template <class Scalar>
+  const OneQuerySearch<Scalar>& shortcut() const {
+    auto& [is_ready, search] = std::get<Shortcut<Scalar>>(shortcuts_);
+    if (is_ready.load(std::memory_order_acquire)) return search;
+    const std::scoped_lock lock(shortcut_mutex_);
+    const HeldFloatingPoint environment;
+    const StoredPoints<Scalar>* stored = get<Scalar>();
+    const bool is_on_host = !has(flags, PLESIO_DEVICE) || !plesio_has_gpu();
+    if (!is_ready && is_on_host && stored != nullptr && !stored->boundary.cell.is_periodic())
+      search = {stored->tree, stored->clouds};
+    is_ready = true;
+    return search;
+  }
+
+  void forget_shortcuts() {
+    std::apply([](auto&... each) { ((each.is_ready = false, each.search = {}), ...); }, shortcuts_);
+  }
+
+ private:
+  template <class Scalar>
+  struct Shortcut {
+    std::atomic<bool> is_ready = false;
+    OneQuerySearch<Scalar> search;
+  };
+
+  mutable std::mutex shortcut_mutex_;
+  mutable std::tuple<Shortcut<float>, Shortcut<double>> shortcuts_;
 };
 
 namespace {
@@ -66,23 +96,27 @@ plesio_status search(const char* name, SearchKind kind, const plesio_point_index
   });
 }
 
-/// A general search takes longer to plan than one query takes to answer. Returns how many
-/// neighbors there are, or -1 if this is no plain and valid request for a single point.
+/// A general search takes longer to plan than one query takes to answer. Returns false unless this
+/// is a plain and valid request for one point.
 template <class Scalar>
-int32_t try_shortcut(const plesio_point_index& index, const plesio_points& query, int64_t k,
-                     double max_radius, int flags, int32_t* indices, void* squared_distances) {
-  const auto& shortcut = std::get<OneQuerySearch<Scalar>>(index.shortcuts);
-  if (!shortcut.serves(query.dimensions, k) || query.precision != sizeof(Scalar) ||
-      query.data == nullptr || query.stride != 0 || indices == nullptr || !(max_radius >= 0) ||
-      has(flags, ~PLESIO_SQUARED))
-    return -1;
-  return shortcut.find({.coordinates = static_cast<const Scalar*>(query.data),
-                        .k = static_cast<int32_t>(k),
-                        .max_radius = max_radius,
-                        .is_squared = has(flags, PLESIO_SQUARED),
-                        .first_index = index.first_index(),
-                        .indices = indices,
-                        .squared_distances = static_cast<Scalar*>(squared_distances)});
+bool try_shortcut(const plesio_point_index& index, const plesio_points& query, int64_t k,
+                  double max_radius, int flags, int32_t* indices, void* squared_distances,
+                  int32_t* count) {
+  if (query.data == nullptr || query.precision != sizeof(Scalar) || query.stride != 0 ||
+      indices == nullptr || !std::isgreaterequal(max_radius, 0) || has(flags, ~PLESIO_SQUARED))
+    return false;
+  const OneQuerySearch<Scalar>& shortcut = index.shortcut<Scalar>();
+  if (!shortcut.serves(query.dimensions, k)) return false;
+  const int32_t found =
+      shortcut.find({.coordinates = static_cast<const Scalar*>(query.data),
+                     .k = static_cast<int32_t>(k),
+                     .max_radius = max_radius,
+                     .is_squared = has(flags, PLESIO_SQUARED),
+                     .first_index = index.first_index(),
+                     .indices = indices,
+                     .squared_distances = static_cast<Scalar*>(squared_distances)});
+  if (count != nullptr) *count = found;
+  return true;
 }
 
 }  // namespace
@@ -106,15 +140,12 @@ plesio_status plesio_point_index_build(plesio_point_index* index, const plesio_p
   return run(__func__, index, [&]<class AnyDevice>(Call& call, const AnyDevice& device) {
     in_precision(precision_of(call.name(), points, "points"), [&]<class Scalar>(Scalar) {
       const PointSet given = call.points(points, "points", sizeof(Scalar));
-      index->shortcuts = {};
+      index->forget_shortcuts();
       index->build<Scalar>([&](auto& stored) {
         PointApi<AnyDevice, Scalar>::store(device, given, cell_of(cell),
                                            {.workspace = call.workspace()}, Reporting::at_once,
                                            stored);
       });
-      const StoredPoints<Scalar>& stored = *index->get<Scalar>();
-      if (AnyDevice::is_host && !stored.boundary.cell.is_periodic())
-        std::get<OneQuerySearch<Scalar>>(index->shortcuts) = {stored.tree, stored.clouds};
     });
   });
 }
@@ -123,12 +154,14 @@ plesio_status plesio_knn(const plesio_point_index* index, const plesio_points* q
                          double max_radius, int flags, int32_t* indices, void* squared_distances,
                          int32_t* shifts, int32_t* counts) {
   if (index != nullptr && queries != nullptr && queries->count == 1 && shifts == nullptr) {
-    const auto shortcut =
-        queries->precision == PLESIO_FLOAT ? try_shortcut<float> : try_shortcut<double>;
-    const int32_t found =
-        shortcut(*index, *queries, k, max_radius, flags, indices, squared_distances);
-    if (found >= 0 && counts != nullptr) *counts = found;
-    if (found >= 0) return PLESIO_OK;
+    bool is_done = false;
+    const plesio_status status = guarded(__func__, [&] {
+      in_precision(queries->precision, [&]<class Scalar>(Scalar) {
+        is_done = try_shortcut<Scalar>(*index, *queries, k, max_radius, flags, indices,
+                                       squared_distances, counts);
+      });
+    });
+    if (is_done || status != PLESIO_OK) return status;
   }
   const auto find = [&]<class Prepared>(Call& call, Prepared search) {
     using Scalar = typename Prepared::Scalar;

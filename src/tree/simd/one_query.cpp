@@ -1,7 +1,6 @@
 #include "tree/simd/one_query.hpp"
 
-#include <plesio/detail/search/cursor.hpp>
-#include <plesio/detail/search/near.hpp>
+#include <plesio/detail/search/candidate.hpp>
 #include <plesio/detail/search/queries.hpp>
 #include <plesio/detail/subnormals.hpp>
 #include "runtime/simd/targets.hpp"
@@ -17,99 +16,117 @@ HWY_BEFORE_NAMESPACE();
 namespace plesio::detail::HWY_NAMESPACE {
 
 template <class Scalar>
-struct NearOnePoint : NearPoint<Scalar> {
-  static constexpr bool prunes_ties = true;
-};
+using LeafOf = typename OneQuerySearch<Scalar>::Leaf;
 
-/// The best k of one query. As Survivors does, it keeps all points within its reach in no order,
-/// and sorts them only when they are too many.
+/// One vector of a leaf's points.
 template <class Scalar>
-class NearestOfOne {
+struct MeasuredPoints {
   using Word = WordOf<Scalar>;
 
-  static constexpr Tag<Scalar> d{};
-  static constexpr Tag<Word> of_words{};
+  MeasuredPoints() = default;
+
+  HWY_INLINE MeasuredPoints(const Point<Scalar>& query, const LeafOf<Scalar>& leaf, int at) {
+    constexpr Tag<Scalar> d;
+    constexpr Tag<Word> of_words;
+    const auto& [x, y, z] = leaf.coordinates;
+    distances =
+        hn::BitCast(of_words, squared_norms(hn::Sub(hn::Set(d, query.x), hn::Load(d, x + at)),
+                                            hn::Sub(hn::Set(d, query.y), hn::Load(d, y + at)),
+                                            hn::Sub(hn::Set(d, query.z), hn::Load(d, z + at))));
+    const auto narrow = hn::Load(hn::Rebind<int32_t, Tag<Word>>(), leaf.indices + at);
+    if constexpr (sizeof(Word) == sizeof(int32_t)) {
+      indices = narrow;
+    } else {
+      indices = hn::PromoteTo(of_words, narrow);
+    }
+  }
+
+  Vector<Word> distances;
+  Vector<Word> indices;
+};
+
+/// The collector for k = 1. Like the next, it wants points nearer than its `reach()`, and at just
+/// that distance those before its `last_index()`.
+template <class Scalar>
+class Nearest {
+  using Word = WordOf<Scalar>;
+
+  static constexpr Tag<Word> d{};
   static constexpr int n = width<Scalar>;
 
  public:
-  NearestOfOne(const Point<Scalar>& query, Scalar limit, int32_t k)
-      : query_(query), reach_(Reach<Scalar>::within(limit)), k_(k), most_(k) {}
+  HWY_INLINE explicit Nearest(Scalar limit)
+      : key_(hn::Set(d, bit_cast<Word>(limit))), tied_(none()) {}
 
-  const Reach<Scalar>& reach() const { return reach_; }
-
-  void take(const Point<Scalar>* leaf) { k_ == 1 ? keep_nearest(leaf) : keep_all(leaf); }
-
-  int32_t write(const OneQuery<Scalar>& results) {
-    if (count_ != sorted_) sort();
-    for (int32_t j = 0; j < k_; ++j) {
-      results.indices[j] =
-          (j < count_ ? static_cast<int32_t>(kept_.ties[j]) : -1) + results.first_index;
-    }
-    for (int32_t j = 0; j < k_ && results.squared_distances != nullptr; ++j) {
-      results.squared_distances[j] =
-          j < count_ ? bit_cast<Scalar>(kept_.keys[j]) : infinity<Scalar>;
-    }
-    return count_;
+  HWY_INLINE Scalar reach() const { return bit_cast<Scalar>(hn::GetLane(key_)); }
+  HWY_INLINE int32_t last_index() const {
+    return static_cast<int32_t>(hn::GetLane(hn::MinOfLanes(d, tied_)));
   }
 
- private:
-  static constexpr int most_k = OneQuerySearch<Scalar>::most_k;
-  static constexpr int room = most_k + most_k / 4 + 2 * fanout;
-
-  struct Measured {
-    Vector<Word> distances;
-    Vector<Word> indices;
-    hn::Mask<Tag<Word>> within;
-  };
-
-  /// Without their sign, the bits of an absent point's NaN exceed those of any reach.
-  HWY_INLINE Measured measure(const Point<Scalar>* points, Word bound) const {
-    Vector<Scalar> x, y, z, last;
-    hn::LoadInterleaved4(d, &points->x, x, y, z, last);
-    const Vector<Word> distances = hn::BitCast(
-        of_words,
-        hn::Abs(squared_norms(hn::Sub(hn::Set(d, query_.x), x), hn::Sub(hn::Set(d, query_.y), y),
-                              hn::Sub(hn::Set(d, query_.z), z))));
-    return {distances, hn::And(hn::BitCast(of_words, last), hn::Set(of_words, largest<int32_t>)),
-            hn::Lt(distances, hn::Set(of_words, bound + 1))};
-  }
-
-  void keep_nearest(const Point<Scalar>* leaf) {
-    const auto bound = bit_cast<Word>(reach_.bound());
-    Measured all[fanout / n];
-    Vector<Word> least = hn::Set(of_words, largest<Word>);
+  HWY_INLINE void take(const Point<Scalar>& query, const LeafOf<Scalar>& leaf) {
+    MeasuredPoints<Scalar> all[fanout / n];
+    Vector<Word> least = key_;
     for (int v = 0; v < fanout / n; ++v) {
-      all[v] = measure(leaf + v * n, bound);
+      all[v] = {query, leaf, v * n};
       least = hn::Min(least, all[v].distances);
     }
-    least = hn::MinOfLanes(of_words, least);
-    if (hn::GetLane(least) > bound) return;
-    Vector<Word> index = hn::Set(of_words, largest<Word>);
-    for (const Measured& some : all)
-      index = hn::IfThenElse(hn::Eq(some.distances, least), hn::Min(index, some.indices), index);
-    const Candidate<Scalar> nearest{
-        static_cast<int32_t>(hn::GetLane(hn::MinOfLanes(of_words, index))),
-        bit_cast<Scalar>(hn::GetLane(least))};
-    reach_.worst = Candidate<Scalar>::select(nearest < reach_.worst, nearest, reach_.worst);
-    kept_.keys[0] = bit_cast<Word>(reach_.worst.key);
-    kept_.ties[0] = reach_.worst.index;
-    count_ = sorted_ = 1;
+    least = hn::MinOfLanes(d, least);
+    tied_ = hn::IfThenElse(hn::Eq(least, key_), tied_, none());
+    key_ = least;
+    for (const auto& [distances, indices] : all)
+      tied_ = hn::Min(tied_, hn::IfThenElse(hn::Eq(distances, least), indices, none()));
   }
 
-  void keep_all(const Point<Scalar>* leaf) {
-    const auto bound = bit_cast<Word>(reach_.bound());
-    for (int at = 0; at < fanout; at += n) {
-      const auto [distances, indices, within] = measure(leaf + at, bound);
-      const Packer<Word> packer(within);
+  HWY_INLINE int32_t finish() const { return last_index() != largest<int32_t> ? 1 : 0; }
+  HWY_INLINE Candidate<Scalar> operator[](int32_t /*j*/) const { return {last_index(), reach()}; }
+
+ private:
+  HWY_INLINE static Vector<Word> none() { return hn::Set(d, largest<int32_t>); }
+
+  Vector<Word> key_;   // In each lane.
+  Vector<Word> tied_;  // Each lane's least index at that distance.
+};
+
+/// As Survivors does, it keeps all points in reach in no order, and sorts them only when they are
+/// too many.
+template <class Scalar>
+class SeveralNearest {
+  using Word = WordOf<Scalar>;
+
+ public:
+  SeveralNearest(Scalar limit, int32_t k) : worst_{largest<int32_t>, limit}, k_(k), most_(k) {}
+
+  Scalar reach() const { return worst_.key; }
+  int32_t last_index() const { return worst_.index; }
+
+  HWY_INLINE void take(const Point<Scalar>& query, const LeafOf<Scalar>& leaf) {
+    const Vector<Word> beyond = hn::Set(Tag<Word>(), bit_cast<Word>(reach()) + 1);
+    for (int at = 0; at < fanout; at += width<Scalar>) {
+      const auto [distances, indices] = MeasuredPoints<Scalar>(query, leaf, at);
+      const Packer<Word> packer(hn::Lt(distances, beyond));
       packer.store(distances, kept_.keys + count_);
       packer.store(indices, kept_.ties + count_);
       count_ += packer.count();
     }
     if (count_ < most_) return;
     sort();
-    reach_.worst = {static_cast<int32_t>(kept_.ties[k_ - 1]), bit_cast<Scalar>(kept_.keys[k_ - 1])};
+    worst_ = (*this)[k_ - 1];
     most_ = k_ + k_ / 4 + 1;
   }
+
+  /// Returns how many there are.
+  int32_t finish() {
+    if (count_ != sorted_) sort();
+    return count_;
+  }
+
+  Candidate<Scalar> operator[](int32_t j) const {
+    return {static_cast<int32_t>(kept_.ties[j]), bit_cast<Scalar>(kept_.keys[j])};
+  }
+
+ private:
+  static constexpr int most_k = OneQuerySearch<Scalar>::most_k;
+  static constexpr int room = most_k + most_k / 4 + 2 * fanout;
 
   void sort() {
     sort_by_ranks(kept_, count_, k_, other_, rows_[4]);
@@ -117,8 +134,7 @@ class NearestOfOne {
     count_ = sorted_ = smaller(count_, k_);
   }
 
-  Point<Scalar> query_;
-  Reach<Scalar> reach_;
+  Candidate<Scalar> worst_;
   int32_t k_;
   int32_t most_;
   int32_t count_ = 0;
@@ -128,26 +144,126 @@ class NearestOfOne {
   CandidateRows<Word> other_{rows_[2], rows_[3]};
 };
 
+/// The children of a node that a walk has opened.
 template <class Scalar>
-HWY_INLINE int32_t find_in(const OneQuerySearch<Scalar>& tree, const OneQuery<Scalar>& query,
-                           const Point<Scalar>& point, Scalar limit) {
-  const SimdLanes lanes;
-  NearestOfOne<Scalar> nearest(point, limit, query.k);
-  TreeCursor<SimdLanes, Scalar, NearOnePoint<Scalar>, Order::stacked, OneQuerySearch<Scalar>>
-      cursor(lanes, tree, {point}, 0, tree.size() - 1);
-  for (int32_t leaf = 0; limit >= 0 && (leaf = cursor.next_leaf(nearest.reach())) != no_leaf;)
-    nearest.take(tree.leaf(leaf));
-  return nearest.write(query);
+class OpenNode {
+  static constexpr Tag<Scalar> d{};
+  static constexpr int n = width<Scalar>;
+
+ public:
+  HWY_INLINE void open(const typename OneQuerySearch<Scalar>::Family& family,
+                       const Point<Scalar>& query) {
+    family_ = &family;
+    for (int at = 0; at < fanout; at += n) {
+      const auto gaps = [&](int c, Scalar coordinate) HWY_ATTR {
+        const Vector<Scalar> own = hn::Set(d, coordinate);
+        return hn::Sub(own, hn::Min(hn::Max(own, hn::Load(d, family.low[c] + at)),
+                                    hn::Load(d, family.high[c] + at)));
+      };
+      hn::Store(squared_norms(gaps(0, query.x), gaps(1, query.y), gaps(2, query.z)), d,
+                bounds_ + at);
+    }
+    waiting_ = ~0U;
+    around_query_ = within(0);
+  }
+
+  /// A near child in reach that it has not yet returned, or -1.
+  template <class Collector>
+  HWY_INLINE int next(const Collector& collector) {
+    while (true) {
+      uint32_t nearest = around_query_ & waiting_;
+      if (nearest == 0) nearest = waiting_ &= within(collector.reach());
+      if (nearest == 0) return -1;
+      const bool needs_minimum = (nearest & around_query_) == 0 && bit_count(nearest) > 2;
+      const int child = needs_minimum ? nearest_waiting() : lowest_bit(nearest);
+      waiting_ &= ~(1U << child);
+      if (bounds_[child] < collector.reach() ||
+          family_->least_index[child] < collector.last_index()) [[likely]]
+        return child;
+    }
+  }
+
+ private:
+  HWY_INLINE uint32_t within(Scalar limit) const {
+    uint32_t lanes = 0;
+    for (int at = 0; at < fanout; at += n)
+      lanes |= bits_of<Scalar>(hn::Le(hn::Load(d, bounds_ + at), hn::Set(d, limit))) << at;
+    return lanes;
+  }
+
+  HWY_INLINE int nearest_waiting() const {
+    uint32_t least = ~0U;
+    for (uint32_t rest = waiting_; rest != 0; rest &= rest - 1) {
+      const int lane = lowest_bit(rest);
+      least = smaller<uint32_t>(least, (high_word(bounds_[lane]) & ~31U) | lane);
+    }
+    return static_cast<int>(least % fanout);
+  }
+
+  alignas(64) Scalar bounds_[fanout];
+  const typename OneQuerySearch<Scalar>::Family* family_;
+  uint32_t waiting_;
+  uint32_t around_query_;
+};
+
+/// A TreeCursor takes a minimum over all lanes in each step. With no other query to overlap with,
+/// that latency would be half of the time, so this walk decides by masks where it can.
+template <class Scalar, class Collector>
+HWY_INLINE void walk(const OneQuerySearch<Scalar>& tree, const Point<Scalar>& query,
+                     Collector& collector) {
+  OpenNode<Scalar> path[max_levels];
+  int level = tree.top_level();
+  int32_t parent = 0;
+  path[level].open(tree.children(level, parent), query);
+  while (true) {
+    const int child = path[level].next(collector);
+    if (child < 0) {
+      if (level++ == tree.top_level()) return;
+      parent >>= fanout_bits;
+    } else if (level == 0) {
+      collector.take(query, tree.leaf(parent * fanout + child));
+    } else {
+      parent = parent * fanout + child;
+      --level;
+      path[level].open(tree.children(level, parent), query);
+    }
+  }
 }
 
-HWY_FLATTEN int32_t find_floats(const OneQuerySearch<float>& tree, const OneQuery<float>& query,
-                                const Point<float>& point, float limit) {
-  return find_in(tree, query, point, limit);
+template <class Scalar, class Collector>
+HWY_INLINE int32_t collect(const OneQuerySearch<Scalar>& tree, const OneQuery<Scalar>& query,
+                           const Point<Scalar>& point, Collector&& collector) {
+  if (point.is_present()) walk(tree, point, collector);
+  const int32_t count = collector.finish();
+  for (int32_t j = 0; j < query.k; ++j) {
+    const Candidate<Scalar> neighbor =
+        j < count ? collector[j] : Candidate<Scalar>{-1, infinity<Scalar>};
+    query.indices[j] = neighbor.index + query.first_index;
+    if (query.squared_distances != nullptr) query.squared_distances[j] = neighbor.key;
+  }
+  return count;
 }
 
-HWY_FLATTEN int32_t find_doubles(const OneQuerySearch<double>& tree, const OneQuery<double>& query,
-                                 const Point<double>& point, double limit) {
-  return find_in(tree, query, point, limit);
+template <class Scalar>
+HWY_INLINE int32_t find_in(const OneQuerySearch<Scalar>& tree, const OneQuery<Scalar>& query) {
+  const KeepSubnormals mode;
+  const Point<Scalar> point =
+      Cloud<Scalar>{{0, 1}, query.coordinates, 0, 1, tree.dimensions()}.point(0);
+  // Squaring a radius that stands for no limit would raise an overflow.
+  const Scalar limit = query.max_radius >= largest<Scalar>
+                           ? largest<Scalar>
+                           : limit_of<Scalar>(query.max_radius, {.is_key = query.is_squared});
+  return query.k == 1 ? collect(tree, query, point, Nearest<Scalar>(limit))
+                      : collect(tree, query, point, SeveralNearest<Scalar>(limit, query.k));
+}
+
+HWY_FLATTEN int32_t find_floats(const OneQuerySearch<float>& tree, const OneQuery<float>& query) {
+  return find_in(tree, query);
+}
+
+HWY_FLATTEN int32_t find_doubles(const OneQuerySearch<double>& tree,
+                                 const OneQuery<double>& query) {
+  return find_in(tree, query);
 }
 
 }  // namespace plesio::detail::HWY_NAMESPACE
@@ -182,24 +298,25 @@ OneQuerySearch<Scalar>::OneQuerySearch(const Tree<Scalar>& tree, const CloudShap
       family.least_index[node % fanout] = box.least_index;
     }
   }
-  points_ = tree.points;
-  size_ = shape.rows;
+  leaves_.resize(nodes_over(shape.rows));
+  for (int64_t position = 0; position < std::ssize(leaves_) * fanout; ++position) {
+    const Point<Scalar> p = tree.points[position];
+    Leaf& leaf = leaves_[position / fanout];
+    const Scalar coordinates[] = {p.x, p.y, p.z};
+    for (int c = 0; c < 3; ++c)
+      leaf.coordinates[c][position % fanout] = p.is_present() ? coordinates[c] : infinity<Scalar>;
+    leaf.indices[position % fanout] = p.index;
+  }
+  top_level_ = levels - 1;
   dimensions_ = shape.dimensions;
 }
 
 template <class Scalar>
 int32_t OneQuerySearch<Scalar>::find(const OneQuery<Scalar>& query) const {
-  const KeepSubnormals mode;
-  const Cloud<Scalar> alone{{0, 1}, query.coordinates, 0, 1, dimensions_};
-  const Point<Scalar> point = alone.point(0);
-  // Squaring a radius that stands for no limit would raise an overflow.
-  const bool is_key = query.is_squared || query.max_radius >= largest<Scalar>;
-  const Scalar limit =
-      point.is_present() ? limit_of<Scalar>(query.max_radius, {.is_key = is_key}) : -1;
   if constexpr (std::is_same_v<Scalar, float>) {
-    return HWY_DYNAMIC_DISPATCH(find_floats)(*this, query, point, limit);
+    return HWY_DYNAMIC_DISPATCH(find_floats)(*this, query);
   } else {
-    return HWY_DYNAMIC_DISPATCH(find_doubles)(*this, query, point, limit);
+    return HWY_DYNAMIC_DISPATCH(find_doubles)(*this, query);
   }
 }
 

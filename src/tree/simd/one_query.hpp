@@ -20,8 +20,8 @@ struct OneQuery {
   Scalar* squared_distances;  // May be null.
 };
 
-/// For one cloud in open space, under L2. It keeps the boxes of its tree in columns, since one
-/// query would spend most of its time transposing them.
+/// For one cloud in open space, under L2. It copies a tree into columns, since a single query would
+/// spend much of its time transposing boxes and points.
 template <class Scalar>
 class OneQuerySearch {
  public:
@@ -34,40 +34,35 @@ class OneQuerySearch {
     int32_t least_index[fanout];
   };
 
+  /// Absent points are at infinity.
+  struct alignas(64) Leaf {
+    Scalar coordinates[3][fanout];
+    int32_t indices[fanout];
+  };
+
   OneQuerySearch() = default;
 
-  /// It refers to the tree's points. Without any, or above 3 dimensions, it serves nothing.
+  /// Without points, or above 3 dimensions, it serves nothing.
   OneQuerySearch(const Tree<Scalar>& tree, const CloudShape& shape);
 
   bool serves(int dimensions, int64_t k) const {
-    return size_ != 0 && dimensions == dimensions_ && k >= 1 && k <= most_k;
+    return !leaves_.empty() && dimensions == dimensions_ && k >= 1 && k <= most_k;
   }
 
   /// Returns how many neighbors there are.
   int32_t find(const OneQuery<Scalar>& query) const;
 
-  int32_t size() const { return size_; }
-  const Point<Scalar>* leaf(int32_t node) const { return points_ + int64_t{node} * fanout; }
+  int dimensions() const { return dimensions_; }
+  int top_level() const { return top_level_; }
+  const Leaf& leaf(int32_t node) const { return leaves_[node]; }
 
-  /// What a cursor takes by value.
-  struct Children {
-    Box<Scalar> operator[](int lane) const {
-      const auto& [low, high, least_index] = family;
-      return {{low[0][lane], low[1][lane], low[2][lane]},
-              {high[0][lane], high[1][lane], high[2][lane]},
-              least_index[lane]};
-    }
-
-    const Family& family;
-  };
-
-  Children children(int level, int32_t parent) const {
-    return {families_[first_family_[level] + parent]};
+  const Family& children(int level, int32_t parent) const {
+    return families_[first_family_[level] + parent];
   }
 
  private:
-  const Point<Scalar>* points_ = nullptr;
-  int32_t size_ = 0;
+  std::vector<Leaf> leaves_;
+  int top_level_ = 0;
   int dimensions_ = 0;
   std::vector<Family> families_;
   int32_t first_family_[max_levels] = {};  // Of each level.
