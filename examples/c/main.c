@@ -33,7 +33,7 @@ int main(void) {
   double squared_distances[k];
   check(plesio_knn(index, &query, k, INFINITY, 0, nearest, squared_distances, NULL, NULL));
   for (int j = 0; j < k; ++j)
-    printf("point %d is %.4f from the center\n", (int)nearest[j], sqrt(squared_distances[j]));
+    printf("point %d has d² = %.6f from the center\n", (int)nearest[j], squared_distances[j]);
 
   // Without queries, each point looks for the others.
   plesio_matches matches = {0};

@@ -79,17 +79,17 @@ Call::Call(const Device& device, const Handle& handle)
       lock_(handle.mutex, std::try_to_lock),
       scratch_(device, lock_.owns_lock() ? &handle.for_arguments : nullptr) {}
 
-void Call::require(const void* data, const char* array, bool is_needed) const {
+void Call::require(const void* data, const char* name, bool is_needed) const {
   const bool is_host = device_.traits().is_host;
   if (data == nullptr) {
-    if (is_needed) refuse_null(name(), array);
+    if (is_needed) refuse_null(device_.traits().call, name);
   } else if (!is_reachable(data, !is_host)) {
-    fail(name(), "the memory of ", array, " is on the ",
+    fail(device_.traits().call, "the memory of ", name, " is on the ",
          is_host ? "GPU, which needs" : "host, despite", " the flag PLESIO_DEVICE");
   }
 }
 
-Array Call::describe(const void* data, Element element, const char* what, Extents extents) const {
+Array Call::describe(const void* data, Element element, const char* name, Extents extents) const {
   Array array;
   array.data = const_cast<void*>(data);
   array.element = element;
@@ -99,23 +99,23 @@ Array Call::describe(const void* data, Element element, const char* what, Extent
   array.stride[1] = 1;
   array.host_accessible = array.device_accessible = array.writable = true;
   if (std::ranges::min(extents) < 0 || std::ranges::max(extents) > max_rows) {
-    fail(name(), what, " would have the shape ", shape_of(array), "; sizes must be from 0 to ",
-         max_rows);
+    fail(device_.traits().call, name, " would have the shape ", shape_of(array),
+         "; sizes must be from 0 to ", max_rows);
   }
-  if (std::ranges::min(extents) != 0) require(data, what, true);
+  if (std::ranges::min(extents) != 0) require(data, name, true);
   return array;
 }
 
-PointSet Call::points(const plesio_points* points, const char* what, int precision) const {
-  if (precision_of(name(), points, what) != precision) {
-    fail(name(), what, " are in ", name_of(points->precision), " precision; they must be in ",
-         name_of(precision), ", as the rest is");
+PointSet Call::points(const plesio_points* points, const char* name, int precision) const {
+  if (precision_of(device_.traits().call, points, name) != precision) {
+    fail(device_.traits().call, name, " are in ", name_of(points->precision),
+         " precision; they must be in ", name_of(precision), ", as the rest is");
   }
   Array array =
-      describe(points->data, precision == PLESIO_FLOAT ? Element::float32 : Element::float64, what,
+      describe(points->data, precision == PLESIO_FLOAT ? Element::float32 : Element::float64, name,
                {points->count, points->dimensions});
   if (points->stride != 0 && points->stride < points->dimensions) {
-    fail(name(), "the stride of ", what, " is ", points->stride,
+    fail(device_.traits().call, "the stride of ", name, " is ", points->stride,
          "; it must be 0, or at least their ", points->dimensions, " dimensions");
   }
   if (points->stride != 0) array.stride[0] = points->stride;

@@ -33,7 +33,7 @@ T* require_given(const char* call, T* pointer, const char* name) {
 }
 
 /// Open for null.
-Cell cell_of(const plesio_cell* cell);
+Cell cell_of(const plesio_cell* given);
 
 /// What all handles have. A call without one makes its own.
 struct Handle : Counted {

@@ -17,16 +17,16 @@ struct plesio_point_index : Index<StoredPoints> {
   /// host, in open space and in this precision.
   template <class Scalar>
   const OneQuerySearch<Scalar>& shortcut() const {
-    auto& [is_ready, search] = std::get<Shortcut<Scalar>>(shortcuts_);
-    if (is_ready.load(std::memory_order_acquire)) return search;
+    Shortcut<Scalar>& own = std::get<Shortcut<Scalar>>(shortcuts_);
+    if (own.is_ready.load(std::memory_order_acquire)) return own.search;
     const std::scoped_lock lock(shortcut_mutex_);
     const HeldFloatingPoint environment;
     const StoredPoints<Scalar>* stored = get<Scalar>();
     const bool is_on_host = !has(flags, PLESIO_DEVICE) || !plesio_has_gpu();
-    if (!is_ready && is_on_host && stored != nullptr && !stored->boundary.cell.is_periodic())
-      search = {stored->tree, stored->clouds};
-    is_ready = true;
-    return search;
+    if (!own.is_ready && is_on_host && stored != nullptr && !stored->boundary.cell.is_periodic())
+      own.search = {stored->tree, stored->clouds};
+    own.is_ready = true;
+    return own.search;
   }
 
   void forget_shortcuts() {
