@@ -3,6 +3,7 @@
 #pragma once
 
 #include <plesio/detail/search/periodicity.hpp>
+#include "runtime/cell.hpp"
 
 namespace plesio::detail::clusters {
 

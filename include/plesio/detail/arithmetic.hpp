@@ -10,6 +10,9 @@
 #include <cstdint>
 #include <cstring>
 #include <type_traits>
+#if defined(__HIPCC__)
+#include <hip/hip_runtime.h>  // For memcpy and the math functions on a GPU.
+#endif
 
 #if defined(PLESIO_CONTRACTION_OFF)
 #if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || __FINITE_MATH_ONLY__
@@ -25,24 +28,21 @@
 #define PLESIO_SYMBOL
 #endif
 
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
-#define PLESIO_INLINE PLESIO_SYMBOL __host__ __device__ __forceinline__
-#elif defined(__CUDACC__) || defined(__HIPCC__)
-#define PLESIO_INLINE PLESIO_SYMBOL __host__ __device__ inline
-#else
-#define PLESIO_INLINE PLESIO_SYMBOL inline
-#endif
-
-/// For a path so seldom taken that inlining it would only cost registers.
 #if defined(__CUDACC__) || defined(__HIPCC__)
-#define PLESIO_RARE PLESIO_SYMBOL __host__ __device__ inline __attribute__((noinline))
+#define PLESIO_ANYWHERE PLESIO_SYMBOL __host__ __device__
 #else
-#define PLESIO_RARE PLESIO_SYMBOL inline __attribute__((noinline))
+#define PLESIO_ANYWHERE PLESIO_SYMBOL
 #endif
 
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
 #define PLESIO_DEVICE_PASS
+#define PLESIO_INLINE PLESIO_ANYWHERE inline __attribute__((always_inline))
+#else
+#define PLESIO_INLINE PLESIO_ANYWHERE inline
 #endif
+
+/// For a path so seldom taken that inlining it would only cost registers.
+#define PLESIO_RARE PLESIO_ANYWHERE inline __attribute__((noinline))
 
 // --use_fast_math makes even __fmul_rn flush, but leaves an instruction that is written out.
 #if defined(__CUDA_ARCH__) && !defined(PLESIO_CONTRACTION_OFF)

@@ -12,7 +12,7 @@
 #if defined(PLESIO_DEVICE_PASS)
 #define PLESIO_PRAGMA(text) _Pragma(#text)
 #define PLESIO_UNROLL PLESIO_PRAGMA(unroll)
-#define PLESIO_UNROLL_BY(count) PLESIO_PRAGMA(unroll(count))
+#define PLESIO_UNROLL_BY(count) PLESIO_PRAGMA(unroll count)
 #else
 #define PLESIO_UNROLL
 #define PLESIO_UNROLL_BY(count)
