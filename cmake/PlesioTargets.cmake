@@ -71,15 +71,19 @@ function(plesio_configure target)
     ${target}
     PRIVATE
       "$<$<COMPILE_LANGUAGE:CXX>:SHELL:-ffp-contract=off -fno-fast-math>"
+      # Intel's compiler would still estimate a device's quotients and roots.
+      "$<$<COMPILE_LANG_AND_ID:CXX,IntelLLVM>:SHELL:-fp-model=precise -fno-fast-math -ffp-contract=off>"
       $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wno-missing-field-initializers>
       # Tests joined by `&` are meant to stay free of branches.
-      $<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-bitwise-instead-of-logical>
+      $<$<COMPILE_LANG_AND_ID:CXX,Clang,IntelLLVM>:-Wno-bitwise-instead-of-logical>
       # CMake 3.25.1 knows no C++20 flag for nvcc.
       $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20 -Xcompiler=-ffp-contract=off -Xcompiler=-fno-fast-math
       --Werror=cross-execution-space-call --diag-error=20013>)
+  set(uses_kokkos "$<IN_LIST:KOKKOS_DEPENDENCE,$<TARGET_PROPERTY:COMPILE_DEFINITIONS>>")
   if(Kokkos_ENABLE_CUDA AND Kokkos_CXX_COMPILER_ID STREQUAL "NVIDIA")
-    set(uses_kokkos "$<IN_LIST:KOKKOS_DEPENDENCE,$<TARGET_PROPERTY:COMPILE_DEFINITIONS>>")
     target_compile_options(${target} PRIVATE "$<${uses_kokkos}:SHELL:-Xcudafe --diag_error=20013>")
+  elseif(Kokkos_CXX_COMPILER_ID STREQUAL "HIPCC") # It would compile the others for a GPU too.
+    target_compile_options(${target} PRIVATE $<$<NOT:${uses_kokkos}>:-xc++>)
   endif()
 endfunction()
 
