@@ -24,6 +24,10 @@ class CodeSums {
  public:
   /// Of the slots that one pass takes.
   struct Sums {
+    // g++ would compile an implicit one for another target than NEON's own constructors.
+    HWY_INLINE Sums() {}  // NOLINT(modernize-use-equals-default)
+    HWY_INLINE Sums(Vector<float> first, Vector<float> second) : low(first), high(second) {}
+
     HWY_INLINE Sums operator+(const Sums& other) const {
       return {hn::Add(low, other.low), hn::Add(high, other.high)};
     }
