@@ -69,6 +69,7 @@ using Scalars = testing::Types<float, double>;
 TYPED_TEST_SUITE(Concurrency, Scalars);
 
 TYPED_TEST(Concurrency, TwoHostThreadsShareAnIndex) {
+  if (!takes_calls_from_any_thread()) GTEST_SKIP();
   for (const Path& path : direct_paths()) {
     Searcher<TypeParam> first(this->first_);
     Searcher<TypeParam> second(this->second_);
@@ -84,6 +85,7 @@ TYPED_TEST(Concurrency, TwoHostThreadsShareAnIndex) {
 }
 
 TYPED_TEST(Concurrency, EachThreadRebuildsItsOwnIndex) {
+  if (!takes_calls_from_any_thread()) GTEST_SKIP();
   const Path path{.method = Method::tree};
   const auto work = [&](Searcher<TypeParam>* searcher) {
     PointIndex<TypeParam> index;

@@ -64,6 +64,10 @@ bool on_device() {
   return !Kokkos::SpaceAccessibility<Space, Kokkos::HostSpace>::accessible;
 }
 
+bool takes_calls_from_any_thread() {
+  return std::string_view(Space::name()) != "Threads";
+}
+
 std::int64_t allocations_in(const std::function<void()>& work) {
   const CountingAllocations counting;
   allocations = 0;

@@ -15,6 +15,9 @@ std::vector<Backend> backends();
 /// Whether the default execution space is a GPU or another device with memory of its own.
 bool on_device();
 
+/// Whether any thread may use the default execution space. Kokkos::Threads serves only the first.
+bool takes_calls_from_any_thread();
+
 /// The number of Kokkos allocations, in any memory space, that `work` makes.
 std::int64_t allocations_in(const std::function<void()>& work);
 

@@ -145,6 +145,7 @@ TEST(FlatSearch, PagesLargeInputFromTheHost) {
 }
 
 TEST(FlatSearch, RunsFromSeveralThreads) {
+  if (!takes_calls_from_any_thread()) GTEST_SKIP();
   Random random(5);
   Reference reference;
   TestIndex index(16);
