@@ -24,7 +24,7 @@ class Plesio(CMakePackage, CudaPackage):  # type: ignore[misc]
 
     depends_on("cxx", type="build")
     depends_on("cmake@3.25:", type="build")
-    depends_on("kokkos@4.0:4.7 +pic cxxstd=20")
+    depends_on("kokkos@4:5 +pic cxxstd=20")
     depends_on("kokkos +openmp", when="+openmp")
     depends_on("highway@1.0.3:")
     depends_on("zlib-api")
