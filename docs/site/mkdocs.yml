@@ -23,6 +23,7 @@ nav:
       - python.md
       - potentials.md
       - scipy-and-sklearn.md
+      - c-and-fortran.md
       - program.md
   - Reference:
       - Headers: reference/index.html
