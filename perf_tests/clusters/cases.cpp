@@ -113,6 +113,11 @@ class ClusterRun {
   Measurement groups(int enough, const Call& call) {
     Groups<> found;
     Measurement measured = time(found, call);
+    measured.counters["groups"] = found.count;
+    if (case_.distribution == Distribution::identical) {
+      require(found.count == 1 && on_host(found.sizes)(0) == case_.points, "one group holds all");
+      return measured;
+    }
     const auto labels = on_host(found.labels);
     const auto is_core = on_host(found.is_core);
     const Matches<Scalar> matches = index().radius_search(exec_, sample(), link());
@@ -127,7 +132,6 @@ class ClusterRun {
                 "neighbors share a group");
       }
     }
-    measured.counters["groups"] = found.count;
     return measured;
   }
 
