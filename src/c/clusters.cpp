@@ -52,7 +52,7 @@ plesio_status find_links(const char* name, const plesio_points* points, const pl
   linkage.radius.is_squared = has(flags, PLESIO_SQUARED);
   return cluster(name, points, flags, flags_with_length, [&]<class On>(const On& on) {
     label(on.call, points->count, arrays, groups, [&](const auto& provide) {
-      On::Api::link(on.device, on.points, linkage, {.cell = cell_of(cell)}, provide);
+      On::Api::link(on.device, on.points, linkage, ClusterOptions{.cell = cell_of(cell)}, provide);
     });
   });
 }
@@ -110,7 +110,7 @@ plesio_status plesio_pair_histogram(const plesio_points* points, const plesio_po
     Binning binning{.edges = std::vector(edges, edges + bins + 1),
                     .are_squared = has(flags, PLESIO_SQUARED)};
     if (queries != nullptr) binning.queries = on.call.points(queries, "queries", points->precision);
-    On::Api::bin(on.device, on.points, binning, {.cell = cell_of(cell)},
+    On::Api::bin(on.device, on.points, binning, ClusterOptions{.cell = cell_of(cell)},
                  [&](int32_t /*bins*/) { return counts; });
   });
 }

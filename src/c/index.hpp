@@ -48,7 +48,7 @@ class MatchWriter {
  public:
   MatchWriter(const Call& call, plesio_matches* matches)
       : call_(call), matches_(*require_given(call.name(), matches, "matches")) {
-    matches_ = {.storage = matches_.storage};
+    matches_ = plesio_matches{.storage = matches_.storage};
   }
 
   void reserve(int64_t queries, int64_t count, bool has_values, bool has_shifts) {

@@ -90,8 +90,8 @@ plesio_status search(const char* name, SearchKind kind, const plesio_point_index
       const int64_t count = queries != nullptr ? queries->count : stored->clouds.rows;
       Access::per_query(request.radius) =
           call.optional(static_cast<const Scalar*>(radii), "radii", {count});
-      body(call,
-           Search<AnyDevice, Scalar>{device, {.is_index = true, .index = stored}, request, count});
+      const SearchTarget<Scalar> target{.is_index = true, .index = stored};
+      body(call, Search<AnyDevice, Scalar>{device, target, request, count});
     });
   });
 }
@@ -106,15 +106,16 @@ bool try_shortcut(const plesio_point_index& index, const plesio_points& query, i
       indices == nullptr || !std::isgreaterequal(max_radius, 0) || has(flags, ~PLESIO_SQUARED))
     return false;
   const OneQuerySearch<Scalar>& shortcut = index.shortcut<Scalar>();
-  if (!shortcut.serves(query.dimensions, k)) return false;
+  const auto* coordinates = static_cast<const Scalar*>(query.data);
+  if (!shortcut.serves(coordinates, query.dimensions, k)) return false;
   const int32_t found =
-      shortcut.find({.coordinates = static_cast<const Scalar*>(query.data),
-                     .k = static_cast<int32_t>(k),
-                     .max_radius = max_radius,
-                     .is_squared = has(flags, PLESIO_SQUARED),
-                     .first_index = index.first_index(),
-                     .indices = indices,
-                     .squared_distances = static_cast<Scalar*>(squared_distances)});
+      shortcut.find(OneQuery<Scalar>{.coordinates = coordinates,
+                                     .k = static_cast<int32_t>(k),
+                                     .max_radius = max_radius,
+                                     .is_squared = has(flags, PLESIO_SQUARED),
+                                     .first_index = index.first_index(),
+                                     .indices = indices,
+                                     .squared_distances = static_cast<Scalar*>(squared_distances)});
   if (count != nullptr) *count = found;
   return true;
 }
@@ -143,8 +144,8 @@ plesio_status plesio_point_index_build(plesio_point_index* index, const plesio_p
       index->forget_shortcuts();
       index->build<Scalar>([&](auto& stored) {
         PointApi<AnyDevice, Scalar>::store(device, given, cell_of(cell),
-                                           {.workspace = call.workspace()}, Reporting::at_once,
-                                           stored);
+                                           PointIndexOptions{.workspace = call.workspace()},
+                                           Reporting::at_once, stored);
       });
     });
   });

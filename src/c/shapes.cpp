@@ -172,7 +172,8 @@ plesio_status plesio_locate(const plesio_shape_index* index, const plesio_points
                             int32_t* indices, void* weights, int32_t* shifts) {
   return search(__func__, index, [&]<class On>(const On& on) {
     answer<typename On::Scalar>(
-        on.call, {.indices = indices, .weights = weights, .shifts = shifts}, /*writes_keys=*/false,
+        on.call, Answers{.indices = indices, .weights = weights, .shifts = shifts},
+        /*writes_keys=*/false,
         /*writes_points=*/false,
         [&](const auto& provide) { on.api.locate(on.stored, on.points(points), provide); });
   });
@@ -185,7 +186,7 @@ plesio_status plesio_cast(const plesio_shape_index* index, const plesio_points* 
     check_flags(on.call.name(), flags, PLESIO_ANY_HIT);
     const CastOptions options{t_min, t_max, has(flags, PLESIO_ANY_HIT) ? Hits::any : Hits::first};
     answer<typename On::Scalar>(
-        on.call, {.indices = indices, .keys = t, .weights = weights}, /*writes_keys=*/true,
+        on.call, Answers{.indices = indices, .keys = t, .weights = weights}, /*writes_keys=*/true,
         /*writes_points=*/false, [&](const auto& provide) {
           on.api.cast(on.stored, on.points(origins, "origins"), on.points(directions, "directions"),
                       options, provide);

@@ -38,7 +38,9 @@ int main(void) {
     run_test(test_errors);
     if ((setting.flags & PLESIO_DEVICE) != 0) continue;
     for (int set = 0; choose_instruction_set(set); ++set) run_test(test_single_queries);
+#if defined(PLESIO_TESTS_THREADS)
     run_test(test_threads);
+#endif
   }
   finish();
   printf("Plesio %s passed, with device pointers on the %s\n", plesio_version(),

@@ -212,11 +212,22 @@ void test_single_queries(void) {
 
   const Scene scene = make_scene(random_reals(3 * 50, 0), 50, 3, NULL);
   const plesio_points query = put_points(random_reals(3, 0), 1, 3);
+  const double odd[] = {NAN, 0, 0, 0, -INFINITY, 0, 0, 0, rounded(1e30)};
+  const plesio_points odd_queries[] = {put_points(odd, 1, 3), put_points(odd + 3, 1, 3),
+                                       put_points(odd + 6, 1, 3)};
+  double* with_outlier = random_reals(3 * 50, 0);
+  with_outlier[0] = rounded(1e30);
+  const Scene vast = make_scene(with_outlier, 50, 3, NULL);
   int32_t indices[200];
   feclearexcept(FE_ALL_EXCEPT);
   for (int k = 1; k < 200; k += 13)
     EXPECT_OK(plesio_knn(scene.index, &query, k, INFINITY, 0, indices, NULL, NULL, NULL));
+  EXPECT_OK(plesio_knn(scene.index, &query, 3, 1e30, 0, indices, NULL, NULL, NULL));
+  for (int i = 0; i < 3; ++i)
+    EXPECT_OK(plesio_knn(scene.index, &odd_queries[i], 3, INFINITY, 0, indices, NULL, NULL, NULL));
+  EXPECT_OK(plesio_knn(vast.index, &query, 50, INFINITY, 0, indices, NULL, NULL, NULL));
   EXPECT(!fetestexcept(FE_INVALID | FE_OVERFLOW | FE_DIVBYZERO));
+  plesio_point_index_destroy(vast.index);
   plesio_point_index_destroy(scene.index);
 }
 

@@ -233,7 +233,7 @@ HWY_INLINE void walk(const OneQuerySearch<Scalar>& tree, const Point<Scalar>& qu
 template <class Scalar, class Collector>
 HWY_INLINE int32_t collect(const OneQuerySearch<Scalar>& tree, const OneQuery<Scalar>& query,
                            const Point<Scalar>& point, Collector&& collector) {
-  if (point.is_present()) walk(tree, point, collector);
+  walk(tree, point, collector);
   const int32_t count = collector.finish();
   for (int32_t j = 0; j < query.k; ++j) {
     const Candidate<Scalar> neighbor =
@@ -250,7 +250,8 @@ HWY_INLINE int32_t find_in(const OneQuerySearch<Scalar>& tree, const OneQuery<Sc
   const Point<Scalar> point =
       Cloud<Scalar>{{0, 1}, query.coordinates, 0, 1, tree.dimensions()}.point(0);
   // Squaring a radius that stands for no limit would raise an overflow.
-  const Scalar limit = query.max_radius >= largest<Scalar>
+  const Scalar beyond_all = query.is_squared ? largest<Scalar> : 4 * tree.most_coordinate;
+  const Scalar limit = query.max_radius >= beyond_all
                            ? largest<Scalar>
                            : limit_of<Scalar>(query.max_radius, {.is_key = query.is_squared});
   return query.k == 1 ? collect(tree, query, point, Nearest<Scalar>(limit))
@@ -303,6 +304,10 @@ OneQuerySearch<Scalar>::OneQuerySearch(const Tree<Scalar>& tree, const CloudShap
     const Point<Scalar> p = tree.points[position];
     Leaf& leaf = leaves_[position / fanout];
     const Scalar coordinates[] = {p.x, p.y, p.z};
+    if (p.is_present() && !std::ranges::all_of(coordinates, is_moderate)) {
+      *this = {};
+      return;
+    }
     for (int c = 0; c < 3; ++c)
       leaf.coordinates[c][position % fanout] = p.is_present() ? coordinates[c] : infinity<Scalar>;
     leaf.indices[position % fanout] = p.index;

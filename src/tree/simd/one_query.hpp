@@ -1,7 +1,9 @@
 // The k nearest of a single query, at once and on the calling thread: nothing is planned, allocated
-// or shared. It raises no floating-point exception for ordinary coordinates.
+// or shared. It raises no overflow and no invalid operation, so its caller need not suspend traps.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <vector>
 
 #include <plesio/detail/search/clouds.hpp>
@@ -27,6 +29,9 @@ class OneQuerySearch {
  public:
   static constexpr int most_k = 128;
 
+  /// No distance among coordinates up to this one overflows, and none exceeds four times it.
+  static constexpr Scalar most_coordinate = sizeof(Scalar) == 4 ? 0x1p60 : 0x1p500;
+
   /// 32 siblings. Those that do not exist are empty.
   struct alignas(64) Family {
     Scalar low[3][fanout];
@@ -42,11 +47,12 @@ class OneQuerySearch {
 
   OneQuerySearch() = default;
 
-  /// Without points, or above 3 dimensions, it serves nothing.
+  /// Without points, above 3 dimensions or with a coordinate beyond the most, it serves nothing.
   OneQuerySearch(const Tree<Scalar>& tree, const CloudShape& shape);
 
-  bool serves(int dimensions, int64_t k) const {
-    return !leaves_.empty() && dimensions == dimensions_ && k >= 1 && k <= most_k;
+  bool serves(const Scalar* query, int dimensions, int64_t k) const {
+    return !leaves_.empty() && dimensions == dimensions_ && k >= 1 && k <= most_k &&
+           std::all_of(query, query + dimensions, is_moderate);
   }
 
   /// Returns how many neighbors there are.
@@ -61,6 +67,8 @@ class OneQuerySearch {
   }
 
  private:
+  static bool is_moderate(Scalar x) { return std::islessequal(std::abs(x), most_coordinate); }
+
   std::vector<Leaf> leaves_;
   int top_level_ = 0;
   int dimensions_ = 0;
