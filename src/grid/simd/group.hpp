@@ -25,11 +25,11 @@ class ParticleGroup {
       if (!admit(member)) break;
     }
     if (size_ == 0) return;
-    const auto& [low, high, least_reach, most_reach] = bounds_;
+    const auto &low = bounds_.low, &high = bounds_.high;
     center_ = plus(low, times(Real{0.5}, minus(high, low)));
     // It covers the roundings that a box adds to a point's.
     const Real margin =
-        sorted_.grids[structure()].bin_margin + sorted_.tree.relative_margin * most_reach;
+        sorted_.grids[structure()].bin_margin + sorted_.tree.relative_margin * bounds_.most_reach;
     const auto half = [&](int c) {
       return larger(high[c] - center_[c], center_[c] - low[c]) + margin;
     };
