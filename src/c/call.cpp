@@ -98,11 +98,12 @@ Array Call::describe(const void* data, Element element, const char* name, Extent
   array.stride[0] = array.rank == 2 ? array.extent[1] : 1;
   array.stride[1] = 1;
   array.host_accessible = array.device_accessible = array.writable = true;
-  if (std::ranges::min(extents) < 0 || std::ranges::max(extents) > max_rows) {
+  const auto [least, most] = std::minmax(extents);
+  if (least < 0 || most > max_rows) {
     fail(device_.traits().call, name, " would have the shape ", shape_of(array),
          "; sizes must be from 0 to ", max_rows);
   }
-  if (std::ranges::min(extents) != 0) require(data, name, true);
+  if (least != 0) require(data, name, true);
   return array;
 }
 

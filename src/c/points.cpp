@@ -17,7 +17,7 @@ struct plesio_point_index : Index<StoredPoints> {
   /// host, in open space and in this precision.
   template <class Scalar>
   const OneQuerySearch<Scalar>& shortcut() const {
-    Shortcut<Scalar>& own = std::get<Shortcut<Scalar>>(shortcuts_);
+    Shortcut<Scalar>& own = shortcuts_;
     if (own.is_ready.load(std::memory_order_acquire)) return own.search;
     const std::scoped_lock lock(shortcut_mutex_);
     const HeldFloatingPoint environment;
@@ -30,18 +30,26 @@ struct plesio_point_index : Index<StoredPoints> {
   }
 
   void forget_shortcuts() {
-    std::apply([](auto&... each) { ((each.is_ready = false, each.search = {}), ...); }, shortcuts_);
+    shortcuts_.Shortcut<float>::forget();
+    shortcuts_.Shortcut<double>::forget();
   }
 
  private:
   template <class Scalar>
   struct Shortcut {
+    void forget() {
+      is_ready = false;
+      search = {};
+    }
+
     std::atomic<bool> is_ready = false;
     OneQuerySearch<Scalar> search;
   };
 
+  struct Shortcuts : Shortcut<float>, Shortcut<double> {};
+
   mutable std::mutex shortcut_mutex_;
-  mutable std::tuple<Shortcut<float>, Shortcut<double>> shortcuts_;
+  mutable Shortcuts shortcuts_;
 };
 
 namespace {

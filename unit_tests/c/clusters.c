@@ -91,7 +91,10 @@ static void check_histogram(const plesio_points* points, const plesio_cell* cell
 static void check_hdbscan(void) {
   enum { size = 31 };
   double x[size];
-  for (int i = 0; i < size; ++i) x[i] = i == size - 1 ? 1e4 : 100 * (i % 3) + i / 3;
+  for (int i = 0; i < size; ++i) {
+    const int place = 100 * (i % 3) + i / 3;
+    x[i] = i == size - 1 ? 1e4 : place;
+  }
   const plesio_points points = put_points(x, size, 1);
   int32_t* labels = room(size * sizeof(int32_t));
   float* probabilities = room(size * sizeof(float));

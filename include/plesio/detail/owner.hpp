@@ -28,7 +28,7 @@ class Owner {
   using Pointer = std::shared_ptr<const void>;
 
  public:
-  explicit Owner(Pointer pointer) : pointer_(std::move(pointer)) {}
+  explicit Owner(Pointer given) { new (bytes_) Pointer(std::move(given)); }
 
 #if defined(PLESIO_DEVICE_PASS)
   PLESIO_INLINE Owner(const Owner& /*other*/) {}
@@ -37,20 +37,25 @@ class Owner {
   }
   PLESIO_INLINE ~Owner() {}
 #else
-  PLESIO_INLINE Owner(const Owner& other) : pointer_(other.pointer_) {}
+  PLESIO_INLINE Owner(const Owner& other) {
+    new (bytes_) Pointer(other.pointer());
+  }
   PLESIO_INLINE Owner& operator=(const Owner& other) {
-    pointer_ = other.pointer_;
+    pointer() = other.pointer();
     return *this;
   }
   PLESIO_INLINE ~Owner() {
-    pointer_.~Pointer();
+    pointer().~Pointer();
   }
 #endif
 
  private:
-  union {              // So that a device never runs the pointer's own members.
-    Pointer pointer_;  // NOLINT(readability-identifier-naming): the union is private.
-  };
+  Pointer& pointer() const {
+    return *std::launder(reinterpret_cast<Pointer*>(bytes_));
+  }
+
+  // A device cannot run the pointer's destructor, and SYCL's compiler sees a call even in a union.
+  alignas(Pointer) mutable unsigned char bytes_[sizeof(Pointer)];
 };
 
 }  // namespace plesio::detail
