@@ -7,7 +7,7 @@ namespace plesio::detail::clusters {
 /// Counts each point's neighbors, itself and every image included, until it has `enough`.
 template <class Scalar>
 struct CountNeighbors {
-  template <LaneModel Lanes, class Atomics>
+  template <class Lanes, class Atomics>
   class Collector;
 
   Scalar limit;
@@ -16,7 +16,7 @@ struct CountNeighbors {
 };
 
 template <class Scalar>
-template <LaneModel Lanes, class Atomics>
+template <class Lanes, class Atomics>
 class CountNeighbors<Scalar>::Collector : public Packet<Lanes, Scalar> {
   using Base = Packet<Lanes, Scalar>;
 

@@ -8,7 +8,7 @@ namespace plesio::detail::clusters {
 /// Counts the pairs in each slot.
 template <class Scalar>
 struct BinPairs {
-  template <LaneModel Lanes, class Atomics>
+  template <class Lanes, class Atomics>
   class Collector;
 
   Bins<Scalar> bins;
@@ -19,7 +19,7 @@ struct BinPairs {
 };
 
 template <class Scalar>
-template <LaneModel Lanes, class Atomics>
+template <class Lanes, class Atomics>
 class BinPairs<Scalar>::Collector : public Packet<Lanes, Scalar> {
   using Base = Packet<Lanes, Scalar>;
 

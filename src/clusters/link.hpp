@@ -19,7 +19,7 @@ struct Links {
 /// Starts the forest. The members are the points with `enough` in `counts`, or else all.
 template <class Scalar>
 struct GroupLeaves : Links<Scalar> {
-  template <LaneModel Lanes, class Atomics>
+  template <class Lanes, class Atomics>
   class Collector;
 
   const int32_t* counts;
@@ -27,7 +27,7 @@ struct GroupLeaves : Links<Scalar> {
 };
 
 template <class Scalar>
-template <LaneModel Lanes, class Atomics>
+template <class Lanes, class Atomics>
 class GroupLeaves<Scalar>::Collector : public Packet<Lanes, Scalar> {
   using Base = Packet<Lanes, Scalar>;
 
@@ -100,7 +100,7 @@ struct RootLabels {
 
 template <class Scalar>
 struct LinkLeaves : Links<Scalar> {
-  template <LaneModel Lanes, class Atomics>
+  template <class Lanes, class Atomics>
   class Collector;
 
   /// Only links a leaf that is one group to the leaf before it. Where points are dense, that chains
@@ -109,7 +109,7 @@ struct LinkLeaves : Links<Scalar> {
 };
 
 template <class Scalar>
-template <LaneModel Lanes, class Atomics>
+template <class Lanes, class Atomics>
 class LinkLeaves<Scalar>::Collector : public Packet<Lanes, Scalar> {
   using Base = Packet<Lanes, Scalar>;
 

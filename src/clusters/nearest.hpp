@@ -11,7 +11,7 @@ namespace plesio::detail::clusters {
 /// distance and the two core distances. Arrays by position have whole leaves.
 template <class Scalar>
 struct FindStrangers {
-  template <LaneModel Lanes, class Atomics>
+  template <class Lanes, class Atomics>
   class Collector;
 
   /// Lowers a component's bound. Most keys do not, and need no atomic operation.
@@ -36,7 +36,7 @@ struct FindStrangers {
 };
 
 template <class Scalar>
-template <LaneModel Lanes, class Atomics>
+template <class Lanes, class Atomics>
 class FindStrangers<Scalar>::Collector : public Packet<Lanes, Scalar> {
   using Base = Packet<Lanes, Scalar>;
 
