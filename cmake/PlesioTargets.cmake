@@ -85,8 +85,6 @@ function(plesio_configure target)
     plesio_mend_variant(${target} "${uses_kokkos}" "${Kokkos_CXX_COMPILER_VERSION}")
   elseif(Kokkos_CXX_COMPILER_ID STREQUAL "HIPCC") # It would compile the others for a GPU too.
     target_compile_options(${target} PRIVATE $<$<NOT:${uses_kokkos}>:-xc++>)
-  elseif(Kokkos_ENABLE_SYCL) # Else the first launch compiles its whole file, which takes minutes.
-    target_compile_options(${target} PRIVATE $<${uses_kokkos}:-fsycl-device-code-split=per_kernel>)
   endif()
 endfunction()
 
