@@ -18,16 +18,17 @@ PLESIO_INLINE void insert_sorted(Item* list, int32_t size, const Item& item) {
 /// A CPU cannot predict where an item goes, so here each place takes the middle one of its
 /// predecessor, itself and the item. The bytes of float candidates order as integers.
 inline void insert_sorted(Candidate<float>* list, int32_t size, const Candidate<float>& item) {
-  using Four = int64_t __attribute__((vector_size(32), aligned(8), may_alias));
+  using Four = int64_t __attribute__((vector_size(32)));
   const Four keys = Four{} + bit_cast<int64_t>(item);
   Four previous = keys;
   int32_t j = 0;
   for (; j + 4 <= size; j += 4) {
-    Four& place = *reinterpret_cast<Four*>(list + j);
-    const Four own = place;
+    Four own;
+    memcpy(&own, list + j, sizeof(Four));
     const Four greater = own > keys ? own : keys;
     const Four before = __builtin_shufflevector(previous, greater, 3, 4, 5, 6);
-    place = own > keys ? before : own;
+    own = own > keys ? before : own;
+    memcpy(static_cast<void*>(list + j), &own, sizeof(Four));
     previous = greater;
   }
   for (int64_t carried = previous[3]; j < size; ++j) {
