@@ -70,6 +70,8 @@ function(plesio_configure target)
       "$<$<COMPILE_LANGUAGE:CXX>:SHELL:-ffp-contract=off -fno-fast-math>"
       # Intel's compiler would still estimate a device's quotients and roots.
       "$<$<COMPILE_LANG_AND_ID:CXX,IntelLLVM>:SHELL:-fp-model=precise -fno-fast-math -ffp-contract=off>"
+      # In 2025.3, its own loop optimizer miscompiles the build of a tree on the host.
+      "$<$<COMPILE_LANG_AND_ID:CXX,IntelLLVM>:SHELL:-mllvm -loopopt=0>"
       $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wno-missing-field-initializers>
       # Tests joined by `&` are meant to stay free of branches.
       $<$<COMPILE_LANG_AND_ID:CXX,Clang,IntelLLVM>:-Wno-bitwise-instead-of-logical>

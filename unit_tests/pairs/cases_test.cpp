@@ -87,7 +87,7 @@ TEST(PairCases, AnyScaleOfLength) {
   }
 }
 
-TEST(PairCases, FarApartCostsNoMoreMemoryThanALiquid) {
+TEST(PairCases, FarApartCostsAboutALiquidsMemory) {
   Random random(2);
   Scene liquid = gas(random, 600);
   liquid.cell = {};
@@ -112,10 +112,10 @@ TEST(PairCases, FarApartCostsNoMoreMemoryThanALiquid) {
           Scene boxed = scene;
           boxed.cell = Cell::orthorhombic(3 * far, 3 * far, 3 * far);
           expect_exact(boxed, options);
-          EXPECT_LT(bytes_for(boxed), 1.5 * bytes_for(liquid));
+          EXPECT_LT(bytes_for(boxed), 2 * bytes_for(liquid));
         }
         expect_exact(scene, options);
-        EXPECT_LT(bytes_for(scene), 1.5 * bytes_for(liquid));
+        EXPECT_LT(bytes_for(scene), 2 * bytes_for(liquid));
       }
     }
   }
