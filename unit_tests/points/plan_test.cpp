@@ -74,7 +74,9 @@ TEST_P(Choices, ManyDimensionsTakeTheMatrixProduct) {
   EXPECT_TRUE(is_exact(problem, {question}, {Path{}}));
   const auto runner = make_runner(problem);
   runner->answer(question, {});
-  EXPECT_EQ(runner->plan().method, Method::gemm);
+  // A GPU's portable products go cloud by cloud, so it scans clouds as small as these.
+  const bool scans = on_device() && backends().back() == Backend::portable;
+  EXPECT_EQ(runner->plan().method, scans ? Method::brute_force : Method::gemm);
 }
 
 TEST_P(Choices, RepeatedBatchSearchAllocatesNothing) {
