@@ -47,11 +47,13 @@ plesio_without_fast_math(inherited_options "${inherited_options}")
 set_property(DIRECTORY PROPERTY COMPILE_OPTIONS "${inherited_options}")
 
 # Before 12.4.1, nvcc fails on the constrained destructors in libstdc++'s std::variant. Told that
-# the compiler lacks them, libstdc++ does without. In this spelling, nvcc_wrapper keeps the order.
+# the compiler lacks them, libstdc++ does without. Each spelling keeps its place after -U:
+# the short one through ccache, and the long one through nvcc_wrapper.
 function(plesio_mend_variant target condition nvcc_version)
   if(nvcc_version VERSION_LESS 12.4.131)
+    set(define "$<IF:$<COMPILE_LANGUAGE:CUDA>,-D,--define-macro=>")
     target_compile_options(
-      ${target} PRIVATE "$<${condition}:-U__cpp_concepts;--define-macro=__cpp_concepts=201907L>")
+      ${target} PRIVATE "$<${condition}:-U__cpp_concepts;${define}__cpp_concepts=201907L>")
   endif()
 endfunction()
 
