@@ -3,6 +3,7 @@
 
 #include "pairs/harness/check.hpp"
 #include "pairs/harness/runner.hpp"
+#include "support/runtime.hpp"
 
 namespace plesio::test {
 namespace {
@@ -98,6 +99,8 @@ TEST(PairCases, FarApartCostsAboutALiquidsMemory) {
     return static_cast<double>(list->bytes());
   };
 
+  const bool is_portable_gpu = on_device() && backends().back() == Backend::portable;
+  const double most_bytes = (is_portable_gpu ? 1.6 : 1.5) * bytes_for(liquid);
   for (const double far : {1e3, 1e5, 1e9, 1e30}) {
     for (const int moved : {1, 300}) {
       for (const bool is_double : {false, true}) {
@@ -112,10 +115,10 @@ TEST(PairCases, FarApartCostsAboutALiquidsMemory) {
           Scene boxed = scene;
           boxed.cell = Cell::orthorhombic(3 * far, 3 * far, 3 * far);
           expect_exact(boxed, options);
-          EXPECT_LT(bytes_for(boxed), 2 * bytes_for(liquid));
+          EXPECT_LT(bytes_for(boxed), most_bytes);
         }
         expect_exact(scene, options);
-        EXPECT_LT(bytes_for(scene), 2 * bytes_for(liquid));
+        EXPECT_LT(bytes_for(scene), most_bytes);
       }
     }
   }
