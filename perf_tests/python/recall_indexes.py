@@ -22,10 +22,12 @@ class Curve:
     search: Callable[[torch.Tensor, int], Any]
 
 
-def over_lists(vectors: torch.Tensor, make: Callable[[int], Any], search: Any) -> Iterator[Curve]:
+def over_lists(
+    vectors: torch.Tensor, make: Callable[[int], Any], search: Any, most_probes: int = PROBES[-1]
+) -> Iterator[Curve]:
     for lists in (1024, 4096):
         if len(vectors) >= 16 * lists:
-            efforts = [probes for probes in PROBES if probes < lists]
+            efforts = [probes for probes in PROBES if probes < lists and probes <= most_probes]
             yield Curve(f"{lists} lists", efforts, partial(search, make(lists)))
 
 
@@ -82,6 +84,7 @@ def flashlib_ivf_flat(vectors: torch.Tensor) -> Iterator[Curve]:
         vectors,
         lambda lists: flashlib.IVFFlat(lists).fit(vectors),
         lambda index, queries, probes: index.kneighbors(queries, K, nprobe=probes)[1],
+        most_probes=384,  # It compiles a kernel for each number, which from here on takes minutes.
     )
 
 

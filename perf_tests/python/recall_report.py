@@ -64,6 +64,10 @@ def write_plot(points: Points, path: Path) -> None:
         drawn.savefig(path, metadata={"Date": None, "Creator": None})
 
 
+def rounded(time: float) -> str:
+    return f"{time:,.0f}" if time >= 100 else f"{time:#.3g}"
+
+
 def print_table(points: Points) -> None:
     indexes = list(grouped(points, "index"))
     print("| Data | Queries | Recall |", " | ".join(indexes), "|")
@@ -73,7 +77,7 @@ def print_table(points: Points) -> None:
             for recall in (0.9, 0.99, 0.999) if place == 0 else (0.99,):
                 able = [p for p in own if p["batch"] == batch and p["recall"] >= recall]
                 best = {name: frontier(some)[0] for name, some in grouped(able, "index").items()}
-                cells = (f"{best[name]['ms']:.3g}" if name in best else "" for name in indexes)
+                cells = (rounded(best[name]["ms"]) if name in best else "" for name in indexes)
                 print(f"| {data} | {batch:,} | {recall} |", " | ".join(cells), "|")
 
 
