@@ -6,7 +6,6 @@
 #pragma once
 
 #include "clusters/nearest.hpp"
-#include "clusters/peek.hpp"
 #include "clusters/results.hpp"
 #include "runtime/sum.hpp"
 
@@ -88,7 +87,7 @@ struct ChooseEdges {
     const uint64_t pair = all.pair_of(static_cast<int32_t>(position));
     if (pair == all.no_pair) return;
     uint64_t* least = all.pairs + all.labels[position];
-    if (pair < peek<Atomics>(least)) Atomics::min(least, pair);
+    if (pair < Atomics::peek(least)) Atomics::min(least, pair);
   }
 
   Components<Scalar> all;

@@ -5,7 +5,6 @@
 
 #include "clusters/dendrogram.hpp"
 #include "clusters/numbering.hpp"
-#include "clusters/peek.hpp"
 #include "clusters/selection.hpp"
 
 namespace plesio::detail::clusters {
@@ -48,7 +47,7 @@ struct WeighEdges {
       const int32_t sibling = Atomics::add(all.weights + edge, size);
       size += sibling;
       if (sibling == 0 || size >= all.least_size) return;
-      poke<Atomics>(all.weights + edge, -size);
+      Atomics::poke(all.weights + edge, -size);
       edge = all.tree.of_edges[edge];
     }
   }
@@ -102,7 +101,7 @@ struct DateClusters {
   PLESIO_INLINE void operator()(int64_t item) const {
     const auto edge = static_cast<int32_t>(all.tree.edges - 1 - item);
     if (!all.is_large(edge)) return;
-    poke<Atomics>(all.upward + edge, Forest<Atomics>{all.upward}.find(edge));
+    Atomics::poke(all.upward + edge, Forest<Atomics>{all.upward}.find(edge));
     CondensedCluster& cluster = all.clusters[all.template cluster_of<Atomics>(edge)];
     if (all.weights[edge] == 0 || all.weights[edge] >= all.least_size)
       cluster.death = all.density(edge);

@@ -7,7 +7,6 @@
 #pragma once
 
 #include "clusters/forest.hpp"
-#include "clusters/peek.hpp"
 #include "runtime/scratch.hpp"
 #include "runtime/sum.hpp"
 
@@ -42,7 +41,7 @@ struct FindLightest {
     if (ends[0] == ends[1]) return;
     for (int side = 0; side < 2; ++side) {
       int32_t* lightest = all.lightest + ends[side];
-      if (edge < peek<Atomics>(lightest)) Atomics::min(lightest, edge);
+      if (edge < Atomics::peek(lightest)) Atomics::min(lightest, edge);
     }
   }
 
@@ -78,7 +77,7 @@ struct Contract : Sum<int32_t> {
     if (ends[0] == none) return 0;
     for (int side = 0; side < 2; ++side) {
       ends[side] = Forest<Atomics>{all.joined}.find(ends[side]);
-      poke<Atomics>(all.lightest + ends[side], no_edge);
+      Atomics::poke(all.lightest + ends[side], no_edge);
     }
     return 1;
   }

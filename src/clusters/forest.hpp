@@ -1,23 +1,22 @@
 // Components of points: a union-find that any number of threads may share, and the labels of nodes.
 #pragma once
 
-#include "clusters/peek.hpp"
 #include "clusters/space.hpp"
 
 namespace plesio::detail::clusters {
 
-/// A root is its own parent. Parents only ever move towards the root, so a stale one is still
-/// right.
+/// A root is its own parent. Every parent that an item has had stays its ancestor, so a stale one
+/// is still right.
 template <class Atomics>
 struct Forest {
   /// It halves the path.
   PLESIO_INLINE int32_t find(int32_t item) const {
     while (true) {
-      const int32_t parent = peek<Atomics>(parents + item);
+      const int32_t parent = Atomics::peek(parents + item);
       if (parent == item) return item;
-      const int32_t above = peek<Atomics>(parents + parent);
+      const int32_t above = Atomics::peek(parents + parent);
       if (above == parent) return parent;
-      poke<Atomics>(parents + item, above);
+      Atomics::poke(parents + item, above);
       item = above;
     }
   }

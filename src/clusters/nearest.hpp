@@ -1,7 +1,6 @@
 #pragma once
 
 #include "clusters/forest.hpp"
-#include "clusters/peek.hpp"
 #include "clusters/walk.hpp"
 
 namespace plesio::detail::clusters {
@@ -18,7 +17,7 @@ struct FindStrangers {
   template <class Atomics>
   PLESIO_INLINE void offer(int32_t label, Scalar key) const {
     const auto bits = bit_cast<Bits<Scalar>>(key);
-    if (bits < peek<Atomics>(bounds + label)) Atomics::min(bounds + label, bits);
+    if (bits < Atomics::peek(bounds + label)) Atomics::min(bounds + label, bits);
   }
 
   PLESIO_INLINE Scalar core(int32_t position) const {
@@ -190,7 +189,7 @@ class FindStrangers<Scalar>::Collector : public Packet<Lanes, Scalar> {
 
   PLESIO_INLINE Scalar limit_of(int32_t label) const {
     if (task_.bounds == nullptr || label < 0) return task_.limit;
-    return bit_cast<Scalar>(peek<Atomics>(task_.bounds + label));
+    return bit_cast<Scalar>(Atomics::peek(task_.bounds + label));
   }
 
   PLESIO_INLINE int least_of(uint32_t among, const PerLane<Lanes, Scalar>& keys,

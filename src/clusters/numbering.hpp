@@ -1,7 +1,6 @@
 // Numbers groups in the order of their least indices, which no order of threads can change.
 #pragma once
 
-#include "clusters/peek.hpp"
 #include "clusters/results.hpp"
 #include "clusters/space.hpp"
 #include "runtime/scratch.hpp"
@@ -50,7 +49,7 @@ struct TallyGroups {
     if (member.group == none) return;
     Tally& tally = tallies[member.group];
     const uint32_t first = ~static_cast<uint32_t>(member.index);
-    if (first > peek<Atomics>(&tally.first)) Atomics::max(&tally.first, first);
+    if (first > Atomics::peek(&tally.first)) Atomics::max(&tally.first, first);
     if (member.weight != 0) Atomics::add(&tally.size, member.weight);
   }
 

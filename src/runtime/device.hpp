@@ -30,6 +30,7 @@ struct DeviceTraits {
 ///     Atomics::add, min, max, bit_or                 for steps; they return the old value
 ///     Atomics::compare_exchange                      likewise
 ///     Atomics::load, store, fence, pause             for workers that watch each other
+///     Atomics::peek, poke                            load and store, where stale values do no harm
 ///     Lanes                                          what `launch_lanes` runs a kernel on
 class Device {
  public:

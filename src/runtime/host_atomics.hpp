@@ -38,6 +38,16 @@ struct HostAtomics {
   }
 
   template <class T>
+  static T peek(T* source) {
+    return load(source);
+  }
+
+  template <class T>
+  static void poke(T* target, T value) {
+    store(target, value);
+  }
+
+  template <class T>
   static T compare_exchange(T* target, T expected, T value) {
     std::atomic_ref(*target).compare_exchange_strong(expected, value, std::memory_order_relaxed);
     return expected;

@@ -35,6 +35,14 @@ struct CudaAtomics {
     Ref<T>(*target).store(value, cuda::memory_order_relaxed);
   }
   template <class T>
+  PLESIO_INLINE static T peek(T* source) {
+    return load(source);
+  }
+  template <class T>
+  PLESIO_INLINE static void poke(T* target, T value) {
+    store(target, value);
+  }
+  template <class T>
   PLESIO_INLINE static T compare_exchange(T* target, T expected, T value) {
     Ref<T>(*target).compare_exchange_strong(expected, value, cuda::memory_order_relaxed);
     return expected;

@@ -47,13 +47,37 @@ struct PortableAtomics {
     PLESIO_ATOMIC(store, atomic_store)(target, value);
   }
 
+  /// On a GPU, Kokkos's atomic load is a compare-and-swap, so all threads that look at one word
+  /// would take turns.
+  template <class T>
+  PLESIO_INLINE static T peek(T* source) {
+#if defined(PLESIO_DEVICE_PASS)
+    return *static_cast<volatile T*>(source);
+#else
+    return load(source);
+#endif
+  }
+
+  template <class T>
+  PLESIO_INLINE static void poke(T* target, T value) {
+#if defined(PLESIO_DEVICE_PASS)
+    *static_cast<volatile T*>(target) = value;
+#else
+    store(target, value);
+#endif
+  }
+
   template <class T>
   PLESIO_INLINE static T compare_exchange(T* target, T expected, T value) {
     return PLESIO_ATOMIC(compare_exchange, atomic_compare_exchange)(target, expected, value);
   }
 
-  PLESIO_INLINE static void fence() { PLESIO_ATOMIC(fence, memory_fence)(); }
-  PLESIO_INLINE static void pause() { PLESIO_ATOMIC(pause, load_fence)(); }
+  PLESIO_INLINE static void fence() {
+    PLESIO_ATOMIC(fence, memory_fence)();
+  }
+  PLESIO_INLINE static void pause() {
+    PLESIO_ATOMIC(pause, load_fence)();
+  }
 };
 
 #undef PLESIO_ATOMIC
