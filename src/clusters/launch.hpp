@@ -1,4 +1,4 @@
-// Defines `launch`. A file that compiles it includes its back end's lanes first.
+// Defines `launch`. A file that compiles it includes its back end's lanes too.
 #pragma once
 
 #include "clusters/kernels.hpp"

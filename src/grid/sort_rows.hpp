@@ -1,5 +1,5 @@
 // Sorts each row of a list by (j, shift). A file that compiles it includes its back end's lanes
-// first.
+// too.
 #pragma once
 
 #include "grid/rows.hpp"

@@ -1,4 +1,4 @@
-// Defines `run_any`. A file that compiles it includes its back end's lanes first.
+// Defines `run_any`. A file that compiles it includes its back end's lanes too.
 #pragma once
 
 #include "shapes/kernels.hpp"

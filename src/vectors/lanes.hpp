@@ -5,10 +5,18 @@
 
 #include <cmath>
 
+#include "runtime/devices.hpp"
 #include "runtime/distance.hpp"
 #include "vectors/rows.hpp"
 
 namespace plesio::detail::vectors {
+
+/// Defined in cuda/support.cuh and portable/support.hpp.
+template <class Step>
+void for_each_row(const CudaDevice& device, const char* label, int64_t count, const Step& step);
+template <class Space, class Step>
+void for_each_row(const PortableDevice<Space>& device, const char* label, int64_t count,
+                  const Step& step);
 
 struct OneLane {
   /// True for the one lane that writes what all have computed.

@@ -1,4 +1,4 @@
-// The steps of a vector search, for any device. Include the back end's Matcher first.
+// The steps of a vector search, for any device. Each back end specializes Matcher.
 #pragma once
 
 #include "vectors/frame.hpp"

@@ -3,6 +3,7 @@
 
 #include <plesio/detail/lanes/warp_intrinsics.hpp>
 #include "runtime/cuda/launch.cuh"
+#include "vectors/lanes.hpp"
 
 namespace plesio::detail::vectors {
 

@@ -4,6 +4,7 @@
 #include "vectors/ivf/groups.hpp"
 #include "vectors/ivf/ivf.hpp"
 #include "vectors/ivf/lists.hpp"
+#include "vectors/lanes.hpp"
 
 namespace plesio::detail::ivf {
 

@@ -4,6 +4,7 @@
 
 #include "vectors/ivf/ivf.hpp"
 #include "vectors/ivf/lists.hpp"
+#include "vectors/lanes.hpp"
 #include "vectors/probed_rows.hpp"
 
 namespace plesio::detail::ivf {

@@ -1,4 +1,4 @@
-// The steps of an IVF-PQ search, for any device. Include the back end's Scanner first.
+// The steps of an IVF-PQ search, for any device. Each back end specializes Scanner.
 #pragma once
 
 #include <vector>

@@ -1,4 +1,4 @@
-// The definitions of all of Updates. Include the back end's `for_each_row` first.
+// The definitions of all of Updates.
 #pragma once
 
 #include "vectors/ivf/add.hpp"

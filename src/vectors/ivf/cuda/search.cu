@@ -4,7 +4,6 @@
 
 #include "vectors/cuda/support.cuh"
 #include "vectors/ivf/cuda/scan.hpp"
-
 #include "vectors/ivf/search_steps.hpp"
 
 namespace plesio::detail::ivf {

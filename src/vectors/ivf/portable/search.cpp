@@ -1,7 +1,6 @@
-#include "vectors/portable/support.hpp"
-
 #include "vectors/ivf/portable/scan.hpp"
 #include "vectors/ivf/search_steps.hpp"
+#include "vectors/portable/support.hpp"
 
 namespace plesio::detail::ivf {
 

@@ -1,8 +1,7 @@
 // Both kinds of inverted index are compiled here, since they share the kernels of k-means.
-#include "vectors/portable/support.hpp"
-
 #include "vectors/ivf/updates.hpp"
 #include "vectors/ivf_flat/updates.hpp"
+#include "vectors/portable/support.hpp"
 
 namespace plesio::detail::ivf {
 
