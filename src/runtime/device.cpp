@@ -10,7 +10,7 @@ std::shared_ptr<void> Device::allocate(const Allocator& allocator, std::size_t b
                                        const char* label) const {
   std::shared_ptr<void> memory;
   try {
-    memory = allocator(bytes, label);
+    memory = (allocator ? allocator : allocator_)(bytes, label);
   } catch (const std::exception&) {
     memory = nullptr;
   }

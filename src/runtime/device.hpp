@@ -46,6 +46,8 @@ class Device {
   std::shared_ptr<void> allocate(std::size_t bytes, const char* label) const {
     return allocate(allocator_, bytes, label);
   }
+
+  /// An empty `allocator` stands for the device's own.
   std::shared_ptr<void> allocate(const Allocator& allocator, std::size_t bytes,
                                  const char* label) const;
 

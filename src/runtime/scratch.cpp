@@ -58,10 +58,7 @@ void* Scratch::next_block(std::size_t bytes) {
     const std::size_t size = grown(block.bytes, bytes);
     if (block.memory) device_.wait();
     block = {};  // Freed first: the old and the new block may not fit side by side.
-    constexpr const char* label = "plesio::workspace";
-    const Allocator& allocator = workspace_->allocator_;
-    block = {allocator ? device_.allocate(allocator, size, label) : device_.allocate(size, label),
-             size};
+    block = {device_.allocate(workspace_->allocator_, size, "plesio::workspace"), size};
   }
   return block.memory.get();
 }

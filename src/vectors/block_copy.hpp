@@ -15,7 +15,7 @@ void copy_block(const Device& device, const Allocator& allocator, const char* la
                 std::shared_ptr<void>& block, std::size_t bytes, T*&... arrays) {
   if (bytes == 0) return;
   const auto* from = static_cast<const std::byte*>(block.get());
-  block = allocator ? device.allocate(allocator, bytes, label) : device.allocate(bytes, label);
+  block = device.allocate(allocator, bytes, label);
   auto* to = static_cast<std::byte*>(block.get());
   device.copy(to, from, bytes);
   [[maybe_unused]] const auto moved = [&](const void* array) -> void* {

@@ -72,9 +72,7 @@ FlatArrays allocate_arrays(const Device& device, const FlatStore& store, int64_t
   };
 
   const size_t bytes = measure(layout);
-  const Allocator& allocator = store.options.allocator;
-  auto memory =
-      allocator ? device.allocate(allocator, bytes, label) : device.allocate(bytes, label);
+  auto memory = device.allocate(store.options.allocator, bytes, label);
   Carver carver(memory.get());
   FlatArrays arrays = layout(carver);
   arrays.memory = std::move(memory);

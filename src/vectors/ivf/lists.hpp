@@ -16,8 +16,7 @@ template <class Layout>
 auto allocate_layout(const Device& device, const Allocator& allocator, const char* label,
                      Allocation& owner, const Layout& layout) {
   const size_t bytes = measure(layout);
-  owner = {allocator ? device.allocate(allocator, bytes, label) : device.allocate(bytes, label),
-           bytes};
+  owner = {device.allocate(allocator, bytes, label), bytes};
   Carver carver(owner.memory.get());
   return layout(carver);
 }
