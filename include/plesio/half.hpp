@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <cstring>
 
 #include <plesio/detail/arithmetic.hpp>
 
@@ -59,15 +58,11 @@ class Half {
   static constexpr std::uint32_t float_sign = 0x80000000;
 
   PLESIO_INLINE static std::uint32_t bits_of(float value) {
-    std::uint32_t bits = 0;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
+    return detail::bit_cast<std::uint32_t>(value);
   }
 
   PLESIO_INLINE static float float_of(std::uint32_t bits) {
-    float value = 0;
-    memcpy(&value, &bits, sizeof value);
-    return value;
+    return detail::bit_cast<float>(bits);
   }
 
   std::uint16_t bits_;

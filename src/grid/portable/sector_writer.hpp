@@ -60,7 +60,7 @@ class SectorWriter : public SingleLane {
       out[0] = in[0];
       out[1] = in[1];
     } else {
-      PLESIO_KEEP_LOOP
+      PLESIO_UNROLL_BY(1)
       for (uint32_t at = larger(written_, first_); at < smaller(written_ + sector, end_); ++at) {
         indices_[at - first_] = entry(at);
       }

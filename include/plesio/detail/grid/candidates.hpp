@@ -7,14 +7,6 @@
 #include <plesio/detail/grid/rules.hpp>
 #include <plesio/detail/numeric.hpp>
 
-#if defined(PLESIO_DEVICE_PASS)
-#define PLESIO_EACH_CANDIDATE _Pragma("unroll")
-#define PLESIO_KEEP_LOOP _Pragma("unroll 1")
-#else
-#define PLESIO_EACH_CANDIDATE
-#define PLESIO_KEEP_LOOP
-#endif
-
 namespace plesio::detail::pairs {
 
 /// Consecutive sites of one run: a CPU's vector lanes, or the loads that a GPU thread overlaps.
@@ -32,7 +24,7 @@ struct PlainFlags {
   template <class Flag, int Count>
   PLESIO_INLINE static bool any_set(const Flag (&flags)[Count]) {
     Flag any = false;
-    PLESIO_EACH_CANDIDATE
+    PLESIO_UNROLL
     for (int k = 0; k < Count; ++k) any |= flags[k];
     return any;
   }
@@ -42,13 +34,7 @@ struct PlainFlags {
 struct alignas(8) HitMask {
   static constexpr int most = 32;
 
-  PLESIO_INLINE int count() const {
-#if defined(__CUDA_ARCH__)
-    return __popc(bits);
-#else
-    return __builtin_popcount(bits);
-#endif
-  }
+  PLESIO_INLINE int count() const { return bit_count(bits); }
 
   /// Takes out the first place. An empty set stays empty.
   PLESIO_INLINE std::int32_t pop() {

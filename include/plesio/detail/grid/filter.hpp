@@ -65,7 +65,7 @@ class PairFilter {
   /// `set` is as in a SiteTree.
   PLESIO_INLINE Real reach_to_types(Real set) const {
     Real reach = 0;
-    PLESIO_KEEP_LOOP
+    PLESIO_UNROLL_BY(1)
     for (int type = 0; type < sorted_.rules.reach.types; ++type) {
       const bool is_in = (static_cast<std::uint32_t>(set) & SiteTree<Real>::bit_of(type)) != 0;
       reach = larger(reach, is_in ? type_reaches()[type] : 0);
@@ -83,16 +83,16 @@ class PairFilter {
   PLESIO_INLINE void find_reaches(const Sites<Real>& sites, std::int64_t place,
                                   Real (&reach)[Batch::size]) const {
     if (!is_sized()) {
-      PLESIO_EACH_CANDIDATE
+      PLESIO_UNROLL
       for (int k = 0; k < Batch::size; ++k) reach[k] = sorted_.cutoff;
     } else if (sorted_.rules.reach.types != 0) {
-      PLESIO_EACH_CANDIDATE
+      PLESIO_UNROLL
       for (int k = 0; k < Batch::size; ++k) {
         reach[k] = type_reaches()[static_cast<int>(size_at(sites, place + k))];
       }
     } else {
       const RadiusRule rule = radius_rule();
-      PLESIO_EACH_CANDIDATE
+      PLESIO_UNROLL
       for (int k = 0; k < Batch::size; ++k) reach[k] = rule(size_at(sites, place + k));
     }
   }
@@ -117,7 +117,7 @@ class PairFilter {
     Batch batch;
     Real excess[Batch::size];
     Flag has_doubt[Batch::size];
-    PLESIO_EACH_CANDIDATE
+    PLESIO_UNROLL
     for (int k = 0; k < Batch::size; ++k) {
       const Site<Real> site = sites.template load<OnHost>(place + k);
       const Vector3<Real> d = probe.to(site);
@@ -127,7 +127,7 @@ class PairFilter {
       has_doubt[k] = std::fabs(excess[k]) <= probe.band;
     }
     if (!Plain && meets_special_) {
-      PLESIO_EACH_CANDIDATE
+      PLESIO_UNROLL
       for (int k = 0; k < Batch::size; ++k) {
         has_doubt[k] |= batch.is_pair[k] & is_special(batch.index[k]);
       }
@@ -145,7 +145,7 @@ class PairFilter {
 
     const bool checks_all = sorted_.rules.half || (!Plain && meets_special_);
     const IndexRange dropped = dropped_in(probe.image);
-    PLESIO_KEEP_LOOP
+    PLESIO_UNROLL_BY(1)
     for (HitMask open{pairs.bits & (checks_all ? ~0U : ~marks.surely), pairs.last};
          open.bits != 0;) {
       const std::int32_t at = open.pop();
@@ -214,19 +214,19 @@ class PairFilter {
                             const Real (&excess)[Batch::size], Batch& batch) const {
     std::uint32_t pairs = 0;
     std::uint32_t near = 0;
-    PLESIO_EACH_CANDIDATE
+    PLESIO_UNROLL
     for (int k = 0; k < Batch::size; ++k) {
       pairs |= static_cast<std::uint32_t>(batch.is_pair[k]) << k;
       near |= static_cast<std::uint32_t>(excess[k] < -probe.band) << k;
     }
-    PLESIO_KEEP_LOOP
+    PLESIO_UNROLL_BY(1)
     for (int k = 0; pairs >> k != 0; ++k) {
       const bool is_near = (near >> k & 1) != 0;
       if ((pairs >> k & 1) == 0 || (Plain && is_near)) continue;
       const std::int32_t j = sites.template load<OnHost>(place + k).index;
       if (!accepts(j, probe.image, is_near)) pairs ^= 1U << k;
     }
-    PLESIO_EACH_CANDIDATE
+    PLESIO_UNROLL
     for (int k = 0; k < Batch::size; ++k) batch.is_pair[k] = (pairs >> k & 1) != 0;
   }
 
@@ -252,9 +252,9 @@ class PairFilter {
                                   const ReachTo& reach_to) {
     Marks marks;
     int done = 0;
-    PLESIO_KEEP_LOOP
+    PLESIO_UNROLL_BY(1)
     for (; done < count; done += Batch::size) {
-      PLESIO_EACH_CANDIDATE
+      PLESIO_UNROLL
       for (int k = 0; k < Batch::size; ++k) {
         const AnySite site = *sites++;
         const Real reach = reach_to(site);

@@ -47,7 +47,7 @@ class RunFinder {
   PLESIO_INLINE static void for_each_image(const Axis<Real>& axis, Real coordinate, Real radius,
                                            const Body& body) {
     const int last_image = axis.image_of(coordinate + radius);
-    PLESIO_KEEP_LOOP
+    PLESIO_UNROLL_BY(1)
     for (int image = axis.image_of(coordinate - radius); image <= last_image; ++image) {
       body(image, coordinate - steps(image, axis.period));
     }
@@ -65,7 +65,7 @@ class RunFinder {
       const int last = axis.bin_of(local + span);
       int bin = axis.bin_of(local - span);
       if constexpr (!Plain) bin += (share - image * axis.bins - bin) & ((1 << share_bits) - 1);
-      PLESIO_KEEP_LOOP
+      PLESIO_UNROLL_BY(1)
       for (; bin <= last; bin += Plain ? 1 : 1 << share_bits) {
         const Real below = steps(bin, axis.width) - local;
         const Real above = -below - axis.width;

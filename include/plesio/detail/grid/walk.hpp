@@ -52,7 +52,7 @@ class Walk {
   template <class Visit>
   struct EachPair {
     PLESIO_INLINE void take(const Batch& batch, Image image) const {
-      PLESIO_EACH_CANDIDATE
+      PLESIO_UNROLL
       for (int k = 0; k < Batch::size; ++k) {
         if (batch.is_pair[k]) visit(batch.index[k], image);
       }
@@ -104,7 +104,7 @@ class Walk {
   PLESIO_INLINE void test_run(std::int32_t begin, std::int32_t end, const Probe<Real>& probe,
                               Sink& sink) {
     const IndexRange dropped = filter_.dropped_in(probe.image);
-    PLESIO_KEEP_LOOP
+    PLESIO_UNROLL_BY(1)
     for (int left = end - begin; left > 0; left -= Batch::size) {
       sink.take(filter_.test(sorted_.sites, end - left, left, probe, dropped), probe.image);
     }
@@ -113,7 +113,7 @@ class Walk {
   template <class Sink>
   PLESIO_INLINE void filter_run(std::int32_t begin, std::int32_t end, const Probe<Real>& probe,
                                 Sink& sink) {
-    PLESIO_KEEP_LOOP
+    PLESIO_UNROLL_BY(1)
     for (int left = end - begin; left > 0; left -= Lanes * HitMask::most) {
       const int share = left < Lanes * HitMask::most ? (left + Lanes - 1) / Lanes : HitMask::most;
       const int before = Lanes == 1 ? 0 : task_.lane * share;
@@ -123,7 +123,7 @@ class Walk {
         sink.add(pairs);
       } else {
         if constexpr (Lanes > 1) sink.reserve(pairs.count());
-        PLESIO_KEEP_LOOP
+        PLESIO_UNROLL_BY(1)
         while (pairs.bits != 0) sink.take(next_batch(pairs), probe.image);
       }
     }
@@ -131,7 +131,7 @@ class Walk {
 
   PLESIO_INLINE Batch next_batch(HitMask& pairs) const {
     Batch batch;
-    PLESIO_EACH_CANDIDATE
+    PLESIO_UNROLL
     for (int k = 0; k < Batch::size; ++k) {
       batch.is_pair[k] = pairs.bits != 0;
       const std::int32_t place = pairs.pop();
