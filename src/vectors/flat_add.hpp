@@ -3,27 +3,14 @@
 #pragma once
 
 #include <tuple>
-#include <vector>
 
-#include "runtime/errors.hpp"
 #include "vectors/flat.hpp"
 #include "vectors/frame.hpp"
+#include "vectors/ids.hpp"
 #include "vectors/pager.hpp"
 #include "vectors/scale.hpp"
 
 namespace plesio::detail::vectors {
-
-/// What is learned on the device about new vectors. Each `first` is the first such new row.
-struct Findings {
-  static constexpr int64_t none = largest<int64_t>;
-
-  int64_t first_not_finite = none;
-  int64_t first_too_large = none;
-  int64_t first_too_small = none;
-  int64_t first_padding_id = none;
-  int64_t largest_id = -1;
-  int64_t least_id = 0;
-};
 
 template <class Value, class Atomics>
 struct StoreRows {
@@ -67,57 +54,6 @@ struct StoreRows {
   Gauges* gauges;
 };
 
-struct CountIds {
-  PLESIO_INLINE void operator()(int64_t i) const { ids[i] = first + i; }
-
-  int64_t* ids;
-  int64_t first;
-};
-
-struct WidenIds {
-  PLESIO_INLINE void operator()(int64_t i) const { ids[i] = given[i]; }
-
-  Integers given;
-  int64_t* ids;
-};
-
-template <class Atomics>
-struct InspectIds {
-  PLESIO_INLINE void operator()(int64_t run) const {
-    int64_t most = -1;
-    int64_t least = 0;
-    for (int64_t i = run; i < count; i += runs) {
-      most = larger(most, ids[i]);
-      least = smaller(least, ids[i]);
-      if (ids[i] == -1) Atomics::min(&findings->first_padding_id, i);
-    }
-    if (least < 0) Atomics::min(&findings->least_id, least);
-    Atomics::max(&findings->largest_id, most);
-  }
-
-  const int64_t* ids;
-  int64_t count;
-  int64_t runs;
-  Findings* findings;
-};
-
-/// Copies ids from the host or the device to `to`, as 64-bit integers.
-template <class AnyDevice>
-void copy_ids(const AnyDevice& device, const Array& ids, int64_t* to) {
-  const Integers given(ids);
-  const int64_t count = ids.extent[0];
-  if (device.traits().is_host || ids.device_accessible) {
-    return device.for_each("plesio::copy_ids", count, WidenIds{given, to});
-  }
-  device.wait();
-  std::vector<int64_t> packed(smaller<int64_t>(count, tuning::upload_chunk_bytes / 8));
-  for (int64_t done = 0; done < count; done += std::ssize(packed)) {
-    const int64_t size = smaller<int64_t>(std::ssize(packed), count - done);
-    for (int64_t i = 0; i < size; ++i) packed[i] = given[done + i];
-    device.upload(to + done, packed.data(), size * sizeof(int64_t));
-  }
-}
-
 template <class Value, class AnyDevice>
 void sketch_new_rows(const AnyDevice& device, const FlatStore& store, const FlatContents& contents,
                      double* spreads) {
@@ -147,25 +83,6 @@ void update_sketch(const AnyDevice& device, const FlatStore& store, FlatContents
       sketch_new_rows<float>(device, store, contents, spreads);
     }
     contents.sketched = contents.size;
-  }
-}
-
-inline void throw_findings(const char* call, const Findings& found) {
-  if (found.first_not_finite < found.first_too_large) {
-    fail(call, "vector ", found.first_not_finite,
-         " has a NaN or infinite component; all must be finite");
-  }
-  if (found.first_too_large != Findings::none) {
-    fail(call, "vector ", found.first_too_large,
-         " has a component beyond 65504, the largest half; scale the vectors or store float32");
-  }
-  if (found.first_too_small != Findings::none) {
-    fail(call, "vector ", found.first_too_small,
-         " is too short for half to keep its direction; scale the vectors up or store float32");
-  }
-  if (found.first_padding_id != Findings::none) {
-    fail(call, "the id of vector ", found.first_padding_id,
-         " is -1, which pads results; give it any other");
   }
 }
 
@@ -241,9 +158,7 @@ void add_vectors(const AnyDevice& device, FlatStore& store, const Array& vectors
   int64_t* new_ids = contents.arrays.ids + contents.size;
   if (ids.given()) {
     copy_ids(device, ids, new_ids);
-    const int64_t runs = traits.is_host ? 1 : divide_up(count, 64);
-    device.for_each("plesio::inspect_ids", runs,
-                    InspectIds<typename AnyDevice::Atomics>{new_ids, count, runs, findings});
+    inspect_ids(device, new_ids, count, findings);
   } else {
     device.for_each("plesio::count_ids", count, CountIds{new_ids, contents.largest_id + 1});
   }

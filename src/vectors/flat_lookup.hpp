@@ -5,41 +5,9 @@
 #include "runtime/errors.hpp"
 #include "vectors/flat.hpp"
 #include "vectors/flat_add.hpp"
+#include "vectors/ids.hpp"
 
 namespace plesio::detail::vectors {
-
-struct SortedIds {
-  /// The first place of `id`, or `count`.
-  PLESIO_INLINE int32_t find(int64_t id) const {
-    const auto key = static_cast<uint64_t>(id);
-    const int32_t place = partition_point(0, count, [&](int32_t i) { return keys[i] < key; });
-    return place < count && keys[place] == key ? place : count;
-  }
-
-  const uint64_t* keys;
-  int32_t count;
-};
-
-/// The caller's ids on the device, and room to sort them.
-struct WantedIds {
-  WantedIds(Carver& carver, const Device& device, int64_t count)
-      : count(static_cast<int32_t>(count)),
-        ids(carver.take<int64_t>(count)),
-        keys(carver.take<uint64_t>(count)),
-        other_keys(carver.take<uint64_t>(count)),
-        spare(carver.take<std::byte>(static_cast<int64_t>(device.spare_bytes(count)))) {}
-
-  SortedIds sort(const Device& device) const {
-    device.copy(keys, ids, count * sizeof(int64_t));
-    return {device.sort(keys, other_keys, count, 0, 64, spare), count};
-  }
-
-  int32_t count;
-  int64_t* ids;
-  uint64_t* keys;
-  uint64_t* other_keys;
-  void* spare;
-};
 
 /// Marks each row that stays with 1. There is one more mark than rows.
 struct MarkKept {

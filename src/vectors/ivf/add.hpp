@@ -1,6 +1,7 @@
 // Adding vectors, for any device: each page is assigned to lists, encoded and appended.
 #pragma once
 
+#include "vectors/ids.hpp"
 #include "vectors/ivf/append.hpp"
 #include "vectors/ivf/residuals.hpp"
 #include "vectors/ivf/samples.hpp"
@@ -75,9 +76,7 @@ class Encoder {
       device_.for_each("plesio::count_ids", page.size(),
                        CountIds{ids, store_.contents.largest_id + 1 + page.begin});
     }
-    const int64_t runs = AnyDevice::is_host ? 1 : divide_up(page.size(), 64);
-    device_.for_each("plesio::inspect_ids", runs,
-                     InspectIds<Atomics>{ids, page.size(), runs, findings_});
+    inspect_ids(device_, ids, page.size(), findings_);
   }
 
   const AnyDevice& device_;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "runtime/sum.hpp"
-#include "vectors/flat_lookup.hpp"
+#include "vectors/ids.hpp"
 #include "vectors/ivf/append.hpp"
 #include "vectors/ivf/tiles.hpp"
 

@@ -5,10 +5,11 @@
 #include <span>
 #include <vector>
 
-#include "vectors/flat_add.hpp"
+#include "vectors/findings.hpp"
 #include "vectors/ivf/picks.hpp"
 #include "vectors/ivf/store.hpp"
 #include "vectors/ivf/tiles.hpp"
+#include "vectors/scale.hpp"
 
 namespace plesio::detail::ivf {
 

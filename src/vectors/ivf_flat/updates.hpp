@@ -2,6 +2,7 @@
 // shares the memory, and counts only once its lists are complete.
 #pragma once
 
+#include "vectors/flat.hpp"
 #include "vectors/ivf/kmeans.hpp"
 #include "vectors/ivf/list_grower.hpp"
 #include "vectors/ivf_flat/coarse.hpp"
