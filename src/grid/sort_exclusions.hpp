@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "grid/input.hpp"
+#include "grid/sort_scratch.hpp"
 
 namespace plesio::detail::pairs {
 

@@ -7,6 +7,7 @@
 
 #include "grid/input.hpp"
 #include "grid/size_classes.hpp"
+#include "grid/sort_scratch.hpp"
 #include "runtime/errors.hpp"
 
 namespace plesio::detail::pairs {
