@@ -162,7 +162,6 @@ ScanBuffers::ScanBuffers(Carver& carver, const CudaDevice& device, const IvfShap
 void scan_lists(const CudaDevice& device, const Scan& scan, const ScanBuffers& buffers,
                 const Survivors& redo, Neighbor* best) {
   constexpr const char* label = "plesio::scan_lists";
-  constexpr size_t usual_shared_limit = 48 << 10;
   const bool shares_table = buffers.tables == nullptr;
   const size_t bytes = selection_bytes(buffers.capacity, buffers.warps) +
                        (shares_table ? table_bytes(scan.shape) : 0);
@@ -170,11 +169,7 @@ void scan_lists(const CudaDevice& device, const Scan& scan, const ScanBuffers& b
   with_bits(scan.shape.bits, [&](auto bits) {
     const auto kernel = shares_table ? scan_lists_kernel<decltype(bits)::value, true>
                                      : scan_lists_kernel<decltype(bits)::value, false>;
-    if (bytes > usual_shared_limit) {
-      device.check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                        static_cast<int>(device.most_shared_bytes())),
-                   label);
-    }
+    device.allow_shared_bytes(label, reinterpret_cast<const void*>(kernel), bytes);
     device.launch(label, kernel, smaller(queries * scan.parts, buffers.blocks),
                   buffers.warps * warp_size, bytes, scan, buffers, redo,
                   scan.parts > 1 ? buffers.part_lists : best);
