@@ -23,8 +23,6 @@ struct Tiling {
     cell.window = nullptr;
 
     // As in ImageFinder, but a coordinate that no cell vector touches never meets a translation.
-    constexpr double roundings = std::is_same_v<Scalar, float> ? 0x1p-20 : 0x1p-49;
-    constexpr double underflow = std::is_same_v<Scalar, float> ? 0x1p-73 : 0x1p-535;
     double magnitude = 4 * given.magnitude;
     double skew = 4;
     for (int axis = 0; axis < 3; ++axis) {
@@ -41,7 +39,7 @@ struct Tiling {
         (is_untouched(axis) ? aside : span) += window.high[axis] - window.low[axis];
       }
     }
-    slack = roundings * magnitude + underflow;
+    slack = rounding_slack<Scalar>(magnitude);
     relative_slack = skew * (std::is_same_v<Scalar, float> ? 0x1p-20 : 0x1p-47);
     is_too_far |= !is_finite(slack);
   }
@@ -73,8 +71,8 @@ struct Tiling {
       cells += 2 * error * cell.cells_per_length[axis];
       if (!(cells * cell.widths[axis] <= cell.longest_reach)) cells = infinity<double>;
       const Interval<double> own = along(axis, region);
-      range.low[axis] = whole(std::ceil(own.low - window.high[axis] - cells));
-      range.high[axis] = whole(std::floor(own.high - window.low[axis] + cells));
+      range.low[axis] = cell.whole(std::ceil(own.low - window.high[axis] - cells));
+      range.high[axis] = cell.whole(std::floor(own.high - window.low[axis] + cells));
     }
     return range;
   }
@@ -140,11 +138,6 @@ struct Tiling {
       sum = {sum.low + smaller(low, high), sum.high + larger(low, high)};
     }
     return {larger(sum.low, window.low[axis]), smaller(sum.high, window.high[axis])};
-  }
-
-  PLESIO_INLINE static int32_t whole(double cells) {
-    constexpr double most = 3 * Periodicity<Scalar>::farthest_cell;
-    return static_cast<int32_t>(clamp(cells, -most, most));
   }
 };
 

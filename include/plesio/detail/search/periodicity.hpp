@@ -44,12 +44,26 @@ struct Window {
   double magnitude;  // Bounds the numbers that the periodic axes bring into a displacement.
 };
 
+/// A dozen roundings of numbers up to `magnitude`, in wrapping and in the formula, move a point by
+/// less.
+template <class Scalar>
+PLESIO_INLINE double rounding_slack(double magnitude) {
+  constexpr double roundings = std::is_same_v<Scalar, float> ? 0x1p-20 : 0x1p-49;
+  constexpr double underflow = std::is_same_v<Scalar, float> ? 0x1p-73 : 0x1p-535;
+  return roundings * magnitude + underflow;
+}
+
 template <class Scalar>
 struct Periodicity {
   /// Points that overhang the cell by less than this stay where they are.
   static constexpr double widest_unwrapped = 1.25;
   /// Keeps the difference of any two cell numbers within 32 bits.
   static constexpr double farthest_cell = 1 << 28;
+
+  PLESIO_INLINE static int32_t whole(double cells) {
+    constexpr double most = 3 * farthest_cell;
+    return static_cast<int32_t>(clamp(cells, -most, most));
+  }
 
   PLESIO_INLINE bool is_periodic(int axis) const { return cells_per_length[axis] != 0; }
 
@@ -139,13 +153,10 @@ class ImageFinder {
       : periodicity_(periodicity), norm_(norm), wraps_(periodicity.wraps()) {
     const Window own = periodicity.window_of(query);
     const Window& points = *periodicity.window;
-    // A dozen roundings of such numbers, in wrapping and in the formula, move a point by less.
-    constexpr double roundings = std::is_same_v<Scalar, float> ? 0x1p-20 : 0x1p-49;
-    constexpr double underflow = std::is_same_v<Scalar, float> ? 0x1p-73 : 0x1p-535;
     // Along open axes, a point is as large as the query plus the distance: see `relative_slack`.
     const double size =
         std::fabs(double{query.x}) + std::fabs(double{query.y}) + std::fabs(double{query.z});
-    slack_ = roundings * (3 * size + own.magnitude + points.magnitude) + underflow;
+    slack_ = rounding_slack<Scalar>(3 * size + own.magnitude + points.magnitude);
     is_too_far_ = own.magnitude + points.magnitude == infinity<double>;
 
     for (int axis = 0; axis < 3; ++axis) {
@@ -180,7 +191,9 @@ class ImageFinder {
 
   /// The image whose middle is nearest.
   PLESIO_INLINE int32_t nearest(int axis) const {
-    return periodicity_.is_periodic(axis) ? whole(std::rint(low_[axis] / 2 + high_[axis] / 2)) : 0;
+    return periodicity_.is_periodic(axis)
+               ? periodicity_.whole(std::rint(low_[axis] / 2 + high_[axis] / 2))
+               : 0;
   }
 
   /// A quick test that what is within a key touches no image but the points' own.
@@ -206,18 +219,13 @@ class ImageFinder {
     for (int axis = 0; axis < 3; ++axis) {
       const double cells = reach * periodicity_.cells_per_length[axis];
       const bool repeats = periodicity_.is_periodic(axis);
-      range.low[axis] = repeats ? whole(std::ceil(low_[axis] - cells)) : 0;
-      range.high[axis] = repeats ? whole(std::floor(high_[axis] + cells)) : 0;
+      range.low[axis] = repeats ? periodicity_.whole(std::ceil(low_[axis] - cells)) : 0;
+      range.high[axis] = repeats ? periodicity_.whole(std::floor(high_[axis] + cells)) : 0;
     }
     return range;
   }
 
  private:
-  PLESIO_INLINE static int32_t whole(double cells) {
-    constexpr double most = 3 * Periodicity<Scalar>::farthest_cell;
-    return static_cast<int32_t>(clamp(cells, -most, most));
-  }
-
   const Periodicity<Scalar>& periodicity_;
   Norm norm_;
   bool wraps_;
