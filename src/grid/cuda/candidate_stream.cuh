@@ -1,8 +1,8 @@
-// The sites of a stretch's runs, one after another and 32 at a time. They are copied ahead, since a
+// The sites of a segment's runs, one after another and 32 at a time. They are copied ahead, since a
 // multiprocessor has room for too few warps to hide the latency of memory.
 #pragma once
 
-#include "grid/cuda/stretch.cuh"
+#include "grid/cuda/pencil_segment.cuh"
 #include "grid/tuning.hpp"
 #include "runtime/cuda/async_copy.cuh"
 

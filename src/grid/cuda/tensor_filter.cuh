@@ -1,6 +1,6 @@
-// Tests the 32 particles of a stretch against a block of 128 candidates, on tensor cores.
+// Tests the 32 particles of a segment against a block of 128 candidates, on tensor cores.
 //
-// Positions are taken from the stretch's center and scaled so that the cutoff is r = 1/2. For a
+// Positions are taken from the segment's center and scaled so that the cutoff is r = 1/2. For a
 // particle q and a candidate u, the product gives d² - r² as |u|² - 2 q·u + (|q|² - r²), with each
 // factor split into two halves.
 //
@@ -12,7 +12,7 @@
 
 #include <cuda_fp16.h>
 
-#include "grid/cuda/stretch.cuh"
+#include "grid/cuda/pencil_segment.cuh"
 #include "runtime/cuda/mma.cuh"
 
 namespace plesio::detail::pairs {
@@ -34,17 +34,17 @@ class TensorFilter {
   };
 
   __device__ __forceinline__ TensorFilter(const SortedParticles<float>& sorted,
-                                          const Stretch& stretch, Storage& storage)
+                                          const PencilSegment& segment, Storage& storage)
       : storage_(storage),
         scale_(reach / sorted.cutoff),
-        half_sides_(scaled(stretch.half_sides())) {
+        half_sides_(scaled(segment.half_sides())) {
     const float magnitude = square(2 * std::sqrt(norm(half_sides_)) + reach) + square(reach);
     const Grid<float>& grid = sorted.first_grid;
     const float margin = grid.margin * (2 * sorted.cutoff + grid.bin_margin);
     band_ = margin * scale_ * scale_ + 0x1p-17F * magnitude;
   }
 
-  /// False for a stretch so long, or a cutoff so short, that many pairs would be in doubt. It
+  /// False for a segment so long, or a cutoff so short, that many pairs would be in doubt. It
   /// also keeps the norms within the range of a half, and rules out a cutoff of zero.
   __device__ __forceinline__ bool is_sharp() const { return band_ < 0x1p-9F; }
 
@@ -52,7 +52,7 @@ class TensorFilter {
     return {product(v.x, scale_), product(v.y, scale_), product(v.z, scale_)};
   }
 
-  /// Whether a scaled candidate is within reach of the stretch's box.
+  /// Whether a scaled candidate is within reach of the segment's box.
   __device__ __forceinline__ bool reaches(const Vector3<float>& u) const {
     const auto gap = [](float x, float half_side) { return __saturatef(fabs(x) - half_side); };
     return norm({gap(u.x, half_sides_.x), gap(u.y, half_sides_.y), gap(u.z, half_sides_.z)}) <=

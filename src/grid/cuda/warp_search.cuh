@@ -12,7 +12,7 @@ namespace plesio::detail::pairs {
 template <class Sink, bool Half>
 class WarpSearch {
   static constexpr int block = TensorFilter::block;
-  static constexpr int most_stretches = 3;
+  static constexpr int most_segments = 3;
 
  public:
   struct Storage {
@@ -35,28 +35,28 @@ class WarpSearch {
     const Grid<float>& grid = sorted_.first_grid;
     const uint64_t pencil = grid.pencil_key(grid.y.bin_of(own_.y), grid.z.bin_of(own_.z));
     uint32_t later_starts = ballot(pencil != __shfl_up_sync(all_lanes, pencil, 1));
-    if (__popc(later_starts) >= most_stretches) return waiting;
+    if (__popc(later_starts) >= most_segments) return waiting;
     uint32_t left = 0;
     for (; any_lane(waiting != 0); later_starts &= later_starts - 1) {
       const uint32_t members = waiting & ~later_starts & (later_starts - 1);
-      if (any_lane(members != 0) && !search_stretch(members)) left |= members;
+      if (any_lane(members != 0) && !search_segment(members)) left |= members;
       waiting ^= members;
     }
     return left;
   }
 
  private:
-  __device__ __forceinline__ bool search_stretch(uint32_t members) {
+  __device__ __forceinline__ bool search_segment(uint32_t members) {
     const bool is_member = has_this_lane(members);
-    const Stretch stretch(own_, is_member);
-    TensorFilter filter(sorted_, stretch, tested_);
+    const PencilSegment segment(own_, is_member);
+    TensorFilter filter(sorted_, segment, tested_);
     NearbyRun run;
-    if (any_lane(!filter.is_sharp()) || !stretch.find_runs(sorted_, run) ||
+    if (any_lane(!filter.is_sharp()) || !segment.find_runs(sorted_, run) ||
         !CandidateStream::can_hold(run)) {
       return false;
     }
     CandidateStream stream(sorted_.sites.whole, run, storage_.stream);
-    filter.take_particles(filter.scaled(minus({own_.x, own_.y, own_.z}, stretch.center())),
+    filter.take_particles(filter.scaled(minus({own_.x, own_.y, own_.z}, segment.center())),
                           is_member);
 
     // A half list has no use for the candidates up to its least row. In a full one, each particle
@@ -97,7 +97,7 @@ class WarpSearch {
     return true;
   }
 
-  /// From the places of the stretch itself to their numbers in the stream.
+  /// From the places of the segment itself to their numbers in the stream.
   __device__ __forceinline__ int32_t offset_of_home(const NearbyRun& run,
                                                     const CandidateStream& stream,
                                                     uint32_t members) const {

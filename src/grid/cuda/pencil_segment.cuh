@@ -1,4 +1,4 @@
-// A stretch is some consecutive particles of one pencil, each held by a lane. They share most of
+// A segment is some consecutive particles of one pencil, each held by a lane. They share most of
 // their candidates, so a warp searches for them together.
 #pragma once
 
@@ -7,7 +7,7 @@
 
 namespace plesio::detail::pairs {
 
-/// Consecutive sites, and the center of a stretch as their image of the grid sees it.
+/// Consecutive sites, and the center of a segment as their image of the grid sees it.
 struct NearbyRun {
   Vector3<float> center;
   Image image = 0;
@@ -16,9 +16,9 @@ struct NearbyRun {
 };
 
 /// All lanes call every member together.
-class Stretch {
+class PencilSegment {
  public:
-  __device__ __forceinline__ Stretch(const Site<float>& own, bool is_member)
+  __device__ __forceinline__ PencilSegment(const Site<float>& own, bool is_member)
       : x_(own.x, is_member), y_(own.y, is_member), z_(own.z, is_member) {}
 
   __device__ __forceinline__ Vector3<float> center() const {
