@@ -2,7 +2,6 @@
 #pragma once
 
 #include <optional>
-#include <variant>
 
 #include "grid/list_state.hpp"
 #include "grid/rows.hpp"

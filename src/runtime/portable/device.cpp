@@ -1,8 +1,5 @@
 #include "runtime/portable/device.hpp"
 
-#include <cstring>
-#include <new>
-
 #include "runtime/host_steps.hpp"
 #include "runtime/portable/radix_sort.hpp"
 
