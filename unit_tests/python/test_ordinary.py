@@ -164,6 +164,16 @@ def test_jax_arrays_come_back_on_their_device():
     assert isinstance(plesio.PointIndex(on_cpu).knn(np.asarray(XYZ), 1).indices, np.ndarray)
 
 
+def test_points_or_queries_decide_between_jax_and_numpy():
+    jax = pytest.importorskip("jax")
+    foreign = jax.device_put(XYZ, jax.devices("cpu")[0])
+    for stored, queries in [(XYZ, foreign), (foreign, XYZ)]:
+        found = plesio.ShapeIndex.spheres(stored, 0.01).closest(queries)
+        assert {type(field) for field in found} == {type(queries)}
+    labels = plesio.friends_of_friends(cell=np.eye(3), link=0.1, points=foreign)
+    assert isinstance(labels, jax.Array)
+
+
 def test_progress_bars(capsys):
     plesio.dbscan(XYZ, 0.1, 3, progress=True)
     plesio.kmeans(POINTS, 3, progress=True)

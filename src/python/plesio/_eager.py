@@ -18,6 +18,7 @@ Class = TypeVar("Class", bound=type)
 def eager(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """Decorates such a call."""
     is_method = "." in function.__qualname__
+    parameters = tuple(inspect.signature(function).parameters)
 
     def guarded(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
         sources = tracked((*arguments, *keywords.values()))
@@ -27,8 +28,10 @@ def eager(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
         owner = arguments[0] if is_method else None
         given = (*arguments, *keywords.values()) if keywords else arguments
         if holds_foreign(given) or getattr(owner, "_namespace", None):
-            visited: Result = _visit(plain, owner, arguments, keywords)
-            return visited
+            named = [keywords[name] for name in parameters if name in keywords]
+            cloud = first_cloud((*arguments, *named))
+            result: Result = _with_foreign(plain, owner, cloud, arguments, keywords)
+            return result
         return plain(*arguments, **keywords)
 
     def plain(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
@@ -47,9 +50,10 @@ def eager(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     return functools.wraps(function)(call)
 
 
-def _visit(function: Any, owner: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+def _with_foreign(
+    function: Any, owner: Any, cloud: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]
+) -> Any:
     """A call that is given no cloud returns the kind of array that its index was last made of."""
-    cloud = first_cloud((*arguments, *keywords.values()))
     namespace = getattr(owner, "_namespace", None) if cloud is None else namespace_of(cloud)
     result = on_views(function, arguments, keywords)
     if owner is not None and result is None:

@@ -89,6 +89,8 @@ def exported(result: Any, namespace: str) -> Any:
     """The arrays of a result, as that library's."""
     if _is_named(result):
         return type(result)(*(exported(field, namespace) for field in result))
+    if isinstance(result, list):
+        return [exported(field, namespace) for field in result]
     if not is_array(result):
         return result
     module = importlib.import_module(namespace)

@@ -243,10 +243,12 @@ class ShapeIndex(SharedUntilChanged):
         For a mesh of tensors, the results have gradients to the points and the vertices.
         """
         contents = self._contents
-        found: ClosestPoints = self._closest(contents, (points,), max_radius)
+        *fields, shifts = self._closest(contents, points, max_radius)
+        found = ClosestPoints(*fields)
+        located = found if shifts is None else PeriodicClosestPoints(*found, shifts)
         sources = [*tracked([points]), *contents.sources]
         if not CORNERS[contents.kind] or not sources or not is_tensor(found.indices):
-            return refuse_gradients("ShapeIndex.closest", found, sources)
+            return refuse_gradients("ShapeIndex.closest", located, sources)
         from .torch._closest import with_derivatives
 
         return with_derivatives(contents.first, contents.second, points, found)
@@ -354,14 +356,12 @@ class ShapeIndex(SharedUntilChanged):
         self._contents, self._is_shared = contents, self._is_shared and refits
 
     @eager
-    def _closest(self, contents: _Contents, hidden: tuple[Any], max_radius: Any) -> Any:
-        """The points are in a tuple, where `eager` does not refuse their gradients."""
-        place, points = contents.points("points", hidden[0])
+    def _closest(self, contents: _Contents, points: Any, max_radius: Any) -> list[Array]:
+        """It returns a list, since `eager` would refuse the gradients of a named tuple."""
+        place, points = contents.points("points", points)
         rows = contents.rows(place, keys=(), points=(contents.dimensions,))
         find_closest(contents.stored, place, points, max_radius, rows, contents.dtype)
-        found = ClosestPoints(*rows.take("indices", "keys", "points", "weights"))
-        [shifts] = rows.take("shifts")
-        return found if shifts is None else PeriodicClosestPoints(*found, shifts)
+        return rows.take("indices", "keys", "points", "weights", "shifts")
 
     def _enclose(self, question: str, given: Any) -> Array:
         contents = self._contents
