@@ -68,6 +68,15 @@ def test_other_calls_refuse_a_backward_pass(device):
             values.sum().backward()
 
 
+@pytest.mark.parametrize("change", ["refit", "rebuild"])
+def test_a_kept_cell_still_refuses_a_backward_pass(device, change):
+    centers = torch.rand(5, 3, device=device)
+    index = plesio.ShapeIndex.spheres(centers, 0.01, cell=torch.ones(3, requires_grad=True))
+    getattr(index, change)(centers, 0.02)
+    with pytest.raises(plesio.Error, match="no gradient"):
+        index.closest(centers + 0.1).squared_distances.sum().backward()
+
+
 def test_a_graph_captures_a_refit_and_a_search(gpu):
     vertices, faces, points = (tensor.detach() for tensor in scene("cuda", 3))
     index = plesio.ShapeIndex.triangles(vertices, faces)

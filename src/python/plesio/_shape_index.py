@@ -97,6 +97,8 @@ class _Contents(NamedTuple):
     """Copies of the two arguments. A first that requires grad stays in autograd's graph."""
     sources: list[Any]
     """The tensors that require grad among those that it was built from."""
+    cell_sources: list[Any]
+    """Those of them that outlast a refit or a rebuild."""
 
     def place_for(self, name: str, values: Any) -> Place:
         """Results are of the kind of the array that was given."""
@@ -136,16 +138,23 @@ def _copy(array: Array) -> Array:
 
 
 def _contents_of(
-    stored: _core.ShapeIndex, place: Place, shapes: Shapes, cell: _core.Cell, *given: Any
+    stored: _core.ShapeIndex,
+    place: Place,
+    shapes: Shapes,
+    given: tuple[Any, Any],
+    cell: _core.Cell,
+    cell_sources: list[Any],
 ) -> _Contents:
-    sources, first = tracked(given), shapes.first
+    sources, first = [*tracked(given), *cell_sources], shapes.first
     is_in_graph = sources and is_tensor(given[0])
     copies = (
         _copy(given[0] if is_in_graph else first),
         shapes.radius if shapes.second is None else _copy(shapes.second),
     )
     sizes = shapes.size, first.shape[1]
-    return _Contents(stored, place, shapes.kind, dtype_of(first), *sizes, cell, *copies, sources)
+    return _Contents(
+        stored, place, shapes.kind, dtype_of(first), *sizes, cell, *copies, sources, cell_sources
+    )
 
 
 class ShapeIndex(SharedUntilChanged):
@@ -165,7 +174,9 @@ class ShapeIndex(SharedUntilChanged):
         shapes = Shapes.of(place, kind, first, second, widest_dtype(place, kind, first, second))
         [bound] = cells(cell, periodic)
         stored.build(place.bind(), shapes.bind(place), bound)
-        self._contents = _contents_of(stored, place, shapes, bound, first, second, cell)
+        self._contents = _contents_of(
+            stored, place, shapes, (first, second), bound, tracked([cell])
+        )
 
     @classmethod
     def boxes(
@@ -348,7 +359,9 @@ class ShapeIndex(SharedUntilChanged):
         fits = (shapes.size, shapes.first.shape[1]) == (before.size, before.dimensions)
         refits = keeps_order and not (self._is_shared and fits)
         stored = before.stored if refits else _core.ShapeIndex()
-        contents = _contents_of(stored, place, shapes, before.cell, first, second)
+        contents = _contents_of(
+            stored, place, shapes, (first, second), before.cell, before.cell_sources
+        )
         if refits:
             stored.refit(place.bind(), shapes.bind(place))
         else:
