@@ -1,14 +1,24 @@
 // IvfPqIndex and kmeans.
 #include "python/vectors.hpp"
-#include "vectors/ivf/store.hpp"
 
 namespace plesio::python {
 namespace {
 
 using Ivf = Shared<IvfStore>;
 
-template <class On>
-using Api = IvfApi<DeviceOf<On>>;
+struct Kind {
+  using Store = IvfStore;
+  template <class On>
+  using Api = IvfApi<DeviceOf<On>>;
+
+  static void reset(Store& store) { store.contents = {}; }
+  static auto download(const auto& on, const Store& store) {
+    return files::download_ivf(on.device, store);
+  }
+  static Store load(const auto& on, const files::Path& path) {
+    return files::load_ivf(on.device, on.traits.call, path, {.workspace = on.workspace});
+  }
+};
 
 void kmeans(const Place& place, const Borrowed& vectors, int64_t k, int iterations,
             int64_t samples_per_centroid, uint64_t seed, const Borrowed& start, bool spherical,
@@ -21,7 +31,7 @@ void kmeans(const Place& place, const Borrowed& vectors, int64_t k, int iteratio
                                 .spherical = spherical,
                                 .progress = progress_through(progress),
                                 .workspace = on.workspace};
-    Api<decltype(on)>::kmeans(on.device, vectors, k, options, [&] {
+    Kind::Api<decltype(on)>::kmeans(on.device, vectors, k, options, [&] {
       const std::vector<void*> found = reserve_arrays(reserve, k);
       return ClusterArrays{static_cast<float*>(found.at(0)), static_cast<int32_t*>(found.at(1))};
     });
@@ -31,14 +41,6 @@ void kmeans(const Place& place, const Borrowed& vectors, int64_t k, int iteratio
 void construct(Ivf* index, int64_t dimensions, int64_t lists, int64_t subquantizers, int bits,
                Metric metric) {
   new (index) Ivf(IvfStore(dimensions, lists, subquantizers, {bits, metric}));
-}
-
-std::unique_ptr<Ivf> copy(const Ivf& self, const Place& place) {
-  std::unique_ptr<Ivf> made;
-  self.read(place, "plesio.IvfPqIndex.__copy__", [&](const auto& on, const IvfStore& store) {
-    made = std::make_unique<Ivf>(ivf::copy_of(on.base, store));
-  });
-  return made;
 }
 
 void train(Ivf& self, const Place& place, const Borrowed& vectors, const Borrowed& centroids,
@@ -52,7 +54,7 @@ void train(Ivf& self, const Place& place, const Borrowed& vectors, const Borrowe
                                .seed = seed,
                                .progress = progress_through(progress),
                                .workspace = on.workspace};
-    Api<decltype(on)>::train(on.device, store, vectors, options);
+    Kind::Api<decltype(on)>::train(on.device, store, vectors, options);
   });
 }
 
@@ -63,23 +65,15 @@ void copy_centroids(const Ivf& self, const Place& place, const Borrowed& to) {
   });
 }
 
-void add(Ivf& self, const Place& place, const Borrowed& vectors, const Borrowed& ids,
-         const nb::callable& progress) {
-  self.change(place, "plesio.IvfPqIndex.add", [&](const auto& on, IvfStore& store) {
-    Api<decltype(on)>::add(on.device, store, vectors, ids,
-                           {.progress = progress_through(progress), .workspace = on.workspace});
-  });
-}
-
 void search(const Ivf& self, const Place& place, const Borrowed& queries, int64_t probes,
-            const Borrowed& allowed, const Borrowed& rerank, int64_t candidates, Method method,
+            const Borrowed& rerank, int64_t candidates, const Borrowed& allowed, Method method,
             const Borrowed& ids, const Borrowed& values) {
   self.read(place, "plesio.IvfPqIndex.search", [&](const auto& on, const IvfStore& store) {
     const IvfPqSearchOptions options{.allowed = allowed,
                                      .rerank = {rerank, candidates},
                                      .method = method,
                                      .workspace = on.workspace};
-    Api<decltype(on)>::search(
+    Kind::Api<decltype(on)>::search(
         on.device, store, queries, ids.extent[1], probes, options,
         [&] { return vector_views(store.shape.metric, ids, values); }, Reporting::assertion);
   });
@@ -87,47 +81,15 @@ void search(const Ivf& self, const Place& place, const Borrowed& queries, int64_
 
 std::optional<int64_t> probes_for(const Ivf& self, const Place& place, const Borrowed& queries,
                                   int64_t k, double recall, const Borrowed& vectors,
-                                  const Borrowed& allowed, const Borrowed& rerank,
-                                  int64_t candidates) {
+                                  const Borrowed& rerank, int64_t candidates,
+                                  const Borrowed& allowed) {
   std::optional<int64_t> probes;
   self.read(place, "plesio.IvfPqIndex.probes_for", [&](const auto& on, const IvfStore& store) {
-    probes = Api<decltype(on)>::probes_for(
+    probes = Kind::Api<decltype(on)>::probes_for(
         on.device, store, queries, k, recall, vectors,
         {.allowed = allowed, .rerank = {rerank, candidates}, .workspace = on.workspace});
   });
   return probes;
-}
-
-void reconstruct(const Ivf& self, const Place& place, const Borrowed& ids, const Borrowed& found) {
-  self.read(place, "plesio.IvfPqIndex.reconstruct", [&](const auto& on, const IvfStore& store) {
-    Api<decltype(on)>::reconstruct(on.device, store, ids, on.workspace,
-                                   [&](int64_t) { return static_cast<float*>(found.data); });
-  });
-}
-
-int64_t remove(Ivf& self, const Place& place, const Borrowed& ids) {
-  int64_t removed = 0;
-  self.change(place, "plesio.IvfPqIndex.remove", [&](const auto& on, IvfStore& store) {
-    removed = Api<decltype(on)>::remove(on.device, store, ids, on.workspace);
-  });
-  return removed;
-}
-
-void reset(Ivf& self, const Place& place) {
-  self.change(place, "plesio.IvfPqIndex.reset",
-              [](const auto& /*on*/, IvfStore& store) { store.contents = {}; });
-}
-
-void save(const Ivf& self, const Place& place, const files::Path& path, FileFormat format) {
-  self.read(place, "plesio.IvfPqIndex.save", [&](const auto& on, const IvfStore& store) {
-    files::write_image(on.traits.call, path, format, files::download_ivf(on.device, store));
-  });
-}
-
-void load(Ivf& self, const Place& place, const files::Path& path) {
-  self.change(place, "plesio.IvfPqIndex.load", [&](const auto& on, IvfStore& store) {
-    store = files::load_ivf(on.device, on.traits.call, path, {.workspace = on.workspace});
-  });
 }
 
 }  // namespace
@@ -135,19 +97,12 @@ void load(Ivf& self, const Place& place, const files::Path& path) {
 void define_ivf(nb::module_& module) {
   module.def("kmeans", kmeans);
 
-  nb::class_<Ivf> index(module, "IvfPqIndex");
+  auto index = define_index<Kind>(module, "IvfPqIndex");
   index.def("__init__", construct)
-      .def("copy", copy)
       .def("train", train)
       .def("copy_centroids", copy_centroids)
-      .def("add", add)
       .def("search", search)
-      .def("probes_for", probes_for)
-      .def("reconstruct", reconstruct)
-      .def("remove", remove)
-      .def("reset", reset)
-      .def("save", save)
-      .def("load", load);
+      .def("probes_for", probes_for);
   using Store = const IvfStore&;
   define_property(index, "size", [](Store store) { return store.contents.size; });
   define_property(index, "bytes", [](Store store) { return store.bytes(); });

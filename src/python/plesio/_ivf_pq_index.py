@@ -17,7 +17,6 @@ from ._vector_index import (
     VectorNeighbors,
     bitset_of,
     checked_vectors_on,
-    empty_neighbors,
     vectors_on,
 )
 
@@ -176,19 +175,9 @@ class IvfPqIndex(InvertedIndex[_core.IvfPqIndex]):
             method: Every method returns the same bits.
         """
         place = self._place_for("queries", queries)
-        queries = self._queries_on(place, "queries", queries)
-        found = empty_neighbors(place, queries, k)
-        self._store.search(
-            place.bind(),
-            place.borrow(queries),
-            count("probes", probes),
-            bitset_of(place, allowed),
-            place.borrow(self._queries_on(place, "rerank", rerank)),
-            0 if candidates is None else count("candidates", candidates),
-            choice("method", method, _core.Method),
-            *map(place.borrow, found),
-        )
-        return found
+        reranked = place.borrow(self._queries_on(place, "rerank", rerank))
+        own = count("probes", probes), reranked, _candidate_count(candidates)
+        return self._search(queries, k, allowed, method, *own)
 
     def probes_for(
         self,
@@ -217,7 +206,11 @@ class IvfPqIndex(InvertedIndex[_core.IvfPqIndex]):
             count("k", k),
             real("recall", recall),
             place.borrow(originals),
-            bitset_of(place, allowed),
             place.borrow(reranked),
-            0 if candidates is None else count("candidates", candidates),
+            _candidate_count(candidates),
+            bitset_of(place, allowed),
         )
+
+
+def _candidate_count(candidates: int | None) -> int:
+    return 0 if candidates is None else count("candidates", candidates)

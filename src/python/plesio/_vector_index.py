@@ -14,6 +14,7 @@ from . import _core
 from ._arguments import WIDE_INTEGERS, choice, count, integers, real, reals, require_axes
 from ._eager import eager_methods
 from ._places import NO_ARRAY, NUMPY, Array, Place, dtype_of, is_array, place_named, place_of
+from ._progress import Report
 from ._rounding import check_queries, check_vectors
 from ._sharing import attached, made_like
 
@@ -72,11 +73,6 @@ def bitset_of(place: Place, allowed: Any) -> _core.Array:
     ones[:] = 1
     bits <<= ones.cumsum(0) - 1  # Uploading the numbers up to 63 would wait for the device.
     return place.borrow(bits.sum(1))
-
-
-def empty_neighbors(place: Place, queries: Array, k: int) -> VectorNeighbors:
-    shape = (len(queries), count("k", k))
-    return VectorNeighbors(place.empty(shape, "int64"), place.empty(shape, "float32"))
 
 
 @eager_methods
@@ -149,24 +145,25 @@ class VectorIndex(Generic[Store]):
         """The memory that it holds."""
         return self._store.bytes
 
-    def _add(self, vectors: Array, ids: Array | None, *progress: Any) -> None:
+    def _add(self, vectors: Array, ids: Array | None, report: Report | None = None) -> None:
         with self._settling("vectors", vectors) as place:
             rows = place.borrow(self._additions_on(place, vectors))
             names = place.borrow(integers(place, "ids", ids, OWNER))
-            self._store.add(place.bind(), rows, names, *progress)
+            self._store.add(place.bind(), rows, names, report)
 
     def _search(
-        self, queries: Array, k: int, allowed: Array | None, method: VectorMethod, *probes: int
+        self, queries: Array, k: int, allowed: Array | None, method: VectorMethod, *own: Any
     ) -> VectorNeighbors:
-        """Among whole vectors, as is the next."""
+        """`own` are the arguments that only this kind of index takes."""
         store: Any = self._store
         place = self._place_for("queries", queries)
         queries = self._queries_on(place, "queries", queries)
-        found = empty_neighbors(place, queries, k)
+        shape = (len(queries), count("k", k))
+        found = VectorNeighbors(place.empty(shape, "int64"), place.empty(shape, "float32"))
         store.search(
             place.bind(),
             place.borrow(queries),
-            *probes,
+            *own,
             bitset_of(place, allowed),
             choice("method", method, _core.Method),
             *map(place.borrow, found),
