@@ -25,7 +25,8 @@ from ._core import Error
 from ._flat_index import FlatIndex
 from ._gemv import gemv
 from ._ivf_flat_index import IvfFlatIndex
-from ._ivf_pq_index import Clusters, IvfPqIndex, kmeans
+from ._ivf_pq_index import IvfPqIndex
+from ._kmeans import Clusters, kmeans
 from ._neighbor_list import NeighborList, Pairs
 from ._point_index import Matches, PeriodicNeighbors, PointIndex
 from ._points import Neighbors, ball_query, farthest_points, knn

@@ -16,6 +16,7 @@ from ._tracing import require_untraced
 Method: TypeAlias = Literal["automatic", "brute_force", "tree", "gemm"]
 
 MOST_ROWS = 2**31 - 1
+LARGEST_SEED = 2**64 - 1
 REALS = ("float32", "float64", "float16", "bfloat16")
 WIDE_INTEGERS = ("int16", "uint16", "int32", "uint32", "int64", "uint64")
 INTEGERS = ("int8", "uint8", *WIDE_INTEGERS)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any, TypeVar
 
 from . import _core
-from ._arguments import count
+from ._arguments import LARGEST_SEED, count
 from ._eager import eager_methods
 from ._places import Array
 from ._progress import Progress, report_for
@@ -13,8 +13,6 @@ from ._rounding import check_vectors
 from ._vector_index import VectorIndex, checked_vectors_on, vectors_on
 
 Store = TypeVar("Store", _core.IvfFlatIndex, _core.IvfPqIndex)
-
-LARGEST_SEED = 2**64 - 1
 
 
 @eager_methods
