@@ -13,14 +13,14 @@ import numpy as np
 
 from . import _core
 from ._foreign import is_foreign, view_of
-from ._kinds import is_array as is_array
-from ._kinds import is_cupy_array, is_tensor, plain_array, require_plain
+from ._kinds import is_array, is_cupy_array, is_tensor, plain_array, require_plain
 from ._tracing import require_eager
 
 Array: TypeAlias = Any
 """A NumPy array, a PyTorch tensor or a CuPy array."""
 
 HOST = -1
+OWNER = "the index"  # In messages about the device of an argument.
 NO_ARRAY = _core.Array()
 
 
@@ -73,6 +73,12 @@ class Place(ABC):
             raise ValueError(
                 f"{name} is on {other.device} but {owner} is on {self.device}; move one of them"
             )
+
+    def for_results(self, name: str, values: Any) -> Place:
+        """An index that lives here returns the kind of array that it is given."""
+        place = place_of(values) if is_array(values) else self
+        self.require_device(name, place, OWNER)
+        return place
 
     def adopt(self, name: str, values: Any, owner: str) -> Array:
         """An array of this framework. Lists go to the device, and arrays must be there."""

@@ -13,7 +13,7 @@ from ._arguments import Method, box_lengths, cells, choice, count, precision, re
 from ._cloud_by_cloud import CloudByCloud, cuts_of, joined
 from ._eager import eager_methods, refuse_gradients, tracked
 from ._kinds import is_array
-from ._places import HOST, NO_ARRAY, NUMPY, Array, Place, dtype_of, place_of, to_numpy
+from ._places import HOST, NO_ARRAY, NUMPY, OWNER, Array, Place, dtype_of, place_of, to_numpy
 from ._points import Neighbors
 from ._search import (
     CLOUDS,
@@ -109,7 +109,7 @@ class _Queries(NamedTuple):
     bounds: _core.Array
 
     def bind(self, criteria: Criteria) -> _core.Criteria:
-        bound = criteria.bind(self.place, self.contents.dtype, "the index")
+        bound = criteria.bind(self.place, self.contents.dtype, OWNER)
         if isinstance(self.stored, CloudByCloud):  # No one call of the library sees all radii.
             radii, _ = split_squared(criteria.radius)
             if is_per_query(radii) and tuple(np.shape(radii)) != self.rows:
@@ -189,7 +189,7 @@ class PointIndex(SharedUntilChanged):
         and `cell=None` or `box=None` opens space again.
         """
         before = self._contents
-        place = self._place_for("points", points)
+        place = before.place.for_results("points", points)
         # A CUDA graph needs the memory to stay. On the CPU, Ctrl-C could leave it half overwritten.
         in_place = place.gpu != HOST and not self._is_shared
         bounds: Any = _KEPT
@@ -331,9 +331,9 @@ class PointIndex(SharedUntilChanged):
 
     def _build(self, place: Place, reused: Any, points: Any, bounds: Any, cell: _Cell) -> None:
         sources = [*tracked([points]), *cell.sources]
-        points = place.adopt("points", points, "the index")
+        points = place.adopt("points", points, OWNER)
         dtype = precision(points=points)
-        points = reals(place, "points", points, dtype, "the index", *CLOUDS)
+        points = reals(place, "points", points, dtype, OWNER, *CLOUDS)
         shape = tuple(points.shape)
         is_kept = bounds is _KEPT
         bounds = self._kept_bounds(shape) if is_kept else bounds
@@ -382,12 +382,6 @@ class PointIndex(SharedUntilChanged):
     def __getstate__(self) -> dict[str, Any]:
         return {"arguments": self._arguments(), "attached": attached(self, "_contents", "_method")}
 
-    def _place_for(self, name: str, values: Any) -> Place:
-        """Results are of the kind of the array that was given."""
-        place = place_of(values) if is_array(values) else self._contents.place
-        self._contents.place.require_device(name, place, "the index")
-        return place
-
     def _queries(self, queries: Any, lengths: Any, offsets: Any) -> _Queries:
         contents = self._contents
         stored, home, shape, dtype = contents[:4]
@@ -396,7 +390,7 @@ class PointIndex(SharedUntilChanged):
         if is_plain and _is_ready(queries, shape, dtype):
             rows = queries.shape[:1]
             return _Queries(contents, stored, NUMPY, rows, _core.Array(queries), NO_ARRAY)
-        place = self._place_for("queries", queries)
+        place = home.for_results("queries", queries)
         if queries is None:
             if bounds is not None:
                 name = "query_lengths" if offsets is None else "query_offsets"
@@ -407,9 +401,9 @@ class PointIndex(SharedUntilChanged):
                 "queries are float64 but the index holds float32; round them to float32, or build "
                 "the index from float64"
             )
-        queries = reals(place, "queries", queries, dtype, "the index", *CLOUDS)
+        queries = reals(place, "queries", queries, dtype, OWNER, *CLOUDS)
         require_queries_for(shape, queries)
-        sizes = bounds_of(place, "query_lengths", bounds, queries, "the index")
+        sizes = bounds_of(place, "query_lengths", bounds, queries, OWNER)
         if isinstance(stored, CloudByCloud):
             stored = stored.for_queries(cuts_of("query", tuple(queries.shape), bounds))
         rows = tuple(queries.shape[:-1])

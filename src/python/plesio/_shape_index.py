@@ -8,18 +8,17 @@ from typing import Any, Literal, NamedTuple
 from . import _core
 from ._arguments import cells, choice, real
 from ._eager import eager, refuse_gradients, tracked
-from ._kinds import is_array, is_tensor
-from ._places import Array, Place, dtype_of, place_of
+from ._kinds import is_tensor
+from ._places import OWNER, Array, Place, dtype_of, place_of
 from ._search import Squared
 from ._shapes import (
     CORNERS,
     OWN_SHAPES,
-    OWNER,
-    SIMPLICES,
     Rows,
     Shapes,
     coordinates,
     find_closest,
+    simplex_kind,
     widest_dtype,
 )
 from ._sharing import SharedUntilChanged
@@ -100,14 +99,8 @@ class _Contents(NamedTuple):
     cell_sources: list[Any]
     """Those of them that outlast a refit or a rebuild."""
 
-    def place_for(self, name: str, values: Any) -> Place:
-        """Results are of the kind of the array that was given."""
-        place = place_of(values) if is_array(values) else self.place
-        self.place.require_device(name, place, OWNER)
-        return place
-
     def points(self, name: str, values: Any) -> tuple[Place, Array]:
-        place = self.place_for(name, values)
+        place = self.place.for_results(name, values)
         return place, coordinates(place, name, values, self.dtype)
 
     def queries(self, low: Any, high: Any, radii: Any, corners: Any) -> tuple[Place, _core.Shapes]:
@@ -121,10 +114,7 @@ class _Contents(NamedTuple):
             return place, Shapes("boxes", points, None).bind(place, _core.QueryForm.points)
         kind = "boxes" if high is not None else "spheres"
         if corners is not None:
-            shape = tuple(place.adopt("corners", corners, OWNER).shape)
-            if len(shape) != 2 or shape[1] not in SIMPLICES:
-                raise ValueError(f"the shape of corners is {shape}; it needs 2 to 4 columns")
-            kind = SIMPLICES[shape[1]]
+            kind = simplex_kind(place.adopt("corners", corners, OWNER))
         return place, Shapes.of(place, kind, points, given[0], self.dtype).bind(place)
 
     def rows(self, place: Place, **more: tuple[int, ...] | None) -> Rows:
@@ -351,7 +341,7 @@ class ShapeIndex(SharedUntilChanged):
 
     def _replace(self, first: Any, second: Any, keeps_order: bool) -> None:
         before = self._contents
-        place = before.place_for("the shapes", first)
+        place = before.place.for_results("the shapes", first)
         second = before.second if second is None and CORNERS[before.kind] else second
         dtype = before.dtype if keeps_order else widest_dtype(place, before.kind, first, second)
         shapes = Shapes.of(place, before.kind, first, second, dtype)

@@ -7,10 +7,9 @@ from typing import Any, NamedTuple
 from . import _core
 from ._arguments import integers, precision, real, reals
 from ._kinds import is_array
-from ._places import NO_ARRAY, Array, Place, dtype_of
+from ._places import NO_ARRAY, OWNER, Array, Place, dtype_of
 from ._search import is_per_query, split_squared
 
-OWNER = "the index"
 NAMES = {
     "boxes": ("low", "high"),
     "spheres": ("centers", "radii"),
@@ -19,7 +18,13 @@ NAMES = {
     "tetrahedra": ("nodes", "corners"),
 }
 CORNERS = {"boxes": 0, "spheres": 0, "segments": 2, "triangles": 3, "tetrahedra": 4}
-SIMPLICES = {corners: kind for kind, corners in CORNERS.items() if corners}
+_SIMPLICES = {corners: kind for kind, corners in CORNERS.items() if corners}
+
+
+def simplex_kind(corners: Array) -> str:
+    if corners.ndim != 2 or not 2 <= corners.shape[1] <= 4:
+        raise ValueError(f"the shape of corners is {tuple(corners.shape)}; it needs 2 to 4 columns")
+    return _SIMPLICES[int(corners.shape[1])]
 
 
 def widest_dtype(place: Place, kind: str, first: Any, second: Any) -> str:

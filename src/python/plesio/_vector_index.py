@@ -13,7 +13,7 @@ from typing import Any, Generic, Literal, NamedTuple, TypeAlias, TypeVar
 from . import _core
 from ._arguments import WIDE_INTEGERS, choice, count, integers, real, reals, require_axes
 from ._eager import eager_methods
-from ._places import NO_ARRAY, NUMPY, Array, Place, dtype_of, is_array, place_named, place_of
+from ._places import NO_ARRAY, NUMPY, OWNER, Array, Place, dtype_of, place_named, place_of
 from ._progress import Report
 from ._rounding import check_queries, check_vectors
 from ._sharing import attached, made_like
@@ -23,8 +23,6 @@ Metric: TypeAlias = Literal["squared_l2", "inner_product", "cosine"]
 VectorMethod: TypeAlias = Literal["automatic", "brute_force", "gemm"]
 Store = TypeVar("Store", _core.FlatIndex, _core.IvfFlatIndex, _core.IvfPqIndex)
 Index = TypeVar("Index", bound="VectorIndex[Any]")
-
-OWNER = "the index"
 
 
 class VectorNeighbors(NamedTuple):
@@ -252,13 +250,9 @@ class VectorIndex(Generic[Store]):
         return self._place or NUMPY
 
     def _place_for(self, name: str, values: Any) -> Place:
-        """Results are of the kind of the array that was given."""
         if values is None:
             raise TypeError(f"{name} is None; it must be an array")
-        place = place_of(values) if is_array(values) else self._home
-        if self._place is not None:
-            self._place.require_device(name, place, OWNER)
-        return place
+        return place_of(values) if self._place is None else self._place.for_results(name, values)
 
     @contextmanager
     def _settling(self, name: str, values: Any) -> Iterator[Place]:

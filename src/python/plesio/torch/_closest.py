@@ -13,7 +13,7 @@ from .. import _core
 from .._arguments import precision, real, require_axes
 from .._places import OperatorPlace
 from .._shape_index import ClosestPoints
-from .._shapes import SIMPLICES, Rows, Shapes, coordinates, find_closest
+from .._shapes import Rows, Shapes, coordinates, find_closest, simplex_kind
 from . import _autograd
 from ._operators import beside, define
 
@@ -25,9 +25,7 @@ Found = tuple[Tensor, Tensor, Tensor, Tensor]
 def _kind_and_dtype(vertices: Tensor, corners: Tensor, points: Tensor) -> tuple[str, str]:
     require_axes("vertices", vertices, "[V, D]")
     require_axes("points", points, "[M, D]")
-    if corners.ndim != 2 or not 2 <= corners.shape[1] <= 4:
-        raise ValueError(f"the shape of corners is {tuple(corners.shape)}; it needs 2 to 4 columns")
-    return SIMPLICES[int(corners.shape[1])], precision(vertices=vertices, points=points)
+    return simplex_kind(corners), precision(vertices=vertices, points=points)
 
 
 def _closest(
