@@ -90,7 +90,7 @@ void bin(const Cloud& cloud, const Borrowed& queries, const std::vector<double>&
 void define_clusters(nb::module_& module) {
   nb::class_<Cloud>(module, "Cloud")
       .def(nb::init<Place, Borrowed, Cell, std::vector<double>, nb::callable, bool>())
-      .def("link", link, nb::arg(), nb::arg(), nb::arg().none(), nb::arg())
+      .def("link", link)
       .def("span", span)
       .def("condense", condense)
       .def("bin", bin);

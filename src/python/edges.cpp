@@ -1,5 +1,5 @@
 // The edges of a batch of structures, for plesio.torch.
-#include <optional>
+#include <nanobind/stl/optional.h>
 
 #include "api/edges/api.hpp"
 #include "python/call.hpp"
@@ -9,16 +9,11 @@ namespace {
 
 using namespace pairs;
 
-template <class T>
-std::optional<T> unless_none(T value) {
-  return value == -1 ? std::nullopt : std::optional(value);
-}
-
 void find_edges(const Place& place, const char* call, const Borrowed& positions,
                 const Borrowed& cells, const Borrowed& periodic, int axes, const Borrowed& offsets,
                 const Borrowed& batch, int64_t structures, double cutoff, bool half, bool strict,
-                int64_t max_neighbors, double tie_tolerance, int64_t capacity,
-                const nb::callable& reserve) {
+                std::optional<int64_t> capacity, std::optional<int64_t> max_neighbors,
+                std::optional<double> tie_tolerance, const nb::callable& reserve) {
   const auto reserve_edges = [&](int64_t edges, int width) {
     const std::vector<void*> arrays = reserve_arrays(reserve, edges);
     return EdgeArrays{{static_cast<int64_t*>(arrays.at(0)), static_cast<int64_t*>(arrays.at(1)),
@@ -30,9 +25,9 @@ void find_edges(const Place& place, const char* call, const Borrowed& positions,
     const StructureViews views{cells, periodic, offsets, batch,
                                batch.given() ? std::optional(structures) : std::nullopt};
     const EdgeOptions options{.cutoff = cutoff,
-                              .capacity = unless_none(capacity),
-                              .max_neighbors = unless_none(max_neighbors),
-                              .tie_tolerance = unless_none(tie_tolerance),
+                              .capacity = capacity,
+                              .max_neighbors = max_neighbors,
+                              .tie_tolerance = tie_tolerance,
                               .half = half,
                               .strict = strict,
                               .workspace = on.workspace};

@@ -18,8 +18,6 @@ from ._edge_gradients import DERIVATIVES, FoundEdges
 from ._operators import define
 from ._structures import Structures
 
-NO_LIMIT = -1
-
 _place_on = functools.cache(OperatorPlace)
 
 
@@ -39,14 +37,12 @@ def _find_edges(
     max_neighbors: int | None,
     tie_tolerance: float | None,
 ) -> FoundEdges:
-    if tie_tolerance is not None and not tie_tolerance >= 0:
-        raise ValueError(f"tie_tolerance is {tie_tolerance}; it must be 0 or more")
     place = _place_on(positions.device)
     given = Structures(positions, cells, periodic, offsets, batch, structures, axes, axes_shape)
     system = checked(place, given, may_read=capacity is None)
-    limits = [NO_LIMIT if n is None else n for n in (max_neighbors, tie_tolerance, capacity)]
+    options = (cutoff, half, strict, capacity, max_neighbors, tie_tolerance)
     i, j, shifts, vectors, mask, count = _search(
-        place, "plesio.torch.edges", system, (cutoff, half, strict, *limits), measures=True
+        place, "plesio.torch.edges", system, options, measures=True
     )
     return vectors, i, j, shifts, mask, count
 
@@ -74,7 +70,7 @@ def _find_pairs(
         # Integers have no derivative to lose.
         i, j, shifts, _, _ = pairs._table(call, system.positions.detach(), _keywords(system), False)
     else:
-        options = (cutoff, half, strict, NO_LIMIT, NO_LIMIT, NO_LIMIT)
+        options = (cutoff, half, strict, None, None, None)
         i, j, shifts = _search(place, call, system, options, measures=False)
     return i, j, shifts
 
@@ -100,7 +96,7 @@ def _search(
         found.append(empty((), dtype=torch.int64))
         return list(map(borrow, found))
 
-    cutoff, half, strict, max_neighbors, tie_tolerance, capacity = options
+    cutoff, half, strict, capacity, max_neighbors, tie_tolerance = options
     _core.find_edges(
         place.bind(),
         call,
@@ -114,9 +110,9 @@ def _search(
         cutoff,
         half,
         strict,
+        capacity,
         max_neighbors,
         tie_tolerance,
-        capacity,
         reserve,
     )
     return found
