@@ -14,7 +14,7 @@ namespace {
 using namespace detail::shapes;
 
 /// Shapes or queries. `second` holds high corners, radii or corner indices.
-struct Given {
+struct Shapes {
   ShapeSet set() const {
     ShapeSet made{.form = form, .kind = kind, .first = {.coordinates = first}, .radius = radius};
     (kind == Kind::boxes ? made.second.coordinates : made.values) = second;
@@ -38,12 +38,11 @@ using Index = Shared<Stored>;
 /// Calls `body(api, pointer)` in the precision of the index.
 template <class On, class State, class Body>
 void with_api(const On& on, State& stored, const Body& body) {
-  const auto enter = [&]<class Scalar>(const std::shared_ptr<StoredShapes<Scalar>>&,
-                                       auto& pointer) {
+  const auto enter = [&]<class Scalar>(Scalar /*zero*/, auto& pointer) {
     body(ShapeApi<DeviceOf<On>, Scalar>{on.device, on.workspace, reporting_for(on, true)}, pointer);
   };
   auto& [narrow, wide] = stored.either;
-  stored.is_double ? enter(wide, wide) : enter(narrow, narrow);
+  stored.is_double ? enter(0.0, wide) : enter(0.0F, narrow);
 }
 
 /// `reserve(queries, entries)` returns the arrays of ShapeRows.
@@ -59,7 +58,7 @@ auto rows_from(const ShapeApi<Device, Scalar>& /*api*/, const nb::callable& rese
 }
 
 /// Only for a new index: Python sizes the results of a search by what it built it from.
-void build(Index& self, const Place& place, const Given& shapes, const Cell& cell) {
+void build(Index& self, const Place& place, const Shapes& shapes, const Cell& cell) {
   self.change(place, "plesio.ShapeIndex", [&](const auto& on, Stored& stored) {
     stored.is_double = is_wide(shapes.first);
     with_api(on, stored,
@@ -67,7 +66,7 @@ void build(Index& self, const Place& place, const Given& shapes, const Cell& cel
   });
 }
 
-void refit(Index& self, const Place& place, const Given& shapes) {
+void refit(Index& self, const Place& place, const Shapes& shapes) {
   self.change(place, "plesio.ShapeIndex.refit", [&](const auto& on, Stored& stored) {
     try {
       with_api(on, stored,
@@ -112,7 +111,7 @@ void cast(const Index& self, const Place& place, const Borrowed& origins,
   });
 }
 
-void overlaps(const Index& self, const Place& place, const Given& queries, bool exclude_self,
+void overlaps(const Index& self, const Place& place, const Shapes& queries, bool exclude_self,
               bool half, const nb::callable& reserve) {
   search(self, place, "plesio.ShapeIndex.overlaps", [&](const auto& api, const auto* stored) {
     api.overlaps(stored, queries.set(), {exclude_self, half}, rows_from(api, reserve));
@@ -147,7 +146,7 @@ void define_shapes(nb::module_& module) {
       .value("contains", Enclosure::contains)
       .value("signed_distance", Enclosure::signed_distance)
       .value("winding_number", Enclosure::winding_number);
-  nb::class_<Given>(module, "Shapes")
+  nb::class_<Shapes>(module, "Shapes")
       .def(nb::init<QueryForm, Kind, const Borrowed&, const Borrowed&, double>());
 
   nb::class_<Index> index(module, "ShapeIndex");

@@ -82,20 +82,24 @@ class CloudByCloud:
 
     def search(self, *arguments: Any) -> None:
         results = arguments[4:]
-        self._ask("search", arguments[:4], lambda span: [each.rows(*span) for each in results])
+        self._for_each_cloud(
+            "search", arguments[:4], lambda span: [each.rows(*span) for each in results]
+        )
 
     def count(self, *arguments: Any) -> None:
         *_, is_double, at_most, counts = arguments
-        self._ask("count", arguments[:4], lambda span: [is_double, at_most, counts.rows(*span)])
+        self._for_each_cloud(
+            "count", arguments[:4], lambda span: [is_double, at_most, counts.rows(*span)]
+        )
 
     def radius_search(self, *arguments: Any) -> None:
         """It reserves once for each cloud."""
-        self._ask("radius_search", arguments[:4], lambda _: arguments[4:])
+        self._for_each_cloud("radius_search", arguments[:4], lambda _: arguments[4:])
 
-    def _ask(
-        self, call: str, question: Sequence[Any], rest: Callable[[tuple[int, int]], Sequence[Any]]
+    def _for_each_cloud(
+        self, call: str, leading: Sequence[Any], rest: Callable[[tuple[int, int]], Sequence[Any]]
     ) -> None:
-        place, criteria, queries, bounds = question
+        place, criteria, queries, bounds = leading
         for cloud, (index, span) in enumerate(zip(self._indexes, self._cuts.spans, strict=True)):
             own = criteria.rows(*span), queries.rows(*span), self._cuts.lengths(bounds, span)
             with _naming(cloud):

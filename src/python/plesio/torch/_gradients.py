@@ -58,7 +58,7 @@ def _slopes(differences: Tensor, norm: float) -> Tensor:
     return differences.sign() * is_largest / is_largest.sum(-1, keepdim=True)
 
 
-def attach_derivatives(
+def _with_derivatives(
     points: Tensor,
     queries: Tensor,
     found: Found,
@@ -70,7 +70,7 @@ def attach_derivatives(
     distances, indices, counts = found
     if points.shape[-2] == 0:
         return distances + (points.sum() + queries[..., :0].sum()), indices, counts
-    rows = _as_rows(indices, *offsets) if offsets else indices
+    rows = _as_rows(indices, *offsets)
     differences = _pairs(points.to(distances.dtype), queries, rows, counts, padding).differences
     fixed = differences.detach()
     moved = differences - fixed
@@ -100,16 +100,19 @@ def _distance_gradients(ctx: Any, gradient: Tensor, _indices: object, _counts: o
     return to_points, to_queries
 
 
-def _of_search(padding_and_norm: Callable[[tuple[Any, ...]], tuple[Any, ...]]) -> Derivatives:
+def _of_search(padding_at: int, norm_at: int) -> Derivatives:
+    """For an operator with those arguments in these places, the clouds first and offsets last."""
+
     def save(ctx: Any, inputs: tuple[Any, ...], output: Found) -> None:
-        ctx.padding, ctx.norm = padding_and_norm(inputs)
+        ctx.padding, ctx.norm = inputs[padding_at], inputs[norm_at]
         ctx.save_for_backward(*inputs[:2], *output[1:], *inputs[-2:])
 
     def composed(search: Callable[..., Found], inputs: tuple[Any, ...]) -> Found:
         points, queries, *others = inputs
         # Detached, or the transforms further out would attach their derivatives a second time.
         found = search(points.detach(), queries.detach(), *others)
-        return attach_derivatives(points, queries, found, *padding_and_norm(inputs), *inputs[-2:])
+        padding, norm = inputs[padding_at], inputs[norm_at]
+        return _with_derivatives(points, queries, found, padding, norm, *inputs[-2:])
 
     return Derivatives(composed, save, _distance_gradients)
 
@@ -129,7 +132,7 @@ def _product_gradients(ctx: Any, gradient: Tensor) -> Gradients:
     )
 
 
-def composed_product(a: Tensor, x: Tensor, y: Tensor | None, alpha: float, beta: float) -> Tensor:
+def _composed_product(a: Tensor, x: Tensor, y: Tensor | None, alpha: float, beta: float) -> Tensor:
     """Without torch.mv, whose precision autocast would lower."""
     dtype = getattr(torch, product_dtype(a, x, y))
     summed = torch.promote_types(dtype, torch.float32)
@@ -137,6 +140,6 @@ def composed_product(a: Tensor, x: Tensor, y: Tensor | None, alpha: float, beta:
     return (product if y is None or beta == 0 else product + beta * y.to(summed)).to(dtype)
 
 
-KNN = _of_search(lambda inputs: inputs[5:7])
-BALL_QUERY = _of_search(lambda inputs: (inputs[6], inputs[14]))
-GEMV = Derivatives(lambda _, inputs: composed_product(*inputs), _save_product, _product_gradients)
+KNN = _of_search(padding_at=5, norm_at=6)
+BALL_QUERY = _of_search(padding_at=6, norm_at=14)
+GEMV = Derivatives(lambda _, inputs: _composed_product(*inputs), _save_product, _product_gradients)
