@@ -1,5 +1,5 @@
-// Brings the values of neighbors from their owners. Each point's travel once, however many queries
-// have it as a neighbor.
+// Brings the values of neighbors from their owners. A point's row travels once, however many
+// queries have it as a neighbor.
 #pragma once
 
 #include <plesio/distributed/detail/calls.hpp>
@@ -77,7 +77,7 @@ struct KeepDistinct {
 };
 
 /// The distinct points of other ranks, in order.
-struct Order {
+struct RemotePoints {
   const uint64_t* keys = nullptr;
   const int32_t* indices = nullptr;
   int32_t count = 0;
@@ -94,20 +94,21 @@ struct GatherValues {
       return;
     }
     const int32_t place =
-        partition_point(0, order.count, [&](int32_t j) { return order.keys[j] < point.key(); });
+        partition_point(0, remote.count, [&](int32_t j) { return remote.keys[j] < point.key(); });
     fetched[i] = delivered[place * own.width() + word];
   }
 
   Wanted wanted;
   FieldWords<Word> own;
-  Order order;
+  RemotePoints remote;
   const Word* delivered;
   Word* fetched;
 };
 
 template <class Device>
-Order make_order(const Device& device, Scratch& scratch, const Wanted& wanted, int64_t entries,
-                 const std::vector<int64_t>& offsets, const std::string& noun) {
+RemotePoints list_remote_points(const Device& device, Scratch& scratch, const Wanted& wanted,
+                                int64_t entries, const std::vector<int64_t>& offsets,
+                                const std::string& noun) {
   const int ranks = static_cast<int>(offsets.size()) - 1;
   const auto [remote, unknown] =
       total_of(device, scratch, "plesio::count_wanted", entries,
@@ -151,7 +152,7 @@ void fetch_values(Call<ExecutionSpace>& call, Workspace& workspace, const FetchR
   const int64_t width = row_bytes(request.values);
 
   void* fetched = nullptr;
-  Order order;
+  RemotePoints remote;
   Shares owners;
   ranks.attempt([&] {
     require_rows(ranks.call(), request.values, offsets[ranks.rank() + 1] - offsets[ranks.rank()],
@@ -162,9 +163,9 @@ void fetch_values(Call<ExecutionSpace>& call, Workspace& workspace, const FetchR
       return std::shared_ptr<void>(&fetched, [](void*) {});
     };
     device.allocate(allocate, request.entries * width, "plesio::fetched");
-    order = make_order(device, scratch, wanted, request.entries, offsets, noun);
-    if (order.count != 0)
-      owners = shares_of(device, scratch, order.keys, order.count, ranks.size());
+    remote = list_remote_points(device, scratch, wanted, request.entries, offsets, noun);
+    if (remote.count != 0)
+      owners = shares_of(device, scratch, remote.keys, remote.count, ranks.size());
   });
   ranks.agree({{"the size of a row of values", static_cast<double>(width)}});
 
@@ -175,9 +176,9 @@ void fetch_values(Call<ExecutionSpace>& call, Workspace& workspace, const FetchR
   ranks.attempt([&] {
     asked = carve_array<int32_t>(scratch, end_of(askers));
     packed = carve_array<std::byte>(scratch, end_of(askers) * width);
-    delivered = carve_array<std::byte>(scratch, order.count * width);
+    delivered = carve_array<std::byte>(scratch, remote.count * width);
   });
-  call.exchange.run({{order.indices, owners, asked, askers, sizeof(int32_t)}});
+  call.exchange.run({{remote.indices, owners, asked, askers, sizeof(int32_t)}});
   ranks.attempt([&] {
     pack_field(device, request.values, ChosenRows{.list = asked, .count = end_of(askers)}, packed);
   });
@@ -186,7 +187,7 @@ void fetch_values(Call<ExecutionSpace>& call, Workspace& workspace, const FetchR
     with_word_of(request.values, [&]<class Word>(Word) {
       const FieldWords<Word> own(request.values);
       device.for_each("plesio::gather_values", request.entries * own.width(),
-                      GatherValues<Word>{wanted, own, order, reinterpret_cast<Word*>(delivered),
+                      GatherValues<Word>{wanted, own, remote, reinterpret_cast<Word*>(delivered),
                                          static_cast<Word*>(fetched)});
     });
   });

@@ -33,7 +33,7 @@ class RankSearch {
   PLESIO_INLINE void each_rank_within(double radius, const Visit& visit) const {
     const double limit = square(radius * (1 + tree_.periodicity.relative_slack) + slack());
     for (int32_t at = 0; at < tree_.others_end;) {
-      const AtlasNode& node = tree_.nodes[at];
+      const RankNode& node = tree_.nodes[at];
       const bool misses = squared_gap(at) > limit;
       if (!misses && node.rank >= 0 && !visit(node.rank)) return;
       at = misses ? node.after_miss : node.after_hit;
@@ -103,7 +103,7 @@ class RankSearch {
   PLESIO_INLINE NearestRank nearest(int32_t begin, int32_t end) const {
     NearestRank best;
     for (int32_t at = begin; at < end && best.squared_gap > 0;) {
-      const AtlasNode& node = tree_.nodes[at];
+      const RankNode& node = tree_.nodes[at];
       const double squared = squared_gap(at);
       const bool is_nearer = squared < best.squared_gap;
       if (is_nearer && node.rank >= 0) best = {squared, node.rank};

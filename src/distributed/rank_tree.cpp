@@ -51,7 +51,7 @@ class TreeBuilder {
  public:
   explicit TreeBuilder(const Periodicity<double>& periodicity) : periodicity_(periodicity) {}
 
-  const std::vector<AtlasNode>& nodes() const { return nodes_; }
+  const std::vector<RankNode>& nodes() const { return nodes_; }
   const std::vector<FurtherSides>& further() const { return further_; }
   int32_t size() const { return static_cast<int32_t>(nodes_.size()); }
 
@@ -99,7 +99,7 @@ class TreeBuilder {
   }
 
   const Periodicity<double>& periodicity_;
-  std::vector<AtlasNode> nodes_;
+  std::vector<RankNode> nodes_;
   std::vector<FurtherSides> further_;
 };
 

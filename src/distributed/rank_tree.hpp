@@ -23,7 +23,7 @@ PLESIO_INLINE Point<double> widened(const Point<Scalar>& p) {
 }
 
 /// Nodes are in preorder, and each says where a walk goes on, so walks need no stack.
-struct AtlasNode {
+struct RankNode {
   Window box;
   int32_t rank;  // -1 for a box around other boxes.
   int32_t after_miss;
@@ -56,7 +56,7 @@ struct RankTree {
   Periodicity<double> periodicity;
   bool is_periodic = false;
   bool is_oblique = false;
-  const AtlasNode* nodes = nullptr;
+  const RankNode* nodes = nullptr;
   const FurtherSides* further = nullptr;  // For each node, above 3 dimensions.
   int32_t others_end = 0;                 // This rank's own boxes come after those of the others.
   int32_t own_end = 0;

@@ -8,7 +8,7 @@
 
 namespace plesio::detail::mpi {
 
-/// Every `stride`-th row. Taking turns, unlike taking stretches, spreads a domain's surface evenly.
+/// Every `stride`-th row. Unlike consecutive rows, these spread a domain's surface evenly.
 struct Wave {
   PLESIO_INLINE int32_t row(int64_t item) const {
     return static_cast<int32_t>(first + item * stride);

@@ -22,8 +22,8 @@ std::vector<int64_t> offsets_of(const std::vector<int64_t>& counts) {
   return offsets;
 }
 
-/// A union-find over the names that it is told of. The least is the root.
-class Synonyms {
+/// Over the names that it is told of. The least is the root.
+class UnionFind {
  public:
   int64_t least(int64_t name) {
     int64_t root = name;
@@ -33,7 +33,7 @@ class Synonyms {
     return root;
   }
 
-  void add(const Pair& names) {
+  void unite(const Pair& names) {
     const auto [low, high] = std::minmax({least(names[0]), least(names[1])});
     if (low != high) lesser_[high] = low;
   }
@@ -135,9 +135,9 @@ class Merge {
     ranks_.agree();
     ranks_.gather(pairs, counts, all);
     ranks_.attempt([&] {
-      Synonyms synonyms;
-      for (const Pair& pair : all) synonyms.add(pair);
-      for (int64_t& name : names_) name = synonyms.least(name);
+      UnionFind components;
+      for (const Pair& pair : all) components.unite(pair);
+      for (int64_t& name : names_) name = components.least(name);
     });
   }
 

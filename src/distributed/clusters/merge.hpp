@@ -1,8 +1,8 @@
 // Joins the groups that ranks have found among their points and ghosts. It works on the host, and
-// only on the groups that hold a ghost or a point that is one elsewhere.
+// only on the groups that hold a ghost, or a point that is a ghost elsewhere.
 //
 // Such a group is named by the least point that it knows to be in its component. Two exchanges
-// between neighbors settle all but the most far-flung. Any names that still differ across a
+// between neighbors settle all but the most extended. Any names that still differ across a
 // boundary then go to all ranks, so the number of rounds is fixed.
 #pragma once
 
