@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <iomanip>
+#include <numeric>
 #include <string_view>
 #include <utility>
 
@@ -55,6 +56,12 @@ void line_up(Shares& shares) {
     share.begin = end;
     end = share.end();
   }
+}
+
+std::vector<int64_t> offsets_of(const std::vector<int64_t>& counts) {
+  std::vector<int64_t> offsets(counts.size() + 1);
+  std::partial_sum(counts.begin(), counts.end(), offsets.begin() + 1);
+  return offsets;
 }
 
 Arguments describe_space(const Boundary& boundary, Element scalar, int dimensions) {

@@ -34,6 +34,9 @@ inline int64_t end_of(const Shares& shares) {
 /// Lays the shares end to end.
 void line_up(Shares& shares);
 
+/// Where each count starts when they are laid end to end, and then their total.
+std::vector<int64_t> offsets_of(const std::vector<int64_t>& counts);
+
 /// A value that must be the same on all ranks that have one.
 struct Argument {
   const char* name;
@@ -98,9 +101,7 @@ class Collective {
   /// The items of all ranks, in their order. `counts` is how many each has.
   template <class T>
   std::vector<T> gather(const std::vector<T>& own, const std::vector<int64_t>& counts) {
-    int64_t total = 0;
-    for (const int64_t count : counts) total += count;
-    std::vector<T> all(total);
+    std::vector<T> all(offsets_of(counts).back());
     gather(own, counts, all);
     return all;
   }

@@ -173,8 +173,8 @@ class HaloBuild {
     state_.is_built = false;
     state_.owned = state_.ghosts = 0;
     memory_.routing = {};
-    rank_tree_ = gather_rank_tree(ranks, call_.device, passing_,
-                                  survey(ranks, call_.device, passing_, particles_, checked_cell_));
+    rank_tree_ = build_rank_tree(ranks, call_.device, passing_, passing_, particles_, checked_cell_,
+                                 dimensions);
     return dimensions;
   }
 

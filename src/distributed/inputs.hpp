@@ -20,4 +20,11 @@ Clouds<Scalar> read_points(const Device& device, Scratch& scratch, const PointSe
       .read(device);
 }
 
+/// Rows that start `stride` numbers apart, for a local call. There may be none.
+template <class T>
+Array rows_at(T* first, std::initializer_list<int64_t> extents, int64_t stride) {
+  static T nothing;
+  return array_of(first != nullptr ? first : &nothing, extents, stride);
+}
+
 }  // namespace plesio::detail::mpi

@@ -1,6 +1,4 @@
 // The entry points of distributed::PointIndex.
-#include <numeric>
-
 #include "distributed/fetch.hpp"
 #include "distributed/inputs.hpp"
 #include "distributed/remote_search.hpp"
@@ -222,24 +220,18 @@ void IndexCalls<ExecutionSpace, Scalar>::store(const ExecutionSpace& exec, State
   state.offsets.clear();
   Scratch passing(call.device, &memory.passing);
   Clouds<Scalar> own;
-  std::vector<FurtherSides> further(dimensions > 3 ? 1 : 0);
   ranks.attempt([&] {
     PointCalls<ExecutionSpace, Scalar>::store(
         exec, points, boundary, {options.backend, options.method, memory.or_own(options.workspace)},
         memory.points, /*waits=*/true);
     own = memory.points->clouds;
-    if (dimensions > 3 && ranks.size() > 1)
-      further[0] = total_of(call.device, passing, "plesio::bound_further_axes", own.rows,
-                            BoundFurtherAxes<Scalar>{own});
   });
   Scratch scratch(call.device, &memory.for_rank_tree);
-  memory.rank_tree = gather_rank_tree(ranks, call.device, scratch,
-                                      survey(ranks, call.device, passing, own, cell), further);
+  memory.rank_tree = build_rank_tree(ranks, call.device, scratch, passing, own, cell, dimensions);
   const std::vector<int64_t> sizes = ranks.gather(shape.rows);
   ranks.agree();
 
-  state.offsets.resize(sizes.size() + 1);
-  std::partial_sum(sizes.begin(), sizes.end(), state.offsets.begin() + 1);
+  state.offsets = offsets_of(sizes);
   state.dimensions = static_cast<int>(dimensions);
   state.boundary = boundary;
 }

@@ -78,6 +78,6 @@ const Survey& tighter_of(Collective& ranks, const Survey& usual, const Survey& o
 /// Collective. The nodes are carved from `scratch`. `own_further` has one entry on all ranks, or
 /// none.
 RankTree gather_rank_tree(Collective& ranks, const Device& device, Scratch& scratch,
-                          const Survey& own, const std::vector<FurtherSides>& own_further = {});
+                          const Survey& own, const std::vector<FurtherSides>& own_further);
 
 }  // namespace plesio::detail::mpi

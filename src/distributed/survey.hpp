@@ -123,4 +123,18 @@ Survey survey(Collective& ranks, const Device& device, Scratch& scratch,
   return tighter_of(ranks, along(cell), along(cell.with_given_vectors()));
 }
 
+/// Collective, with the same `dimensions` on all ranks. The nodes are carved from `kept`.
+template <class Device, class Scalar>
+RankTree build_rank_tree(Collective& ranks, const Device& device, Scratch& kept, Scratch& passing,
+                         const Clouds<Scalar>& points, const SearchCell& cell, int64_t dimensions) {
+  std::vector<FurtherSides> further(dimensions > 3 ? 1 : 0);
+  ranks.attempt([&] {
+    if (further.empty() || ranks.size() == 1) return;
+    further[0] = total_of(device, passing, "plesio::bound_further_axes", points.rows,
+                          BoundFurtherAxes<Scalar>{points});
+  });
+  return gather_rank_tree(ranks, device, kept, survey(ranks, device, passing, points, cell),
+                          further);
+}
+
 }  // namespace plesio::detail::mpi

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 #include <unordered_map>
 #include <utility>
 
@@ -15,12 +14,6 @@ namespace {
 using Pair = std::array<int64_t, 2>;
 
 constexpr int64_t no_name = largest<int64_t>;
-
-std::vector<int64_t> offsets_of(const std::vector<int64_t>& counts) {
-  std::vector<int64_t> offsets(counts.size() + 1);
-  std::partial_sum(counts.begin(), counts.end(), offsets.begin() + 1);
-  return offsets;
-}
 
 /// Over the names that it is told of. The least is the root.
 class UnionFind {

@@ -53,14 +53,8 @@ class Neighborhood {
       arguments.push_back(more);
     dimensions_ = ranks.agree(arguments, own);
 
-    std::vector<FurtherSides> further(dimensions_ > 3 ? 1 : 0);
-    ranks.attempt([&] {
-      if (dimensions_ <= 3 || ranks.size() == 1) return;
-      further[0] = total_of(call.device, scratch(), "plesio::bound_further_axes", points_.rows,
-                            BoundFurtherAxes<Scalar>{points_});
-    });
-    rank_tree_ = gather_rank_tree(ranks, call.device, scratch(),
-                                  survey(ranks, call.device, scratch(), points_, cell), further);
+    rank_tree_ =
+        build_rank_tree(ranks, call.device, scratch(), scratch(), points_, cell, dimensions_);
   }
 
   /// Collective. Each row visits those of the ranks below `end` that it may reach within `limit`.
@@ -163,9 +157,7 @@ class Neighborhood {
   }
 
   PointSet set_of(const Scalar* rows, int64_t count) const {
-    static Scalar nothing;
-    return {array_of(count == 0 ? &nothing : const_cast<Scalar*>(rows), {count, dimensions_},
-                     dimensions_)};
+    return {rows_at(const_cast<Scalar*>(rows), {count, dimensions_}, dimensions_)};
   }
 
   Call<ExecutionSpace>& call_;

@@ -1,6 +1,4 @@
 // The entry points of distributed::ShapeIndex.
-#include <numeric>
-
 #include "distributed/fetch.hpp"
 #include "distributed/shapes/search.hpp"
 
@@ -91,8 +89,7 @@ void ShapeIndexCalls<ExecutionSpace, Scalar>::store(const ExecutionSpace& exec, 
   if (!state.memory) state.memory = next;
   std::tie(state.memory->own, state.memory->boxes, state.memory->owners) =
       std::tuple(next->own, next->boxes, next->owners);
-  state.offsets.resize(sizes.size() + 1);
-  std::partial_sum(sizes.begin(), sizes.end(), state.offsets.begin() + 1);
+  state.offsets = offsets_of(sizes);
   state.dimensions = static_cast<int>(dimensions);
 }
 
