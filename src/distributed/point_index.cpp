@@ -100,7 +100,11 @@ class IndexSearch {
     auto next = results;
     ranks.attempt([&] {
       const auto has_left = [](const Replies<Scalar>& wave) { return wave.routes.copies != 0; };
-      if (std::ranges::any_of(waves, has_left)) return join(waves, next);
+      if (std::ranges::any_of(waves, has_left)) {
+        search_own(memory_.own_matches);
+        return join_lists(call_, scratch_, queries_.rows, memory_.own_matches, waves,
+                          remote_.columns(), next);
+      }
       search_own(static_cast<Matches<Scalar, Memory>&>(next));
       const auto total = static_cast<int64_t>(next.indices.extent(0));
       next.ranks = reuse_rows(call_.device.exec(), ranks.call(), "plesio::ranks",
@@ -144,40 +148,6 @@ class IndexSearch {
       router.queries = read_points<Scalar>(call_.device, scratch_, request_.queries, queries_);
     }
     return router;
-  }
-
-  void join(const std::vector<Replies<Scalar>>& waves,
-            distributed::Matches<Scalar, Memory>& results) {
-    const auto& device = call_.device;
-    const Columns columns = remote_.columns();
-    search_own(memory_.own_matches);
-    const EntryLists<Scalar> own = lists_of(memory_.own_matches, columns);
-
-    auto& storage = Access::storage(static_cast<Matches<Scalar, Memory>&>(results));
-    const auto reuse = [&](const char* label, auto& view, int64_t size) {
-      return reuse_rows(device.exec(), call_.ranks.call(), label, view, size);
-    };
-    results.offsets = reuse("plesio::offsets", storage.offsets, queries_.rows + int64_t{1});
-    int64_t* offsets = results.offsets.data();
-    for (const Replies<Scalar>& wave : waves) {
-      device.for_each("plesio::count_matches", wave.routes.items,
-                      CountMatches<Scalar>{wave, own, offsets});
-    }
-    counts_to_offsets(device, scratch_, offsets, queries_.rows);
-    const int64_t total = device.read(offsets + queries_.rows);
-    results.ranks = reuse("plesio::ranks", Access::storage(results), total);
-    results.indices = reuse("plesio::indices", storage.indices, total);
-    results.squared_distances = reuse("plesio::squared_distances", storage.squared_distances,
-                                      columns.distances ? total : 0);
-    results.shifts = reuse("plesio::shifts", storage.shifts, columns.shifts ? total : 0);
-
-    EntryLists<Scalar> joined = lists_of(results, columns);
-    joined.entries.ranks = results.ranks.data();
-    constexpr int lanes = lanes_per_list<PortableDevice<ExecutionSpace>>;
-    for (const Replies<Scalar>& wave : waves) {
-      device.for_each("plesio::join_matches", int64_t{wave.routes.items} * lanes,
-                      JoinMatches<Scalar>{wave, own, joined, call_.ranks.rank(), lanes});
-    }
   }
 
   Call<ExecutionSpace> call_;

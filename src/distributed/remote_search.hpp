@@ -7,7 +7,7 @@
 #include "distributed/call.hpp"
 #include "distributed/index_memory.hpp"
 #include "distributed/inputs.hpp"
-#include "distributed/merge_steps.hpp"
+#include "distributed/lists.hpp"
 #include "distributed/router.hpp"
 
 namespace plesio::detail::mpi {
@@ -41,31 +41,6 @@ struct DropPadding {
   int64_t k;
   EntryLists<Scalar> lists;
 };
-
-struct TakeLengths {
-  PLESIO_INLINE void operator()(int64_t list) const {
-    lengths[list] = offsets[list + 1] - offsets[list];
-  }
-
-  const int64_t* offsets;
-  int64_t* lengths;
-};
-
-struct LookUp {
-  PLESIO_INLINE void operator()(int64_t i) const { places[i] = values[places[i]]; }
-
-  const int64_t* values;
-  int64_t* places;
-};
-
-template <class Scalar, class MemorySpace>
-EntryLists<Scalar> lists_of(const Matches<Scalar, MemorySpace>& matches, Columns columns) {
-  return {
-      matches.offsets.data(),
-      Entries<Scalar>{.indices = matches.indices.data(),
-                      .distances = columns.distances ? matches.squared_distances.data() : nullptr,
-                      .shifts = columns.shifts ? matches.shifts.data() : nullptr}};
-}
 
 template <class ExecutionSpace, class Scalar>
 class RemoteSearch {
@@ -180,9 +155,8 @@ class RemoteSearch {
       const EntryLists<Scalar> lists =
           makes_lists() ? find_matches(request) : find_neighbors(request, count);
       answers.entries = lists.entries;
-      answers.lengths = carve_array<int64_t>(passing_, count);
-      device_.for_each("plesio::take_lengths", count, TakeLengths{lists.offsets, answers.lengths});
-      answers.shares = entries_of(visitors_, lists.offsets);
+      answers.lengths = lengths_of(device_, passing_, lists.offsets, count);
+      answers.shares = entries_of(device_, passing_, visitors_, lists.offsets);
     });
     return answers;
   }
@@ -213,20 +187,6 @@ class RemoteSearch {
     counts_to_offsets(device_, passing_, lists.offsets, count);
     device_.for_each("plesio::drop_padding", count * k, DropPadding<Scalar>{padded, k, lists});
     return lists;
-  }
-
-  /// From shares of lists to shares of their entries.
-  Shares entries_of(Shares shares, const int64_t* offsets) {
-    std::vector<int64_t> ends;
-    for (const Share& share : shares) ends.push_back(share.end());
-    int64_t* places = upload_array(device_, passing_, ends);
-    device_.for_each("plesio::look_up", std::ssize(ends), LookUp{offsets, places});
-    ends = download_array(device_, places, std::ssize(ends));
-    for (size_t i = 0; i < shares.size(); ++i) {
-      shares[i].begin = i == 0 ? 0 : ends[i - 1];
-      shares[i].count = ends[i] - shares[i].begin;
-    }
-    return shares;
   }
 
   Replies<Scalar> send_back(const Answers& answers) {

@@ -1,7 +1,9 @@
+// Sends queries about shapes to the ranks that may hold their answers.
 #pragma once
 
 #include "api/shapes/input.hpp"
 #include "distributed/call.hpp"
+#include "distributed/lists.hpp"
 #include "distributed/shapes/memory.hpp"
 #include "distributed/shapes/steps.hpp"
 #include "runtime/access.hpp"
@@ -78,7 +80,6 @@ class RemoteSearch {
 
   void overlaps(const OverlapOptions& options, distributed::Matches<Scalar, Memory>& results) {
     Collective& ranks = call_.ranks;
-    const auto& device = call_.device;
     ranks.attempt([&] {
       pack(/*must_be_points=*/false);
       Local::overlaps(exec(), memory_.own.get(), queries_,
@@ -91,24 +92,11 @@ class RemoteSearch {
       all.first_rank = options.half ? ranks.rank() : 0;
       return all;
     });
-    JoinLists join{trip.routes, lists_of(memory_.own_matches), return_lists(trip), ranks.rank()};
-
+    const Replies<Scalar> replies{trip.routes, return_lists(trip)};
     auto next = results;
     ranks.attempt([&] {
-      auto& storage = Access::storage(static_cast<Matches<Scalar, Memory>&>(next));
-      next.offsets =
-          reuse_rows(exec(), ranks.call(), "plesio::offsets", storage.offsets, count_ + int64_t{1});
-      join.joined.offsets = next.offsets.data();
-      device.for_each("plesio::count_overlaps", count_, join);
-      counts_to_offsets(device, scratch_, next.offsets.data(), count_);
-      const int64_t total = device.read(next.offsets.data() + count_);
-      next.indices = reuse_rows(exec(), ranks.call(), "plesio::indices", storage.indices, total);
-      next.ranks = reuse_rows(exec(), ranks.call(), "plesio::ranks", Access::storage(next), total);
-      next.squared_distances = {};
-      next.shifts = {};
-      join.joined.indices = next.indices.data();
-      join.ranks = next.ranks.data();
-      if (total != 0) device.for_each("plesio::join_overlaps", count_, join);
+      join_lists(call_, scratch_, count_, memory_.own_matches, std::vector(1, replies), Columns{},
+                 next);
     });
     ranks.agree();
     results = next;
@@ -193,10 +181,6 @@ class RemoteSearch {
     return rows;
   }
 
-  static IndexLists lists_of(const Matches<Scalar, Memory>& matches) {
-    return {matches.offsets.data(), matches.indices.data()};
-  }
-
   /// Gives this rank's own answers their ranks.
   template <class Results>
   void claim(Results& results) {
@@ -232,6 +216,7 @@ class RemoteSearch {
   Trip send(const Route& route) {
     Collective& ranks = call_.ranks;
     Routing routing;
+    routing.routes.items = count_;
     ranks.attempt([&] {
       if (ranks.size() > 1)
         routing = plan_routes(call_.device, scratch_, scratch_, route(), {}, ranks.size());
@@ -285,29 +270,18 @@ class RemoteSearch {
     return rows_of(static_cast<const Locations<Scalar, Memory>&>(answers));
   }
 
-  /// The entries of the lists in each share.
-  Shares entries_of(Shares lists, const int64_t* offsets) const {
-    for (Share& share : lists) {
-      const int64_t begin = call_.device.read(offsets + share.begin);
-      share = {share.rank, begin, call_.device.read(offsets + share.end()) - begin};
-    }
-    return lists;
-  }
-
   /// Answers the visitors, and returns the other ranks' lists for this rank's queries, by slot.
-  IndexLists return_lists(const Trip& trip) {
+  EntryLists<Scalar> return_lists(const Trip& trip) {
     const auto& device = call_.device;
     auto& matches = memory_.visitors_matches;
     int64_t* lengths = nullptr;
-    IndexLists replies;
+    EntryLists<Scalar> replies;
     call_.ranks.attempt([&] {
       Local::overlaps(exec(), memory_.own.get(), as_set(trip.arrived, trip.visitors(), kind_),
                       OverlapOptions{.backend = options_.backend, .workspace = options_.workspace},
                       matches);
-      lengths = carve_array<int64_t>(scratch_, trip.visitors());
+      lengths = lengths_of(device, scratch_, matches.offsets.data(), trip.visitors());
       replies.offsets = carve_array<int64_t>(scratch_, trip.routes.copies + int64_t{1});
-      device.for_each("plesio::measure_lists", trip.visitors(),
-                      MeasureLists{lists_of(matches), lengths});
     });
     call_.exchange.run(
         {{lengths, trip.arrivals, replies.offsets, trip.departures, sizeof(int64_t)}});
@@ -315,12 +289,12 @@ class RemoteSearch {
     Shares received;
     call_.ranks.attempt([&] {
       counts_to_offsets(device, scratch_, replies.offsets, trip.routes.copies);
-      sent = entries_of(trip.arrivals, matches.offsets.data());
-      received = entries_of(trip.departures, replies.offsets);
-      replies.indices = carve_array<int32_t>(scratch_, end_of(received));
+      sent = entries_of(device, scratch_, trip.arrivals, matches.offsets.data());
+      received = entries_of(device, scratch_, trip.departures, replies.offsets);
+      replies.entries.indices = carve_array<int32_t>(scratch_, end_of(received));
     });
     call_.exchange.run(
-        {{matches.indices.data(), sent, replies.indices, received, sizeof(int32_t)}});
+        {{matches.indices.data(), sent, replies.entries.indices, received, sizeof(int32_t)}});
     return replies;
   }
 

@@ -179,47 +179,4 @@ struct BoxRouter {
   int32_t first_rank = 0;
 };
 
-struct IndexLists {
-  PLESIO_INLINE int64_t length(int64_t list) const { return offsets[list + 1] - offsets[list]; }
-
-  int64_t* offsets = nullptr;
-  int32_t* indices = nullptr;
-};
-
-struct MeasureLists {
-  PLESIO_INLINE void operator()(int64_t list) const { lengths[list] = lists.length(list); }
-
-  IndexLists lists;
-  int64_t* lengths;
-};
-
-/// Puts each query's lists in the order of their ranks. Without `ranks`, it counts their entries.
-struct JoinLists {
-  PLESIO_INLINE void operator()(int64_t row) const {
-    int64_t place = ranks == nullptr ? 0 : joined.offsets[row];
-    const auto append = [&](const IndexLists& from, int64_t list, int32_t rank) {
-      for (int64_t j = 0; ranks != nullptr && j < from.length(list); ++j) {
-        joined.indices[place + j] = from.indices[from.offsets[list] + j];
-        ranks[place + j] = rank;
-      }
-      place += from.length(list);
-    };
-    routes.each_copy(row, [&](int32_t rank, int32_t slot) {
-      if (rank < own_rank) append(replies, slot, rank);
-    });
-    append(own, row, own_rank);
-    routes.each_copy(row, [&](int32_t rank, int32_t slot) {
-      if (rank > own_rank) append(replies, slot, rank);
-    });
-    if (ranks == nullptr) joined.offsets[row] = place;
-  }
-
-  Routes routes;
-  IndexLists own;
-  IndexLists replies;
-  int32_t own_rank;
-  IndexLists joined = {};
-  int32_t* ranks = nullptr;
-};
-
 }  // namespace plesio::detail::mpi::of_shapes
