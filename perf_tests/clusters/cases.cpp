@@ -21,11 +21,6 @@ struct ClusterCase {
   Backend backend;
 };
 
-template <class View>
-auto on_host(const View& view) {
-  return Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), view);
-}
-
 void require(bool holds, const char* what) {
   if (!holds) throw std::runtime_error(std::string("it is not true that ") + what);
 }
@@ -58,7 +53,7 @@ class ClusterRun {
     Groups<> found;
     Measurement measured =
         time(found, [&] { return hdbscan(exec_, points(), min_points, hierarchy(min_points)); });
-    const auto sizes = on_host(found.sizes);
+    const auto sizes = host_copy(found.sizes);
     for (int g = 0; g < found.count; ++g)
       require(sizes(g) >= min_points, "groups are large enough");
     measured.counters["groups"] = found.count;
@@ -67,20 +62,20 @@ class ClusterRun {
 
   /// Out to 1,000 neighbors each, for uniform points.
   Measurement histogram() {
-    const double radius = std::cbrt(1000 / (4 * M_PI / 3 * static_cast<double>(case_.points)));
+    const double radius = radius_holding(1000, case_.points);
     std::vector<double> edges;
     for (int e = 0; e <= 32; ++e) edges.push_back(radius * e / 32);
     Kokkos::View<std::int64_t*, Space::memory_space> found;
     Measurement measured =
         time(found, [&] { return pair_histogram(exec_, points(), self, edges, options_); });
-    const auto bins = on_host(found);
+    const auto bins = host_copy(found);
     const auto sum = [](const auto& view) {
       return std::accumulate(view.data(), view.data() + view.size(), std::int64_t{0});
     };
     const std::int64_t ordered =
         case_.distribution == Distribution::identical
             ? case_.points * (case_.points - 1)
-            : sum(on_host(
+            : sum(host_copy(
                   index().count(exec_, self, radius, {.exclude_self = true, .strict = true})));
     require(2 * sum(bins) == ordered, "the bins hold all pairs");
     return measured;
@@ -115,14 +110,14 @@ class ClusterRun {
     Measurement measured = time(found, call);
     measured.counters["groups"] = found.count;
     if (case_.distribution == Distribution::identical) {
-      require(found.count == 1 && on_host(found.sizes)(0) == case_.points, "one group holds all");
+      require(found.count == 1 && host_copy(found.sizes)(0) == case_.points, "one group holds all");
       return measured;
     }
-    const auto labels = on_host(found.labels);
-    const auto is_core = on_host(found.is_core);
+    const auto labels = host_copy(found.labels);
+    const auto is_core = host_copy(found.is_core);
     const Matches<Scalar> matches = index().radius_search(exec_, sample(), link());
-    const auto offsets = on_host(matches.offsets);
-    const auto indices = on_host(matches.indices);
+    const auto offsets = host_copy(matches.offsets);
+    const auto indices = host_copy(matches.indices);
     for (int q = 0; q < sampled; ++q) {
       const bool has_enough = offsets(q + 1) - offsets(q) >= enough;
       require(enough == 1 || is_core(q) == has_enough, "core points have enough neighbors");
@@ -139,11 +134,11 @@ class ClusterRun {
     SpanningTree<Scalar> found;
     Measurement measured =
         time(found, [&] { return spanning_tree(exec_, points(), hierarchy(least)); });
-    const auto edges = on_host(found.edges);
-    const auto lengths = on_host(found.squared_lengths);
+    const auto edges = host_copy(found.edges);
+    const auto lengths = host_copy(found.squared_lengths);
     require(edges.extent_int(0) == case_.points - 1, "the tree spans all points");
     const int k = std::max(least, 2);
-    const auto floors = on_host(index().knn(exec_, sample(), k).squared_distances);
+    const auto floors = host_copy(index().knn(exec_, sample(), k).squared_distances);
     std::vector<bool> is_seen(sampled);
     for (int e = 0; e < edges.extent_int(0); ++e) {
       require(e == 0 || lengths(e - 1) <= lengths(e), "lengths ascend");

@@ -1,7 +1,5 @@
 #include "cpu/cases.hpp"
 
-#include <cmath>
-#include <numbers>
 #include <utility>
 
 #include "cpu/modelled_threads.hpp"
@@ -27,9 +25,7 @@ Measure measuring(const Case& c) {
 
 Rows rows_of(const Suite& suite) {
   const std::int64_t n = suite.size(10'000, million, 0);
-  const auto holding = [&](int k) {
-    return std::cbrt(k / (static_cast<double>(n) * 4 / 3 * std::numbers::pi));
-  };
+  const auto holding = [&](int k) { return radius_holding(k, n); };
   const auto atoms = static_cast<int>(suite.size(2048, 256'000, 0));
   const IvfIndexCase lists{
       .vectors = n / 10, .lists = suite.size(4, 256, 0), .bits = suite.is_quick ? 4 : 8};

@@ -67,11 +67,6 @@ struct Particles {
   int count;
 };
 
-PLESIO_INLINE double gaussian(Random& random) {
-  const double radius = std::sqrt(-2 * std::log(1 - random.uniform()));
-  return radius * std::cos(2 * M_PI * random.uniform());
-}
-
 PLESIO_INLINE void draw_atom(std::int64_t atom, int count, double side, double* position) {
   const auto cells = static_cast<std::int64_t>(std::rint(std::cbrt(count / 4.0)));
   const std::int64_t cell = atom / 4;

@@ -48,11 +48,6 @@ struct SumByView {
   AddWeight add;
 };
 
-template <class View>
-auto host_copy(const View& view) {
-  return Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), view);
-}
-
 Measurement measure_user_code(const PointCase& c, const Timer& timer) {
   const MemoryWatch watch;
   const Space exec;

@@ -1,8 +1,6 @@
 #include "points/cases.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <numbers>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -43,11 +41,11 @@ std::string shape_name(const PointCase& c) {
          (c.is_self() ? " self" : " x " + count_name(c.queries));
 }
 
-/// The same uniform points under a ball that holds k of them on average, away from the faces.
+/// The same uniform points under a ball that holds k of them on average.
 PointCase with_ball(PointCase c, Task task = Task::ball_query, int k = 32) {
   c.task = task;
   c.k = k;
-  c.radius = std::cbrt(k / (static_cast<double>(c.points) * 4 / 3 * std::numbers::pi));
+  c.radius = radius_holding(k, c.points);
   return c;
 }
 

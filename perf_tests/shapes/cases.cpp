@@ -30,11 +30,6 @@ Rows<T> upload(const std::vector<From>& values, std::size_t columns) {
   return rows;
 }
 
-template <class View>
-auto download(const View& view) {
-  return Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), view);
-}
-
 template <class Scalar>
 Vector3<Scalar> row_of(const Coordinates& rows, std::int64_t row) {
   return detail::vector_cast<Scalar>(
@@ -44,7 +39,7 @@ Vector3<Scalar> row_of(const Coordinates& rows, std::int64_t row) {
 /// Throws unless the first queries got the least shape by `key(shape, query)`, or none.
 template <class Scalar, class Indices, class Key>
 void check_least(const Mesh& mesh, shapes::Kind kind, const Indices& indices, const Key& key) {
-  const auto found = download(indices);
+  const auto found = host_copy(indices);
   const int corners = shapes::corners_of(kind);
   for (int query = 0; query < 3; ++query) {
     auto best = detail::Candidate<Scalar>::none();
@@ -154,8 +149,8 @@ class ShapeRun {
     const auto cube = [&](std::int64_t i) {
       return shapes::box_between(row_of<Scalar>(low, i), row_of<Scalar>(high, i));
     };
-    const auto offsets = download(found.offsets);
-    const auto indices = download(found.indices);
+    const auto offsets = host_copy(found.offsets);
+    const auto indices = host_copy(found.indices);
     std::vector<int> expected;
     for (int i = 0; i < count; ++i) {
       if (shapes::touch(cube(0), cube(i))) expected.push_back(i);

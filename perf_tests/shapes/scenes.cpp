@@ -6,7 +6,7 @@
 #include <numbers>
 #include <unordered_map>
 
-#include "support/random.hpp"
+#include "support/distributions.hpp"
 #include "tool/io/error.hpp"
 #include "tool/io/mesh_file.hpp"
 
@@ -29,11 +29,6 @@ struct Bounds {
   std::array<double, 3> low{INFINITY, INFINITY, INFINITY};
   std::array<double, 3> high{-INFINITY, -INFINITY, -INFINITY};
 };
-
-double normal(Random& random) {
-  const double radius = std::sqrt(-2 * std::log1p(-random.uniform()));
-  return radius * std::cos(turn * random.uniform());
-}
 
 Mesh bumpy_torus() {
   constexpr int around = 96;
@@ -139,7 +134,7 @@ Coordinates near_surface(const Mesh& mesh, std::int64_t count) {
     const auto first =
         static_cast<std::size_t>(random.uniform() * static_cast<double>(mesh.corners.size())) / 3 *
         3;
-    std::array point{0.002 * normal(random), 0.002 * normal(random), 0.002 * normal(random)};
+    std::array point{0.002 * gaussian(random), 0.002 * gaussian(random), 0.002 * gaussian(random)};
     for (std::size_t i = 0; i < 9; ++i)
       point.at(i % 3) += mesh.vertices[3 * mesh.corners[first + i / 3] + i % 3] / 3;
     return point;
@@ -148,10 +143,8 @@ Coordinates near_surface(const Mesh& mesh, std::int64_t count) {
 
 Coordinates uniform_directions(std::int64_t count) {
   return draw_rows(3, count, [](Random& random) {
-    const double z = 2 * random.uniform() - 1;
-    const double angle = turn * random.uniform();
-    return std::array{std::sqrt(1 - z * z) * std::cos(angle),
-                      std::sqrt(1 - z * z) * std::sin(angle), z};
+    const auto [x, y, z] = on_sphere(random, 1);
+    return std::array{x, y, z};
   });
 }
 

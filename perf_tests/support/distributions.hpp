@@ -25,9 +25,19 @@ enum class Distribution {
   above_tilted,  ///< The same, 100 along that normal.
 };
 
+/// Of a ball that holds k of so many uniform points on average, away from the cube's faces.
+inline double radius_holding(double k, std::int64_t points) {
+  return std::cbrt(k / (static_cast<double>(points) * 4 / 3 * M_PI));
+}
+
 struct Position {
   double x, y, z;
 };
+
+PLESIO_INLINE double gaussian(Random& random) {
+  const double radius = std::sqrt(-2 * std::log(1 - random.uniform()));
+  return radius * std::cos(2 * M_PI * random.uniform());
+}
 
 PLESIO_INLINE Position on_sphere(Random& random, double radius) {
   const double z = 2 * random.uniform() - 1;

@@ -14,6 +14,11 @@ using Range = Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>>;
 
 inline constexpr bool on_host = detail::is_host_space<Space>;
 
+template <class View>
+auto host_copy(const View& view) {
+  return Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), view);
+}
+
 /// [cloud][point][coordinate]
 template <class Scalar>
 using Clouds = Kokkos::View<Scalar***, Kokkos::LayoutRight, Space>;

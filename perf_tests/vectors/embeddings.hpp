@@ -66,10 +66,6 @@ inline Vectors draw_embeddings(std::uint64_t seed, std::int64_t count, int dimen
   return draw.vectors;
 }
 
-inline HostVectors on_the_host(const Vectors& vectors) {
-  return Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), vectors);
-}
-
 /// Throws unless a sample of a flat index's answer equals brute force.
 inline void check_best(const Vectors& vectors, const Vectors& queries,
                        const VectorNeighbors<>& best, Metric metric, Storage storage) {

@@ -70,8 +70,8 @@ Measurement measure_gemv(int rows, int columns, bool column_major, GemvKernel ke
   const double milliseconds =
       time_in_graph(exec, kernel == GemvKernel::automatic ? vendor : ours, timer);
 
-  const auto found = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), y);
-  const auto wanted = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), expected);
+  const auto found = host_copy(y);
+  const auto wanted = host_copy(expected);
   for (int r = 0; r < rows; ++r) require(std::abs(found(r) - wanted(r)) < 1e-2F, "the check");
   const double bytes = sizeof(float) * static_cast<double>(values.size());
   return {.milliseconds = milliseconds, .traffic = bytes, .peak_bytes = watch.peak()};

@@ -45,7 +45,7 @@ std::size_t bytes_of(const Inverted& index) {
 }
 
 Ids ids_of(const VectorNeighbors<>& found) {
-  const auto ids = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), found.ids);
+  const auto ids = host_copy(found.ids);
   return {ids.data(), ids.data() + ids.size()};
 }
 
@@ -94,7 +94,7 @@ Measurement measure(const FlatCase& c, const Timer& timer) {
   const auto dimensions = static_cast<int>(c.dimensions);
   const Vectors vectors = draw_embeddings(1, c.vectors, dimensions);
   const Vectors queries = draw_embeddings(2, c.queries, dimensions);
-  const HostVectors host_queries = c.queries_on_host ? on_the_host(queries) : HostVectors();
+  const auto host_queries = c.queries_on_host ? HostVectors(host_copy(queries)) : HostVectors();
 
   Workspace workspace;
   FlatIndex index(exec, dimensions, {c.metric, c.storage});
@@ -259,7 +259,7 @@ Measurement measure(const IvfBuildCase& c, const Timer& timer) {
   const MemoryWatch watch;
   const Space exec;
   const Vectors vectors = draw_embeddings(1, c.index.vectors, c.index.dimensions);
-  const HostVectors host_vectors = c.from_host ? on_the_host(vectors) : HostVectors();
+  const auto host_vectors = c.from_host ? HostVectors(host_copy(vectors)) : HostVectors();
 
   Workspace workspace;
   Inverted index = empty_index(c.index);
