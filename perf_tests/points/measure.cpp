@@ -32,13 +32,13 @@ Clouds<Scalar> points_of(const PointCase& c) {
 }
 
 template <class Scalar>
-struct Problem {
-  explicit Problem(const PointCase& c)
+struct CaseData {
+  explicit CaseData(const PointCase& c)
       : points(points_of<Scalar>(c)),
         queries(c.is_self() ? points
                             : draw_clouds<Scalar>(c.query_distribution, 2, c.clouds, c.queries,
                                                   static_cast<int>(c.dimensions))),
-        asked{.points = points.data(),
+        input{.points = points.data(),
               .point_count = c.points,
               .queries = queries.data(),
               .query_count = c.query_count(),
@@ -52,20 +52,20 @@ struct Problem {
 
   Clouds<Scalar> points;
   Clouds<Scalar> queries;
-  Question<Scalar> asked;
+  SearchInput<Scalar> input;
 };
 
 template <class Scalar>
 class Measurer {
  public:
-  Measurer(const PointCase& c, const Timer& timer) : case_(c), timer_(timer), problem_(c) {}
+  Measurer(const PointCase& c, const Timer& timer) : case_(c), timer_(timer), data_(c) {}
 
   Measurement measure() {
-    const auto points = first_cloud(problem_.points);
-    const auto queries = first_cloud(problem_.queries);
+    const auto points = first_cloud(data_.points);
+    const auto queries = first_cloud(data_.queries);
     if (case_.task == Task::radius_search) return measure<Matches<Scalar>>(points, queries);
     if (case_.clouds == 1) return measure<Neighbors<Scalar>>(points, queries);
-    return measure<BatchedNeighbors<Scalar>>(problem_.points, problem_.queries);
+    return measure<BatchedNeighbors<Scalar>>(data_.points, data_.queries);
   }
 
  private:
@@ -82,8 +82,7 @@ class Measurer {
     };
 
     Measurement measured = describe(
-        time_search([&](const auto& asking) { build_and_search(points, asking, results); }),
-        results);
+        time_search([&](const auto& given) { build_and_search(points, given, results); }), results);
     if (case_.method != Method::automatic) return measured;
 
     build(points);
@@ -91,7 +90,7 @@ class Measurer {
     measured.counters["index_bytes_each"] =
         static_cast<double>(index_.bytes()) / static_cast<double>(case_.clouds * case_.points);
     measured.counters["query_ms"] =
-        time_search([&](const auto& asking) { search_index(asking, results); });
+        time_search([&](const auto& given) { search_index(given, results); });
     return measured;
   }
 
@@ -140,14 +139,14 @@ class Measurer {
 
   template <class Results>
   void check(const Results& results) const {
-    Answer<Scalar, std::int32_t> answer{.indices = results.indices.data()};
+    SearchOutput<Scalar, std::int32_t> output{.indices = results.indices.data()};
     if constexpr (detail::NeighborResults<Results>) {
-      answer.values = results.squared_distances.data();
-      answer.counts = results.counts.data();
+      output.values = results.squared_distances.data();
+      output.counts = results.counts.data();
     } else {
-      answer.offsets = results.offsets.data();
+      output.offsets = results.offsets.data();
     }
-    check_sample(problem_.asked, answer);
+    check_sample(data_.input, output);
   }
 
   template <class Results>
@@ -177,7 +176,7 @@ class Measurer {
   const Timer& timer_;
   MemoryWatch watch_;
   Space exec_;
-  Problem<Scalar> problem_;
+  CaseData<Scalar> data_;
   Workspace workspace_;
   PointIndex<Scalar> index_;
   Plan plan_;
@@ -194,19 +193,19 @@ Measurement measure(const PointCase& c, const Timer& timer) {
 
 #if defined(PLESIO_HAVE_NANOFLANN)
 Measurement measure_nanoflann(const PointCase& c, const Timer& timer) {
-  Problem<float> problem(c);
+  CaseData<float> data(c);
   std::vector<std::array<float, 3>> queries(c.query_count());
-  std::memcpy(queries.data(), problem.queries.data(), queries.size() * sizeof(queries[0]));
+  std::memcpy(queries.data(), data.queries.data(), queries.size() * sizeof(queries[0]));
   std::ranges::sort(queries, [](const auto& a, const auto& b) {
     return detail::morton_less<float>({a[0], a[1], a[2], 0}, {b[0], b[1], b[2], 0});
   });
-  problem.asked.queries = queries[0].data();
+  data.input.queries = queries[0].data();
 
   std::vector<std::int32_t> indices(c.query_count() * c.k);
   std::vector<float> squared_distances(indices.size());
   std::vector<std::int32_t> counts(c.query_count());
   const auto call = [&](int leaf_size) {
-    const auto search = nanoflann_tree(problem.points.data(), c.points, leaf_size);
+    const auto search = nanoflann_tree(data.points.data(), c.points, leaf_size);
     Kokkos::parallel_for("perf::nanoflann", Range(0, c.query_count()), [&](std::int64_t q) {
       counts[q] = search(queries[q].data(), c.k, &indices[q * c.k], &squared_distances[q * c.k]);
     });
@@ -215,7 +214,7 @@ Measurement measure_nanoflann(const PointCase& c, const Timer& timer) {
   for (const int leaf_size : nanoflann_leaf_sizes) {
     milliseconds = std::min(milliseconds, timer([&] { call(leaf_size); }));
   }
-  check_sample<float, std::int32_t>(problem.asked,
+  check_sample<float, std::int32_t>(data.input,
                                     {indices.data(), squared_distances.data(), counts.data()});
   return {.milliseconds = milliseconds, .items = static_cast<double>(c.query_count())};
 }

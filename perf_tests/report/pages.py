@@ -27,9 +27,8 @@ def report(run: Run, folder: Path) -> str:
     parts += [plot(run, name, folder) for name in plot_names(run)] or ["None."]
     for name, table in run.tables.items():
         parts.append(f"## {markdown(typeset(name))}")
-        known = (
-            references(table, run.references(name)) if name != "gemv" else {}
-        )  # In microseconds.
+        # GEMV's references are in microseconds.
+        known = {} if name == "gemv" else references(table, run.references(name))
         parts.append(by_case(table, times(table) | known | details(table), "ms"))
     return "\n\n".join(parts) + "\n"
 

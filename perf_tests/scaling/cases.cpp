@@ -25,14 +25,14 @@ constexpr int k = 16;
 using Points = Kokkos::View<float* [3], Kokkos::LayoutRight, Space>;
 using Nearest = distributed::Neighbors<float>;
 
-enum class Job { knn, friends, dbscan, histogram };
+enum class TimedCall { knn, friends, dbscan, histogram };
 
 struct ScalingCase {
   int ranks;
   std::int64_t points_each;
   /// Whether blocks are unit cubes. Otherwise they divide one.
   bool is_weak;
-  Job job = Job::knn;
+  TimedCall call = TimedCall::knn;
 };
 
 struct FillBlock {
@@ -140,9 +140,9 @@ Measurement measure_clusters(MPI_Comm comm, const ScalingCase& c, const Points& 
   const double spacing = 1 / std::cbrt(each);
   distributed::Groups<> groups;
   const double milliseconds = timer([&] {
-    if (c.job == Job::friends) {
+    if (c.call == TimedCall::friends) {
       groups = distributed::friends_of_friends(world, exec, points, 0.2 * spacing, options);
-    } else if (c.job == Job::dbscan) {
+    } else if (c.call == TimedCall::dbscan) {
       groups = distributed::dbscan(world, exec, points, 0.2 * spacing, 2, options);
     } else {
       (void)distributed::pair_histogram(world, exec, points, self, {0, spacing, 2.88 * spacing},
@@ -181,7 +181,7 @@ Measurement measure_on(MPI_Comm comm, const ScalingCase& c, int rank, Timer time
     throw;
   }
   if (largest(0) > 0) return {};
-  if (c.job != Job::knn) return measure_clusters(comm, c, points, timer);
+  if (c.call != TimedCall::knn) return measure_clusters(comm, c, points, timer);
 
   Workspace workspace;
   Nearest nearest;
@@ -239,12 +239,12 @@ void add_scaling_cases(const Suite& suite) {
                     const Timer& timer) { return measure(c, rank, timer); });
     }
   }
-  for (const auto& [row, job] :
-       {std::pair{"friends of friends", Job::friends}, std::pair{"DBSCAN", Job::dbscan},
-        std::pair{"histogram", Job::histogram}}) {
+  for (const auto& [row, call] :
+       {std::pair{"friends of friends", TimedCall::friends}, std::pair{"DBSCAN", TimedCall::dbscan},
+        std::pair{"histogram", TimedCall::histogram}}) {
     suite.add("scaling of clusters", row, "automatic",
               bytes_per_point * static_cast<double>(weak_each),
-              [c = ScalingCase{suite.ranks.size(), weak_each, true, job},
+              [c = ScalingCase{suite.ranks.size(), weak_each, true, call},
                rank = suite.ranks.rank()](const Timer& timer) { return measure(c, rank, timer); });
   }
 }

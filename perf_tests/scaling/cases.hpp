@@ -5,7 +5,7 @@
 namespace plesio::perf {
 
 /// Weak and strong scaling of distributed kNN, on the first 1, 2, 4 and so on of the ranks, and on
-/// all of them.
+/// all of them. Clusters run on all.
 void add_scaling_cases(const Suite& suite);
 
 }  // namespace plesio::perf

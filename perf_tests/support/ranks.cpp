@@ -14,7 +14,7 @@ namespace plesio::perf {
 namespace {
 
 /// Processes that do not know of each other would each take all memory and write the same file.
-void refuse_strangers(const char* remedy) {
+void refuse_unjoined_processes(const char* remedy) {
   for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
     const char* size = std::getenv(name);
     if (size == nullptr) continue;
@@ -33,7 +33,8 @@ Ranks::Ranks(int& argc, char**& argv) {
   MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
   MPI_Comm_size(MPI_COMM_WORLD, &size_);
   if (size_ == 1) {
-    refuse_strangers("MPI sees one rank; use this MPI's own mpirun, or give srun the right --mpi");
+    refuse_unjoined_processes(
+        "MPI sees one rank; use this MPI's own mpirun, or give srun the right --mpi");
   }
 }
 
@@ -73,7 +74,7 @@ std::string Ranks::library() {
 #else
 
 Ranks::Ranks(int& /*argc*/, char**& /*argv*/) {
-  refuse_strangers("several ranks need a build with PLESIO_ENABLE_MPI");
+  refuse_unjoined_processes("several ranks need a build with PLESIO_ENABLE_MPI");
 }
 
 Ranks::~Ranks() = default;

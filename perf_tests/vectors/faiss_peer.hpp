@@ -13,7 +13,7 @@ using FaissSearch = std::function<void(const float* queries, std::int64_t count,
 /// An IndexFlatL2 of packed vectors.
 FaissSearch faiss_flat(const float* vectors, std::int64_t count, int dimensions, int threads);
 
-/// The IndexIVFPQ in a file.
+/// The IndexIVFPQ or IndexIVFFlat in a file.
 FaissSearch faiss_ivf(const std::filesystem::path& file, std::int64_t probes, int threads);
 
 }  // namespace plesio::perf

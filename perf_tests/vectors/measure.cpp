@@ -60,10 +60,9 @@ struct Stretch {
   float* values;
 };
 
-/// Knows the true neighbors.
-class Judge {
+class GroundTruth {
  public:
-  Judge(const Vectors& vectors, Metric metric)
+  GroundTruth(const Vectors& vectors, Metric metric)
       : vectors_(vectors), exact_(Space(), vectors.extent_int(1), {metric}) {
     exact_.add(Space(), vectors);
   }
@@ -151,7 +150,7 @@ struct BuiltIndex {
       : settings(c),
         vectors(draw_embeddings(1, c.vectors, c.dimensions)),
         index(empty_index(c)),
-        judge(vectors, c.metric) {
+        ground_truth(vectors, c.metric) {
     Vectors training = vectors;
     if (c.uneven) {
       training = draw_embeddings(1, c.vectors, c.dimensions);
@@ -186,7 +185,7 @@ struct BuiltIndex {
   IvfIndexCase settings;
   Vectors vectors;
   Inverted index;
-  Judge judge;
+  GroundTruth ground_truth;
 };
 
 Measurement measure(const IvfSearchCase& c, LastIndex& last, const Timer& timer) {
@@ -232,7 +231,7 @@ Measurement measure(const IvfSearchCase& c, LastIndex& last, const Timer& timer)
   if (!std::equal(scanned.begin(), scanned.end(), found.begin())) {
     throw std::runtime_error("the result differs from a portable scan");
   }
-  measured.counters["recall"] = built.judge.recall(queries, c.k, found);
+  measured.counters["recall"] = built.ground_truth.recall(queries, c.k, found);
   return measured;
 }
 
@@ -251,7 +250,7 @@ Measurement measure_faiss(const IvfSearchCase& c, LastIndex& last, const Timer& 
   call();
   return {.milliseconds = timer(call),
           .items = static_cast<double>(c.queries),
-          .counters = {{"recall", built.judge.recall(queries, c.k, found)}}};
+          .counters = {{"recall", built.ground_truth.recall(queries, c.k, found)}}};
 }
 #endif
 
@@ -291,7 +290,7 @@ Measurement measure(const IvfBuildCase& c, const Timer& timer) {
   const Vectors queries = draw_embeddings(2, 1000, c.index.dimensions);
   VectorNeighbors best;
   search_in(index, queries, 10, 32, best, {});
-  const double recall = Judge(vectors, c.index.metric).recall(queries, 10, ids_of(best));
+  const double recall = GroundTruth(vectors, c.index.metric).recall(queries, 10, ids_of(best));
   if (recall < 0.5) throw std::runtime_error("recall is only " + std::to_string(recall));
 
   const std::size_t filled = bytes_of(index);
