@@ -33,7 +33,7 @@ template <class ExecutionSpace>
 void check_status(const ExecutionSpace& exec, Workspace& workspace) {
   const detail::PortableDevice<ExecutionSpace> device(exec, "plesio::check_status");
   device.wait();
-  const detail::Scratch delivers(device, &workspace);
+  const detail::Scratch scratch(device, &workspace);  // It throws the fault of an earlier call.
 }
 
 #define PLESIO_INSTANTIATE(Space)                       \

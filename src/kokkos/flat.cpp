@@ -42,7 +42,7 @@ auto FlatCalls<ExecutionSpace>::reconstruct(const ExecutionSpace& exec, const Fl
   Vectors found;
   dispatch(exec, call, options.backend, [&]<class Device>(const Device& device) {
     FlatApi<Device>::reconstruct(device, store, ids, options.workspace,
-                                 VectorRoom{exec, call}.provide(found, store.dimensions));
+                                 VectorResultViews{exec, call}.provide(found, store.dimensions));
   });
   return found;
 }
@@ -61,7 +61,7 @@ void FlatCalls<ExecutionSpace>::search(const ExecutionSpace& exec, const FlatSto
                                        const Array& queries, int64_t k,
                                        VectorNeighbors<Memory>& results,
                                        const VectorSearchOptions& options) {
-  VectorRoom{exec, search_call}.fill(
+  VectorResultViews{exec, search_call}.fill(
       results, queries.extent[0], k, store.options.metric, [&](const ProvideViews& provide) {
         dispatch(exec, search_call, options.backend, [&]<class Device>(const Device& device) {
           FlatApi<Device>::search(device, store, queries, k, options, provide);
@@ -77,7 +77,7 @@ auto FlatCalls<ExecutionSpace>::range_search(const ExecutionSpace& exec, const F
   constexpr const char* call = "plesio::FlatIndex::range_search";
   VectorMatches<Memory> found;
   const auto allocate =
-      VectorRoom{exec, call}.provide(found, queries.extent[0], store.options.metric);
+      VectorResultViews{exec, call}.provide(found, queries.extent[0], store.options.metric);
   dispatch(exec, call, options.backend, [&]<class Device>(const Device& device) {
     FlatApi<Device>::range_search(device, store, queries, bound, options, allocate);
   });

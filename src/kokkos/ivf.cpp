@@ -46,14 +46,14 @@ void IvfCalls<ExecutionSpace>::train(const ExecutionSpace& exec, IvfStore& store
 template <class ExecutionSpace>
 auto IvfCalls<ExecutionSpace>::centroids(const ExecutionSpace& exec, const IvfStore& store)
     -> Vectors {
-  return VectorRoom{exec, "plesio::IvfPqIndex::centroids"}.copy_trained(
+  return VectorResultViews{exec, "plesio::IvfPqIndex::centroids"}.copy_trained(
       store.quantizers.centroids, store.shape.lists, store.shape.dimensions);
 }
 
 template <class ExecutionSpace>
 auto IvfCalls<ExecutionSpace>::codebooks(const ExecutionSpace& exec, const IvfStore& store)
     -> Codebooks {
-  return VectorRoom{exec, "plesio::IvfPqIndex::codebooks"}.template copy_trained<Codebooks>(
+  return VectorResultViews{exec, "plesio::IvfPqIndex::codebooks"}.template copy_trained<Codebooks>(
       store.quantizers.codebooks, store.shape.subquantizers, store.shape.codewords(),
       store.shape.width());
 }
@@ -86,8 +86,9 @@ auto IvfCalls<ExecutionSpace>::reconstruct(const ExecutionSpace& exec, const Ivf
   constexpr const char* call = "plesio::IvfPqIndex::reconstruct";
   Vectors found;
   dispatch(exec, call, options.backend, [&]<class Device>(const Device& device) {
-    IvfApi<Device>::reconstruct(device, store, ids, options.workspace,
-                                VectorRoom{exec, call}.provide(found, store.shape.dimensions));
+    IvfApi<Device>::reconstruct(
+        device, store, ids, options.workspace,
+        VectorResultViews{exec, call}.provide(found, store.shape.dimensions));
   });
   return found;
 }
@@ -107,7 +108,7 @@ void IvfCalls<ExecutionSpace>::search(const ExecutionSpace& exec, const IvfStore
                                       const Array& queries, int64_t k, int64_t probes,
                                       VectorNeighbors<Memory>& results,
                                       const IvfPqSearchOptions& options) {
-  VectorRoom{exec, search_call}.fill(
+  VectorResultViews{exec, search_call}.fill(
       results, queries.extent[0], k, store.shape.metric, [&](const ProvideViews& provide) {
         dispatch(exec, search_call, options.backend, [&]<class Device>(const Device& device) {
           IvfApi<Device>::search(device, store, queries, k, probes, options, provide);

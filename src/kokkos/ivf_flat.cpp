@@ -23,7 +23,7 @@ void IvfFlatCalls<ExecutionSpace>::train(const ExecutionSpace& exec, Store& stor
 template <class ExecutionSpace>
 auto IvfFlatCalls<ExecutionSpace>::centroids(const ExecutionSpace& exec, const Store& store)
     -> Vectors {
-  return VectorRoom{exec, "plesio::IvfFlatIndex::centroids"}.copy_trained(
+  return VectorResultViews{exec, "plesio::IvfFlatIndex::centroids"}.copy_trained(
       store.centroids(), store.list_count, store.flat.dimensions);
 }
 
@@ -55,8 +55,9 @@ auto IvfFlatCalls<ExecutionSpace>::reconstruct(const ExecutionSpace& exec, const
   constexpr const char* call = "plesio::IvfFlatIndex::reconstruct";
   Vectors found;
   dispatch(exec, call, options.backend, [&]<class Device>(const Device& device) {
-    FlatApi<Device>::reconstruct(device, store.flat, ids, options.workspace,
-                                 VectorRoom{exec, call}.provide(found, store.flat.dimensions));
+    FlatApi<Device>::reconstruct(
+        device, store.flat, ids, options.workspace,
+        VectorResultViews{exec, call}.provide(found, store.flat.dimensions));
   });
   return found;
 }
@@ -76,7 +77,7 @@ void IvfFlatCalls<ExecutionSpace>::search(const ExecutionSpace& exec, const Stor
                                           const Array& queries, int64_t k, int64_t probes,
                                           VectorNeighbors<Memory>& results,
                                           const VectorSearchOptions& options) {
-  VectorRoom{exec, search_call}.fill(
+  VectorResultViews{exec, search_call}.fill(
       results, queries.extent[0], k, store.flat.options.metric, [&](const ProvideViews& provide) {
         dispatch(exec, search_call, options.backend, [&]<class Device>(const Device& device) {
           IvfFlatApi<Device>::search(device, store, queries, k, probes, options, provide);
@@ -92,7 +93,7 @@ auto IvfFlatCalls<ExecutionSpace>::range_search(const ExecutionSpace& exec, cons
   constexpr const char* call = "plesio::IvfFlatIndex::range_search";
   VectorMatches<Memory> found;
   const auto allocate =
-      VectorRoom{exec, call}.provide(found, queries.extent[0], store.flat.options.metric);
+      VectorResultViews{exec, call}.provide(found, queries.extent[0], store.flat.options.metric);
   dispatch(exec, call, options.backend, [&]<class Device>(const Device& device) {
     IvfFlatApi<Device>::range_search(device, store, queries, bound, probes, options, allocate);
   });

@@ -6,21 +6,15 @@
 #include "runtime/portable/views.hpp"
 
 namespace plesio::detail::pairs {
-namespace {
-
-template <class AnyDevice>
-using ApiOf = PairApi<std::remove_cvref_t<AnyDevice>>;
-
-}  // namespace
 
 template <class ExecutionSpace>
 void PairCalls<ExecutionSpace>::build(const ExecutionSpace& exec, const char* call,
                                       const PointSet& positions, const ParticleSystem& system,
                                       const PairOptions& options,
                                       std::shared_ptr<ListState>& state) {
-  dispatch(exec, call, options.backend, [&](const auto& device) {
+  dispatch(exec, call, options.backend, [&]<class Device>(const Device& device) {
     const auto list = state ? state : std::make_shared<ListState>();
-    ApiOf<decltype(device)>::build(device, {positions, system, options}, *list);
+    PairApi<Device>::build(device, {positions, system, options}, *list);
     state = list;
   });
 }
@@ -31,8 +25,8 @@ bool PairCalls<ExecutionSpace>::needs_rebuild(const ExecutionSpace& exec, const 
                                               const ParticleSystem& system,
                                               const PairOptions& options, ListState* state) {
   bool is_stale = true;
-  dispatch(exec, call, options.backend, [&](const auto& device) {
-    is_stale = ApiOf<decltype(device)>::needs_rebuild(device, {positions, system, options}, state);
+  dispatch(exec, call, options.backend, [&]<class Device>(const Device& device) {
+    is_stale = PairApi<Device>::needs_rebuild(device, {positions, system, options}, state);
   });
   return is_stale;
 }
@@ -42,8 +36,8 @@ void PairCalls<ExecutionSpace>::search(
     const ExecutionSpace& exec, const char* call, const PointSet& positions,
     const ParticleSystem& system, const PairOptions& options,
     const std::function<void(const AnySortedParticles&)>& visit) {
-  dispatch(exec, call, options.backend, [&](const auto& device) {
-    ApiOf<decltype(device)>::search(device, {positions, system, options}, visit);
+  dispatch(exec, call, options.backend, [&]<class Device>(const Device& device) {
+    PairApi<Device>::search(device, {positions, system, options}, visit);
   });
 }
 
@@ -54,8 +48,8 @@ PairCalls<ExecutionSpace>::spatial_order(const ExecutionSpace& exec, const Point
   constexpr const char* call = "plesio::spatial_order";
   using Order = Kokkos::View<int32_t*, typename ExecutionSpace::memory_space>;
   Order order;
-  dispatch(exec, call, Backend::automatic, [&](const auto& device) {
-    ApiOf<decltype(device)>::write_order(device, positions, system, width, [&](int32_t count) {
+  dispatch(exec, call, Backend::automatic, [&]<class Device>(const Device& device) {
+    PairApi<Device>::write_order(device, positions, system, width, [&](int32_t count) {
       order = allocate_view<Order>(exec, call, call, count);
       return order.data();
     });

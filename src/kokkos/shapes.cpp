@@ -21,7 +21,7 @@ void enter(const ExecutionSpace& exec, const char* call, const Options& options,
 
 /// Gives results their Views.
 template <class ExecutionSpace>
-struct Shaper {
+struct ResultViews {
   template <class View, class... Extents>
   auto* operator()(const char* label, View& view, View& storage, int64_t rows,
                    Extents... extents) const {
@@ -49,13 +49,13 @@ struct Shaper {
   const char* call;
 };
 
-/// Calls `body(api, shaper, next)`, and replaces `results` by `next` if that succeeds.
+/// Calls `body(api, views, next)`, and replaces `results` by `next` if that succeeds.
 template <class Scalar, class ExecutionSpace, class Options, class Into, class Body>
 void fill(const ExecutionSpace& exec, const char* call, const Options& options, Into& results,
           const Body& body) {
   enter<Scalar>(exec, call, options, [&](const auto& api) {
     Into next = results;
-    body(api, Shaper<ExecutionSpace>{exec, call}, next);
+    body(api, ResultViews<ExecutionSpace>{exec, call}, next);
     results = next;
   });
 }
@@ -108,13 +108,13 @@ void ShapeCalls<ExecutionSpace, Scalar>::closest(const ExecutionSpace& exec, con
                                                  const ClosestOptions& options,
                                                  ClosestPoints<Scalar, Memory>& results) {
   fill<Scalar>(exec, "plesio::ShapeIndex::closest", options, results,
-               [&](const auto& api, const auto& shape, auto& next) {
+               [&](const auto& api, const auto& views, auto& next) {
                  api.closest(stored, points, options.max_radius, [&](const RowCounts& counts) {
                    auto& storage = Access::storage(next);
-                   ShapeRows<Scalar> rows = shape.locations(next, counts);
-                   rows.keys = shape("plesio::squared_distances", next.squared_distances,
+                   ShapeRows<Scalar> rows = views.locations(next, counts);
+                   rows.keys = views("plesio::squared_distances", next.squared_distances,
                                      storage.keys, counts.entries);
-                   rows.points = shape("plesio::points", next.points, storage.points,
+                   rows.points = views("plesio::points", next.points, storage.points,
                                        counts.entries, counts.dimensions);
                    return rows;
                  });
@@ -126,9 +126,9 @@ void ShapeCalls<ExecutionSpace, Scalar>::locate(const ExecutionSpace& exec, cons
                                                 const PointSet& points, const ShapeOptions& options,
                                                 Locations<Scalar, Memory>& results) {
   fill<Scalar>(exec, "plesio::ShapeIndex::locate", options, results,
-               [&](const auto& api, const auto& shape, auto& next) {
+               [&](const auto& api, const auto& views, auto& next) {
                  api.locate(stored, points,
-                            [&](const RowCounts& counts) { return shape.locations(next, counts); });
+                            [&](const RowCounts& counts) { return views.locations(next, counts); });
                });
 }
 
@@ -138,12 +138,12 @@ void ShapeCalls<ExecutionSpace, Scalar>::cast(const ExecutionSpace& exec, const 
                                               const CastOptions& options,
                                               RayHits<Scalar, Memory>& results) {
   fill<Scalar>(exec, "plesio::ShapeIndex::cast", options, results,
-               [&](const auto& api, const auto& shape, auto& next) {
+               [&](const auto& api, const auto& views, auto& next) {
                  api.cast(stored, origins, directions, options, [&](const RowCounts& counts) {
                    auto& storage = Access::storage(next);
-                   ShapeRows<Scalar> rows = shape.common(next, counts);
-                   rows.keys = shape("plesio::t", next.t, storage.keys, counts.entries);
-                   rows.offsets = shape("plesio::offsets", next.offsets, storage.offsets,
+                   ShapeRows<Scalar> rows = views.common(next, counts);
+                   rows.keys = views("plesio::t", next.t, storage.keys, counts.entries);
+                   rows.offsets = views("plesio::offsets", next.offsets, storage.offsets,
                                         options.hits == Hits::all ? counts.queries + 1 : 0);
                    return rows;
                  });
@@ -157,15 +157,15 @@ void ShapeCalls<ExecutionSpace, Scalar>::overlaps(const ExecutionSpace& exec, co
                                                   Matches<Scalar, Memory>& results) {
   fill<Scalar>(
       exec, "plesio::ShapeIndex::overlaps", options, results,
-      [&](const auto& api, const auto& shape, auto& next) {
+      [&](const auto& api, const auto& views, auto& next) {
         api.overlaps(stored, queries, options, [&](const RowCounts& counts) {
           auto& storage = Access::storage(next);
           next.squared_distances = {};
           return ShapeRows<Scalar>{
               .offsets =
-                  shape("plesio::offsets", next.offsets, storage.offsets, counts.queries + 1),
-              .indices = shape("plesio::indices", next.indices, storage.indices, counts.entries),
-              .shifts = shape("plesio::shifts", next.shifts, storage.shifts,
+                  views("plesio::offsets", next.offsets, storage.offsets, counts.queries + 1),
+              .indices = views("plesio::indices", next.indices, storage.indices, counts.entries),
+              .shifts = views("plesio::shifts", next.shifts, storage.shifts,
                               counts.is_periodic ? counts.entries : 0)};
         });
       });

@@ -10,7 +10,7 @@
 namespace plesio::detail {
 
 template <class ExecutionSpace>
-struct VectorRoom {
+struct VectorResultViews {
   using Memory = typename ExecutionSpace::memory_space;
   using Vectors = Kokkos::View<float**, Kokkos::LayoutRight, Memory>;
 
@@ -69,6 +69,6 @@ struct VectorRoom {
 };
 
 template <class ExecutionSpace>
-VectorRoom(const ExecutionSpace&, const char*) -> VectorRoom<ExecutionSpace>;
+VectorResultViews(const ExecutionSpace&, const char*) -> VectorResultViews<ExecutionSpace>;
 
 }  // namespace plesio::detail
