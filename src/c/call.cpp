@@ -126,6 +126,10 @@ PointSet Call::points(const plesio_points* points, const char* name, int precisi
 Array Call::from_zero(Array indices) {
   if (handle_.first_index() == 0 || !indices.given()) return indices;
   const int64_t count = indices.extent[0] * indices.stride[0];
+  if (count > max_rows) {
+    fail(device_.traits().call, "indices of the shape ", shape_of(indices),
+         " are too many; there may be at most ", max_rows / indices.stride[0], " rows");
+  }
   auto* copy = temporary<int32_t>(count);
   add_to_each<int32_t>(device_.traits(), count, {copy, static_cast<int32_t*>(indices.data), -1});
   indices.data = copy;

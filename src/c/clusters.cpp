@@ -107,6 +107,7 @@ plesio_status plesio_pair_histogram(const plesio_points* points, const plesio_po
   return cluster(__func__, points, flags, flags_with_length, [&]<class On>(const On& on) {
     on.call.required(counts, "counts", {bins});
     require_given(on.call.name(), edges, "edges");
+    check_edge_count(on.call.name(), bins + 1);
     Binning binning{.edges = std::vector(edges, edges + bins + 1),
                     .are_squared = has(flags, PLESIO_SQUARED)};
     if (queries != nullptr) binning.queries = on.call.points(queries, "queries", points->precision);

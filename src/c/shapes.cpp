@@ -88,13 +88,13 @@ void answer(Call& call, const Answers& wanted, bool writes_keys, bool writes_poi
                                     writes_points ? queries * counts.dimensions : 0);
     rows.shifts = call.or_temporary(reinterpret_cast<Shift*>(wanted.shifts), "shifts",
                                     counts.is_periodic ? queries : 0);
-    if (!counts.is_periodic && rows.shifts != nullptr)
-      call.device().clear(std::exchange(rows.shifts, nullptr), queries * sizeof(Shift));
     // Four weights are stored as one, which takes more alignment than C promises.
     const bool is_aligned =
         counts.corners != 4 || reinterpret_cast<uintptr_t>(wanted.weights) % 16 == 0;
     rows.weights =
         is_aligned ? static_cast<Scalar*>(wanted.weights) : call.temporary<Scalar>(weights);
+    if (!counts.is_periodic && rows.shifts != nullptr)
+      call.device().clear(std::exchange(rows.shifts, nullptr), queries * sizeof(Shift));
     return rows;
   });
   if (rows.weights != wanted.weights)

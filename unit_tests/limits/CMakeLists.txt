@@ -1,4 +1,8 @@
-plesio_add_tests(plesio_limit_tests KOKKOS allocation_test.cpp failing_allocations.cpp size_test.cpp)
+if(PLESIO_BUILD_C)
+  set(c_tests PLAIN c_test.cpp LIBRARIES Plesio::c)
+endif()
+plesio_add_tests(plesio_limit_tests KOKKOS allocation_test.cpp failing_allocations.cpp size_test.cpp
+                 ${c_tests})
 
 # Built as the boldest user would, with none of Plesio's own flags: the compiler is free to fuse and
 # reorder, and the program flushes subnormal numbers.

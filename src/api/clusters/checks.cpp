@@ -40,11 +40,15 @@ void check_linkage(const char* call, const Linkage& linkage) {
   if (linkage.min_points) check_count(call, "min_points", *linkage.min_points, 1);
 }
 
-void check_edges(const char* call, const std::vector<double>& edges) {
-  if (edges.size() < 2 || std::ssize(edges) > most_bins + 1) {
-    fail(call, "edges has ", edges.size(), edges.size() == 1 ? " value" : " values",
+void check_edge_count(const char* call, int64_t edges) {
+  if (edges < 2 || edges > most_bins + 1) {
+    fail(call, "edges has ", edges, edges == 1 ? " value" : " values",
          "; give one more than there are bins, for 1 to ", most_bins, " bins");
   }
+}
+
+void check_edges(const char* call, const std::vector<double>& edges) {
+  check_edge_count(call, std::ssize(edges));
   for (size_t e = 0; e < edges.size(); ++e) {
     if (!(edges[e] >= 0 && is_finite(edges[e])))
       fail(call, "edge ", e, " is ", edges[e], "; it must be finite, and 0 or more");

@@ -22,6 +22,8 @@ CheckedClouds check_clouds(const DeviceTraits& device, const PointSet& points,
                            const PointSet& queries, const ClusterOptions& options);
 
 void check_linkage(const char* call, const Linkage& linkage);
+/// For a front end, before it copies them.
+void check_edge_count(const char* call, int64_t edges);
 void check_edges(const char* call, const std::vector<double>& edges);
 
 /// Returns `count`, which must be `least` or more.
