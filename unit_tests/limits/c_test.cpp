@@ -192,6 +192,9 @@ TEST(LimitsInC, SizesAreRefusedBeforeTheirArraysAreRead) {
   };
   Caller c;
   const double reals[] = {0, 1};
+  const plesio_points endless{reals, INT32_MAX, INT32_MAX, PLESIO_DOUBLE, 0};
+  EXPECT_THAT(refusal(plesio_point_index_build(c.index, &endless, nullptr)),
+              HasSubstr("coordinates in all"));
   for (const std::int64_t bins : {(1 << 24) + 1, INT32_MAX}) {
     EXPECT_THAT(refusal(plesio_pair_histogram(&c.points, nullptr, nullptr, reals, bins, 0, &c.bin)),
                 HasSubstr("for 1 to 16777216 bins"));

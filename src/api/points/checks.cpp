@@ -175,6 +175,11 @@ CloudShape check_points(const DeviceTraits& device, const PointSet& set, const c
   if (dimensions < (rows == 0 ? 0 : 1) || dimensions > max_rows) {
     fail(device.call, name, " have ", dimensions, " coordinates; they need from 1 to ", max_rows);
   }
+  constexpr int64_t most_coordinates = int64_t{1} << 48;  // So that no size in bytes overflows.
+  if (rows * dimensions > most_coordinates) {
+    fail(device.call, name, " have the shape ", shape_of(array), "; there may be at most ",
+         most_coordinates, " coordinates in all");
+  }
   if (set.packer.pack == nullptr) require_readable(device, array, name);
 
   CloudShape shape{.rows = rows,
