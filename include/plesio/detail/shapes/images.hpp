@@ -54,6 +54,7 @@ struct ShapeCell : Periodicity<Scalar> {
   }
 
   PLESIO_INLINE Box<Scalar> moved_back(Box<Scalar> box, const Shift& cells, Scalar room) const {
+    if (is_zero(cells) && !this->wraps()) return box;  // Nothing has moved, so nothing rounds.
     const Vector3<Scalar> translation = this->steps.translation(cells);
     PLESIO_UNROLL
     for (int c = 0; c < 3; ++c) {
