@@ -134,6 +134,11 @@ def test_progress_is_told_and_can_cancel(kind, rng):
         (lambda x: plesio.spanning_tree(x, cell=x[1], box=x[1]), ValueError, "a cell and a box"),
         (lambda x: plesio.pair_histogram(x, None, 10), TypeError, "edges is 10"),
         (lambda x: plesio.pair_histogram(x, None, []), ValueError, "edges has 0 values"),
+        (
+            lambda x: plesio.pair_histogram(x, None, np.broadcast_to(0.0, 2**40)),
+            ValueError,
+            "at most 16777216 bins",
+        ),
         (lambda x: plesio.pair_histogram(x, None, [1, 0]), ValueError, "edge 1 is 0"),
         (lambda x: plesio.pair_histogram(x, x[:, :2], [0, 1]), ValueError, "2 coordinates"),
     ],

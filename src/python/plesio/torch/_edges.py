@@ -13,6 +13,7 @@ from ._operators import symbolic_count
 from ._structures import structures_of
 
 MOST_EDGES = 2**40
+MOST_NEAREST = 2**16
 
 
 class Edges(NamedTuple):
@@ -76,7 +77,9 @@ def edges(
         bool(half),
         bool(strict),
         None if capacity is None else symbolic_count("capacity", capacity, MOST_EDGES),
-        None if max_neighbors is None else symbolic_count("max_neighbors", max_neighbors),
+        None
+        if max_neighbors is None
+        else symbolic_count("max_neighbors", max_neighbors, MOST_NEAREST),
         None if tie_tolerance is None else real("tie_tolerance", tie_tolerance),
     )
     vectors, i, j, shifts, mask, count = EDGES(*system, *options)
