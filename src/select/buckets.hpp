@@ -16,11 +16,16 @@ struct BucketLayout {
       : k(k),
         most_kept(k + k / 8 + lane_count),
         capacity(k + k / 2 + 2 * lane_count),
-        buckets_per_lane(k / 48 + 1) {}
+        buckets_per_lane(k / 64 | 1) {}
 
+  /// Scratch memory limits how many queries run at once, so an item's number takes few bytes.
+  PLESIO_INLINE bool has_short_numbers() const { return most_kept <= 1 << 16; }
+
+  /// The buckets and their members follow the items that the last cut keeps.
   size_t bytes(size_t item_bytes) const {
-    const size_t words = size_t{most_kept} + size_t{buckets_per_lane} * lane_count;
-    return divide_up(item_bytes * capacity + words * sizeof(uint32_t), 16) * size_t{16};
+    const size_t in_buckets = (item_bytes + (has_short_numbers() ? 2 : 4)) * most_kept +
+                              sizeof(uint32_t) * buckets_per_lane * lane_count;
+    return divide_up(larger(item_bytes * capacity, in_buckets), 16) * size_t{16};
   }
 
   uint32_t k;
@@ -57,7 +62,8 @@ class BucketedTopK {
   PLESIO_INLINE int32_t finish(const Write& write) {
     if (size_ > layout_.most_kept) cut();
     const uint32_t count = smaller(size_, layout_.k);
-    if (!write_by_buckets(write)) {
+    if (!(layout_.has_short_numbers() ? write_by_buckets<uint16_t>(write)
+                                      : write_by_buckets<uint32_t>(write))) {
       sort_in_place(lanes_, items_, size_);
       for_range(lanes_, count, [&](uint32_t j) { write(j, items_[j]); });
     }
@@ -79,7 +85,7 @@ class BucketedTopK {
   PLESIO_INLINE PerLane<Lanes, T> fold(T start, const Join& join) const {
     return per_lane(lanes_, [&](int lane) {
       T total = start;
-      PLESIO_UNROLL_BY(1)
+      PLESIO_UNROLL_BY(4)
       for (uint32_t j = lane; j < size_; j += lane_count) total = join(total, items_[j]);
       return total;
     });
@@ -152,11 +158,11 @@ class BucketedTopK {
   }
 
   /// Returns false, and writes nothing, if the values are too crowded.
-  template <class Write>
+  template <class Number, class Write>
   PLESIO_INLINE bool write_by_buckets(const Write& write) const {
-    auto* const members = reinterpret_cast<uint32_t*>(items_ + layout_.capacity);
-    uint32_t* const ends = members + layout_.most_kept;
     const uint32_t buckets = layout_.buckets_per_lane * lane_count;
+    auto* const ends = reinterpret_cast<uint32_t*>(items_ + layout_.most_kept);
+    auto* const members = reinterpret_cast<Number*>(ends + buckets);
     const Interval<Scalar> all = range();
     const Scalar scale = static_cast<Scalar>(buckets) / (all.high - all.low);
     if (!lanes_.uniform(is_finite(scale) && scale > 0)) return false;
@@ -167,8 +173,9 @@ class BucketedTopK {
     for_range(lanes_, buckets, [&](uint32_t bucket) { ends[bucket] = 0; });
     for_range(lanes_, size_, [&](uint32_t j) { lanes_.count_up(ends + bucket_of(items_[j]), 1); });
     if (!counts_to_starts(ends)) return false;
-    for_range(lanes_, size_,
-              [&](uint32_t j) { members[lanes_.count_up(ends + bucket_of(items_[j]), 1)] = j; });
+    for_range(lanes_, size_, [&](uint32_t j) {
+      members[lanes_.count_up(ends + bucket_of(items_[j]), 1)] = static_cast<Number>(j);
+    });
     for_range(lanes_, size_, [&](uint32_t place) {
       const Item item = items_[members[place]];
       const uint32_t bucket = bucket_of(item);

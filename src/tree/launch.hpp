@@ -1,5 +1,5 @@
 // Defines `search_tree` and `scan_points`: which source, collector and schedule serve a search. A
-// file that compiles them includes its back end's lanes first.
+// file that compiles them also includes its back end's lanes.
 #pragma once
 
 #include "tree/packets/eager.hpp"

@@ -1,4 +1,4 @@
-// Defines MatchKernels. A file that compiles them includes its back end's lanes first.
+// Defines MatchKernels. A file that compiles them also includes its back end's lanes.
 #pragma once
 
 #include <plesio/detail/search/wide_matches.hpp>

@@ -1,4 +1,4 @@
-// Defines `search_wide_tree`. A file that compiles it includes its back end's lanes first.
+// Defines `search_wide_tree`. A file that compiles it also includes its back end's lanes.
 #pragma once
 
 #include "tree/simd/entries.hpp"
@@ -6,7 +6,9 @@
 
 namespace plesio::detail {
 
-/// See packets/launch.hpp.
+// See packets/launch.hpp.
+template <int K, class Device, class Scalar>
+void search_under_other_norm(const Device& device, const KernelArguments<Scalar>& arguments);
 template <int K, class Device, class Scalar>
 void search_wide_in_registers(const Device& device, const KernelArguments<Scalar>& arguments);
 
@@ -17,6 +19,9 @@ void search_wide_tree(const Device& device, const KernelArguments<Scalar>& argum
     device.on_simd(label, search_wide_tree_by_simd, &arguments);
   } else if (arguments.launch == Launch::warp_per_query) {
     search_one_by_one<WideLeavesOfOne>(device, label, arguments);
+  } else if (const PointMetric<Scalar>& metric = arguments.search.metric;
+             metric.dimensions <= 3 && !metric.wraps && arguments.search.kept <= 16) {
+    search_under_other_norm<16>(device, arguments);  // Other sizes would cost minutes of compiling.
   } else {
     const int32_t kept = arguments.search.kept;
     (kept <= 8    ? search_wide_in_registers<8, Device, Scalar>

@@ -43,6 +43,25 @@ TEST_P(Geometry, QueriesInsideASphere) {
   }
 }
 
+// From afar, a tilted plane is nearer in each box than in any point, and many distances tie.
+TEST_P(Geometry, QueriesFarAboveATiltedPlane) {
+  for (const auto& [height, scale] : {std::pair{100.0, 1.0}, {30.0, 0x1p-50}, {1000.0, 0x1p52}}) {
+    Problem problem =
+        Generator(Shape::uniform, GetParam()).problem(20'000, on_device() ? 20'000 : 200);
+    const auto tilt = [scale = scale](Rows& rows, double width, double along) {
+      for (size_t i = 0; i < rows.values.size(); i += 3) {
+        const double u = width * rows.values[i];
+        const double v = width * rows.values[i + 1];
+        const double position[] = {along + u + v, along - u + v, along - 2 * v};
+        for (int c = 0; c < 3; ++c) rows.values[i + c] = scale * position[c];
+      }
+    };
+    tilt(problem.points, 1, 0);
+    tilt(*problem.queries, on_device() ? 1 : 0.1, height);
+    EXPECT_TRUE(is_exact(problem, {{.k = 1}, {.k = 8}, {.k = 40}}, automatic_paths()));
+  }
+}
+
 // No box rules anything out for queries in the middle of a cube whose points lie near its corners.
 TEST_P(Geometry, TheIntrinsicDimensionDecidesBetweenTreeAndGemm) {
   for (const Shape shape : {Shape::line, Shape::uniform}) {
@@ -88,6 +107,16 @@ TEST_P(Geometry, HundredsOfNeighbors) {
           is_exact(problem, {{.k = k}, {.kind = Kind::ball_query, .k = k, .radius = 3}}, paths));
     }
   }
+}
+
+// Their numbers no longer fit in 16 bits.
+TEST_P(Geometry, TensOfThousandsOfNeighbors) {
+  std::vector<Path> paths = all_paths();
+  std::erase_if(paths, [](const Path& path) {
+    return path.launch != Launch::warp_per_query || path.method != Method::tree || !path.index;
+  });
+  EXPECT_TRUE(
+      is_exact(Generator(Shape::uniform, GetParam()).problem(90'000, 2), {{.k = 70'000}}, paths));
 }
 
 }  // namespace

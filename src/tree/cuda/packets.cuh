@@ -57,7 +57,8 @@ struct ClearingShifts : Kernel {
 template <class Kernel>
 void launch_packets(const CudaDevice& device, const char* label, Kernel kernel) {
   const PackedShifts shifts(kernel.arguments.search, kernel.arguments.chosen == nullptr);
-  launch_lanes(device, label, ClearingShifts<Kernel>{kernel, shifts}, Workers{kernel.items()});
+  launch_lanes(device, label, ClearingShifts<Kernel>{kernel, shifts},
+               kernel.workers(device.traits()));
 }
 
 }  // namespace plesio::detail

@@ -27,6 +27,13 @@ PLESIO_INLINE Scalar variance_of(const Lanes& lanes, const Tree<Scalar>& tree, i
   return mean([&](int lane) { return squared_distance(points[lane], center); });
 }
 
+/// The key of a ball with the volume of a Euclidean one.
+template <class Scalar>
+PLESIO_INLINE Scalar guess_in(Norm norm, Scalar squared_radius) {
+  if (norm == Norm::l2) return squared_radius;
+  return std::sqrt(squared_radius) * (norm == Norm::l1 ? 1.46F : 0.81F);
+}
+
 /// Returns the lanes whose limit was higher.
 template <LaneModel Lanes, class Scalar>
 PLESIO_INLINE uint32_t lower_limits(const Lanes& lanes, PerLane<Lanes, Query<Scalar>>& queries,

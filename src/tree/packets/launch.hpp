@@ -12,7 +12,7 @@ namespace plesio::detail {
 /// The native path has an overload of its own.
 template <class Device, class Kernel>
 void launch_packets(const Device& device, const char* label, const Kernel& kernel) {
-  launch_lanes(device, label, kernel, Workers{kernel.items()});
+  launch_lanes(device, label, kernel, kernel.workers(device.traits()));
 }
 
 template <class Source, int K, class Device, class Scalar>
@@ -31,6 +31,16 @@ void search_in_registers(const Device& device, const KernelArguments<Scalar>& ar
   } else {
     launch_batched<CloudTiles<Lanes, Scalar, L2>, K>(device, "plesio::scan_points", arguments);
   }
+}
+
+template <int K, class Device, class Scalar>
+void search_under_other_norm(const Device& device, const KernelArguments<Scalar>& arguments) {
+  using Lanes = typename Device::Lanes;
+  (arguments.search.metric.norm == Norm::l1
+       ? launch_batched<TreeLeaves<Lanes, Scalar, L1>, K, Device, Scalar>
+       : launch_batched<TreeLeaves<Lanes, Scalar, LInf>, K, Device, Scalar>)(device,
+                                                                             "plesio::search_tree",
+                                                                             arguments);
 }
 
 template <int K, class Device, class Scalar>

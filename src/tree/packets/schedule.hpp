@@ -8,6 +8,7 @@
 //     tighten(collector)         for when reaches have shrunk
 //     is_complete()              false if it gave up
 //     heeds_choice               see `KernelArguments::chosen`
+//     loops                      see Occupancy
 //
 // A collector has `reach(lane)`; `take(hits, is_last, source)`, which returns whether reaches may
 // have shrunk; and `write()`.
@@ -67,10 +68,18 @@ struct SearchPackets {
     typename Collector::Storage collector;
   };
 
-  static constexpr Occupancy occupancy = Collector::occupancy;
+  static constexpr Occupancy occupancy{Collector::occupancy.warps_per_block,
+                                       Collector::occupancy.resident_warps,
+                                       Collector::occupancy.loops || Source::loops};
 
   PLESIO_INLINE int64_t items() const {
     return divide_up(arguments.search.queries.rows, layout.size) * slices();
+  }
+
+  /// As a rule no query gives up, and a worker for each packet would take long to find that out.
+  Workers workers(const DeviceTraits& device) const {
+    const bool is_mostly_idle = Source::loops && arguments.chosen != nullptr;
+    return {is_mostly_idle ? smaller(items(), int64_t{128} * device.processors) : items()};
   }
 
   PLESIO_INLINE void operator()(const Lanes& lanes, Storage& storage, std::byte* memory,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <plesio/detail/search/leaf_filter.hpp>
+#include "tree/packets/pivot_filter.hpp"
 #include "tree/packets/schedule.hpp"
 
 #if defined(__CUDACC__)
@@ -14,6 +15,7 @@ template <LaneModel Lanes, class Scalar>
 class AllRows {
  public:
   static constexpr bool heeds_choice = true;
+  static constexpr bool loops = true;
 
   PLESIO_INLINE explicit AllRows(const Packet<Lanes, Scalar>& packet)
       : lanes_(packet.lanes),
@@ -58,18 +60,24 @@ class AllRows {
 };
 
 /// In up to 3 dimensions. On the native path, the next tile is copied while this one is filtered.
+/// Queries that gave up on the tree are in its order, so a PivotFilter serves their packets.
 template <LaneModel Lanes, class Scalar, class N>
 class CloudTiles : public AllRows<Lanes, Scalar> {
   static constexpr uint32_t tile_points = 128;
+  static constexpr uint32_t points_per_pivot = 16 * tile_points;
+  static constexpr int most_tested_singly = 12;
 
  public:
   struct alignas(16) Storage {
     Scalar tiles[2][3][tile_points];
+    PivotFilter<Scalar> pivot_filter;
   };
 
   PLESIO_INLINE CloudTiles(const Packet<Lanes, Scalar>& packet, Storage& storage,
                            std::byte* /*memory*/)
-      : AllRows<Lanes, Scalar>(packet), storage_(storage) {
+      : AllRows<Lanes, Scalar>(packet),
+        storage_(storage),
+        may_pivot_(std::is_same_v<N, L2> && packet.arguments.chosen != nullptr) {
     for (int c = this->cloud_.dimensions; c < 3; ++c) {
       for_range(this->lanes_, tile_points,
                 [&](uint32_t i) { storage.tiles[0][c][i] = storage.tiles[1][c][i] = 0; });
@@ -88,16 +96,27 @@ class CloudTiles : public AllRows<Lanes, Scalar> {
       await_tile();
       this->lanes_.sync();
       start_tile(done + tile_points);
+      if (may_pivot_ && (done % points_per_pivot == 0 || (done & (done - 1)) == 0))
+        has_pivot_ = choose_pivot(collector);
     }
     const auto& tile = storage_.tiles[done / tile_points % 2];
     const uint32_t at = done % tile_points;
     const PointRows<Scalar> rows{tile[0] + at, tile[1] + at, tile[2] + at};
     hits.base = this->base();
-    each_in(this->lanes_, Lanes::is_serial ? this->wanting_ : ~0U, [&](int lane) {
-      const uint32_t mask = rows.template filter<N>(
-          ball_around(this->queries_[lane].point, collector.reach(lane).bound()));
-      hits.masks[lane] = has_lane(this->wanting_, lane) ? mask & this->existing(fanout) : 0;
-    });
+    const uint32_t left = has_pivot_ ? pass_pivot(rows) : ~0U;
+    has_pivot_ = bit_count(left) <= most_tested_singly;
+    each_in(this->lanes_,
+            !Lanes::is_serial ? ~0U
+            : left != 0       ? this->wanting_
+                              : 0,
+            [&](int lane) {
+              const Point<Scalar> query = this->queries_[lane].point;
+              const Reach<Scalar> reach = collector.reach(lane);
+              const uint32_t mask =
+                  has_pivot_ ? admitted(rows, left, query, reach)
+                             : rows.template filter<N>(ball_around(query, reach.bound()));
+              hits.masks[lane] = has_lane(this->wanting_, lane) ? mask & this->existing(fanout) : 0;
+            });
     this->done_ += fanout;
     return true;
   }
@@ -107,6 +126,53 @@ class CloudTiles : public AllRows<Lanes, Scalar> {
   }
 
  private:
+  PLESIO_INLINE uint32_t pass_pivot(const PointRows<Scalar>& rows) const {
+    const PivotFilter<Scalar> filter = storage_.pivot_filter;
+    return this->lanes_.vote(
+        [&](int j) { return filter.may_matter(rows.x[j], rows.y[j], rows.z[j]); });
+  }
+
+  /// Exact, since from afar thousands of distances round to the same few values.
+  PLESIO_INLINE uint32_t admitted(const PointRows<Scalar>& rows, uint32_t some,
+                                  const Point<Scalar>& query, const Reach<Scalar>& reach) const {
+    uint32_t mask = 0;
+    PLESIO_UNROLL_BY(1)
+    while (some != 0) {
+      const int j = highest_bit(some);
+      some ^= 1U << j;
+      const Point<Scalar> p{rows.x[j], rows.y[j], rows.z[j], 0};
+      mask |= reach.admits(distance_in<N>(query, p), this->base()) ? 1U << j : 0;
+    }
+    return mask;
+  }
+
+  /// Takes one lane's worst neighbor. Returns false if it has too few yet.
+  template <class Collector>
+  PLESIO_INLINE bool choose_pivot(const Collector& collector) {
+    const Lanes& lanes = this->lanes_;
+    const uint32_t wanting = this->wanting_;
+    const auto worst =
+        lanes.from(lowest_bit(wanting), [&](int lane) { return collector.reach(lane).worst; });
+    if (!lanes.uniform(worst.is_real())) return false;
+    const Point<Scalar> pivot = this->cloud_.load(worst.index);
+    const auto query = [&](int lane) { return this->queries_[lane].point; };
+    const PivotFilter<Scalar> filter(
+        pivot,
+        join_boxes(lanes,
+                   [&](int lane) {
+                     return has_lane(wanting, lane) ? Box<Scalar>::around(query(lane))
+                                                    : Box<Scalar>::empty();
+                   }),
+        lanes.max([&](int lane) {
+          return has_lane(wanting, lane) ? PivotFilter<Scalar>::excess(
+                                               query(lane), collector.reach(lane).bound(), pivot)
+                                         : -infinity<Scalar>;
+        }));
+    on_lane(lanes, 0, [&] { storage_.pivot_filter = filter; });
+    lanes.sync();
+    return true;
+  }
+
   PLESIO_INLINE void start_tile(uint32_t first) {
     auto& tile = storage_.tiles[first / tile_points % 2];
     this->lanes_.each([&](int lane) {
@@ -137,6 +203,8 @@ class CloudTiles : public AllRows<Lanes, Scalar> {
   }
 
   Storage& storage_;
+  bool may_pivot_;
+  bool has_pivot_ = false;
 };
 
 /// In any number of dimensions. Its hits can be measured only until the next ones come.

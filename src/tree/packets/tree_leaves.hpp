@@ -8,12 +8,13 @@
 namespace plesio::detail {
 
 /// The source of the leaves that some lane reaches, from the packet's home leaf outward.
-template <LaneModel Lanes, class Scalar>
+template <LaneModel Lanes, class Scalar, class N = L2>
 class TreeLeaves {
  public:
-  using Storage = LeafFilter<Lanes, Scalar>;
+  using Storage = LeafFilter<Lanes, Scalar, N>;
 
   static constexpr bool heeds_choice = false;
+  static constexpr bool loops = false;
 
   PLESIO_INLINE TreeLeaves(const Packet<Lanes, Scalar>& packet, Storage& filter,
                            std::byte* /*memory*/)
@@ -33,7 +34,8 @@ class TreeLeaves {
   /// Without a limit, a lane would take in many points only to drop them for nearer ones.
   PLESIO_INLINE uint32_t guess_limits() {
     if (arguments_.guess == 0) return 0;
-    const Scalar guess = arguments_.guess * variance_of(lanes_, arguments_.tree, home_);
+    const Scalar guess =
+        guess_in(N::norm, arguments_.guess * variance_of(lanes_, arguments_.tree, home_));
     reach_.limit = smaller(reach_.limit, guess);
     return lower_limits(lanes_, queries_, guess);
   }
@@ -71,7 +73,7 @@ class TreeLeaves {
 
   PLESIO_INLINE Candidate<Scalar> measure(int lane, int32_t position) const {
     const Point<Scalar> p = arguments_.tree.points[position];
-    return {p.index, squared_distance(queries_[lane].point, p)};
+    return {p.index, distance_in<N>(queries_[lane].point, p)};
   }
 
   template <class Collector>
@@ -98,7 +100,7 @@ class TreeLeaves {
   PLESIO_INLINE uint32_t lanes_reaching(const Collector& collector, const Box<Scalar>& box) {
     const bool has_steps = --steps_left_ >= 0;
     return lanes_.vote([&](int lane) {
-      return has_steps & collector.reach(lane).admits(squared_distance(box, queries_[lane].point),
+      return has_steps & collector.reach(lane).admits(distance_in<N>(box, queries_[lane].point),
                                                       box.least_index);
     });
   }
@@ -123,7 +125,7 @@ class TreeLeaves {
   int32_t first_;  // These two are the positions of the cloud.
   int32_t last_;
   int32_t home_;  // Until it has been visited.
-  TreeCursor<Lanes, Scalar, NearBox<Scalar>, Order::coarse> cursor_;
+  TreeCursor<Lanes, Scalar, NearBox<Scalar, N>, Order::coarse> cursor_;
   Reach<Scalar> reach_;  // Of the neediest lane.
   int32_t steps_left_;
 };

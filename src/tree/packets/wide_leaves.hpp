@@ -29,6 +29,7 @@ class WideLeaves {
   };
 
   static constexpr bool heeds_choice = true;
+  static constexpr bool loops = false;
   static constexpr bool measures_batches = true;
 
   PLESIO_INLINE WideLeaves(const Packet<Lanes, Scalar>& packet, Storage& storage,
@@ -54,13 +55,10 @@ class WideLeaves {
         cursor_(start(packet)),
         steps_left_(packet.arguments.stragglers.budget) {}
 
-  /// With the volume that a Euclidean guess has. In more dimensions, too many queries lie near a
-  /// face.
+  /// Only in up to 3 dimensions. In more, too many queries lie near a face.
   PLESIO_INLINE uint32_t guess_limits() {
     if (guess_ == 0) return 0;
-    Scalar guess = guess_ * variance_of(lanes_, tree_, home_);
-    if (metric_.norm != Norm::l2)
-      guess = std::sqrt(guess) * (metric_.norm == Norm::l1 ? 1.46F : 0.81F);
+    const Scalar guess = guess_in(metric_.norm, guess_ * variance_of(lanes_, tree_, home_));
     reach_.limit = smaller(reach_.limit, guess);
     const uint32_t guessing = lower_limits(lanes_, queries_, guess);
     each_in(lanes_, guessing, [&](int lane) { storage_.balls[lane].bound = rough(guess); });

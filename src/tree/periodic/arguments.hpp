@@ -148,9 +148,9 @@ struct ChooseQueries {
       const Scalar reach = search.by_index
                                ? query.limit
                                : smaller(query.limit, arguments.found(query, arguments.k - 1).key);
-      if (!wraps && finder.stays_inside(reach)) return;
+      if (finder.stays_inside(reach)) return;
       const ImageRange range = finder.within(reach);
-      if (!wraps && !range.has_shifts()) return;
+      if (!range.has_shifts()) return;
       look = ImageQuery::at(row, range);
     }
     if (arguments.sets_near_apart && look.sides != ImageQuery::any_images) {

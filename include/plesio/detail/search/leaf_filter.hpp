@@ -67,7 +67,7 @@ struct PointRows {
 ///
 /// Most leaves are reached by only a few queries of a packet. So on a GPU the lanes swap roles:
 /// they hold the leaf's points, and the queries that reach it pass by.
-template <LaneModel Lanes, class Scalar>
+template <LaneModel Lanes, class Scalar, class N = L2>
 class LeafFilter {
  public:
   using Masks = PerLane<Lanes, uint32_t>;
@@ -81,7 +81,7 @@ class LeafFilter {
       Masks found = {};
       each_in(lanes, reaching, [&](int lane) {
         const Ball<Scalar> own = ball(lane);
-        found[lane] = lanes.vote([&](int j) { return rows(0).template may_hold<L2>(own, j); });
+        found[lane] = lanes.vote([&](int j) { return rows(0).template may_hold<N>(own, j); });
       });
       return found;
     } else {
@@ -110,7 +110,7 @@ class LeafFilter {
       Scalar least = infinity<Scalar>;
       PLESIO_UNROLL_BY(8)
       for (const Ball<Scalar> p : balls_) {
-        least = std::fmin(least, rough_length_in<L2>(p.x - own.x, p.y - own.y, p.z - own.z));
+        least = std::fmin(least, rough_length_in<N>(p.x - own.x, p.y - own.y, p.z - own.z));
       }
       return widened(least);
     });
@@ -135,7 +135,7 @@ class LeafFilter {
         const Ball<Scalar> ball = balls_[first + i];
         found.masks[i] = lanes.vote([&](int lane) {
           const Point<Scalar> p = point(lane);
-          return rough_length_in<L2>(ball.x - p.x, ball.y - p.y, ball.z - p.z) <= ball.bound;
+          return rough_length_in<N>(ball.x - p.x, ball.y - p.y, ball.z - p.z) <= ball.bound;
         });
       }
       on_lane(lanes, 0, [&] { *reinterpret_cast<Found*>(masks_ + first) = found; });
@@ -151,7 +151,7 @@ class LeafFilter {
       PLESIO_UNROLL_BY(1)
       for (int first = 0; first < count; first += lane_count / 4) {
         reinterpret_cast<unsigned char*>(masks_ + first)[lane] =
-            static_cast<unsigned char>(quarter.template filter<L2, 8>(balls_[first + lane / 4]));
+            static_cast<unsigned char>(quarter.template filter<N, 8>(balls_[first + lane / 4]));
       }
     });
   }

@@ -16,12 +16,12 @@ struct NearPoint {
 };
 
 /// Near any of the queries of a packet, which lie in `region`.
-template <class Scalar>
+template <class Scalar, class N = L2>
 struct NearBox {
-  PLESIO_INLINE Scalar bound(const Box<Scalar>& box) const { return squared_distance(box, region); }
+  PLESIO_INLINE Scalar bound(const Box<Scalar>& box) const { return distance_in<N>(box, region); }
 
   PLESIO_INLINE Scalar order(const Box<Scalar>& box, Scalar /*bound*/) const {
-    return squared_distance(box, region.center());
+    return distance_in<N>(box, region.center());
   }
 
   Box<Scalar> region;

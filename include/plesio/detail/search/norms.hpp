@@ -22,6 +22,8 @@ struct SumOfTerms {
 
 /// Its distances are squared.
 struct L2 : SumOfTerms {
+  static constexpr Norm norm = Norm::l2;
+
   /// What one coordinate adds to a distance.
   template <class Scalar>
   PLESIO_INLINE static Scalar term(Scalar difference) {
@@ -40,6 +42,8 @@ struct L2 : SumOfTerms {
 };
 
 struct L1 : SumOfTerms {
+  static constexpr Norm norm = Norm::l1;
+
   template <class Scalar>
   PLESIO_INLINE static Scalar term(Scalar difference) {
     return absolute(difference);
@@ -52,6 +56,8 @@ struct L1 : SumOfTerms {
 };
 
 struct LInf {
+  static constexpr Norm norm = Norm::linf;
+
   template <class Scalar>
   PLESIO_INLINE static Scalar term(Scalar difference) {
     return absolute(difference);
