@@ -86,24 +86,17 @@ class BinPairs<Scalar>::Collector : public Packet<Lanes, Scalar> {
   PLESIO_INLINE void take(int32_t leaf, uint32_t queries, const Distances& distances) {
     const bool is_own = task_.is_self && this->is_home_image && leaf == this->home;
     const Bins<Scalar> bins = task_.bins;
-    for (; queries != 0; queries &= queries - 1) {
-      const int query = lowest_bit(queries);
-      const auto keys = distances(query);
-      const auto count = [&](int lane) {
-        const int32_t slot = bins.slot(keys[lane]);
+    if (bins.slots <= most_tallied && !bins.is_crowded && !is_own) {
+      each_pair(queries, distances, false,
+                [&](Scalar key) { lanes.count_up(tally_ + bins.least_slot(key), 1); });
+    } else {
+      each_pair(queries, distances, is_own, [&](Scalar key) {
         if (bins.slots <= most_tallied) {
-          lanes.count_up(tally_ + slot, 1);
+          lanes.count_up(tally_ + bins.slot(key), 1);
         } else {
-          Atomics::add(task_.counts + slot, int64_t{1});
+          Atomics::add(task_.counts + bins.slot(key), int64_t{1});
         }
-      };
-      if constexpr (Lanes::is_serial) {
-        each_in(lanes, this->within(keys, task_.limit) & (is_own ? (1U << query) - 1 : ~0U), count);
-      } else {
-        lanes.each([&](int lane) {
-          if (keys[lane] <= task_.limit && (!is_own || lane < query)) count(lane);
-        });
-      }
+      });
     }
     if (++taken_ == leaves_between_flushes) finish();
   }
@@ -117,6 +110,24 @@ class BinPairs<Scalar>::Collector : public Packet<Lanes, Scalar> {
   }
 
  private:
+  template <class Distances, class Count>
+  PLESIO_INLINE void each_pair(uint32_t queries, const Distances& distances, bool is_own,
+                               const Count& count) const {
+    while (queries != 0) {
+      const int query = highest_bit(queries);
+      queries ^= 1U << query;
+      const auto keys = distances(query);
+      if constexpr (Lanes::is_serial) {
+        each_in(lanes, this->within(keys, task_.limit) & (is_own ? (1U << query) - 1 : ~0U),
+                [&](int lane) { count(keys[lane]); });
+      } else {
+        lanes.each([&](int lane) {
+          if (keys[lane] <= task_.limit && (!is_own || lane < query)) count(keys[lane]);
+        });
+      }
+    }
+  }
+
   PLESIO_INLINE int32_t tallied() const {
     return task_.bins.slots <= most_tallied ? task_.bins.slots : 0;
   }

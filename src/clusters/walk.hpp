@@ -76,7 +76,7 @@ struct WalkLeaves {
   static constexpr bool needs_cap =
       !Lanes::has_cheap_votes && std::is_same_v<OwnGauge, NarrowGauge<Lanes, float>>;
   static constexpr Occupancy occupancy{
-      .warps_per_block = 2, .resident_warps = needs_cap ? 32 : 0, .loops = false};
+      .warps_per_block = 4, .resident_warps = needs_cap ? 32 : 0, .loops = false};
 
   PLESIO_INLINE int64_t items() const { return leaves.size; }
 

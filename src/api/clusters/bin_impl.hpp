@@ -29,15 +29,16 @@ void ClusterApi<Device, Scalar>::bin(const Device& device, const PointSet& point
     task.widest = larger(task.widest, limit_of<Scalar>(2 * (distance - below), {}));
     below = distance;
   }
-  const std::vector<int32_t> first_slots = plan_cells(task.bins, edges);
-  const auto [own_edges, own_first_slots] = run.scratch().carve([&](Carver& carver) {
+  using Cell = typename clusters::Bins<Scalar>::Cell;
+  const std::vector<Cell> cells = plan_cells(task.bins, edges);
+  const auto [own_edges, own_cells] = run.scratch().carve([&](Carver& carver) {
     task.counts = carver.take<int64_t>(slots);
-    return std::pair{carver.take<Scalar>(slots), carver.take<int32_t>(std::ssize(first_slots))};
+    return std::pair{carver.take<Scalar>(slots), carver.take<Cell>(std::ssize(cells))};
   });
   device.upload(own_edges, edges.data(), edges.size() * sizeof(Scalar));
-  device.upload(own_first_slots, first_slots.data(), first_slots.size() * sizeof(int32_t));
+  device.upload(own_cells, cells.data(), cells.size() * sizeof(Cell));
   task.bins.edges = own_edges;
-  task.bins.first_slots = own_first_slots;
+  task.bins.cells = own_cells;
 
   device.clear(task.counts, slots * sizeof(int64_t));
   run.walk("plesio::bin_pairs", task, "pairs");
