@@ -1,6 +1,7 @@
 #include "c/runtime.hpp"
 
 #include <atomic>
+#include <limits>
 #include <string>
 #include <vector>
 
@@ -27,13 +28,21 @@ void start_kokkos(int device) {
 }
 
 /// Kokkos would abort.
-void require_gpu([[maybe_unused]] const char* call, [[maybe_unused]] int device) {
+void require_gpu(const char* call, int device) {
 #if defined(KOKKOS_ENABLE_CUDA)
   int count = 0;
   if (const cudaError_t result = cudaGetDeviceCount(&count); result != cudaSuccess)
     fail(call, "CUDA failed to find a GPU: ", cudaGetErrorString(result));
-  if (device >= count) fail(call, "device is ", device, "; it must be from -1 to ", count - 1);
+#elif defined(KOKKOS_ENABLE_HIP)
+  int count = 0;
+  if (const hipError_t result = hipGetDeviceCount(&count); result != hipSuccess)
+    fail(call, "HIP failed to find a GPU: ", hipGetErrorString(result));
+#elif defined(KOKKOS_ENABLE_SYCL)
+  const auto count = static_cast<int>(sycl::device::get_devices().size());
+#else
+  const int count = std::numeric_limits<int>::max();
 #endif
+  if (device >= count) fail(call, "device is ", device, "; it must be from -1 to ", count - 1);
 }
 
 void check_copy(const Call& call, const void* host, const void* device, size_t bytes) {

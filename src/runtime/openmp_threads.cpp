@@ -56,10 +56,13 @@ int wanted_threads(int chosen) {
 }
 
 void with_openmp_limit(int threads, const std::function<void()>& body) {
-  const int limit = omp_get_max_threads();
+  struct Restorer {
+    ~Restorer() { omp_set_num_threads(limit); }
+    int limit;
+  };
+  const Restorer restorer{omp_get_max_threads()};
   omp_set_num_threads(threads);
   body();
-  omp_set_num_threads(limit);
 }
 
 void release_openmp_threads() {

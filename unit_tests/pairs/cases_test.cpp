@@ -99,8 +99,7 @@ TEST(PairCases, FarApartCostsAboutALiquidsMemory) {
     return static_cast<double>(list->bytes());
   };
 
-  const bool is_portable_gpu = on_device() && backends().back() == Backend::portable;
-  const double most_bytes = (is_portable_gpu ? 1.6 : 1.5) * bytes_for(liquid);
+  const double most_bytes = (on_portable_gpu() ? 1.6 : 1.5) * bytes_for(liquid);
   for (const double far : {1e3, 1e5, 1e9, 1e30}) {
     for (const int moved : {1, 300}) {
       for (const bool is_double : {false, true}) {

@@ -75,7 +75,7 @@ TEST_P(Choices, ManyDimensionsTakeTheMatrixProduct) {
   const auto runner = make_runner(problem);
   runner->answer(question, {});
   // A GPU's portable products go cloud by cloud, so it scans clouds as small as these.
-  const bool scans = on_device() && backends().back() == Backend::portable;
+  const bool scans = on_portable_gpu();
   EXPECT_EQ(runner->plan().method, scans ? Method::brute_force : Method::gemm);
 }
 

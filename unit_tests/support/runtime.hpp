@@ -15,6 +15,11 @@ std::vector<Backend> backends();
 /// Whether the default execution space is a GPU or another device with memory of its own.
 bool on_device();
 
+/// Whether it is a device without native kernels.
+inline bool on_portable_gpu() {
+  return on_device() && backends().back() == Backend::portable;
+}
+
 /// Whether any thread may use the default execution space. Kokkos::Threads serves only the first.
 bool takes_calls_from_any_thread();
 
