@@ -5,7 +5,7 @@
 // the point's best, and afterwards it is a floor that may spare the point its next search.
 #pragma once
 
-#include "clusters/nearest.hpp"
+#include "clusters/near_lists.hpp"
 #include "clusters/results.hpp"
 #include "runtime/sum.hpp"
 
@@ -65,10 +65,10 @@ struct BoundComponents {
     const auto position = static_cast<int32_t>(item);
     const int32_t label = search.labels[position];
     if (label == none) return;
-    if (int32_t& nearest = search.nearest[position]; nearest != none) {
-      if (search.labels[nearest] == label) nearest = none;
-      if (nearest != none) search.template offer<Atomics>(label, search.keys[position]);
-    }
+    int32_t& nearest = search.nearest[position];
+    if (nearest != none && search.labels[nearest] == label) nearest = none;
+    if (nearest == none) near.consult(space, search, position);
+    if (nearest != none) search.template offer<Atomics>(label, search.keys[position]);
     const int32_t next = position + 1 < space.points.present ? search.labels[position + 1] : none;
     if (next == none || next == label) return;
     const Scalar key = larger(space.distance(position, position + 1),
@@ -79,6 +79,7 @@ struct BoundComponents {
 
   Space<Scalar> space;
   FindStrangers<Scalar> search;
+  NearLists<Scalar> near;
 };
 
 template <class Scalar, class Atomics>

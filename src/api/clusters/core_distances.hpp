@@ -64,9 +64,8 @@ class CoreDistances {
     const Device& device = run.device;
     const SortedPoints<Scalar>& points = run.points();
     const int64_t dimensions = points.given.dimensions;
-    // With a radius, a share of far outliers is no error.
-    const auto finite = bit_cast<Scalar>(bit_cast<Bits<Scalar>>(largest<Scalar>) - 1);
-    const KnnOptions options{.max_radius = squared(finite), .workspace = &run.scratch().nested()};
+    const KnnOptions options{.max_radius = any_finite_distance<Scalar>(),
+                             .workspace = &run.scratch().nested()};
     device.clear(cores, run.positions() * sizeof(Scalar));
     // Among moved points, the slack of a kNN search would lead it through the whole of a stack.
     if (coincident_ != nullptr) {

@@ -24,6 +24,12 @@ struct CountPresent {
   int32_t* count;
 };
 
+/// For a kNN search. With a radius, a share of far outliers is no error.
+template <class Scalar>
+Radius any_finite_distance() {
+  return squared(bit_cast<Scalar>(bit_cast<Bits<Scalar>>(largest<Scalar>) - 1));
+}
+
 /// What every call starts with: its trees, in the first blocks of its scratch, and a way to search
 /// them that reports progress.
 template <class Device, class Scalar>
@@ -76,6 +82,7 @@ class Run {
   int32_t rows() const { return checked_.points.rows; }
   const Space<Scalar>& space() const { return space_; }
   const SortedPoints<Scalar>& points() const { return space_.points; }
+  bool is_watched() const { return static_cast<bool>(progress_); }
   Scratch& scratch() { return scratch_; }
 
   /// The length of an array by position.

@@ -3,6 +3,7 @@
 
 #include "api/clusters/api.hpp"
 #include "api/clusters/core_distances.hpp"
+#include "api/clusters/near_search.hpp"
 #include "clusters/boruvka.hpp"
 
 namespace plesio::detail {
@@ -28,9 +29,15 @@ class Spanning {
     search.limit = largest<Scalar>;
     count_ = carver.take<int32_t>(1);
     spare_ = carver.take<std::byte>(run.device.spare_bytes(positions));
+    if (min_points == 1 && NearSearch<Device, Scalar>::serves(run)) {
+      near_ = {carver.take<typename NearLists<Scalar>::List>(run.rows()),
+               carver.take<bool>(run.rows())};
+      has_near_ = true;
+    }
     carver.overlay(
         [&] {
           if (min_points > 1) core_distances_ = {carver, run, min_points};
+          if (has_near_) near_search_ = {carver, run};
         },
         [&] {
           search.labels = all_.labels = carver.take<int32_t>(positions);
@@ -49,6 +56,7 @@ class Spanning {
   int32_t find() {
     if (all_.points.present == 0) return 0;
     if (cores_ != nullptr) core_distances_.find(*run_, cores_);
+    if (has_near_) near_search_.fill(*run_, near_);
     join_components();
     sort_edges();
     return edges_;
@@ -76,7 +84,7 @@ class Spanning {
     for (int32_t found = 1; found != 0 && edges_ < most_edges; edges_ += found) {
       label_nodes(device, all_.points, node_labels_, all_.labels);
       device.for_each("plesio::bound_components", present,
-                      BoundComponents<Scalar, Atomics>{run_->space(), all_.search});
+                      BoundComponents<Scalar, Atomics>{run_->space(), all_.search, near_});
       run_->walk_in_slices("plesio::find_strangers", all_.search,
                            [&](int64_t /*done*/) { run_->report("edges", edges_, most_edges); });
       run_->require_no_refusal();
@@ -103,6 +111,9 @@ class Spanning {
 
   Run<Device, Scalar>* run_ = nullptr;
   CoreDistances<Device, Scalar> core_distances_;
+  bool has_near_ = false;
+  NearSearch<Device, Scalar> near_search_;
+  NearLists<Scalar> near_;
   Components<Scalar> all_ = {};
   Scalar* cores_ = nullptr;
   int32_t* node_labels_ = nullptr;

@@ -1,0 +1,51 @@
+// Each point's few nearest, from one kNN search. While a list still holds a stranger, it answers
+// FindStrangers for its point, and afterwards it is a floor that spares most later searches.
+#pragma once
+
+#include "clusters/nearest.hpp"
+
+namespace plesio::detail::clusters {
+
+template <class Scalar>
+struct NearLists {
+  static constexpr int length = 8;
+
+  /// Positions, by ascending distance. It ends early with `none`.
+  struct alignas(16) List {
+    int32_t others[length];
+  };
+
+  /// For a point without a `nearest`. Ties may go on past a list's end, so a stranger is sure to be
+  /// the best only once a farther point has followed.
+  PLESIO_INLINE void consult(const Space<Scalar>& space, const FindStrangers<Scalar>& search,
+                             int32_t position) const {
+    if (lists == nullptr || is_spent[position]) return;
+    const List list = lists[position];
+    const int32_t label = search.labels[position];
+    int32_t best = none;
+    Scalar key = 0;
+    PLESIO_UNROLL
+    for (int j = 0; j < length; ++j) {
+      const int32_t other = list.others[j];
+      if (other == none) break;
+      const bool is_stranger = search.labels[other] != label;
+      if (best == none && !is_stranger && j != length - 1) continue;
+      const Scalar distance = space.distance(position, other);
+      if (best != none && distance > key) {
+        search.nearest[position] = best;
+        search.keys[position] = key;
+        return;
+      }
+      key = distance;
+      if (is_stranger && (best == none || space.points.index(other) < space.points.index(best)))
+        best = other;
+    }
+    search.keys[position] = larger(search.keys[position], key);
+    is_spent[position] = true;
+  }
+
+  List* lists = nullptr;  // Null for no lists.
+  bool* is_spent = nullptr;
+};
+
+}  // namespace plesio::detail::clusters
