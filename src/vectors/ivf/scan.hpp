@@ -97,7 +97,11 @@ struct Scan {
     const int width = shape.width();
     float sums[piece] = {};
     for (int c = 0; c < width; ++c) {
+#if defined(__SYCL_DEVICE_ONLY__)  // See unit_tests/toolchains/intel_cpu_sums.cpp.
+      const volatile float wanted = target(query, list, m * width + c);
+#else
       const float wanted = target(query, list, m * width + c);
+#endif
       const float* values = table_codebooks + order.value(m, first, c);
       if (has_table_per_probe()) {
         for (int i = 0; i < piece; ++i) sums[i] += square(wanted - values[i * step]);
