@@ -96,7 +96,7 @@ TEST_P(Farthest, RandomBatches) {
   }
 }
 
-// These are cut into slices wherever there are threads, and take a native crew of each size.
+// These are cut into slices wherever there are threads, and take a native group of each size.
 TEST_P(Farthest, LargeClouds) {
   for (const Shape shape : {Shape::non_finite, Shape::lattice}) {
     EXPECT_TRUE(samples_exactly(Generator(shape, GetParam()).self_problem(70'001), {30}));

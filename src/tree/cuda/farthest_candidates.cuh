@@ -1,4 +1,4 @@
-// What a group of points offers for the next pick of farthest point sampling.
+// A group of points' candidate for the next pick of farthest point sampling.
 #pragma once
 
 #include <plesio/detail/lanes/warp_intrinsics.hpp>
@@ -41,7 +41,7 @@ struct alignas(16) FarthestCandidate {
     finite += other.finite;
   }
 
-  /// The join of all lanes' offers.
+  /// The join of all lanes' candidates.
   __device__ __forceinline__ FarthestCandidate of_warp() const {
     const Scalar most = largest_clearance(clearance);
     const int32_t first = warp_min(clearance == most ? index : largest<int32_t>);

@@ -1,8 +1,8 @@
 // Native farthest point sampling, with several picks for each time that the threads meet.
 //
-// In a round, 32 parts of a cloud each offer their farthest point, and a bound on all their others.
-// Every warp then samples among those 32 alone, one in each lane. Clearances only shrink, so an
-// offer that still exceeds every bound is the farthest point of the whole cloud.
+// In a round, 32 parts of a cloud each put forward their farthest point, and a bound on all their
+// others. Every warp then samples among those 32 alone, one in each lane. Clearances only shrink,
+// so an candidate that still exceeds every bound is the farthest point of the whole cloud.
 #pragma once
 
 #include "tree/cuda/sampling_group.cuh"
@@ -24,17 +24,17 @@ class Share {
     }
   }
 
-  /// The offer before the first pick. Only this one counts the finite points.
+  /// The candidate before the first pick. Only this one counts the finite points.
   __device__ __forceinline__ FarthestCandidate<Scalar> survey() const {
-    FarthestCandidate<Scalar> offer = offer_held();
+    FarthestCandidate<Scalar> farthest = farthest_held();
 #pragma unroll
-    for (int j = 0; j < Held; ++j) offer.finite += clearances_[j] >= 0;
+    for (int j = 0; j < Held; ++j) farthest.finite += clearances_[j] >= 0;
     for (int64_t i = first_ + Held * stride_; i < cloud_.size; i += stride_) {
       const Scalar clearance = columns_.clearances[cloud_.begin + i];
-      offer.append(clearance, static_cast<int32_t>(i));
-      offer.finite += clearance >= 0;
+      farthest.append(clearance, static_cast<int32_t>(i));
+      farthest.finite += clearance >= 0;
     }
-    return offer;
+    return farthest;
   }
 
   __device__ __forceinline__ void lower_held(const Point<Scalar>& pick) {
@@ -44,9 +44,9 @@ class Share {
   }
 
   /// Lowers the clearances in memory, in one pass, for the `candidate` of each lane in `picked`.
-  __device__ __forceinline__ FarthestCandidate<Scalar> offer_after(
+  __device__ __forceinline__ FarthestCandidate<Scalar> farthest_after(
       uint32_t picked, const Point<Scalar>& candidate) const {
-    FarthestCandidate<Scalar> offer = offer_held();
+    FarthestCandidate<Scalar> farthest = farthest_held();
 #pragma unroll 1
     for (int64_t i = first_ + Held * stride_; any_lane(i < cloud_.size); i += stride_) {
       const int64_t row = cloud_.begin + smaller<int64_t>(i, cloud_.size - 1);
@@ -62,9 +62,9 @@ class Share {
         }
       }
       if (i < cloud_.size) columns_.clearances[row] = clearance;
-      offer.append(clearance, static_cast<int32_t>(i));
+      farthest.append(clearance, static_cast<int32_t>(i));
     }
-    return offer;
+    return farthest;
   }
 
   __device__ __forceinline__ static Point<Scalar> point_of_lane(const Point<Scalar>& p, int lane) {
@@ -72,13 +72,13 @@ class Share {
   }
 
  private:
-  __device__ __forceinline__ FarthestCandidate<Scalar> offer_held() const {
-    FarthestCandidate<Scalar> offer = FarthestCandidate<Scalar>::none();
-    offer.index = 0;
+  __device__ __forceinline__ FarthestCandidate<Scalar> farthest_held() const {
+    FarthestCandidate<Scalar> farthest = FarthestCandidate<Scalar>::none();
+    farthest.index = 0;
 #pragma unroll
-    for (int j = 0; j < Held; ++j) offer.append(clearances_[j], j);
-    offer.index = first_ + offer.index * stride_;
-    return offer;
+    for (int j = 0; j < Held; ++j) farthest.append(clearances_[j], j);
+    farthest.index = first_ + farthest.index * stride_;
+    return farthest;
   }
 
   const PointColumns<Scalar>& columns_;
@@ -89,13 +89,14 @@ class Share {
   Scalar clearances_[Held == 0 ? 1 : Held];
 };
 
-/// The lane whose offer has the clearance `most`; of several, the one with the smallest index.
+/// The lane whose candidate has the clearance `most`; of several, the one with the smallest index.
 template <class Scalar>
-__device__ __forceinline__ int winning_lane(const FarthestCandidate<Scalar>& offer, Scalar most) {
-  const bool ties = offer.clearance == most;
+__device__ __forceinline__ int winning_lane(const FarthestCandidate<Scalar>& farthest,
+                                            Scalar most) {
+  const bool ties = farthest.clearance == most;
   uint32_t lanes = ballot(ties);
   if ((lanes & (lanes - 1)) != 0) {
-    lanes = ballot(offer.index == warp_min(ties ? offer.index : largest<int32_t>));
+    lanes = ballot(farthest.index == warp_min(ties ? farthest.index : largest<int32_t>));
   }
   return 31 - __clz(static_cast<int>(lanes));
 }
@@ -110,33 +111,33 @@ __device__ __forceinline__ void sample_cloud(const SamplingJob<Scalar>& job, int
   job.end_row(c, picks, group.thread(), group.threads());
   if (picks == 0) return;
 
-  FarthestCandidate<Scalar> offer = FarthestCandidate<Scalar>::none();
-  if (lane_id() == 0) offer = {0, 0, job.first_pick(c, survey.index), 0};
+  FarthestCandidate<Scalar> farthest = FarthestCandidate<Scalar>::none();
+  if (lane_id() == 0) farthest = {0, 0, job.first_pick(c, survey.index), 0};
   for (int32_t done = 0;;) {
-    Point<Scalar> candidate{0, 0, 0, offer.index};
-    if (Held != 0 && offer.clearance >= 0) candidate = cloud.load(offer.index);
-    const Scalar bound = largest_clearance(offer.runner_up);
-    Scalar most = largest_clearance(offer.clearance);
+    Point<Scalar> candidate{0, 0, 0, farthest.index};
+    if (Held != 0 && farthest.clearance >= 0) candidate = cloud.load(farthest.index);
+    const Scalar bound = largest_clearance(farthest.runner_up);
+    Scalar most = largest_clearance(farthest.clearance);
     int32_t column = -1;  // Of this lane's candidate in the results. None is picked twice a round.
     do {
-      const int winner = winning_lane(offer, most);
+      const int winner = winning_lane(farthest, most);
       if (lane_id() == winner) column = done;
       ++done;
-      if constexpr (Held == 0) break;  // Measuring wide offers costs more than meeting again.
+      if constexpr (Held == 0) break;  // Measuring wide candidates costs more than meeting again.
       const Point<Scalar> pick = share.point_of_lane(candidate, winner);
-      offer.clearance = fmin(offer.clearance, squared_distance(candidate, pick));
-      most = largest_clearance(offer.clearance);
+      farthest.clearance = fmin(farthest.clearance, squared_distance(candidate, pick));
+      most = largest_clearance(farthest.clearance);
       share.lower_held(pick);
     } while (most > bound && done < picks);
 
-    if (column >= 0 && group.thread() < warp_size) job.indices.set(c, column, offer.index);
+    if (column >= 0 && group.thread() < warp_size) job.indices.set(c, column, farthest.index);
     if (done == picks) return;
-    offer = group.exchange(share.offer_after(ballot(column >= 0), candidate));
+    farthest = group.exchange(share.farthest_after(ballot(column >= 0), candidate));
   }
 }
 
 template <class Scalar, int Held>
-__global__ void __launch_bounds__(most_crew_threads)
+__global__ void __launch_bounds__(most_group_threads)
     sample_clouds(const __grid_constant__ SamplingJob<Scalar> job,
                   const __grid_constant__ GroupPlan plan, Board<Scalar>* boards) {
   __shared__ Board<Scalar> shared;

@@ -13,7 +13,8 @@ class Sampler<CudaDevice, Scalar> {
   Sampler(const CudaDevice& device, const CloudShape& shape)
       : device_(device),
         shape_(shape),
-        plan_(plan_crews(device.traits(), shape, most_held<Scalar>, cluster_blocks(device))) {}
+        plan_(plan_native_groups(device.traits(), shape, most_held<Scalar>,
+                                 cluster_blocks(device))) {}
 
   bool needs_columns() const {
     return shape_.cloud_rows > plan_.blocks * plan_.threads * plan_.held;
@@ -57,7 +58,7 @@ class Sampler<CudaDevice, Scalar> {
     int fitting = 1;
     if (attributes.ptxVersion >= 90) {
       const cudaLaunchConfig_t config{.gridDim = dim3(most_cluster_blocks),
-                                      .blockDim = dim3(most_crew_threads)};
+                                      .blockDim = dim3(most_group_threads)};
       device.check(cudaOccupancyMaxPotentialClusterSize(&fitting, largest_kernel, &config),
                    "asking for the size of a cluster");
     }

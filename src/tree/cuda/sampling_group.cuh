@@ -1,4 +1,4 @@
-// The blocks that sample one cloud, and how their warps learn each other's offers.
+// The blocks that sample one cloud, and how their warps learn each other's candidates.
 #pragma once
 
 #include <cuda/atomic>
@@ -9,8 +9,8 @@
 
 namespace plesio::detail {
 
-/// Where a group posts its offers: in each block's shared memory, or for a grid in global memory.
-/// Rounds alternate between two sides, since a warp may post before another has read.
+/// Where a group posts its candidates: in each block's shared memory, or for a grid in global
+/// memory. Rounds alternate between two sides, since a warp may post before another has read.
 template <class Scalar>
 struct alignas(128) Board {
   static constexpr int places = most_grid_blocks;
@@ -46,14 +46,14 @@ class SamplingGroup {
     return block_ * plan_.threads + static_cast<int>(threadIdx.x);
   }
 
-  /// Takes each thread's offer, and returns those of 32 parts that hold all points between them.
-  /// Every warp gets the same, one in each lane.
+  /// Takes each thread's candidate, and returns those of 32 parts that hold all points between
+  /// them. Every warp gets the same, one in each lane.
   __device__ __forceinline__ FarthestCandidate<Scalar> exchange(
       const FarthestCandidate<Scalar>& own) {
-    const FarthestCandidate<Scalar> offer = own.of_warp();
+    const FarthestCandidate<Scalar> farthest = own.of_warp();
     ++round_;
-    if (plan_.venue == Venue::cluster) return meet_in_cluster(offer);
-    return plan_.venue == Venue::block ? meet_in_block(offer) : meet_in_grid(offer);
+    if (plan_.venue == Venue::cluster) return meet_in_cluster(farthest);
+    return plan_.venue == Venue::block ? meet_in_block(farthest) : meet_in_grid(farthest);
   }
 
   /// A block's shared memory must be ready before, and must last until, others write to it.
@@ -81,40 +81,40 @@ class SamplingGroup {
   }
 
   __device__ __forceinline__ static FarthestCandidate<Scalar> read(
-      const FarthestCandidate<Scalar>* offers, int count) {
-    FarthestCandidate<Scalar> offer =
-        lane_id() < count ? offers[lane_id()] : FarthestCandidate<Scalar>::none();
+      const FarthestCandidate<Scalar>* posted, int count) {
+    FarthestCandidate<Scalar> farthest =
+        lane_id() < count ? posted[lane_id()] : FarthestCandidate<Scalar>::none();
 #pragma unroll 1
-    for (int i = lane_id() + warp_size; i < count; i += warp_size) offer.join(offers[i]);
-    return offer;
+    for (int i = lane_id() + warp_size; i < count; i += warp_size) farthest.join(posted[i]);
+    return farthest;
   }
 
   __device__ __forceinline__ FarthestCandidate<Scalar> meet_in_block(
-      const FarthestCandidate<Scalar>& offer) const {
-    if (lane_id() == 0) shared_.sides[side()][warp_id()] = offer;
+      const FarthestCandidate<Scalar>& farthest) const {
+    if (lane_id() == 0) shared_.sides[side()][warp_id()] = farthest;
     __syncthreads();
     return read(shared_.sides[side()], plan_.threads / warp_size);
   }
 
-  /// Lane b sends its warp's offer to block b, whose barrier counts the bytes. That is one trip,
-  /// where a store and a cluster barrier would be three.
+  /// Lane b sends its warp's candidate to block b, whose barrier counts the bytes. That is one
+  /// trip, where a store and a cluster barrier would be three.
   __device__ __forceinline__ FarthestCandidate<Scalar> meet_in_cluster(
-      const FarthestCandidate<Scalar>& offer) const {
+      const FarthestCandidate<Scalar>& farthest) const {
 #if __CUDA_ARCH__ >= 900
     uint64_t* barrier = &shared_.arrivals[side()];
     if (lane_id() < plan_.blocks) {
       struct Words {
-        uint32_t of[sizeof(offer) / 16][4];
+        uint32_t of[sizeof(farthest) / 16][4];
       };
-      const auto words = bit_cast<Words>(offer);
+      const auto words = bit_cast<Words>(farthest);
       auto* place = static_cast<uint32_t*>(
           __cluster_map_shared_rank(&shared_.sides[side()][thread() / warp_size], lane_id()));
       auto* remote_barrier = static_cast<uint64_t*>(__cluster_map_shared_rank(barrier, lane_id()));
 #pragma unroll
-      for (int i = 0; i < sizeof(offer) / 16; ++i)
+      for (int i = 0; i < sizeof(farthest) / 16; ++i)
         send_words(place + 4 * i, words.of[i], remote_barrier);
     }
-    if (threadIdx.x == 0) arrive_and_expect(barrier, warps() * sizeof(offer));
+    if (threadIdx.x == 0) arrive_and_expect(barrier, warps() * sizeof(farthest));
     const auto phase = static_cast<uint32_t>((round_ - 1) / 2 % 2);
     wait_until([&] { return has_passed(barrier, phase); });
 #endif
@@ -122,14 +122,14 @@ class SamplingGroup {
   }
 
   __device__ __forceinline__ FarthestCandidate<Scalar> meet_in_grid(
-      const FarthestCandidate<Scalar>& offer) const {
+      const FarthestCandidate<Scalar>& farthest) const {
     Board<Scalar>& board = boards_[number()];
     const bool by_warps = warps() <= Board<Scalar>::places / 2;
     if (by_warps) {
-      if (lane_id() == 0) board.sides[side()][thread() / warp_size] = offer;
+      if (lane_id() == 0) board.sides[side()][thread() / warp_size] = farthest;
       __syncthreads();
     } else {
-      const FarthestCandidate<Scalar> of_block = meet_in_block(offer).of_warp();
+      const FarthestCandidate<Scalar> of_block = meet_in_block(farthest).of_warp();
       if (threadIdx.x == 0) board.sides[side()][block_] = of_block;
     }
     if (uniform(warp_id()) == 0) {

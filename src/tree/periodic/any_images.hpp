@@ -1,4 +1,4 @@
-// The second look of one query into any number of images, and `search_images`.
+// The second search of one query into any number of images, and `search_images`.
 #pragma once
 
 #include "select/top_k.hpp"

@@ -1,5 +1,5 @@
 // A periodic search for the best k is the open search, which is exact for shift zero, and then a
-// second look by the queries whose reach touches another image.
+// second search by the queries whose reach touches another image.
 #pragma once
 
 #include "runtime/faults.hpp"
@@ -38,7 +38,7 @@ struct NearImage {
   Norm norm = Norm::l2;
 };
 
-/// A query that needs a second look. Most reach only images that touch the points' own.
+/// A query that needs a second search. Most reach only images that touch the points' own.
 struct ImageQuery {
   static constexpr uint32_t any_images = ~0U;
 
@@ -63,7 +63,7 @@ struct ImageQuery {
 };
 
 struct ImageCounts {
-  int32_t queries;  // That need a second look, and are not set apart.
+  int32_t queries;  // That need a second search, and are not set apart.
   int32_t near_queries;
   int32_t refused;  // Nonzero if one of them passed `most_images`.
 };

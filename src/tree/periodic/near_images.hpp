@@ -1,4 +1,4 @@
-// The second look of most periodic queries on a GPU: a short row, and only images that touch the
+// The second search of most periodic queries on a GPU: a short row, and only images that touch the
 // points' own. The lanes hold the row, and insert the few points that beat it one by one.
 #pragma once
 

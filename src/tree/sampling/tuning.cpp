@@ -53,11 +53,11 @@ int32_t sampling_slices(const DeviceTraits& device, const CloudShape& points) {
       std::clamp<int64_t>(for_occupancy, 1, coordinates_of(points) / table.least_slice));
 }
 
-GroupPlan plan_crews(const DeviceTraits& device, const CloudShape& points, int held_at_most,
-                     int cluster_blocks) {
+GroupPlan plan_native_groups(const DeviceTraits& device, const CloudShape& points, int held_at_most,
+                             int cluster_blocks) {
   const int64_t size = std::max<int64_t>(planned_size(points), 1);
   const bool is_wide = points.dimensions > 3;
-  const int64_t needed = is_wide ? 1 : divide_up(size, int64_t{most_crew_threads} * held_at_most);
+  const int64_t needed = is_wide ? 1 : divide_up(size, int64_t{most_group_threads} * held_at_most);
   const int64_t affordable = std::min<int64_t>(
       device.processors / points.count,
       is_wide ? divide_up(size, 128) : divide_up(coordinates_of(points), least_share));
@@ -66,7 +66,7 @@ GroupPlan plan_crews(const DeviceTraits& device, const CloudShape& points, int h
   GroupPlan plan{.groups = points.count};
   int64_t blocks = std::max(needed, affordable);
   if (needed > near_blocks ||
-      (is_wide && size > near_blocks * 2 * most_crew_threads && blocks > near_blocks)) {
+      (is_wide && size > near_blocks * 2 * most_group_threads && blocks > near_blocks)) {
     // The blocks of a grid wait for each other, so all must be resident.
     plan.venue = Venue::grid;
     blocks = std::min<int64_t>({blocks, device.processors, most_grid_blocks});
@@ -83,7 +83,7 @@ GroupPlan plan_crews(const DeviceTraits& device, const CloudShape& points, int h
     while (plan.held < held_at_most && share > int64_t{256} * plan.held) plan.held *= 2;
   }
   const int64_t warps = divide_up(share, int64_t{32} * std::max(plan.held, 1));
-  plan.threads = static_cast<int32_t>(std::min<int64_t>(32 * warps, most_crew_threads));
+  plan.threads = static_cast<int32_t>(std::min<int64_t>(32 * warps, most_group_threads));
   return plan;
 }
 

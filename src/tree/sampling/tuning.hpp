@@ -16,7 +16,7 @@ int32_t sampling_slices(const DeviceTraits& device, const CloudShape& points);
 /// The native blocks that share a cloud are a group. This is where they compare their points.
 enum class Venue { block, cluster, grid };
 
-inline constexpr int most_crew_threads = 512;  // In each block.
+inline constexpr int most_group_threads = 512;  // In each block.
 inline constexpr int most_cluster_blocks = 8;
 inline constexpr int most_grid_blocks = 256;
 
@@ -34,7 +34,7 @@ struct GroupPlan {
 };
 
 /// `cluster_blocks` is the most that a cluster may have, and 1 on a GPU without clusters.
-GroupPlan plan_crews(const DeviceTraits& device, const CloudShape& points, int held_at_most,
-                     int cluster_blocks);
+GroupPlan plan_native_groups(const DeviceTraits& device, const CloudShape& points, int held_at_most,
+                             int cluster_blocks);
 
 }  // namespace plesio::detail
