@@ -75,7 +75,7 @@ Measurement measure_user_code(const PointCase& c, const Timer& timer) {
   call();
   const double milliseconds = timer(call);
 
-  const std::int64_t sample = std::min<std::int64_t>(c.points, 200);
+  const std::int64_t sample = std::min<std::int64_t>(c.points, c.radius < 1 ? 200 : 2);
   const auto matches = index.radius_search(
       exec, Kokkos::subview(points, Kokkos::make_pair(std::int64_t{0}, sample), Kokkos::ALL()),
       c.radius, {.with_distances = true});

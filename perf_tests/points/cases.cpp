@@ -148,6 +148,8 @@ class PointCases {
     };
     add("radius search", with_ball({.points = medium_}, Task::radius_search));
     add("count", with_ball({.points = large_}, Task::count, 50));
+    const PointCase all{.task = Task::count, .points = medium_, .radius = 2};
+    add_row("matches", io::concat("count, ", shape_name(all), ", all points each"), all);
     add("callback", with_ball({.points = large_}, Task::callback, 50));
     add("periodic callback",
         with_ball({.points = large_, .is_periodic = true}, Task::callback, 50));

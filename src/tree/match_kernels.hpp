@@ -14,11 +14,15 @@ struct CountMatches {
   PLESIO_INLINE State begin(const Query<Scalar>& /*query*/) const { return 0; }
 
   PLESIO_INLINE Next visit(State& count, const Match<Scalar>& /*match*/) const {
-    return ++count < at_most ? Next::go_on : Next::stop;
+    return add(count, 1);
+  }
+
+  PLESIO_INLINE Next add(State& count, int32_t matches) const {
+    return (count += matches) < at_most ? Next::go_on : Next::stop;
   }
 
   PLESIO_INLINE void end(State count, const Query<Scalar>& query) const {
-    counts.set(query.row, 0, count);
+    counts.set(query.row, 0, smaller(count, at_most));
   }
 
   Table<int32_t, int64_t> counts;

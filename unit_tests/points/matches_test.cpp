@@ -4,9 +4,12 @@
 
 #include <plesio/plesio.hpp>
 #include "points/harness/callbacks.hpp"
+#include "points/harness/check.hpp"
 #include "points/harness/clouds.hpp"
 #include "points/harness/paths.hpp"
+#include "points/harness/reference.hpp"
 #include "points/harness/results.hpp"
+#include "support/environment.hpp"
 #include "support/errors.hpp"
 #include "support/runtime.hpp"
 
@@ -151,6 +154,66 @@ TEST(Counts, StopAtTheirLimitOnEveryPath) {
         spoil(counts);
         index.count(exec, self, 0.35, counts, on(path, CountOptions{.at_most = at_most}));
         EXPECT_EQ(to_vector(counts), expected) << path << ", at most " << at_most;
+      }
+    }
+  }
+}
+
+// A radius search counts first, and Via::callbacks calls `count`.
+TEST(Counts, TakeWholeNodesOnEveryPath) {
+  std::vector<Path> paths = all_paths();
+  std::erase_if(paths, [](const Path& path) { return path.method != Method::tree || !path.index; });
+  for (int seed = first_seed(); seed < first_seed() + random_cases(60) && !HasFailure(); ++seed) {
+    SCOPED_TRACE(testing::Message() << "seed " << seed);
+    Random random(seed);
+    const int dimensions = random.pick({1, 2, 3, 3, 3, 5});
+    const Shape shape = random.pick({Shape::uniform, Shape::lattice, Shape::identical,
+                                     Shape::tight_clusters, Shape::non_finite});
+    Generator generator(shape, random.pick({Precision::float32, Precision::float64}), dimensions,
+                        seed);
+    const Packing packing = random.pick({Packing::lengths, Packing::offsets});
+    Problem problem = random.one_in(2)
+                          ? generator.problem(3300, 5)
+                          : generator.problem(generator.batch({1100, 0, 2300}, packing),
+                                              generator.batch({2, 1, 3}, packing));
+    if (random.one_in(4)) {
+      problem.box.lengths.assign(dimensions, random.pick({0.7, 8.0}));
+    } else if (dimensions == 3 && shape != Shape::lattice) {
+      problem.cell = match_cells[random.below(3)];
+    }
+    const Norm norm = random.pick({Norm::l2, Norm::l2, Norm::l1, Norm::linf});
+    const double radius = problem.cell.is_periodic()
+                              ? random.pick({0.0, 0.8, 1.1})
+                              : random.pick({radius_holding(problem, 2000, norm), 4.0, infinity});
+    EXPECT_TRUE(is_exact(problem,
+                         {{.kind = Kind::radius_search,
+                           .radius = radius,
+                           .exclude_self = random.one_in(2),
+                           .strict = random.one_in(2),
+                           .with_distances = false,
+                           .norm = norm}},
+                         paths));
+  }
+}
+
+// Enough points for whole nodes on two levels. Each radius is some point's distance.
+TEST(Counts, OfThePointsThemselvesInVastBalls) {
+  const Space exec;
+  for (const Shape shape : {Shape::identical, Shape::non_finite}) {
+    for (const int dimensions : {1, 4}) {
+      if (shape == Shape::non_finite && dimensions > 3) continue;  // Too much surface to be quick.
+      const Problem problem = Generator(shape, Precision::float32, dimensions).self_problem(44'000);
+      const PointIndex index(exec, to_points<float>(problem.points));
+      const double radius = radius_holding(problem, 34'000);
+      const std::vector<Expected> expected = brute_force(
+          problem, {.kind = Kind::radius_search, .radius = radius, .exclude_self = true}, 12);
+      for (const Backend backend : backends()) {
+        for (const int64_t at_most : {1500, 43'999}) {
+          const std::vector<int64_t> counts = to_vector(index.count(
+              exec, self, radius, {.exclude_self = true, .at_most = at_most, .backend = backend}));
+          for (const Expected& one : expected)
+            EXPECT_EQ(counts[one.query], std::min<int64_t>(std::ssize(one.neighbors), at_most));
+        }
       }
     }
   }

@@ -66,6 +66,26 @@ class AllMatches {
     return false;
   }
 
+  bool takes_whole(const Box<Scalar>& box, int32_t size, uint32_t lanes) requires(!Lists) {
+    const uint32_t whole = SimdLanes().vote([&](int lane) {
+      const Point<Scalar> query{queries_.x[lane], queries_.y[lane], queries_.z[lane], 0};
+      return farthest_squared_distance(box, query) <= queries_.limit[lane];
+    });
+    if (size == 0 || (lanes & ~whole) != 0) return false;
+    each_in(SimdLanes(), lanes, [&](int lane) {
+      if ((count_[lane] += size) >= search_.at_most) queries_.limit[lane] = -1;
+    });
+    return true;
+  }
+
+  /// In place of skipping a query's own point. See whole_nodes.hpp.
+  void discount_own(const MatchSearch<Scalar>& matches, int32_t start) {
+    each_in(SimdLanes(), queries_.matching, [&](int lane) {
+      count_[lane] = -matches.own_matches_of(search_.query(start + lane, matches.sorted_queries));
+      queries_.excluded[lane] = -1;
+    });
+  }
+
   void write() {
     each_in(SimdLanes(), queries_.members, [&](int lane) {
       if (Lists) return flush(lane);
@@ -105,6 +125,7 @@ struct CollectAllMatches {
     queries.read(search, matches.sorted_queries, start,
                  smaller(matches.packet_size, search.queries.rows - start));
     AllMatches<Scalar, Lists> collector(search, queries);
+    if (!Lists && search.exclude_self) collector.discount_own(matches, start);
     queries.each_cloud([&](int32_t cloud, uint32_t lanes) {
       walk_together<Order::position>(matches.tree, search.points.span(cloud), no_leaf, queries,
                                      lanes, largest<int64_t>, collector);

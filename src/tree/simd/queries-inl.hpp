@@ -183,6 +183,7 @@ inline void leave_behind(const Stragglers& stragglers, int32_t start, uint32_t l
 ///     reach()                      of its neediest lane
 ///     reaching(box)                the lanes for which a box may hold something
 ///     take(leaf, lanes)            returns whether a reach has shrunk
+///     takes_whole(box, size, lanes)   if it only counts; see whole_nodes.hpp
 template <Order ChildOrder, class Scalar, class Collector>
 bool walk_together(const Tree<Scalar>& tree, Span cloud, int32_t home,
                    const QueryColumns<Scalar>& queries, uint32_t lanes, int64_t budget,
@@ -196,8 +197,13 @@ bool walk_together(const Tree<Scalar>& tree, Span cloud, int32_t home,
       goes_outward ? Cursor(all, tree, queries.near(lanes), cloud.begin, last, reach.by_index, home)
                    : Cursor(all, tree, queries.near(lanes), cloud.begin, last);
   uint32_t reaching = lanes;
-  const auto enters = [&](const Box<Scalar>& box, int /*level*/, int32_t /*node*/) {
+  const auto enters = [&](const Box<Scalar>& box, int level, int32_t node) {
     reaching = --budget < 0 ? 0 : lanes & collector.reaching(box);
+    if constexpr (requires { collector.takes_whole(box, 0, lanes); }) {
+      if (reaching != 0 && may_be_whole(box, level, reach.limit))
+        return !collector.takes_whole(box, whole_size(tree, level, node, cloud.begin, last),
+                                      reaching);
+    }
     return reaching != 0;
   };
   for (int32_t leaf = goes_outward ? home : no_leaf;; leaf = no_leaf) {

@@ -1,6 +1,7 @@
 // Where a set of lanes keeps what it finds for one query.
 #pragma once
 
+#include <plesio/detail/search/whole_nodes.hpp>
 #include "select/buckets.hpp"
 #include "select/top_k.hpp"
 #include "tree/kernels.hpp"
@@ -99,6 +100,65 @@ class MatchesOfOne {
   int32_t count_ = 0;
 };
 
+/// The number of matches in a tree. See whole_nodes.hpp.
+template <LaneModel Lanes, class Scalar, bool Wide>
+class CountOfOne {
+ public:
+  static constexpr int warps_per_block = query_warps;
+  static constexpr bool shrinks_reach = false;
+
+  PLESIO_INLINE CountOfOne(const Lanes& lanes, const KernelArguments<Scalar>& arguments,
+                           const Query<Scalar>& query, std::byte* /*memory*/)
+      : lanes_(lanes),
+        search_(arguments.search),
+        tree_(arguments.tree),
+        query_(query),
+        count_(
+            -own_matches(search_, query, arguments.is_self_search(), [&](const Point<Scalar>& own) {
+              return Wide ? search_.distance(query.cloud, own.index, own.index)
+                          : squared_distance(query.point, own);
+            })) {}
+
+  PLESIO_INLINE Reach<Scalar> reach() const {
+    return Reach<Scalar>::within(count_ < search_.at_most ? query_.limit : -1);
+  }
+
+  template <class Candidates>
+  PLESIO_INLINE void add(uint32_t mask, const Candidates& /*candidate*/) {
+    count_ += bit_count(mask);
+  }
+
+  /// Counts a node if `farthest()`, which bounds its keys from above, is within the limit.
+  template <class Farthest>
+  PLESIO_INLINE bool takes_whole(const Box<Scalar>& box, int level, int32_t node,
+                                 const Farthest& farthest) {
+    const Norm norm = Wide ? search_.metric.norm : Norm::l2;
+    if (!lanes_.uniform(may_be_whole(box, level, query_.limit, norm) && farthest() <= query_.limit))
+      return false;
+    const int32_t size = lanes_.uniform(whole_size(tree_, level, node, query_.first, query_.last));
+    count_ += size;
+    return size != 0;
+  }
+
+  PLESIO_INLINE void finish(int32_t /*slice*/) const {
+    on_lane(lanes_, 0,
+            [&] { search_.rows.set_count(query_.row, smaller<int64_t>(count_, search_.at_most)); });
+  }
+
+ private:
+  const Lanes& lanes_;
+  const SearchParameters<Scalar>& search_;
+  const Tree<Scalar>& tree_;
+  const Query<Scalar>& query_;
+  int32_t count_;
+};
+
+template <class Collector>
+inline constexpr bool takes_whole_nodes = false;
+
+template <class Lanes, class Scalar, bool Wide>
+inline constexpr bool takes_whole_nodes<CountOfOne<Lanes, Scalar, Wide>> = true;
+
 /// Gives a collector the point of each lane that `is_valid`, if it is within reach.
 template <LaneModel Lanes, class Scalar, class Collector, class Valid, class Index>
 PLESIO_INLINE void offer(const Lanes& lanes, const SearchParameters<Scalar>& search,
@@ -108,7 +168,7 @@ PLESIO_INLINE void offer(const Lanes& lanes, const SearchParameters<Scalar>& sea
   const Reach<Scalar> reach = collector.reach();
   const auto counts = [&](int lane) {
     return is_valid(lane) & reach.admits(distances[lane], index(lane)) &
-           !search.excludes(query.point.index, index(lane));
+           (takes_whole_nodes<Collector> || !search.excludes(query.point.index, index(lane)));
   };
   uint32_t near = ~0U;
   if constexpr (Lanes::is_serial || Lanes::has_cheap_votes) {

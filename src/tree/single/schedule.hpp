@@ -59,6 +59,11 @@ void search_one_by_one(const Device& device, const char* label,
   }
   const WorkerNeed need = single_query_need(device.traits(), arguments.shape(),
                                             sizeof(Candidate<Scalar>), Lanes::is_serial);
+  if constexpr (Source::walks) {
+    if (arguments.search.takes_all && arguments.search.lists.indices == nullptr)
+      return launch_one_by_one<Source, CountOfOne<Lanes, Scalar, Source::is_wide>>(device, label,
+                                                                                   arguments, need);
+  }
   if (arguments.search.takes_all) {
     launch_one_by_one<Source, MatchesOfOne<Lanes, Scalar>>(device, label, arguments, need);
   } else {

@@ -37,9 +37,20 @@ class PruningWatch {
   int32_t visited_ = 0;
 };
 
+/// Whether a walk opens a node that is in reach.
+template <class Collector, class... Node>
+PLESIO_INLINE bool enters_node(Collector& collector, const Node&... node) {
+  if constexpr (takes_whole_nodes<Collector>) {
+    return !collector.takes_whole(node...);
+  } else {
+    return true;
+  }
+}
+
 /// The leaves in reach, from the query's home leaf outward.
 struct LeavesOfOne {
   static constexpr bool walks = true;
+  static constexpr bool is_wide = false;
 
   template <LaneModel Lanes, class Scalar, class Collector>
   PLESIO_INLINE static bool run(const Lanes& lanes, const KernelArguments<Scalar>& arguments,
@@ -58,7 +69,11 @@ struct LeavesOfOne {
       const Box<Scalar> box = tree.box(0, other);
       return collector.reach().admits(near.bound(box), box.least_index);
     };
-    for (; leaf != no_leaf; leaf = cursor.next_leaf(collector.reach())) {
+    const auto enters = [&](const Box<Scalar>& box, int level, int32_t node) {
+      return enters_node(collector, box, level, node,
+                         [&] { return farthest_squared_distance(box, query.point); });
+    };
+    for (; leaf != no_leaf; leaf = cursor.next_leaf(collector.reach(), enters)) {
       const int32_t base = leaf * fanout;
       PerLane<Lanes, Scalar> distances;
       PerLane<Lanes, int32_t> indices;
@@ -80,6 +95,7 @@ struct LeavesOfOne {
 /// The same under a wide metric, from the root down.
 struct WideLeavesOfOne {
   static constexpr bool walks = true;
+  static constexpr bool is_wide = true;
 
   template <LaneModel Lanes, class Scalar, class Collector>
   PLESIO_INLINE static bool run(const Lanes& lanes, const KernelArguments<Scalar>& arguments,
@@ -101,9 +117,14 @@ struct WideLeavesOfOne {
       const bool gives_up = Collector::shrinks_reach && watch.gives_up(lanes, query, is_in_reach);
       return gives_up ? Next::stop : Next::go_on;
     };
+    const auto enters = [&](const Box<Scalar>& box, int level, int32_t node) {
+      return enters_node(collector, box, level, node,
+                         [&] { return near.farthest(tree, level, node); });
+    };
     constexpr Order order = Collector::shrinks_reach ? Order::coarse : Order::position;
     return walk_wide<order>(
-               lanes, tree, near, query, [&] { return collector.reach(); }, visit) == Next::go_on;
+               lanes, tree, near, query, [&] { return collector.reach(); }, visit, enters) ==
+           Next::go_on;
   }
 };
 

@@ -6,6 +6,7 @@
 
 #include <plesio/detail/search/periodicity.hpp>
 #include <plesio/detail/search/queries.hpp>
+#include <plesio/detail/search/whole_nodes.hpp>
 #include <plesio/match.hpp>
 
 namespace plesio::detail {
@@ -42,6 +43,13 @@ struct TreeImage {
             shift};
   }
 
+  /// No point of the box measures more. `margin` is from `corner_margin`.
+  PLESIO_INLINE Scalar farthest(const Box<Scalar>& box, const Point<Scalar>& query,
+                                Scalar margin) const {
+    return length_in(norm,
+                     plus(farthest_corner(box, query, translation), {margin, margin, margin}));
+  }
+
   const Periodicity<Scalar>& periodicity;
   Shift image;
   Vector3<Scalar> translation;  // The contract's, unless the points were moved.
@@ -56,6 +64,15 @@ PLESIO_INLINE Scalar loosened(Scalar limit, const ImageFinder<Scalar>& finder) {
   const double radius = std::sqrt(finder.enclosing(limit)) + 2 * finder.slack();
   const double loose = square(radius * (1 + 4 * finder.relative_slack()));
   return converted<Scalar>(smaller<double>(loose, largest<Scalar>));
+}
+
+/// How far a point within `limit` may lie outside its box, as the contract sees it. Points that
+/// were not moved are measured by the very formula of their boxes.
+template <class Scalar>
+PLESIO_INLINE Scalar corner_margin(Scalar limit, const ImageFinder<Scalar>& finder) {
+  const double radius = std::sqrt(finder.enclosing(limit));
+  return converted<Scalar>(
+      finder.wraps() ? 2 * finder.slack() + 4 * finder.relative_slack() * radius : 0);
 }
 
 /// Goes through the images that a ball can touch, in ascending order.

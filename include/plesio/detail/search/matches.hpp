@@ -10,6 +10,7 @@
 #include <plesio/detail/search/images.hpp>
 #include <plesio/detail/search/leaf_filter.hpp>
 #include <plesio/detail/search/near.hpp>
+#include <plesio/detail/search/whole_nodes.hpp>
 
 namespace plesio::detail {
 
@@ -19,6 +20,13 @@ struct MatchSearch {
   /// In a cell, any norm goes by the Euclidean ball around its own.
   PLESIO_INLINE bool is_wide() const { return set.metric.is_wide() && !is_periodic(); }
   PLESIO_INLINE int64_t packets() const { return divide_up(set.queries.rows, packet_size); }
+
+  /// See `own_matches`.
+  PLESIO_INLINE int32_t own_matches_of(const Query<Scalar>& query) const {
+    return own_matches(set, query, sorted_queries == tree.points, [&](const Point<Scalar>& own) {
+      return length_in(set.metric.norm, minus(position_of(own), position_of(query.point)));
+    });
+  }
 
   QuerySet<Scalar> set;
   Tree<Scalar> tree;
@@ -34,6 +42,12 @@ concept MatchVisitor = requires(const Visitor& visitor, typename Visitor::State 
   state = visitor.begin(query);
   { visitor.visit(state, match) } -> std::same_as<Next>;
   visitor.end(state, query);
+};
+
+/// A visitor that needs only their number. See whole_nodes.hpp.
+template <class Visitor>
+concept OnlyCounts = requires(const Visitor& visitor, typename Visitor::State state) {
+  { visitor.add(state, 1) } -> std::same_as<Next>;
 };
 
 template <LaneModel Lanes, class Scalar, MatchVisitor<Scalar> Visitor, bool Periodic>
@@ -62,6 +76,8 @@ class MatchPacket {
         query_[lane].point = search_.set.queries[query_[lane].cloud].load(query_[lane].point.index);
       }
       state_[lane] = visitor_.begin(query_[lane]);
+      if constexpr (OnlyCounts<Visitor>)
+        visitor_.add(state_[lane], -search_.own_matches_of(query_[lane]));
     });
 
     uint32_t waiting = vote_in(lanes_, members, [&](int lane) { return query_[lane].can_match(); });
@@ -85,6 +101,11 @@ class MatchPacket {
                                                const Clouds<Scalar>& /*points*/,
                                                int32_t /*cloud*/) {
       return {-1, p.index, squared_distance(query, p), {}};
+    }
+
+    PLESIO_INLINE static Scalar farthest(const Box<Scalar>& box, const Point<Scalar>& query,
+                                         Scalar /*margin*/) {
+      return farthest_squared_distance(box, query);
     }
   };
 
@@ -113,6 +134,7 @@ class MatchPacket {
       steps[lane] = ImageSteps(finder, query_[lane].limit);
       if (wraps) origin[lane] = periodicity.cell_of(query_[lane].point);
       limit[lane] = loosened(query_[lane].limit, finder);
+      if constexpr (OnlyCounts<Visitor>) margin_[lane] = corner_margin(query_[lane].limit, finder);
     });
     while (true) {
       uint32_t takers = vote_in(lanes_, members, [&](int lane) {
@@ -160,11 +182,16 @@ class MatchPacket {
     PerLane<Lanes, int> noted = {};
     for (bool has_more = true; has_more;) {
       uint32_t reaching = 0;
-      const int32_t leaf = cursor.next_leaf(reach, [&](const Box<Scalar> box, int, int32_t) {
-        reaching = lanes_.vote(
-            [&](int lane) { return squared_distance(box, center(lane)) <= limit[lane]; });
-        return reaching != 0;
-      });
+      const int32_t leaf =
+          cursor.next_leaf(reach, [&](const Box<Scalar> box, int level, int32_t node) {
+            reaching = lanes_.vote(
+                [&](int lane) { return squared_distance(box, center(lane)) <= limit[lane]; });
+            if constexpr (OnlyCounts<Visitor>) {
+              if (lanes_.uniform(reaching != 0 && may_be_whole(box, level, reach.limit)))
+                return !takes_whole(box, level, node, cloud, reaching, image, limit);
+            }
+            return reaching != 0;
+          });
       has_more = leaf != no_leaf;
       if (has_more) {
         const int32_t base = leaf * fanout;
@@ -188,6 +215,23 @@ class MatchPacket {
     }
   }
 
+  /// All lanes that reach a node take it, or none does: its children would count twice.
+  template <class Images>
+  PLESIO_INLINE bool takes_whole(const Box<Scalar>& box, int level, int32_t node, Span cloud,
+                                 uint32_t reaching, const Images& image,
+                                 PerLane<Lanes, Scalar>& limit) {
+    const int32_t size = whole_size(search_.tree, level, node, cloud.begin, cloud.end() - 1);
+    const uint32_t whole = vote_in(lanes_, reaching, [&](int lane) {
+      const Query<Scalar>& query = query_[lane];
+      return size != 0 && image(lane).farthest(box, query.point, margin_[lane]) <= query.limit;
+    });
+    if (whole != reaching) return false;
+    each_in(lanes_, reaching, [&](int lane) {
+      if (visitor_.add(state_[lane], size) == Next::stop) limit[lane] = query_[lane].limit = -1;
+    });
+    return true;
+  }
+
   template <class Image>
   PLESIO_INLINE Next hand_over(int lane, int noted, const Image& image) {
     constexpr int batch = Lanes::is_serial ? 1 : 4;  // Loads in flight.
@@ -209,8 +253,9 @@ class MatchPacket {
         Match<Scalar> match =
             image.measure(query.point, points[i], search_.set.points, query.cloud);
         match.query = query.row;
-        const bool is_self =
-            search_.set.excludes(query.point.index, match.index) && is_zero(match.shift);
+        const bool is_self = !OnlyCounts<Visitor> &&
+                             search_.set.excludes(query.point.index, match.index) &&
+                             is_zero(match.shift);
         if (is_self || !is_at_most(match.squared_distance, query.limit)) continue;
         if (visitor_.visit(state_[lane], match) == Next::stop) return Next::stop;
       }
@@ -224,6 +269,7 @@ class MatchPacket {
   Storage& storage_;
   PerLane<Lanes, Query<Scalar>> query_;
   PerLane<Lanes, typename Visitor::State> state_ = {};
+  PerLane<Lanes, Scalar> margin_ = {};  // For counts in a cell.
 };
 
 /// For a visitor that wants its periodic kernel's registers capped.

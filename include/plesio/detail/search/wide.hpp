@@ -99,6 +99,17 @@ struct NearWidePoint {
     return metric.distance([&](int c) { return separation(point.side(c), side(c, box, further)); });
   }
 
+  /// No point of the node has a greater key. The way round a period is longest where the direct
+  /// one is shortest, so the two ends of each Separation change places.
+  PLESIO_INLINE Scalar farthest(const Tree<Scalar>& tree, int level, int32_t node) const {
+    const Box<Scalar> box = tree.box(level, node);
+    const Interval<Scalar>* further = tree.further_under(level, node / fanout) + node % fanout;
+    return metric.distance([&](int c) {
+      const Separation<Scalar> apart = separation(point.side(c), side(c, box, further));
+      return Separation<Scalar>{apart.most, apart.least};
+    });
+  }
+
   const PointMetric<Scalar>& metric;
   const WidePoint<Scalar>& point;
 };
@@ -127,15 +138,17 @@ struct NearWideBox {
 };
 
 /// Calls `visit(own, distances, points)` for each leaf within `reach()`, until it returns
-/// `Next::stop`. The lanes of `own` hold points of the query's cloud.
-template <Order ChildOrder, LaneModel Lanes, class Scalar, class Reaches, class Visit>
+/// `Next::stop`. The lanes of `own` hold points of the query's cloud. `enters` is the cursor's, if
+/// any.
+template <Order ChildOrder, LaneModel Lanes, class Scalar, class Reaches, class Visit,
+          class... Enters>
 PLESIO_INLINE Next walk_wide(const Lanes& lanes, const Tree<Scalar>& tree,
                              const NearWidePoint<Scalar>& near, const Query<Scalar>& query,
-                             const Reaches& reach, const Visit& visit) {
+                             const Reaches& reach, const Visit& visit, const Enters&... enters) {
   if (!lanes.uniform(query.can_match() && near.point.is_present())) return Next::go_on;
   TreeCursor<Lanes, Scalar, NearWidePoint<Scalar>, ChildOrder> cursor(
       lanes, tree, near, query.first, query.last, reach().by_index);
-  for (int32_t leaf = 0; (leaf = cursor.next_leaf(reach())) != no_leaf;) {
+  for (int32_t leaf = 0; (leaf = cursor.next_leaf(reach(), enters...)) != no_leaf;) {
     const auto points = one_for_each_lane(lanes, tree.points + leaf * fanout);
     const Next next = visit(positions_within(leaf * fanout, query.first, query.last),
                             near.keys(lanes, points, tree.further_in(leaf)), points);
