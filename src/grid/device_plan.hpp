@@ -21,7 +21,27 @@ struct PlanLimits {
   double most_pairs;
   /// Whether such a structure, or a cramped one, is left to a plan on the host.
   bool gives_way;
+  /// The neighbors that a row keeps, or infinity for all.
+  double nearest;
 };
+
+/// A reach that holds ample `nearest` neighbors where atoms fill a frame evenly. It is the cutoff
+/// unless half of that will do. It shapes the grid, so it has the same bits on every device.
+PLESIO_INLINE double ample_reach(const Frame& frame, double atoms, double nearest, double cutoff,
+                                 double shortest) {
+  const auto is_ample = [&](double reach) {
+    double neighbors = atoms;
+    for (int k = 0; k < 3; ++k) {
+      const double share = product(1.6, reach) / frame.extent[k];  // A cube as large as the ball.
+      neighbors = product(neighbors, frame.cell_axes[k] < 0 ? smaller(share, 1.0) : share);
+    }
+    return reach > shortest && neighbors >= 2 * nearest + 8;
+  };
+  double reach = cutoff / 2;
+  if (!is_ample(reach)) return cutoff;
+  while (is_ample(product(0.875, reach))) reach = product(0.875, reach);
+  return reach;
+}
 
 /// Each structure's part of the keys and of the directory.
 struct KeyShares {
@@ -62,6 +82,7 @@ struct PlanStructures {
     Basis basis;
     Frame frame;
     Grid<Real> grid = {};
+    double first_reach = infinity<double>;
   };
 
   PLESIO_INLINE void operator()(int64_t s) const {
@@ -87,6 +108,7 @@ struct PlanStructures {
     bases[s] = plan.basis;
     frames[s] = plan.frame;
     grids[s] = grid;
+    first_reaches[s] = plan.first_reach;
   }
 
   /// Returns any fault, and then leaves the plan empty.
@@ -102,8 +124,13 @@ struct PlanStructures {
     const double most_bins = 1 << shares.axis_bits;
     const double reach = cutoff + rounding.at(cutoff);
     const Frame frame = make_frame(cell.geometry, bounds, reach, reach * most_bins);
-    const Margins margins(frame, Travel(frame, reach), cutoff, rounding.at(cutoff),
-                          roundoff(precision));
+    const double width = ample_reach(frame, atoms, limits.nearest, cutoff, rounding.absolute);
+    // Margins follow the longest pair, and those of a vast cutoff would make fine bins useless.
+    const bool is_bounded = width < cutoff && frame.is_open();
+    const double span = 2 * length({frame.extent[0], frame.extent[1], frame.extent[2]}) + width;
+    const double farthest = is_bounded ? smaller(cutoff, span) : cutoff;
+    const Margins margins(frame, Travel(frame, farthest + rounding.at(farthest)), farthest,
+                          rounding.at(farthest), roundoff(precision));
     const double radius = cutoff + margins.bins;
     if (!(radius < 2 * longest_length(precision))) return too_wide;
     if (Travel(frame, radius).most_periods > Travel::period_limit) return too_many_periods;
@@ -117,8 +144,8 @@ struct PlanStructures {
       Atomics::bit_or(&report->is_cramped, 1);
       if (limits.gives_way) return 0;
     }
-    plan = {given.lattice, cell.basis, frame,
-            make_grid<Real>(frame, margins, cutoff, most_bins, 0)};
+    plan = {given.lattice, cell.basis, frame, make_grid<Real>(frame, margins, width, most_bins, 0),
+            larger(width, margins.bins)};
     return 0;
   }
 
@@ -150,6 +177,7 @@ struct PlanStructures {
   Basis* bases;
   Frame* frames;
   Grid<Real>* grids;
+  double* first_reaches;  // See NearestRows.
   PlanReport* report;
 };
 

@@ -80,7 +80,8 @@ class DeviceSort {
                          .lattices = carver.take<Lattice<double>>(structures.count),
                          .bases = carver.take<Basis>(structures.count),
                          .frames = carver.take<Frame>(structures.count),
-                         .grids = carver.take<Grid<Real>>(structures.count)},
+                         .grids = carver.take<Grid<Real>>(structures.count),
+                         .first_reaches = carver.take<double>(structures.count)},
                 .rules = rules,
                 .stored_rules = carver.take<PairRules>(1),
                 .level = carver.take<Level>(1),
@@ -142,6 +143,9 @@ class DeviceSort {
             .rules = tables_.rules,
             .stored_rules = tables_.stored_rules};
   }
+
+  /// By structure.
+  const double* first_reaches() const { return tables_.plan.first_reaches; }
 
  private:
   uint64_t* sort(const AnyDevice& device, const SortScratch& spare) const {

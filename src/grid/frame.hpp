@@ -46,6 +46,10 @@ struct Frame {
     return cell_axes[0] == folded || cell_axes[1] == folded || cell_axes[2] == folded;
   }
 
+  PLESIO_INLINE bool is_open() const {
+    return cell_axes[0] == open && cell_axes[1] == open && cell_axes[2] == open;
+  }
+
   Vector3<double> axes[3];
   double origin[3] = {};
   /// The period, unless the axis is open.

@@ -1,5 +1,9 @@
 // Rows that keep only each particle's nearest neighbors. Counting finds the last one to keep, and
 // filling takes all up to it, in the order of the walk.
+//
+// A row first tries a shorter reach than the cutoff, and lengthens it until it covers that last
+// one. A walk of any reach finds all pairs within it, none beyond the cutoff, and keeps their
+// order.
 #pragma once
 
 #include "grid/rows.hpp"
@@ -21,7 +25,8 @@ struct RankedPair {
 
 struct NearestHeaps {
   RankedPair* heaps;
-  RankedPair* lasts;  // By row.
+  RankedPair* lasts;            // By row.
+  const double* first_reaches;  // By structure, or null for the cutoff.
   int64_t share;
   int32_t most;
   double tolerance;  // Negative for none.
@@ -34,18 +39,21 @@ struct NearestRows : NearestHeaps {
 
   PLESIO_INLINE void operator()(int64_t worker) const {
     const int64_t end = smaller((worker + 1) * share, int64_t{job.rows.count});
+    SortedParticles<Real> near = sorted;
     for (int64_t place = worker * share; place < end; ++place) {
-      search(static_cast<int32_t>(place), heaps + worker * most);
+      search(near, static_cast<int32_t>(place), heaps + worker * most);
     }
   }
 
   /// One loop runs each pass, so that a kernel holds one copy of the walk.
-  PLESIO_INLINE void search(int32_t place, RankedPair* heap) const {
-    Walk<Real, OnHost> walk(sorted, {place});
+  /// The cutoff of `near` is the reach of the pass.
+  PLESIO_INLINE void search(SortedParticles<Real>& near, int32_t place, RankedPair* heap) const {
+    Walk<Real, OnHost> walk(near, {place});
     const int32_t i = walk.row();
     const Slot slot = fills ? job.slot<false>(i) : Slot{};
     RankedPair last = fills ? lasts[i] : RankedPair{};
-    for (Pass pass = fills ? Pass::fill : Pass::select;; pass = Pass::count) {
+    near.cutoff = fills ? reach_to(last) : first_reach(walk.structure());
+    for (Pass pass = fills ? Pass::fill : Pass::select;;) {
       int64_t count = 0;
       walk.for_each([&](int32_t j, Image image) {
         const RankedPair pair = sorted.rules.is_double
@@ -60,11 +68,28 @@ struct NearestRows : NearestHeaps {
       if (pass == Pass::fill) return;
       if (pass == Pass::select) {
         lasts[i] = last = count <= most ? all_up_to(infinity<double>) : last_of(heap);
+        const Real tried = near.cutoff;
+        near.cutoff = count <= most ? capped(2.0 * tried) : reach_to(last);
+        if (near.cutoff > tried) continue;
+        pass = Pass::count;
         if (count > most && tolerance >= 0) continue;
         count = smaller<int64_t>(count, most);
       }
       return job.set_count(i, saturated(count));
     }
+  }
+
+  PLESIO_INLINE Real capped(double reach) const {
+    return static_cast<Real>(smaller<double>(reach, sorted.cutoff));
+  }
+
+  PLESIO_INLINE Real first_reach(int structure) const {
+    return first_reaches != nullptr ? capped(first_reaches[structure]) : sorted.cutoff;
+  }
+
+  /// With room for the rounding of the root, of the reach and of its square.
+  PLESIO_INLINE Real reach_to(const RankedPair& last) const {
+    return capped(std::sqrt(larger(last.squared_distance, 0.0)) * (1 + 0x1p-16));
   }
 
   template <class Scalar>

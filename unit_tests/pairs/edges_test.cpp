@@ -162,6 +162,38 @@ TEST(EdgeSearch, MatchBruteForce) {
   }
 }
 
+// Rows start from a shorter reach, which is too short for some.
+TEST(EdgeSearch, NearestWithinALongCutoff) {
+  for (int seed = first_seed(); seed < first_seed() + random_cases(40) && !HasFailure(); ++seed) {
+    SCOPED_TRACE(testing::Message() << "seed " << seed);
+    Random random(seed);
+    Scene scene{.is_double = random.one_in(2)};
+    if (!random.one_in(3)) scene.cell = random_cell(random, 4, 3);
+    const bool has_ties = random.one_in(2);
+    for (int i = 0, atoms = random.pick({1, 20, 90}); i < atoms; ++i) {
+      Triple position;
+      const double side = random.one_in(8) ? 4 : 1.5;
+      for (double& x : position) x = between(random, 0, side);
+      for (double& x : position) x = has_ties ? std::round(2 * x) / 2 : x;
+      scene.positions.push_back(position);
+    }
+    EdgeOptions options{.cutoff = scene.cell.is_periodic() ? 6 : random.pick({3.0, 100.0, 1e9}),
+                        .max_neighbors = random.pick({0, 1, 4, 12}),
+                        .strict = random.one_in(2)};
+    if (random.one_in(2)) options.tie_tolerance = random.pick({0.0, 0.01, 2.0});
+    expect_edges(scene, options);
+  }
+}
+
+// Each atom has 10⁹ others within this cutoff.
+TEST(EdgeSearch, NearestDoNotDependOnAVastCutoff) {
+  Random random(1);
+  Scene scene = gas(random, 200);
+  scene.is_double = false;
+  expect_edges_in<float>(scene, {.cutoff = 600, .max_neighbors = 4},
+                         reference_edges(scene, {.cutoff = 3, .max_neighbors = 4}));
+}
+
 TEST(EdgeSearch, InSkewedAndVastCells) {
   for (const bool is_double : {false, true}) {
     Random random(1);

@@ -112,12 +112,14 @@ class EdgeSearch {
     });
     totals_ = reinterpret_cast<EdgeTotals*>(job_.rows.offsets + atoms_);
     if (atoms_ == 0) device_.clear(&totals_->edges, sizeof(int64_t));
+    const double nearest = options_.max_neighbors ? nearest_.most : infinity<double>;
     const SortedParticles<Scalar> sorted =
-        sort.run(device_, ParticleInput(positions_), spare_, {most_pairs(), !options_.capacity},
-                 &totals_->report);
+        sort.run(device_, ParticleInput(positions_), spare_,
+                 {most_pairs(), !options_.capacity, nearest}, &totals_->report);
     sorted_ = sorted;
 
     if (options_.max_neighbors) {
+      nearest_.first_reaches = sort.first_reaches();
       run_nearest(false);
     } else if (splits) {
       count_split_rows(device_, sorted, job_, spare_.memory);
@@ -182,6 +184,7 @@ class EdgeSearch {
   void run_nearest_by_host_plan() {
     as_list().search([&](const AnySortedParticles& sorted) {
       sorted_ = sorted;
+      nearest_.first_reaches = nullptr;
       run_nearest(false);
       device_.scan(job_.rows.offsets, atoms_ + int64_t{1}, spare_.memory);
       fill(device_.read(totals_).edges);
