@@ -37,8 +37,8 @@ void require_gpu(const char* call, int device) {
   int count = 0;
   if (const hipError_t result = hipGetDeviceCount(&count); result != hipSuccess)
     fail(call, "HIP failed to find a GPU: ", hipGetErrorString(result));
-#elif defined(KOKKOS_ENABLE_SYCL)
-  const auto count = static_cast<int>(sycl::device::get_devices().size());
+#elif defined(KOKKOS_ENABLE_SYCL) && KOKKOS_VERSION >= 40700
+  const auto count = static_cast<int>(Kokkos::Impl::get_sycl_devices().size());
 #else
   const int count = std::numeric_limits<int>::max();
 #endif
