@@ -223,9 +223,8 @@ TEST_P(OutOfMemory, ShapeIndexWithStorageToReuse) {
   EXPECT_TRUE(refills_or_throws<Matches<float>>(overlaps, indices_of));
   for (const Hits hits : {Hits::first, Hits::all}) {
     const auto cast = [&](auto& results, bool earlier) {
-      balls.cast(
-          exec_, others, points_, results,
-          {.t_min = earlier ? 0 : 0.2, .hits = earlier ? Hits::all : hits, .backend = backend_});
+      balls.cast(exec_, earlier ? few_ : others, earlier ? few_ : points_, results,
+                 {.hits = hits, .backend = backend_});
     };
     EXPECT_TRUE(refills_or_throws<RayHits<float>>(cast, indices_of));
   }
