@@ -34,7 +34,7 @@ def draw_headline(figure: Any, run: Run) -> None:
     device = printable(run.facts.get("device", "").partition(",")[0])
     figure.suptitle(f"Speed-up over the fastest peer, on {device}", weight="bold")
     figure.supxlabel(
-        "Point searches include building the tree. The peers were timed in a separate run.",
+        "Point searches include building the tree.",
         size=9,
         color="#555555",
     )
