@@ -17,8 +17,11 @@ void multiply_rows(const CudaDevice& device, const Gemv<T>& g) {
   const int rounds = g.rows * g.columns < tuning::gemv_elements_for_two_rounds ? 1 : 2;
   const int lane_bits = bits_within(g.columns / (tuning::gemv_round * rounds), 0, 9);
   const int threads = larger(tuning::gemv_threads, 1 << lane_bits);
-  launch_gemv(device, gemv_rows_kernel<T, Width, loads>, g, divide_up(g.rows, threads >> lane_bits),
-              threads, lane_bits);
+  const bool is_long = g.columns > steps_per_stretch * Width << lane_bits;
+  launch_gemv(
+      device,
+      is_long ? gemv_rows_kernel<T, Width, loads, true> : gemv_rows_kernel<T, Width, loads, false>,
+      g, divide_up(g.rows, threads >> lane_bits), threads, lane_bits);
 }
 
 template <int Width, class T>
@@ -31,8 +34,11 @@ void multiply_columns(const CudaDevice& device, const Gemv<T>& g) {
       larger(bits_within(loads / tuning::gemv_fewest_strips, sector_bits, line_bits),
              bits_within(loads / device.traits().processors, 0, 5));
   const int thread_bits = bits_within((g.columns << lane_bits) / 4, 7, 9);
-  launch_gemv(device, gemv_columns_kernel<T, Width, 8>, g, divide_up(g.rows, Width << lane_bits),
-              1 << thread_bits, lane_bits);
+  const bool is_long = g.columns > steps_per_stretch << (thread_bits - lane_bits);
+  launch_gemv(
+      device,
+      is_long ? gemv_columns_kernel<T, Width, 8, true> : gemv_columns_kernel<T, Width, 8, false>, g,
+      divide_up(g.rows, Width << lane_bits), 1 << thread_bits, lane_bits);
 }
 
 template <class T>

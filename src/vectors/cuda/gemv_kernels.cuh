@@ -18,16 +18,20 @@ __device__ __forceinline__ void await_previous_kernel() {
 #endif
 }
 
+inline constexpr int steps_per_stretch = 128;
+
 /// A sum's error grows with its terms. So `add(first, end, parts)` sums only a stretch of columns,
-/// 128 steps of the thread, and the stretches are joined by Kahan's method.
-template <class Scalar, int Width, class Add>
+/// and the stretches are joined by Kahan's method. That nearly doubles a kernel's registers, so
+/// rows of one stretch have kernels that are not `Long`.
+template <bool Long, class Scalar, int Width, class Add>
 __device__ __forceinline__ void sum_in_stretches(int64_t columns, int step, Scalar (&sums)[Width],
                                                  const Add& add) {
+  if (!Long) return add(0, columns, sums);
   Scalar excess[Width] = {};
 #pragma unroll 1
-  for (int64_t first = 0; first < columns; first += 128 * step) {
+  for (int64_t first = 0; first < columns; first += steps_per_stretch * step) {
     Scalar parts[Width] = {};
-    add(first, smaller(first + 128 * step, columns), parts);
+    add(first, smaller(first + steps_per_stretch * step, columns), parts);
     PLESIO_UNROLL
     for (int i = 0; i < Width; ++i) {
       const Scalar part = parts[i] - excess[i];
@@ -39,7 +43,7 @@ __device__ __forceinline__ void sum_in_stretches(int64_t columns, int step, Scal
 }
 
 /// For a row-major matrix: 2^lane_bits threads share a row, each with `Loads` loads in flight.
-template <class T, int Width, int Loads>
+template <class T, int Width, int Loads, bool Long>
 __global__ void __launch_bounds__(most_gemv_threads)
     gemv_rows_kernel(const __grid_constant__ Gemv<T> g, int lane_bits) {
   using Scalar = Widened<T>;
@@ -57,7 +61,7 @@ __global__ void __launch_bounds__(most_gemv_threads)
   await_previous_kernel();
 
   Scalar sums[Width] = {};
-  sum_in_stretches(columns, step, sums, [&](int64_t first, int64_t end, Scalar* parts) {
+  sum_in_stretches<Long>(columns, step, sums, [&](int64_t first, int64_t end, Scalar* parts) {
     const auto add = [&](const Elements& from_a, const Elements& from_x) {
       PLESIO_UNROLL
       for (int i = 0; i < Width; ++i) parts[i] += widen(from_a.values[i]) * widen(from_x.values[i]);
@@ -98,7 +102,7 @@ __global__ void __launch_bounds__(most_gemv_threads)
 
 /// For a column-major matrix: 2^lane_bits threads, at most a warp, take a block's rows side by
 /// side, and the block's other threads take other columns of the same rows.
-template <class T, int Width, int Loads>
+template <class T, int Width, int Loads, bool Long>
 __global__ void __launch_bounds__(most_gemv_threads)
     gemv_columns_kernel(const __grid_constant__ Gemv<T> g, int lane_bits) {
   using Scalar = Widened<T>;
@@ -113,7 +117,7 @@ __global__ void __launch_bounds__(most_gemv_threads)
   await_previous_kernel();
 
   Scalar sums[Width] = {};
-  sum_in_stretches(g.columns, step, sums, [&](int64_t first, int64_t end, Scalar* parts) {
+  sum_in_stretches<Long>(g.columns, step, sums, [&](int64_t first, int64_t end, Scalar* parts) {
     const int64_t own = first + (threadIdx.x >> lane_bits);
     if (row + Width <= g.rows) {
 #pragma unroll Loads
