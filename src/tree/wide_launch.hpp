@@ -20,8 +20,9 @@ void search_wide_tree(const Device& device, const KernelArguments<Scalar>& argum
   } else if (arguments.launch == Launch::warp_per_query) {
     search_one_by_one<WideLeavesOfOne>(device, label, arguments);
   } else if (const PointMetric<Scalar>& metric = arguments.search.metric;
-             metric.dimensions <= 3 && !metric.wraps && arguments.search.kept <= 16) {
-    search_under_other_norm<16>(device, arguments);  // Other sizes would cost minutes of compiling.
+             metric.dimensions <= 3 && !metric.wraps &&
+             arguments.search.kept <= most_kept_in_norm_packets) {
+    search_under_other_norm<most_kept_in_norm_packets>(device, arguments);
   } else {
     const int32_t kept = arguments.search.kept;
     (kept <= 8    ? search_wide_in_registers<8, Device, Scalar>

@@ -9,6 +9,8 @@ namespace plesio::detail {
 /// The largest k that the lanes of a packet keep in registers.
 inline constexpr int32_t most_kept_in_registers = 64;
 inline constexpr int32_t most_kept_under_other_norms = 32;
+/// Up to here, L1 and L∞ walk a 3D tree as L2 does. More sizes would take minutes to compile.
+inline constexpr int most_kept_in_norm_packets = 16;
 
 /// A GPU's packets find more neighbors in the tree by further passes, each for at least this many.
 inline constexpr int32_t fewest_in_later_pass = 48;

@@ -234,8 +234,11 @@ class Chooser {
   Launch tree_launch() const {
     const bool share_leaves = points_per_query() <= table_.most_points_per_packet_query;
     // Packets need sorted queries, which a self-search has anyway.
-    const int32_t enough = (is_wide() ? table_.wide_packet_queries : table_.tree_packet_queries) /
-                           (checked_.is_self_search ? 2 : 1);
+    const bool has_wide_leaves = is_wide() && (dimensions() > 3 || checked_.is_in_box ||
+                                               checked_.kept > most_kept_in_norm_packets);
+    const int32_t enough =
+        (has_wide_leaves ? table_.wide_packet_queries : table_.tree_packet_queries) /
+        (checked_.is_self_search ? 2 : 1);
     return prefers_packets(Method::tree) && share_leaves && has_queries(enough)
                ? Launch::thread_per_query
                : Launch::warp_per_query;

@@ -103,20 +103,13 @@ class CloudTiles : public AllRows<Lanes, Scalar> {
     const uint32_t at = done % tile_points;
     const PointRows<Scalar> rows{tile[0] + at, tile[1] + at, tile[2] + at};
     hits.base = this->base();
-    const uint32_t left = has_pivot_ ? pass_pivot(rows) : ~0U;
-    has_pivot_ = bit_count(left) <= most_tested_singly;
-    each_in(this->lanes_,
-            !Lanes::is_serial ? ~0U
-            : left != 0       ? this->wanting_
-                              : 0,
-            [&](int lane) {
-              const Point<Scalar> query = this->queries_[lane].point;
-              const Reach<Scalar> reach = collector.reach(lane);
-              const uint32_t mask =
-                  has_pivot_ ? admitted(rows, left, query, reach)
-                             : rows.template filter<N>(ball_around(query, reach.bound()));
-              hits.masks[lane] = has_lane(this->wanting_, lane) ? mask & this->existing(fanout) : 0;
-            });
+    if (!has_pivot_ || !filter_by_pivot(collector, rows, hits)) [[likely]] {
+      each_in(this->lanes_, Lanes::is_serial ? this->wanting_ : ~0U, [&](int lane) {
+        const uint32_t mask = rows.template filter<N>(
+            ball_around(this->queries_[lane].point, collector.reach(lane).bound()));
+        hits.masks[lane] = has_lane(this->wanting_, lane) ? mask & this->existing(fanout) : 0;
+      });
+    }
     this->done_ += fanout;
     return true;
   }
@@ -126,24 +119,28 @@ class CloudTiles : public AllRows<Lanes, Scalar> {
   }
 
  private:
-  PLESIO_INLINE uint32_t pass_pivot(const PointRows<Scalar>& rows) const {
+  /// Returns false, and drops the pivot, if too many points pass it. The others are measured
+  /// exactly, since from afar thousands of distances round to the same few values.
+  template <class Collector>
+  PLESIO_INLINE bool filter_by_pivot(const Collector& collector, const PointRows<Scalar>& rows,
+                                     PacketHits<Lanes>& hits) {
     const PivotFilter<Scalar> filter = storage_.pivot_filter;
-    return this->lanes_.vote(
-        [&](int j) { return filter.may_matter(rows.x[j], rows.y[j], rows.z[j]); });
-  }
-
-  /// Exact, since from afar thousands of distances round to the same few values.
-  PLESIO_INLINE uint32_t admitted(const PointRows<Scalar>& rows, uint32_t some,
-                                  const Point<Scalar>& query, const Reach<Scalar>& reach) const {
-    uint32_t mask = 0;
-    PLESIO_UNROLL_BY(1)
-    while (some != 0) {
-      const int j = highest_bit(some);
-      some ^= 1U << j;
-      const Point<Scalar> p{rows.x[j], rows.y[j], rows.z[j], 0};
-      mask |= reach.admits(distance_in<N>(query, p), this->base()) ? 1U << j : 0;
-    }
-    return mask;
+    const uint32_t passed = this->existing(fanout) & this->lanes_.vote([&](int j) {
+      return filter.may_matter(rows.x[j], rows.y[j], rows.z[j]);
+    });
+    has_pivot_ = bit_count(passed) <= most_tested_singly;
+    each_in(this->lanes_, has_pivot_ && passed != 0 ? this->wanting_ : 0, [&](int lane) {
+      const Reach<Scalar> reach = collector.reach(lane);
+      PLESIO_UNROLL_BY(1)
+      for (uint32_t rest = passed; rest != 0;) {
+        const int j = highest_bit(rest);
+        rest ^= 1U << j;
+        const Point<Scalar> p{rows.x[j], rows.y[j], rows.z[j], 0};
+        const Scalar distance = distance_in<N>(this->queries_[lane].point, p);
+        hits.masks[lane] |= reach.admits(distance, hits.base) ? 1U << j : 0;
+      }
+    });
+    return has_pivot_;
   }
 
   /// Takes one lane's worst neighbor. Returns false if it has too few yet.

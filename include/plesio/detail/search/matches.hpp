@@ -182,16 +182,17 @@ class MatchPacket {
     PerLane<Lanes, int> noted = {};
     for (bool has_more = true; has_more;) {
       uint32_t reaching = 0;
-      const int32_t leaf =
-          cursor.next_leaf(reach, [&](const Box<Scalar> box, int level, int32_t node) {
-            reaching = lanes_.vote(
-                [&](int lane) { return squared_distance(box, center(lane)) <= limit[lane]; });
-            if constexpr (OnlyCounts<Visitor>) {
-              if (lanes_.uniform(reaching != 0 && may_be_whole(box, level, reach.limit)))
-                return !takes_whole(box, level, node, cloud, reaching, image, limit);
-            }
-            return reaching != 0;
-          });
+      const int32_t leaf = cursor.next_leaf(reach, [&](const Box<Scalar> box, int level,
+                                                       int32_t node) {
+        reaching = lanes_.vote(
+            [&](int lane) { return squared_distance(box, center(lane)) <= limit[lane]; });
+        if constexpr (OnlyCounts<Visitor>) {
+          if (level != 0 && lanes_.uniform(reaching != 0 && may_be_whole(box, level, reach.limit)))
+              [[unlikely]]
+            return !takes_whole(box, level, node, cloud, reaching, image, limit);
+        }
+        return reaching != 0;
+      });
       has_more = leaf != no_leaf;
       if (has_more) {
         const int32_t base = leaf * fanout;

@@ -1,6 +1,6 @@
 // Distances in up to 16 dimensions, under any norm, in open space or a PeriodicBox.
 //
-// All but L2 in open 3D space is "wide", and shares its kernels: they branch on the metric around
+// All but L2 in open 3D space is "wide", and shares most kernels: they branch on the metric around
 // their innermost loops. Every step below is monotonic after rounding, so the distance to a box
 // never exceeds that to a point in it.
 #pragma once
