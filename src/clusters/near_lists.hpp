@@ -48,4 +48,24 @@ struct NearLists {
   bool* is_spent = nullptr;
 };
 
+/// A list knows only its own image of the tree, so it is of no use if it reaches into another.
+template <class Scalar>
+struct StartLists {
+  PLESIO_INLINE void operator()(int64_t item) const {
+    const auto position = static_cast<int32_t>(item);
+    near.is_spent[position] = space.tiling.repeats && reaches_images(position);
+  }
+
+  PLESIO_INLINE bool reaches_images(int32_t position) const {
+    const int32_t last = near.lists[position].others[NearLists<Scalar>::length - 1];
+    if (last == none) return true;
+    const Box<Scalar> own = box_at(Point<Scalar>(space.points.tree.points[position]));
+    return space.tiling.images_near(own, space.distance(position, last), Images::every)
+        .has_shifts();
+  }
+
+  Space<Scalar> space;
+  NearLists<Scalar> near;
+};
+
 }  // namespace plesio::detail::clusters

@@ -25,7 +25,7 @@ class NearSearch {
   /// It cannot pause, so a long one is not for a caller who watches the progress.
   static bool serves(const Run<Device, Scalar>& run) {
     const bool is_long = Device::is_host && run.rows() > 1 << 21;
-    return !run.space().metric.is_wide() && !run.space().tiling.repeats &&
+    return !run.space().metric.is_wide() && !run.space().tiling.wraps &&
            run.points().present > NearLists<Scalar>::length && !(is_long && run.is_watched());
   }
 
@@ -40,6 +40,7 @@ class NearSearch {
     StoredPoints<Scalar> index = *run.target().index;
     device.for_each("plesio::number_by_position", run.positions(),
                     NumberByPosition<Scalar>{index.tree.points, points_});
+    index.periodicity = {};
     index.tree.points = points_;
     index.tree.boxes = boxes_;
     index.clouds = {index.clouds, &points_->x, 0, sizeof(Point<Scalar>) / sizeof(Scalar), 1};
@@ -55,7 +56,8 @@ class NearSearch {
           return NeighborViews{array_of(near.lists->others, {run.rows(), k}, k)};
         },
         Reporting::at_once);
-    device.clear(near.is_spent, run.rows());
+    device.for_each("plesio::start_lists", run.points().present,
+                    StartLists<Scalar>{run.space(), near});
   }
 
  private:
