@@ -40,7 +40,7 @@ class NearSearch {
     StoredPoints<Scalar> index = *run.target().index;
     device.for_each("plesio::number_by_position", run.positions(),
                     NumberByPosition<Scalar>{index.tree.points, points_});
-    index.periodicity = {};
+    index.periodicity.window = nullptr;  // In open space.
     index.tree.points = points_;
     index.tree.boxes = boxes_;
     index.clouds = {index.clouds, &points_->x, 0, sizeof(Point<Scalar>) / sizeof(Scalar), 1};
