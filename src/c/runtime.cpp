@@ -76,6 +76,12 @@ bool is_reachable([[maybe_unused]] const void* pointer, [[maybe_unused]] bool fr
   cudaDeviceGetAttribute(&reads_any_page, cudaDevAttrPageableMemoryAccess,
                          DeviceSpace().cuda_device());
   return reads_any_page != 0;
+#elif defined(KOKKOS_ENABLE_SYCL)
+  const sycl::queue queue = DeviceSpace().sycl_queue();
+  const sycl::usm::alloc kind = sycl::get_pointer_type(pointer, queue.get_context());
+  if (!from_device) return kind != sycl::usm::alloc::device;
+  return kind != sycl::usm::alloc::unknown ||
+         queue.get_device().has(sycl::aspect::usm_system_allocations);
 #else
   return true;
 #endif
