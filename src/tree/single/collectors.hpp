@@ -63,28 +63,19 @@ class BestOfOne {
   Best best_;
 };
 
-/// Every match: counted, or listed in the order in which they come.
+/// What the collectors of every match share: a count, which ends the search at `at_most`.
 template <LaneModel Lanes, class Scalar>
-class MatchesOfOne {
+class TallyOfOne {
  public:
   static constexpr int warps_per_block = query_warps;
   static constexpr bool shrinks_reach = false;
 
-  PLESIO_INLINE MatchesOfOne(const Lanes& lanes, const KernelArguments<Scalar>& arguments,
-                             const Query<Scalar>& query, std::byte* /*memory*/)
-      : lanes_(lanes), search_(arguments.search), query_(query), list_(search_.list_of(query)) {}
+  PLESIO_INLINE TallyOfOne(const Lanes& lanes, const SearchParameters<Scalar>& search,
+                           const Query<Scalar>& query, int32_t start)
+      : lanes_(lanes), search_(search), query_(query), count_(start) {}
 
   PLESIO_INLINE Reach<Scalar> reach() const {
     return Reach<Scalar>::within(count_ < search_.at_most ? query_.limit : -1);
-  }
-
-  template <class Candidates>
-  PLESIO_INLINE void add(uint32_t mask, const Candidates& candidate) {
-    if (list_ != nullptr) {
-      each_in(lanes_, mask,
-              [&](int lane) { list_[count_ + rank_in(mask, lane)] = candidate(lane).index; });
-    }
-    count_ += bit_count(mask);
   }
 
   PLESIO_INLINE void finish(int32_t /*slice*/) const {
@@ -92,36 +83,55 @@ class MatchesOfOne {
             [&] { search_.rows.set_count(query_.row, smaller<int64_t>(count_, search_.at_most)); });
   }
 
- private:
+ protected:
   const Lanes& lanes_;
   const SearchParameters<Scalar>& search_;
   const Query<Scalar>& query_;
+  int32_t count_;
+};
+
+/// Every match: counted, or listed in the order in which they come.
+template <LaneModel Lanes, class Scalar>
+class MatchesOfOne : public TallyOfOne<Lanes, Scalar> {
+ public:
+  PLESIO_INLINE MatchesOfOne(const Lanes& lanes, const KernelArguments<Scalar>& arguments,
+                             const Query<Scalar>& query, std::byte* /*memory*/)
+      : TallyOfOne<Lanes, Scalar>(lanes, arguments.search, query, 0),
+        list_(arguments.search.list_of(query)) {}
+
+  template <class Candidates>
+  PLESIO_INLINE void add(uint32_t mask, const Candidates& candidate) {
+    if (list_ != nullptr) {
+      each_in(this->lanes_, mask,
+              [&](int lane) { list_[this->count_ + rank_in(mask, lane)] = candidate(lane).index; });
+    }
+    this->count_ += bit_count(mask);
+  }
+
+ private:
   int32_t* list_;
-  int32_t count_ = 0;
 };
 
 /// The number of matches in a tree. See whole_nodes.hpp.
 template <LaneModel Lanes, class Scalar, bool Wide>
-class CountOfOne {
- public:
-  static constexpr int warps_per_block = query_warps;
-  static constexpr bool shrinks_reach = false;
+class CountOfOne : public TallyOfOne<Lanes, Scalar> {
+  using Base = TallyOfOne<Lanes, Scalar>;
+  using Base::count_;
+  using Base::lanes_;
+  using Base::query_;
+  using Base::search_;
 
+ public:
   PLESIO_INLINE CountOfOne(const Lanes& lanes, const KernelArguments<Scalar>& arguments,
                            const Query<Scalar>& query, std::byte* /*memory*/)
-      : lanes_(lanes),
-        search_(arguments.search),
-        tree_(arguments.tree),
-        query_(query),
-        count_(
-            -own_matches(search_, query, arguments.is_self_search(), [&](const Point<Scalar>& own) {
-              return Wide ? search_.distance(query.cloud, own.index, own.index)
-                          : squared_distance(query.point, own);
-            })) {}
-
-  PLESIO_INLINE Reach<Scalar> reach() const {
-    return Reach<Scalar>::within(count_ < search_.at_most ? query_.limit : -1);
-  }
+      : Base(lanes, arguments.search, query,
+             -own_matches(arguments.search, query, arguments.is_self_search(),
+                          [&](const Point<Scalar>& own) {
+                            return Wide ? arguments.search.distance(query.cloud, own.index,
+                                                                    own.index)
+                                        : squared_distance(query.point, own);
+                          })),
+        tree_(arguments.tree) {}
 
   template <class Candidates>
   PLESIO_INLINE void add(uint32_t mask, const Candidates& /*candidate*/) {
@@ -140,17 +150,8 @@ class CountOfOne {
     return size != 0;
   }
 
-  PLESIO_INLINE void finish(int32_t /*slice*/) const {
-    on_lane(lanes_, 0,
-            [&] { search_.rows.set_count(query_.row, smaller<int64_t>(count_, search_.at_most)); });
-  }
-
  private:
-  const Lanes& lanes_;
-  const SearchParameters<Scalar>& search_;
   const Tree<Scalar>& tree_;
-  const Query<Scalar>& query_;
-  int32_t count_;
 };
 
 template <class Collector>
