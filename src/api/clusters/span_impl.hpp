@@ -29,15 +29,15 @@ class Spanning {
     search.limit = largest<Scalar>;
     count_ = carver.take<int32_t>(1);
     spare_ = carver.take<std::byte>(run.device.spare_bytes(positions));
-    if (min_points == 1 && NearSearch<Device, Scalar>::serves(run)) {
+    const bool has_lists = min_points == 1 && NearSearch<Device, Scalar>::serves(run);
+    if (has_lists) {
       near_ = {carver.take<typename NearLists<Scalar>::List>(run.rows()),
                carver.take<bool>(run.rows())};
-      has_near_ = true;
     }
     carver.overlay(
         [&] {
           if (min_points > 1) core_distances_ = {carver, run, min_points};
-          if (has_near_) near_search_ = {carver, run};
+          if (has_lists) near_search_ = {carver, run};
         },
         [&] {
           search.labels = all_.labels = carver.take<int32_t>(positions);
@@ -56,7 +56,7 @@ class Spanning {
   int32_t find() {
     if (all_.points.present == 0) return 0;
     if (cores_ != nullptr) core_distances_.find(*run_, cores_);
-    if (has_near_) near_search_.fill(*run_, near_);
+    if (near_.lists != nullptr) near_search_.fill(*run_, near_);
     join_components();
     sort_edges();
     return edges_;
@@ -111,7 +111,6 @@ class Spanning {
 
   Run<Device, Scalar>* run_ = nullptr;
   CoreDistances<Device, Scalar> core_distances_;
-  bool has_near_ = false;
   NearSearch<Device, Scalar> near_search_;
   NearLists<Scalar> near_;
   Components<Scalar> all_ = {};
