@@ -33,7 +33,7 @@ class SurvivorQueue {
       if (votes[i] == 0) continue;
       uint32_t rows = 0;
       PLESIO_UNROLL
-      for (int j = 0; j < Sums::rows; ++j) rows |= sums(i, j) > threshold[i] ? 1U << j : 0;
+      for (int j = Sums::rows - 1; j >= 0; --j) rows = append_sign(rows, threshold[i] - sums(i, j));
       push(votes[i], rows, tile, i);
     }
     if (tile % tiles_per_flush == tiles_per_flush - 1) flush();
@@ -53,10 +53,10 @@ class SurvivorQueue {
     uint32_t tile : 25, query : 2, lane : 5;
   };
 
-  /// `votes` are the lanes whose `rows` are not empty.
+  /// Of the lanes in `votes`.
   __device__ __forceinline__ void push(uint32_t votes, uint32_t rows, int tile, int query) {
     if (size_ + __popc(votes) > warp_size) flush();
-    if (rows != 0) {
+    if (has_this_lane(votes)) {
       records_[size_ + rank_in(votes)] = {rows, static_cast<uint32_t>(tile),
                                           static_cast<uint32_t>(query),
                                           static_cast<uint32_t>(lane_id())};

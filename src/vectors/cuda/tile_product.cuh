@@ -94,19 +94,22 @@ __device__ __forceinline__ void pin(float (&d)[16][4]) {
 #undef PLESIO_FRAGMENTS
 #undef PLESIO_FRAGMENT
 
-/// Adds the stage's product to `sums`, and runs `meanwhile` during it.
-template <class Meanwhile>
-__device__ __forceinline__ void multiply(const Stage& stage, Sums& sums, Meanwhile&& meanwhile) {
+/// Adds the products of `Count` stages to `sums`, and runs `meanwhile` during them.
+template <int Count, class Meanwhile>
+__device__ __forceinline__ void multiply(const Stage* stages, Sums& sums, Meanwhile&& meanwhile) {
   const int first_query = static_cast<int>(threadIdx.x) / warpgroup_threads * 128;
-  const uint64_t a = describe_matrix(stage.queries + first_query * chunks_per_step);
-  const uint64_t b = describe_matrix(stage.rows);
   pin(sums.fragments[0]);
   pin(sums.fragments[1]);
   asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
   PLESIO_UNROLL
-  for (int chunk = 0; chunk < chunks_per_step; chunk += 2) {
-    start_product(sums.fragments[0], a + chunk, b + chunk);
-    start_product(sums.fragments[1], a + chunk + 64 * chunks_per_step, b + chunk);
+  for (int step = 0; step < Count; ++step) {
+    const uint64_t a = describe_matrix(stages[step].queries + first_query * chunks_per_step);
+    const uint64_t b = describe_matrix(stages[step].rows);
+    PLESIO_UNROLL
+    for (int chunk = 0; chunk < chunks_per_step; chunk += 2) {
+      start_product(sums.fragments[0], a + chunk, b + chunk);
+      start_product(sums.fragments[1], a + chunk + 64 * chunks_per_step, b + chunk);
+    }
   }
   asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
   meanwhile();
@@ -125,23 +128,26 @@ __device__ __forceinline__ void load_lines(uint32_t (&to)[4], const Chunk* lines
   load_matrices(to, lines + Stage::place(first_line + lane_id() % 16, chunk + lane_id() / 16));
 }
 
-template <class Meanwhile>
-__device__ __forceinline__ void multiply(const Stage& stage, Sums& sums, Meanwhile&& meanwhile) {
+template <int Count, class Meanwhile>
+__device__ __forceinline__ void multiply(const Stage* stages, Sums& sums, Meanwhile&& meanwhile) {
   meanwhile();
   const int first_query = Sums::query_of(warp_id() * warp_size, 0);
-  PLESIO_UNROLL
-  for (int chunk = 0; chunk < chunks_per_step; chunk += 2) {
-    uint32_t a[2][4];
-    load_lines(a[0], stage.queries, first_query, chunk);
-    load_lines(a[1], stage.queries, first_query + 64, chunk);
+  PLESIO_UNROLL_BY(1)
+  for (const Stage* stage = stages; stage != stages + Count; ++stage) {
     PLESIO_UNROLL
-    for (int n = 0; n < 16; n += 2) {
-      uint32_t b[4];
-      load_lines(b, stage.rows, n * 8, chunk);
+    for (int chunk = 0; chunk < chunks_per_step; chunk += 2) {
+      uint32_t a[2][4];
+      load_lines(a[0], stage->queries, first_query, chunk);
+      load_lines(a[1], stage->queries, first_query + 64, chunk);
       PLESIO_UNROLL
-      for (int m = 0; m < 2; ++m) {
-        add_product(sums.fragments[m][n], a[m], b[0], b[2]);
-        add_product(sums.fragments[m][n + 1], a[m], b[1], b[3]);
+      for (int n = 0; n < 16; n += 2) {
+        uint32_t b[4];
+        load_lines(b, stage->rows, n * 8, chunk);
+        PLESIO_UNROLL
+        for (int m = 0; m < 2; ++m) {
+          add_product(sums.fragments[m][n], a[m], b[0], b[2]);
+          add_product(sums.fragments[m][n + 1], a[m], b[1], b[3]);
+        }
       }
     }
   }

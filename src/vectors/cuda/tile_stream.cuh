@@ -48,33 +48,45 @@ class TileStream {
 
   /// Calls `visit(tile, sums)` in whole warps, with each pair's product plus its row's bias. Places
   /// past the last row hold -infinity or NaN, and those past the last query anything.
+  ///
+  /// The second warpgroup visits a tile only after the next barrier. So one warpgroup multiplies
+  /// while the other visits, most of all if a tile has a single barrier.
   template <class Visit>
   __device__ __forceinline__ void run(int queries, int tiles, int depth, Visit&& visit) {
-    const int ahead = ring_.count - 1;
-    const bool has_queries = Sums::query_of(threadIdx.x & warpgroup_threads, 0) < queries;
-    const auto prefetch = [&] {
-      if (ahead > 0) loader_.load_next();
+    const bool is_second = uniform(threadIdx.x) >= warpgroup_threads;
+    const bool both_work = Sums::query_of(warpgroup_threads, 0) < uniform(queries);
+    const int span = both_work && depth == 2 && ring_.count == 4 ? 2 : 1;  // Steps per barrier.
+    const int ahead = ring_.count - span;
+    const auto load = [&](int steps) {
+      PLESIO_UNROLL_BY(1)
+      for (int i = 0; i < steps; ++i) loader_.load_next();
     };
-    for (int i = 0; i < ahead; ++i) loader_.load_next();
+    load(ahead);
 
     int stage = 0;
     for (int tile = 0; tile < tiles; ++tile) {
-      if (!has_queries) {
+      if (is_second && !both_work) {
         for (int step = 0; step < depth; ++step) {
-          await_stage(ahead);
-          prefetch();
+          await_stages(ahead - span);
+          load(smaller(span, ahead));
         }
         continue;
       }
       Sums sums;
-      await_stage(ahead);
+      if (!is_second || tile == 0) await_stages(ahead - span);
       start_from_biases(sums, stage);
       for (int step = 0;;) {
-        multiply(ring_.stages[stage], sums, prefetch);
-        stage = stage == ahead ? 0 : stage + 1;
-        if (++step == depth) break;
-        await_stage(ahead);
+        const auto prefetch = [&] { load(smaller(span, ahead)); };
+        if (span == 2) {
+          multiply<2>(ring_.stages + stage, sums, prefetch);
+        } else {
+          multiply<1>(ring_.stages + stage, sums, prefetch);
+        }
+        stage = stage == ahead ? 0 : stage + span;
+        if ((step += span) == depth) break;
+        await_stages(ahead - span);
       }
+      if (is_second && tile + 1 < tiles) await_stages(ahead - span);
       visit(tile, sums);
     }
   }
@@ -85,15 +97,16 @@ class TileStream {
     asm volatile("barrier.sync 0;" ::: "memory");
   }
 
-  /// The barrier also tells that every warp is done with the stage before, which is loaded next.
-  __device__ __forceinline__ void await_stage(int ahead) {
-    if (ahead == 0) {
+  /// Waits for all but the last `pending` steps, which is -1 if there is a single stage. The
+  /// barrier also tells that every warp is done with the stages before, which are loaded next.
+  __device__ __forceinline__ void await_stages(int pending) {
+    if (pending < 0) {
       block_barrier();
       loader_.load_next();
     }
-    if (ahead == 3) {
+    if (pending == 2) {
       __pipeline_wait_prior(2);
-    } else if (ahead == 2) {
+    } else if (pending == 1) {
       __pipeline_wait_prior(1);
     } else {
       __pipeline_wait_prior(0);
