@@ -57,9 +57,10 @@ template <class Source>
 __global__ void __launch_bounds__(tile_threads, 1)
     sample_lists_kernel(const __grid_constant__ ListSweep sweep,
                         const __grid_constant__ Source source, uint32_t* maxima, int groups,
-                        int tiles_per_set) {
+                        int tiles_per_set, bool halves_lists) {
   const Ring ring(list_memory, sweep.stages);
-  for_each_tile(sweep.grouped.seeds, ring, [&](const ListTile& tile) {
+  for_each_tile(sweep.grouped.seeds, ring, [&](ListTile tile) {
+    if (halves_lists) tile.positions.end -= tile.positions.size() / (2 * tile_rows) * tile_rows;
     const OwnProbes own(sweep, source, tile);
     GroupMaxima most;
     stream_list(sweep, source, tile, ring, [&](int part, Sums& sums) {
@@ -155,7 +156,7 @@ void ListFilter::run(const CudaDevice& device, const GroupedProbes& grouped, con
   if (k_ > 0) {
     device.clear(maxima_, sizeof(uint32_t) * queries.count * groups_);
     sweep("plesio::sample_lists", sample_lists_kernel<Source>, lower, maxima_, groups_,
-          tiles_per_set_);
+          tiles_per_set_, halves_lists_);
   }
   for_each_row(device, "plesio::set_thresholds", queries.count,
                SetListThresholds{queries, k_, maxima_, groups_, thresholds_, survivors});
