@@ -96,20 +96,41 @@ class TreeCursor {
   template <bool IsUsed, class T>
   using UsedIf = LaneValues<T, IsUsed ? Lanes::held : 1>;
 
+  PLESIO_INLINE void find_children() {
+    if constexpr (KeepsColumns<Nodes>) {
+      first_box_ = tree_.family(level_, parent_);
+    } else {
+      first_box_ = tree_.level_start(level_) + parent_ * fanout;
+    }
+  }
+
+  PLESIO_INLINE decltype(auto) box_of(int child) const {
+    if constexpr (KeepsColumns<Nodes>) {
+      return tree_.boxes[first_box_][child];
+    } else {
+      return tree_.boxes[first_box_ + child];
+    }
+  }
+
   /// A mask of the waiting children is all the state that this order needs. Lane l keeps level l's.
   template <class Enters>
   PLESIO_INLINE int32_t next_in_position(const Reach<Scalar>& reach, const Enters& enters) {
     while (true) {
-      if (!is_measured_) waiting_ = children_within(reach);
+      if (!is_measured_) {
+        find_children();
+        waiting_ = children_within(reach);
+      }
       is_measured_ = true;
       while (waiting_ == 0) {
         if (level_ == top_) return no_leaf;
         waiting_ = lanes_.from(++level_, [&](int lane) { return postponed_[lane]; });
         parent_ >>= fanout_bits;
+        find_children();
       }
-      const int32_t node = parent_ * fanout + lowest_bit(waiting_);
+      const int child = lowest_bit(waiting_);
+      const int32_t node = parent_ * fanout + child;
       waiting_ &= waiting_ - 1;
-      if (!enters(tree_.box(level_, node), level_, node)) continue;
+      if (!enters(box_of(child), level_, node)) continue;
       if (level_ == 0) return node;
       on_lane(lanes_, level_, [&] { postponed_[level_] = waiting_; });
       --level_;
@@ -125,8 +146,7 @@ class TreeCursor {
     if constexpr (KeepsColumns<Nodes>) {
       const auto all = tree_.children(level_, parent_);
       return lanes_.vote([&](int lane) { return query_.bound(all[lane]) <= reach.limit; });
-    } else if constexpr (const Box<Scalar>* boxes = &tree_.box(level_, base);
-                         MeasuresSiblings<Query>) {
+    } else if constexpr (const Box<Scalar>* boxes = &box_of(0); MeasuresSiblings<Query>) {
       const auto bounds = query_.bounds(lanes_, one_for_each_lane(lanes_, boxes),
                                         tree_.further_under(level_, parent_));
       return own & lanes_.vote([&](int lane) { return bounds[lane] <= reach.limit; });
@@ -141,6 +161,7 @@ class TreeCursor {
       return own == ~0U ? lanes_.vote(is_within) : vote_in(lanes_, own, is_within);
     }
   }
+
   PLESIO_INLINE int32_t next_from_stack(const Reach<Scalar>& reach) {
     const uint32_t farthest = high_word(reach.bound()) | 31U;
     if (!is_measured_) place_children(reach);
@@ -200,7 +221,7 @@ class TreeCursor {
       int child = 0;
       bool is_entered = false;
       while (!is_entered && take_next(child)) {
-        is_entered = enters(tree_.boxes[first_box_ + child], level_, parent_ * fanout + child);
+        is_entered = enters(box_of(child), level_, parent_ * fanout + child);
       }
       if (!is_entered) {
         do {
@@ -272,7 +293,7 @@ class TreeCursor {
   }
 
   PLESIO_INLINE void measure_children() {
-    first_box_ = tree_.level_start(level_) + parent_ * fanout;
+    find_children();
     lanes_.each([&](int lane) {
       const bool exists = overlaps(level_, parent_ * fanout + lane, first_, last_);
       place_[lane] = exists ? place_[lane] : done;
@@ -290,7 +311,7 @@ class TreeCursor {
       lanes_.each([&](int lane) {
         if (Lanes::is_serial && place_[lane] == done) return;
         // A GPU's idle lanes measure the first child: a branch would make the whole loop divergent.
-        measure(lane, tree_.boxes[first_box_ + (place_[lane] == done ? 0 : lane)]);
+        measure(lane, box_of(place_[lane] == done ? 0 : lane));
       });
     }
   }
@@ -314,7 +335,7 @@ class TreeCursor {
   int32_t last_;
   bool by_index_;
   int32_t parent_;          // The open node; its children are at `level_`.
-  uint32_t first_box_ = 0;  // Of those children.
+  uint32_t first_box_ = 0;  // Of those children, or the number of their columns.
   int level_ = -1;
   int top_ = -1;  // The highest level so far.
 

@@ -1,5 +1,5 @@
 // Finds which of 32 points may be within the bound of each query of a packet. Whoever takes these
-// hits measures them again, exactly.
+// hits measures them again, unless the norm is `Exactly` one.
 #pragma once
 
 #include <plesio/detail/search/norms.hpp>
@@ -16,8 +16,27 @@ struct alignas(8) Hits {
 template <class Scalar>
 struct alignas(16) Ball {
   Scalar x, y, z;
-  Scalar bound;  // Already `widened`.
+  Scalar bound;  // Already `widened`, if the norm is rough.
 };
+
+/// Makes a filter use the contract's own formula, which takes two more instructions.
+template <class N>
+struct Exactly : N {};
+
+template <class N>
+inline constexpr bool is_exact = false;
+
+template <class N>
+inline constexpr bool is_exact<Exactly<N>> = true;
+
+template <class N, class Scalar>
+PLESIO_INLINE bool may_hold(const Ball<Scalar>& ball, Scalar x, Scalar y, Scalar z) {
+  if constexpr (is_exact<N>) {
+    return length_in<N>(minus(ball.x, x), minus(ball.y, y), minus(ball.z, z)) <= ball.bound;
+  } else {
+    return rough_length_in<N>(ball.x - x, ball.y - y, ball.z - z) <= ball.bound;
+  }
+}
 
 template <class Scalar>
 PLESIO_INLINE Ball<Scalar> ball_around(const Point<Scalar>& center, Scalar bound) {
@@ -43,19 +62,23 @@ struct PointRows {
       const Vector zs = reinterpret_cast<const Vector*>(z)[j];
       PLESIO_UNROLL
       for (int i = width - 1; i >= 0; --i) {
-        mask = append_sign(mask, rough_length_in<N>(ball.x - xs.at[i], ball.y - ys.at[i],
-                                                    ball.z - zs.at[i], -ball.bound));
+        if constexpr (is_exact<N>) {
+          mask = 2 * mask + static_cast<uint32_t>(may_hold<N>(ball, xs.at[i], ys.at[i], zs.at[i]));
+        } else {
+          mask = append_sign(mask, rough_length_in<N>(ball.x - xs.at[i], ball.y - ys.at[i],
+                                                      ball.z - zs.at[i], -ball.bound));
+        }
       }
     }
     return mask;
 #else
-    return mask_where<Count>([&](int j) { return may_hold<N>(ball, j); });
+    return mask_where<Count>([&](int j) { return passes<N>(ball, j); });
 #endif
   }
 
   template <class N>
-  PLESIO_INLINE bool may_hold(const Ball<Scalar>& ball, int j) const {
-    return rough_length_in<N>(ball.x - x[j], ball.y - y[j], ball.z - z[j]) <= ball.bound;
+  PLESIO_INLINE bool passes(const Ball<Scalar>& ball, int j) const {
+    return may_hold<N>(ball, x[j], y[j], z[j]);
   }
 
   const Scalar* x;
@@ -81,7 +104,7 @@ class LeafFilter {
       Masks found = {};
       each_in(lanes, reaching, [&](int lane) {
         const Ball<Scalar> own = ball(lane);
-        found[lane] = lanes.vote([&](int j) { return rows(0).template may_hold<N>(own, j); });
+        found[lane] = lanes.vote([&](int j) { return rows(0).template passes<N>(own, j); });
       });
       return found;
     } else {
@@ -135,7 +158,7 @@ class LeafFilter {
         const Ball<Scalar> ball = balls_[first + i];
         found.masks[i] = lanes.vote([&](int lane) {
           const Point<Scalar> p = point(lane);
-          return rough_length_in<N>(ball.x - p.x, ball.y - p.y, ball.z - p.z) <= ball.bound;
+          return may_hold<N>(ball, p.x, p.y, p.z);
         });
       }
       on_lane(lanes, 0, [&] { *reinterpret_cast<Found*>(masks_ + first) = found; });

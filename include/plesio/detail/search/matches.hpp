@@ -53,11 +53,13 @@ concept OnlyCounts = requires(const Visitor& visitor, typename Visitor::State st
 template <LaneModel Lanes, class Scalar, MatchVisitor<Scalar> Visitor, bool Periodic>
 class MatchPacket {
   static constexpr int most_noted = 16;  // Leaves. Fifty matches lie in about seven.
+  /// An exact filter's hits are the matches, so they need only be counted.
+  static constexpr bool counts_hits = OnlyCounts<Visitor> && !Periodic;
 
  public:
   struct Storage {
-    LeafFilter<Lanes, Scalar> filter;
-    Hits noted[most_noted][lane_count];
+    LeafFilter<Lanes, Scalar, std::conditional_t<counts_hits, Exactly<L2>, L2>> filter;
+    Hits noted[counts_hits ? 1 : most_noted][lane_count];
   };
 
   PLESIO_INLINE MatchPacket(const Lanes& lanes, const MatchSearch<Scalar>& search,
@@ -200,15 +202,23 @@ class MatchPacket {
             per_lane(lanes_, [&](int lane) { return search_.tree.points[base + lane]; });
         auto hits = storage_.filter(
             lanes_, [&](int lane) { return points[lane]; },
-            [&](int lane) { return ball_around(center(lane), limit[lane]); }, reaching);
+            [&](int lane) {
+              return counts_hits ? Ball<Scalar>{x[lane], y[lane], z[lane], limit[lane]}
+                                 : ball_around(center(lane), limit[lane]);
+            },
+            reaching);
         keep_within(lanes_, hits, base, first, last);
+        if constexpr (counts_hits) {
+          each_in(lanes_, reaching, [&](int lane) { add(lane, bit_count(hits[lane]), limit); });
+          continue;
+        }
         each_in(lanes_, reaching, [&](int lane) {
           storage_.noted[noted[lane]][lane] = {base, hits[lane]};
           noted[lane] += static_cast<int>(hits[lane] != 0);
         });
         if (!lanes_.any([&](int lane) { return noted[lane] == most_noted; })) continue;
       }
-      each_in(lanes_, members, [&](int lane) {
+      each_in(lanes_, counts_hits ? 0 : members, [&](int lane) {
         if (hand_over(lane, noted[lane], image(lane)) == Next::stop)
           limit[lane] = query_[lane].limit = -1;
         noted[lane] = 0;
@@ -227,10 +237,12 @@ class MatchPacket {
       return size != 0 && image(lane).farthest(box, query.point, margin_[lane]) <= query.limit;
     });
     if (whole != reaching) return false;
-    each_in(lanes_, reaching, [&](int lane) {
-      if (visitor_.add(state_[lane], size) == Next::stop) limit[lane] = query_[lane].limit = -1;
-    });
+    each_in(lanes_, reaching, [&](int lane) { add(lane, size, limit); });
     return true;
+  }
+
+  PLESIO_INLINE void add(int lane, int32_t matches, PerLane<Lanes, Scalar>& limit) {
+    if (visitor_.add(state_[lane], matches) == Next::stop) limit[lane] = query_[lane].limit = -1;
   }
 
   template <class Image>
@@ -248,20 +260,37 @@ class MatchPacket {
         points[i] = search_.tree.points[hits.base + lowest_bit(hits.mask | 1U << 31)];
         hits.mask &= hits.mask - 1;
       }
+      Match<Scalar> matches[batch] = {};
+      bool are_all = true;
       PLESIO_UNROLL
       for (int i = 0; i < batch; ++i) {
-        if (!is_hit[i] || (Periodic && !points[i].is_present())) continue;
-        Match<Scalar> match =
-            image.measure(query.point, points[i], search_.set.points, query.cloud);
-        match.query = query.row;
-        const bool is_self = !OnlyCounts<Visitor> &&
-                             search_.set.excludes(query.point.index, match.index) &&
-                             is_zero(match.shift);
-        if (is_self || !is_at_most(match.squared_distance, query.limit)) continue;
-        if (visitor_.visit(state_[lane], match) == Next::stop) return Next::stop;
+        is_hit[i] &= !Periodic || points[i].is_present();
+        if (!Periodic || is_hit[i])
+          matches[i] = image.measure(query.point, points[i], search_.set.points, query.cloud);
+        matches[i].query = query.row;
+        is_hit[i] &= counts(query, matches[i]);
+        are_all &= is_hit[i];
       }
+      const auto visit = [&](bool takes_all) {
+        PLESIO_UNROLL
+        for (int i = 0; i < batch; ++i) {
+          if ((takes_all || is_hit[i]) && visitor_.visit(state_[lane], matches[i]) == Next::stop)
+            return Next::stop;
+        }
+        return Next::go_on;
+      };
+      // Without conditions between them, calls that add to one sum in memory store it only once.
+      constexpr bool joins_calls = batch > 1 && std::is_empty_v<typename Visitor::State>;
+      if ((joins_calls && are_all ? visit(true) : visit(false)) == Next::stop) return Next::stop;
     }
     return Next::go_on;
+  }
+
+  PLESIO_INLINE bool counts(const Query<Scalar>& query, const Match<Scalar>& match) const {
+    const bool is_self = !OnlyCounts<Visitor> &&
+                         search_.set.excludes(query.point.index, match.index) &&
+                         is_zero(match.shift);
+    return !is_self & is_at_most(match.squared_distance, query.limit);
   }
 
   const Lanes& lanes_;
