@@ -25,9 +25,12 @@ class ShortRowSorter {
     });
 
     for_range(lanes, total, [&](int j) { staged_[j] = values[first + j]; });
-    lanes.each([&](int lane) {
-      if (size[lane] <= longest) sort_in_registers(staged_ + start[lane], size[lane]);
-    });
+    if (lanes.any([&](int lane) { return size[lane] > longest / 3; })) {
+      lanes.each([&](int lane) { sort_in_registers<longest>(staged_ + start[lane], size[lane]); });
+    } else {
+      lanes.each(
+          [&](int lane) { sort_in_registers<longest / 3>(staged_ + start[lane], size[lane]); });
+    }
     for (uint32_t rest = lanes.vote([&](int lane) { return size[lane] > longest; }); rest != 0;
          rest &= rest - 1) {
       const int owner = lowest_bit(rest);
@@ -50,14 +53,16 @@ class ShortRowSorter {
     int32_t value;
   };
 
+  template <int Longest>
   PLESIO_INLINE static void sort_in_registers(int32_t* row, int size) {
-    Word words[longest];
-    Word sorted[longest];
+    if (size > Longest) return;
+    Word words[Longest];
+    Word sorted[Longest];
     PLESIO_UNROLL
-    for (int j = 0; j < longest; ++j) words[j] = {j < size ? row[j] : largest<int32_t>};
+    for (int j = 0; j < Longest; ++j) words[j] = {j < size ? row[j] : largest<int32_t>};
     sort_network(words, sorted);
     PLESIO_UNROLL
-    for (int j = 0; j < longest; ++j) {
+    for (int j = 0; j < Longest; ++j) {
       if (j < size) row[j] = sorted[j].value;
     }
   }

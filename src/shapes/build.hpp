@@ -22,7 +22,6 @@ struct ShapeMemory {
         spare(carver.take<std::byte>(device.spare_bytes(1))) {
     tree.vectors = carver.take<VectorRows<Scalar>>(int64_t{tree.leaves()} * tree.width);
     tree.indices = carver.take<int32_t>(int64_t{tree.leaves()} * fanout);
-    tree.positions = carver.take<int32_t>(size);
     tree.boxes = carver.take<SiblingBoxes<Scalar>>(families());
     tree.cylinders = carver.take<SiblingCylinders<Scalar>>(
         kind == Kind::triangles && dimensions == 3 ? families() : 0);
@@ -138,9 +137,7 @@ struct ClearNodes {
 template <class Scalar>
 struct NumberPositions {
   PLESIO_INLINE void operator()(int64_t position) const {
-    const int32_t index = sorted[smaller<int64_t>(position, tree.size - 1)].index;
-    tree.indices[position] = index;
-    if (position < tree.size) tree.positions[index] = static_cast<int32_t>(position);
+    tree.indices[position] = sorted[smaller<int64_t>(position, tree.size - 1)].index;
   }
 
   ShapeTree<Scalar> tree;

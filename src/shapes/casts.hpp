@@ -77,22 +77,42 @@ struct FindAllHits : Rays<Scalar> {
   PLESIO_INLINE Found find(const Lanes& lanes, const ShapeSearch<Scalar>& search,
                            const Query& query) const {
     if (!lanes.uniform(query.can_match)) return 0;
-    Candidate<Scalar>* const list = hits == nullptr ? nullptr : hits + offsets[query.row];
+    LeastShape<Scalar>* const list = hits == nullptr ? nullptr : hits + offsets[query.row];
     const AlongRay<Scalar> along{search.tree, query.ray};
     const auto reach = Reach<Scalar>::within(query.ray.t_max);
     auto cursor = cursor_in<Order::position>(lanes, search.tree, along);
     uint32_t count = 0;
     for (int32_t which = 0; (which = cursor.next_leaf(reach)) != no_leaf;) {
       const Leaf<Scalar> leaf = search.tree.leaf(which);
-      const auto keys = along.keys(lanes, leaf, reach);
+      const auto keys =
+          search.tree.is_mesh() ? keys_in_mesh(lanes, along, leaf) : along.keys(lanes, leaf, reach);
       const uint32_t found = lanes.vote([&](int lane) { return keys[lane] <= reach.limit; });
       each_in(lanes, list == nullptr ? 0 : found, [&](int lane) {
-        list[count + rank_in(found, lane)] = {leaf.indices[lane], keys[lane]};
+        list[count + rank_in(found, lane)] = {{leaf.indices[lane], keys[lane]},
+                                              which * fanout + lane};
       });
       count += bit_count(found);
     }
     if (list != nullptr) sort_in_place(lanes, list, count);
     return count;
+  }
+
+  /// A triangle that is plainly pierced needs a short formula, and to be counted none.
+  template <LaneModel Lanes>
+  PLESIO_INLINE auto keys_in_mesh(const Lanes& lanes, const AlongRay<Scalar>& along,
+                                  const Leaf<Scalar>& leaf) const {
+    const PreparedRay<Scalar>& ray = along.ray;
+    return keys_in<Scalar>(lanes, leaf.own & along.crossed(lanes, leaf), [&](int lane) {
+      const ShearedTriangle<Scalar> triangle = sheared(ray.shear, leaf, lane);
+      const Interval<Scalar> t = triangle.times(ray.shear.pace);
+      const bool is_bounded = is_finite(t.low) & is_finite(t.high);
+      if (is_bounded & ((t.low > ray.t_max) | (t.high < ray.t_min))) return infinity<Scalar>;
+      const Shape<Scalar> shape = leaf.shape(lane, Kind::triangles);
+      if (!is_bounded || triangle.guess() != Guess::yes || t.low <= ray.t_min ||
+          t.high >= ray.t_max)
+        return hit_on<Scalar>(shape, ray).t;
+      return hits == nullptr ? ray.t_min : hit_on_face<Scalar>(shape, ray).t;
+    });
   }
 
   PLESIO_INLINE void write(const ShapeSearch<Scalar>& /*search*/, const Query& query,
@@ -101,7 +121,7 @@ struct FindAllHits : Rays<Scalar> {
   }
 
   int64_t* offsets;
-  Candidate<Scalar>* hits;
+  LeastShape<Scalar>* hits;
 };
 
 /// A ray that pierces a surface in an edge or a corner has one hit there, that of the least index.
@@ -109,7 +129,7 @@ struct FindAllHits : Rays<Scalar> {
 template <class Scalar>
 struct KeepDistinctHits {
   PLESIO_INLINE Shape<Scalar> shape_of(int64_t hit) const {
-    return tree.shape(tree.positions[all.hits[hit].index]);
+    return tree.shape(all.hits[hit].position);
   }
 
   PLESIO_INLINE void operator()(int64_t item) const {

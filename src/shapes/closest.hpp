@@ -18,6 +18,7 @@ struct FindClosest {
   using Found = ClosestImage<Scalar>;
 
   static constexpr int resident_warps = Periodic ? 16 : 40;
+  static constexpr bool guesses = true;
 
   PLESIO_INLINE Query prepare(const ShapeSearch<Scalar>& /*search*/,
                               const ShapeQuery<Scalar>& query) const {
@@ -27,13 +28,25 @@ struct FindClosest {
 
   template <LaneModel Lanes>
   PLESIO_INLINE Found find(const Lanes& lanes, const ShapeSearch<Scalar>& search,
-                           const Query& query) const {
+                           const Query& query, const Found& last) const {
     if (lanes.uniform(query.limit < 0)) return {};
     if constexpr (Periodic) {
       return closest_in_cell(lanes, search.tree, search.cell, query.p, query.limit);
     } else {
-      return closest_in_open_space(lanes, search.tree, query.p, query.limit);
+      for (Scalar limit = guess(search.tree, query, last.best.position);; limit = query.limit) {
+        const Found found = closest_in_open_space(lanes, search.tree, query.p, limit);
+        if (lanes.uniform(found.best.is_real() | (limit == query.limit))) return found;
+      }
     }
+  }
+
+  /// A corner of the last query's shape keeps a search from straying into the wrong branches first.
+  /// Only rounding can leave that shape's own key beyond it.
+  PLESIO_INLINE static Scalar guess(const ShapeTree<Scalar>& tree, const Query& query,
+                                    int32_t position) {
+    if (position < 0) return query.limit;
+    const Vector3<Scalar> corner = tree.vectors_in(position / fanout)[0][position % fanout];
+    return smaller(query.limit, squared_norm(minus(corner, query.p)) * Scalar{1 + 0x1p-14});
   }
 
   PLESIO_INLINE void write(const ShapeSearch<Scalar>& search, const Query& query,

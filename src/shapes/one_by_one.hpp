@@ -11,7 +11,7 @@ namespace plesio::detail::shapes {
 /// The kernel. See Occupancy. Its task has:
 ///
 ///     Query prepare(search, ShapeQuery)
-///     Found find(lanes, search, query)
+///     Found find(lanes, search, query)     with the last query's result too, if it `guesses`
 ///     void write(search, query, found)
 template <class Scalar, class Task>
 struct OneByOne {
@@ -48,8 +48,13 @@ struct OneByOne {
           typename Task::Query(task.prepare(search, search.point_query(item, lane)));
     });
     lanes.sync();
+    typename Task::Found found = {};
     for (Turn* turn = storage.turns; turn != storage.turns + bit_count(own); ++turn) {
-      const typename Task::Found found = task.find(lanes, search, turn->query);
+      if constexpr (requires { Task::guesses; }) {
+        found = task.find(lanes, search, turn->query, found);
+      } else {
+        found = task.find(lanes, search, turn->query);
+      }
       on_lane(lanes, 0, [&] { turn->found = found; });
     }
     lanes.sync();

@@ -36,6 +36,30 @@ struct Locate {
   Column<bool> flags = {};
 };
 
+/// What a query keeps while it counts. Most have no more, and so need no second search.
+struct alignas(16) FirstOverlaps {
+  static constexpr int most = 16;
+
+  int32_t indices[most];
+};
+
+/// An item is a part of a row.
+struct CopyFirstOverlaps {
+  static constexpr int parts = 4;
+
+  PLESIO_INLINE void operator()(int64_t item) const {
+    const int64_t row = item / parts;
+    const int64_t start = offsets[row];
+    const auto size = static_cast<int>(smaller<int64_t>(offsets[row + 1] - start, firsts->most));
+    for (auto j = static_cast<int>(item % parts); j < size; j += parts)
+      indices[start + j] = firsts[row].indices[j];
+  }
+
+  const FirstOverlaps* firsts;
+  const int64_t* offsets;
+  int32_t* indices;
+};
+
 /// Counts into `rows.offsets`, lists under them if there are `rows.indices`, or on a host calls the
 /// caller's code.
 template <class Scalar>
@@ -46,11 +70,20 @@ struct TakeOverlaps {
     return rows.indices != nullptr ? rows.offsets[row] : 0;
   }
 
+  PLESIO_INLINE bool skips(int32_t row) const {
+    return rows.indices != nullptr && firsts != nullptr &&
+           rows.offsets[row + 1] - rows.offsets[row] <= FirstOverlaps::most;
+  }
+
   PLESIO_INLINE Next take(State& place, const Match<Scalar>& match) const {
 #if !defined(PLESIO_DEVICE_PASS)
     if (call != nullptr) return call(body, match);
 #endif
-    if (rows.indices != nullptr) rows.indices[place] = match.index;
+    if (rows.indices != nullptr) {
+      rows.indices[place] = match.index;
+    } else if (firsts != nullptr && place < FirstOverlaps::most) {
+      firsts[match.query].indices[place] = match.index;
+    }
     if (rows.shifts != nullptr) rows.shifts[place] = match.shift;
     ++place;
     return Next::go_on;
@@ -61,6 +94,7 @@ struct TakeOverlaps {
   }
 
   ShapeRows<Scalar> rows;
+  FirstOverlaps* firsts = nullptr;  // By row. Null in a cell.
   Next (*call)(const void* body, const Match<Scalar>& match) = nullptr;
   const void* body = nullptr;
 };

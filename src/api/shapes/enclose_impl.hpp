@@ -1,6 +1,9 @@
 // Defines the member of ShapeApi that tells inside from outside.
 #pragma once
 
+#include <algorithm>
+#include <vector>
+
 #include "api/shapes/search_run.hpp"
 
 namespace plesio::detail::shapes {
@@ -46,7 +49,10 @@ template <class Scalar>
 [[noreturn]] void refuse_open(const Device& device, const StoredShapes<Scalar>& stored,
                               uint32_t edge) {
   const auto corners = static_cast<uint32_t>(corners_of(stored.tree.kind));
-  const int64_t position = device.read(stored.tree.positions + edge / corners);
+  std::vector<int32_t> indices(stored.tree.size);
+  device.download(indices.data(), stored.tree.indices, indices.size() * sizeof(int32_t));
+  const int64_t position =
+      std::ranges::find(indices, static_cast<int32_t>(edge / corners)) - indices.begin();
   const auto vertex = [&](uint32_t corner) {
     return device.read(stored.corners + position * corners + corner % corners);
   };

@@ -61,7 +61,7 @@ void ShapeApi<Device, Scalar>::cast(const Stored* stored, const PointSet& origin
   run.one_by_one("plesio::count_hits", find);
   const int64_t total = run.sum(all);
   find.hits =
-      run.scratch().carve([&](Carver& carver) { return carver.take<Candidate<Scalar>>(total); });
+      run.scratch().carve([&](Carver& carver) { return carver.take<LeastShape<Scalar>>(total); });
   if (total != 0) run.one_by_one("plesio::list_hits", find);
   KeepDistinctHits<Scalar> keep{
       stored->tree, run.search().queries.first, find, {.offsets = kept.values}};
@@ -88,15 +88,21 @@ void ShapeApi<Device, Scalar>::overlaps(const Stored* stored, const ShapeSet& qu
   SearchRun run(*this, stored, queries, "queries");
   const auto counts = run.carve_counts();
   const Pairing pairing = check_overlaps(run, queries, options);
-  run.take_overlaps("plesio::count_overlaps", pairing,
-                    {ShapeRows<Scalar>{.offsets = counts.values}});
+  const auto firsts = run.scratch().carve([&](Carver& carver) {
+    return carver.take<FirstOverlaps>(run.is_periodic() ? 0 : run.count());
+  });
+  run.take_overlaps("plesio::count_overlaps", pairing, {{.offsets = counts.values}, firsts});
   const int64_t total = run.sum(counts);
   run.report(/*waits=*/true);
 
   const ShapeRows<Scalar> rows = provide(run.rows(total));
   run.copy_offsets(rows.offsets, counts);
   if (total == 0) return;
-  run.take_overlaps("plesio::list_overlaps", pairing, {rows});
+  if (firsts != nullptr) {
+    device.for_each("plesio::copy_overlaps", int64_t{run.count()} * CopyFirstOverlaps::parts,
+                    CopyFirstOverlaps{firsts, rows.offsets, rows.indices});
+  }
+  run.take_overlaps("plesio::list_overlaps", pairing, {rows, firsts});
   const auto sort = [&]<bool Periodic>(std::bool_constant<Periodic>) {
     const int group = lists_per_worker(run.count(), total, device.traits().processors);
     shapes::run<Scalar>(
@@ -113,7 +119,8 @@ void ShapeApi<Device, Scalar>::visit(const Stored* stored, const ShapeSet& queri
   SearchRun run(*this, stored, queries, "queries");
   const Pairing pairing = check_overlaps(run, queries, options);
   if constexpr (Device::is_host) {
-    run.take_overlaps("plesio::for_each_match", pairing, {{}, callback.call, callback.body});
+    run.take_overlaps("plesio::for_each_match", pairing,
+                      {{}, nullptr, callback.call, callback.body});
   } else {
     callback.launch(callback, run.packets(), pairing, device.traits().backend);
   }

@@ -18,13 +18,14 @@ struct PackedQueries {
   int width = 2;
 };
 
-/// An item is a row. Its bounds are NaN if it cannot be answered.
+/// An item is a row, or a position of the tree's own shapes. Its bounds are NaN if it cannot be
+/// answered.
 template <class Scalar>
 struct PackQueries {
   PLESIO_INLINE void operator()(int64_t item) const {
-    const auto row = static_cast<int32_t>(item);
-    shapes::Shape<Scalar> shape =
-        form == shapes::QueryForm::self ? own.shape(own.positions[row]) : queries[row];
+    const bool is_own = form == shapes::QueryForm::self;
+    const int32_t row = is_own ? own.indices[item] : static_cast<int32_t>(item);
+    shapes::Shape<Scalar> shape = is_own ? own.shape(static_cast<int32_t>(item)) : queries[row];
     const bool can_match =
         form == shapes::QueryForm::points ? shapes::can_answer(shape.at[0]) : trim_query(shape);
     PLESIO_UNROLL

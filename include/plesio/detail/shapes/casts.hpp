@@ -98,9 +98,7 @@ PLESIO_INLINE FirstHit first_hit(const Lanes& lanes, const ShapeTree<Scalar>& tr
   if (tree.is_mesh()) {
     if (const FirstHit hit = clear_first_hit(lanes, tree, ray, takes_any); hit.is_clear) return hit;
   }
-  const Candidate<Scalar> least =
-      least_shape(lanes, AlongRay<Scalar>{tree, ray}, ray.t_max, takes_any);
-  return {least.is_real() ? tree.positions[least.index] : -1};
+  return {least_shape(lanes, AlongRay<Scalar>{tree, ray}, ray.t_max, takes_any).position};
 }
 
 template <class Scalar>

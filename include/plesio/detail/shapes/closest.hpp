@@ -92,7 +92,7 @@ struct NearImage {
 
 template <class Scalar>
 struct ClosestImage {
-  Candidate<Scalar> best = Candidate<Scalar>::none();
+  LeastShape<Scalar> best = {Candidate<Scalar>::none()};
   Shift shift = {};
   bool is_refused = false;  // It would have to look at too many images.
 };
@@ -121,8 +121,8 @@ PLESIO_INLINE ClosestImage<Scalar> closest_in_cell(const Lanes& lanes,
     if (is_first || !is_zero(minus(image, home))) {
       const NearImage<Scalar> near{tree, cell, p, image,
                                    cell.moved_back(box_between(p, p), image, others.room)};
-      if (const Candidate<Scalar> own = least_shape(lanes, near, limit); own.is_real()) {
-        const Shift shift = image_of(cell, tree.shape(tree.positions[own.index]), image).shift;
+      if (const LeastShape<Scalar> own = least_shape(lanes, near, limit); own.is_real()) {
+        const Shift shift = image_of(cell, tree.shape(own.position), image).shift;
         if (is_below(own.key, found.best.key) ||
             ImageId{own.index, shift} < ImageId{found.best.index, found.shift})
           found = {own, shift};
@@ -151,7 +151,7 @@ PLESIO_INLINE ClosestPlace<Scalar> place_of(const ShapeTree<Scalar>& tree,
                                             const ClosestImage<Scalar>& found) {
   constexpr Scalar none = not_a_number<Scalar>;
   if (!found.best.is_real()) return {{infinity<Scalar>, {}}, {none, none, none}};
-  const int32_t position = tree.positions[found.best.index];
+  const int32_t position = found.best.position;
   if (tree.is_mesh()) {
     const Shape<Scalar> face = tree.shape(position, Kind::triangles);
     const Nearest<Scalar> nearest = nearest_on_triangle(face.at[0], face.at[1], face.at[2], p);

@@ -24,12 +24,18 @@ PLESIO_INLINE auto keys_behind_boxes(const Lanes& lanes, const ShapeTree<Scalar>
   return keys_in<Scalar>(lanes, leaf.own & near, key);
 }
 
+template <class Scalar>
+struct LeastShape : Candidate<Scalar> {
+  int32_t position = -1;
+};
+
 /// The least shape by (key, index) with a key of at most `limit`. With `takes_any`, the least of
 /// the first leaf that has one.
 template <LaneModel Lanes, class Scalar, class Query>
-PLESIO_INLINE Candidate<Scalar> least_shape(const Lanes& lanes, const Query& query, Scalar limit,
-                                            bool takes_any = false) {
+PLESIO_INLINE LeastShape<Scalar> least_shape(const Lanes& lanes, const Query& query, Scalar limit,
+                                             bool takes_any = false) {
   auto reach = Reach<Scalar>::within(limit);
+  int32_t position = -1;
   auto cursor = cursor_in<Order::stacked>(lanes, query.tree, query);
   for (int32_t which = 0; (which = cursor.next_leaf(reach)) != no_leaf;) {
     const Leaf<Scalar> leaf = query.tree.leaf(which);
@@ -41,10 +47,14 @@ PLESIO_INLINE Candidate<Scalar> least_shape(const Lanes& lanes, const Query& que
     const int32_t index = lanes.min([&](int lane) {
       return leaf.indices[lane] | (is_at_most(keys[lane], key) ? 0 : largest<int32_t>);
     });
-    reach.worst = smaller(reach.worst, Candidate<Scalar>{index, key});
+    if (const Candidate<Scalar> own{index, key}; lanes.uniform(own < reach.worst)) {
+      reach.worst = own;
+      position = which * fanout +
+                 lowest_bit(lanes.vote([&](int lane) { return leaf.indices[lane] == index; }));
+    }
     if (takes_any) break;
   }
-  return reach.worst;
+  return {reach.worst, position};
 }
 
 }  // namespace plesio::detail::shapes

@@ -115,6 +115,8 @@ struct VisitPackets {
       queries[lane] = search.query(item, lane);
       storage.regions[lane] = region_of(queries[lane]);
       states[lane] = visitor.begin(queries[lane]);
+      if constexpr (requires { visitor.taker.skips(0); })
+        queries[lane].can_match &= !visitor.taker.skips(queries[lane].row);
     });
     lanes.sync();
     uint32_t members = lanes.vote([&](int lane) { return queries[lane].can_match; });
@@ -168,8 +170,8 @@ struct VisitPackets {
 enum class Pairing { all, others, later };
 
 /// Passes the overlaps among the touched shapes on to `Taker`, which has `begin(row)`,
-/// `take(state, match)` and `end(state, row)`. With `AreBoxes`, both sides are boxes in open space,
-/// so touching is all.
+/// `take(state, match)`, `end(state, row)` and perhaps `skips(row)`. With `AreBoxes`, both sides
+/// are boxes in open space, so touching is all.
 template <class Scalar, class Taker, bool AreBoxes = false>
 struct Overlaps {
   using State = typename Taker::State;

@@ -156,8 +156,7 @@ struct ShapeTree {
   int32_t width = 0;       // The vectors of a shape.
   int32_t series_sum = 0;  // Of the families of leaves.
   VectorRows<Scalar>* vectors = nullptr;
-  int32_t* indices = nullptr;    // By position.
-  int32_t* positions = nullptr;  // By index.
+  int32_t* indices = nullptr;  // By position.
   SiblingBoxes<Scalar>* boxes = nullptr;
   SiblingCylinders<Scalar>* cylinders = nullptr;  // Only in a mesh: triangles in 3D.
 };
