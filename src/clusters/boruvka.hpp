@@ -128,7 +128,7 @@ struct SortEdgesBy {
   enum Field { greater, lesser, low_bits, high_bits };
 
   PLESIO_INLINE void operator()(int64_t item) const {
-    const uint32_t root = field == greater ? item : words[item];
+    const uint32_t root = is_first ? item : words[item];
     const uint64_t pair = all.pairs[root];
     uint64_t value = field == greater ? pair : pair >> 32;
     if (field >= low_bits) {
@@ -141,7 +141,38 @@ struct SortEdgesBy {
 
   Components<Scalar> all;
   Field field;
+  bool is_first;
   uint64_t* words;
+};
+
+/// After a sort by the high bits alone, each edge finds its rank among the few that share those. It
+/// counts the edges that have too many such ties.
+template <class Scalar>
+struct RankTiedEdges : Sum<int32_t> {
+  static constexpr int most_ties = 32;  // On either side.
+
+  PLESIO_INLINE int32_t operator()(int64_t item) const {
+    const uint64_t word = words[item];
+    const auto is_tied = [&](int64_t other) {
+      return other >= 0 && other < edges && (words[other] ^ word) >> 32 == 0;
+    };
+    if (is_tied(item - most_ties) || is_tied(item + most_ties)) return 1;
+    const auto comes_first = [&](uint32_t a, uint32_t b) {
+      const Bits<Scalar>* lengths = all.search.bounds;
+      const bool may_differ = sizeof(Scalar) > sizeof(uint32_t) && lengths[a] != lengths[b];
+      return may_differ ? lengths[a] < lengths[b] : all.pairs[a] < all.pairs[b];
+    };
+    int64_t place = item;
+    for (int64_t i = item - 1; is_tied(i); --i) place -= comes_first(word, words[i]) ? 1 : 0;
+    for (int64_t i = item + 1; is_tied(i); ++i) place += comes_first(words[i], word) ? 1 : 0;
+    sorted[place] = word;
+    return 0;
+  }
+
+  Components<Scalar> all;
+  int32_t edges;
+  const uint64_t* words;
+  uint64_t* sorted;
 };
 
 template <class Scalar>

@@ -48,12 +48,9 @@ class CountNeighbors<Scalar>::Collector : public Packet<Lanes, Scalar> {
   }
 
   template <class Distances>
-  PLESIO_INLINE void take(int32_t /*leaf*/, uint32_t queries, const Distances& distances) {
-    for (; queries != 0; queries &= queries - 1) {
-      const int query = lowest_bit(queries);
-      const int count = bit_count(this->within(distances(query), task_.limit));
-      on_lane(lanes, query, [&] { counts_[query] += count; });
-    }
+  PLESIO_INLINE void take(int32_t leaf, uint32_t queries, const Distances& distances) {
+    const auto friends = this->friends_in(leaf, queries, distances, task_.limit);
+    each_in(lanes, queries, [&](int lane) { counts_[lane] += bit_count(friends[lane]); });
     retire();
   }
 

@@ -18,12 +18,11 @@ struct Cores {
   int32_t enough;
 };
 
-/// Puts the flags in the caller's order.
+/// Sets the flags, which start as false, in the caller's order.
 template <class Scalar>
 struct WriteCores {
   PLESIO_INLINE void operator()(int64_t position) const {
-    flags[cores.points.index(position)] =
-        position < cores.points.present && cores.is_core(position);
+    if (cores.is_core(position)) flags[cores.points.index(position)] = true;
   }
 
   Cores<Scalar> cores;

@@ -33,6 +33,11 @@ PLESIO_INLINE Box<Scalar> box_at(const Point<Scalar>& p) {
   return {{p.x, p.y, p.z}, {p.x, p.y, p.z}, p.index};
 }
 
+template <class Distances, class Scalar>
+concept MeasuresPoints = requires(const Distances& distances) {
+  distances.to(Point<Scalar>{});
+};
+
 /// What every gauge knows about its queries.
 template <LaneModel Lanes, class Scalar>
 class QueryLeaf {

@@ -49,17 +49,14 @@ class GroupLeaves<Scalar>::Collector : public Packet<Lanes, Scalar> {
 
   /// Warshall's closure, a row at a time. A path can only lead through a point with two friends.
   template <class Distances>
-  PLESIO_INLINE void take(int32_t /*leaf*/, uint32_t queries, const Distances& distances) {
-    uint32_t inner = 0;
-    for (; queries != 0; queries &= queries - 1) {
-      const int query = lowest_bit(queries);
-      const uint32_t friends = members_ & this->within(distances(query), task_.limit);
-      if (friends == members_) {
-        return lanes.each([&](int lane) { groups_[lane] = has_lane(friends, lane) ? friends : 0; });
-      }
-      on_lane(lanes, query, [&] { groups_[query] = friends; });
-      inner |= static_cast<uint32_t>(bit_count(friends) > 2) << query;
+  PLESIO_INLINE void take(int32_t leaf, uint32_t queries, const Distances& distances) {
+    if ((members_ & ~this->within(distances(lowest_bit(queries)), task_.limit)) == 0) {
+      return lanes.each([&](int lane) { groups_[lane] = has_lane(members_, lane) ? members_ : 0; });
     }
+    groups_ = this->friends_in(leaf, queries, distances, task_.limit);
+    lanes.each([&](int lane) { groups_[lane] &= members_; });
+    uint32_t inner =
+        vote_in(lanes, queries, [&](int lane) { return bit_count(groups_[lane]) > 2; });
     for (; inner != 0; inner &= inner - 1) {
       const int via = lowest_bit(inner);
       const uint32_t row = lanes.from(via, [&](int lane) { return groups_[lane]; });

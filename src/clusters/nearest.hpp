@@ -93,7 +93,7 @@ class FindStrangers<Scalar>::Collector : public Packet<Lanes, Scalar> {
   template <class Distances>
   PLESIO_INLINE void take(int32_t leaf, uint32_t queries, const Distances& distances) {
     bool has_found = false;
-    if constexpr (requires { distances.to(Point<Scalar>{}); }) {
+    if constexpr (MeasuresPoints<Distances, Scalar>) {
       if (bit_count(queries) >= many_queries) {
         has_found = take_by_point(leaf, queries, distances);
         queries = 0;

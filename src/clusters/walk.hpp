@@ -52,6 +52,34 @@ struct Packet {
     return lanes.vote([&](int lane) { return distances[lane] <= limit; });
   }
 
+  /// For each of the `queries`, the points of a leaf within `limit`. If many ask, it is cheaper to
+  /// show all lanes each point than to let them vote on each query.
+  template <class Distances>
+  PLESIO_INLINE PerLane<Lanes, uint32_t> friends_in(int32_t leaf, uint32_t queries,
+                                                    const Distances& distances,
+                                                    Scalar limit) const {
+    PerLane<Lanes, uint32_t> friends = {};
+    if constexpr (!Lanes::is_serial && MeasuresPoints<Distances, Scalar>) {
+      if (bit_count(queries) >= (Lanes::has_cheap_votes ? 18 : 8)) {
+        PLESIO_UNROLL_BY(8)
+        for (int other = fanout - 1; other >= 0; --other) {
+          const auto keys = distances.to(space.points.tree.points[leaf * fanout + other]);
+          lanes.each([&](int lane) {
+            friends[lane] = 2 * friends[lane] + static_cast<uint32_t>(keys[lane] <= limit);
+          });
+        }
+        return per_lane(lanes,
+                        [&](int lane) { return has_lane(queries, lane) ? friends[lane] : 0; });
+      }
+    }
+    for (; queries != 0; queries &= queries - 1) {
+      const int query = lowest_bit(queries);
+      const uint32_t found = within(distances(query), limit);
+      on_lane(lanes, query, [&] { friends[query] = found; });
+    }
+    return friends;
+  }
+
   PLESIO_INLINE bool holds_home(const Node<Scalar>& node) const {
     return is_home_image && node.holds(home);
   }
@@ -72,11 +100,11 @@ struct WalkLeaves {
   using Storage = typename Collector::Storage;
 
   static constexpr Route route = Collector::route;
-  // Teams wait at each collective, and need many neighbors to hide that.
-  static constexpr bool needs_cap =
-      !Lanes::has_cheap_votes && std::is_same_v<OwnGauge, NarrowGauge<Lanes, float>>;
+  static constexpr int resident_warps = !std::is_same_v<OwnGauge, NarrowGauge<Lanes, float>> ? 0
+                                        : Lanes::has_cheap_votes                             ? 40
+                                                                                             : 32;
   static constexpr Occupancy occupancy{
-      .warps_per_block = 4, .resident_warps = needs_cap ? 32 : 0, .loops = false};
+      .warps_per_block = 4, .resident_warps = resident_warps, .loops = false};
 
   PLESIO_INLINE int64_t items() const { return leaves.size; }
 

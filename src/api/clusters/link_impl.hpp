@@ -20,6 +20,13 @@ void link_members(const Run<Device, Scalar>& run, const Cores<Scalar>& cores,
   run.walk("plesio::link_leaves", LinkLeaves<Scalar>{links, false}, "linking");
 }
 
+template <class Device, class Scalar>
+void write_cores(const Run<Device, Scalar>& run, const Cores<Scalar>& cores, bool* flags) {
+  run.device.clear(flags, run.rows() * sizeof(bool));
+  run.device.for_each("plesio::write_cores", run.points().present,
+                      WriteCores<Scalar>{cores, flags});
+}
+
 }  // namespace clusters
 
 template <class Device, class Scalar>
@@ -56,7 +63,7 @@ void ClusterApi<Device, Scalar>::link(const Device& device, const PointSet& poin
              "counting");
   }
   if (const SharedCores* shared = linkage.shared; counts && shared != nullptr) {
-    device.for_each("plesio::write_cores", run.rows(), WriteCores<Scalar>{cores, flags});
+    write_cores(run, cores, flags);
     shared->exchange(flags);
     device.for_each("plesio::adopt_cores", run.points().present,
                     AdoptCores<Scalar>{cores, flags, {shared->first_owned, shared->owned}});
@@ -78,8 +85,7 @@ void ClusterApi<Device, Scalar>::link(const Device& device, const PointSet& poin
   const GroupArrays results = numbering.run(
       device, LinkedMembers<Scalar, typename Device::Atomics>{run.points(), links, nearest, counts},
       [&](int32_t groups) { return provide(run.rows(), groups); });
-  if (results.is_core != nullptr)
-    device.for_each("plesio::write_cores", run.rows(), WriteCores<Scalar>{cores, results.is_core});
+  if (results.is_core != nullptr) write_cores(run, cores, results.is_core);
 }
 
 }  // namespace plesio::detail

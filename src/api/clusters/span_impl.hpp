@@ -100,13 +100,21 @@ class Spanning {
     using Step = SortEdgesBy<Scalar>;
     const Device& device = run_->device;
     const int32_t count = all_.points.present;
-    for (const auto field : {Step::greater, Step::lesser, Step::low_bits, Step::high_bits}) {
-      if (field == Step::low_bits && sizeof(Scalar) == sizeof(uint32_t)) continue;
-      device.for_each("plesio::sort_edges_by", count, Step{all_, field, words_});
+    const auto sort_by = [&](typename Step::Field field, bool is_first) {
+      device.for_each("plesio::sort_edges_by", count, Step{all_, field, is_first, words_});
       const int bits = field < Step::low_bits ? bit_width(run_->rows()) : 32;
       if (device.sort(words_, other_words_, count, 32, 32 + bits, spare_) != words_)
         std::swap(words_, other_words_);
-    }
+    };
+    sort_by(Step::high_bits, true);
+    const RankTiedEdges<Scalar> rank{{}, all_, edges_, words_, other_words_};
+    if (total_of("plesio::rank_tied_edges", edges_, rank) == 0)
+      return std::swap(words_, other_words_);
+
+    sort_by(Step::greater, true);
+    sort_by(Step::lesser, false);
+    if (sizeof(Scalar) > sizeof(uint32_t)) sort_by(Step::low_bits, false);
+    sort_by(Step::high_bits, false);
   }
 
   Run<Device, Scalar>* run_ = nullptr;
