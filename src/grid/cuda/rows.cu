@@ -105,10 +105,7 @@ void count_rows(const CudaDevice& device, const AnySortedParticles& any, const R
 
 void fill_rows(const CudaDevice& device, const AnySortedParticles& any, const RowJob& job) {
   if (job.left_behind != nullptr) fill_by_warps(device, std::get<SortedParticles<float>>(any), job);
-  using Staged = StagedWriter<threads>;
-  const int depth = job.places == nullptr
-                        ? contiguous_depth
-                        : smaller(job.rows.width, deepest_column) + Staged::least_depth;
+  const int columns = job.rows.images != nullptr ? 2 : 1;
   with_kernel_kind(any, [&](const auto& sorted, auto plain) {
     constexpr bool is_plain = decltype(plain)::value;
     if (has_few(device, fill_tasks(sorted, job))) {
@@ -116,7 +113,12 @@ void fill_rows(const CudaDevice& device, const AnySortedParticles& any, const Ro
       launch_fill<GroupWriter<group_lanes>, is_plain>(device, sorted, job, 0);
     } else {
       if (job.cached.depth != 0) replay_rows(device, sorted, job);
-      launch_fill<Staged, is_plain>(device, sorted, job, sizeof(int32_t) * threads * depth, depth);
+      using Staged = StagedWriter<threads, is_plain>;
+      const int depth = job.places == nullptr ? contiguous_depth
+                                              : smaller(job.rows.width, deepest_column / columns) +
+                                                    Staged::least_depth;
+      launch_fill<Staged, is_plain>(device, sorted, job,
+                                    sizeof(int32_t) * threads * depth * columns, depth);
     }
   });
   if (job.has_squares()) transpose_squares(device, job.rows);
