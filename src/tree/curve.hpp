@@ -51,8 +51,8 @@ struct Curve {
   Curve() = default;
 
   explicit Curve(const CloudShape& shape) : dimensions(shape.dimensions) {
-    // Uniform points need no spare bits; 8 keep the cores of most clusters apart.
-    constexpr int spare_bits = 8;
+    // Uniform points need no spare bits; 7 keep the cores of most clusters apart.
+    constexpr int spare_bits = 7;
     constexpr int bits_per_sort_pass = 8;
     const int cloud_bits = bits_for(shape.count);
     const int wanted = cloud_bits + bits_for(shape.likely_size) + spare_bits;

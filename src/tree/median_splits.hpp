@@ -5,6 +5,8 @@
 // Every step is exact or rounds alike everywhere, so all back ends arrive at the same order.
 #pragma once
 
+#include <utility>
+
 #include "runtime/prefetch.hpp"
 #include "tree/build.hpp"
 
@@ -167,8 +169,10 @@ struct KeySplitWords : SplitPass<Scalar> {
       const Split<Scalar> split = this->splits[cell];
       key = this->format.key(this->row_in(this->clouds[c], word)[split.axis] - split.middle);
     }
-    this->words[position] = this->format.word(cell, key, this->format.row(word));
+    keyed[position] = this->format.word(cell, key, this->format.row(word));
   }
+
+  uint64_t* keyed;
 };
 
 /// Sorts short cells stably in one step: each word counts those that come before it.
@@ -214,6 +218,19 @@ struct GatherWidePoints : SplitPass<Scalar> {
   Tree<Scalar> tree;
 };
 
+/// Sorts each cell stably in one step, if they are short enough for that, and returns whether they
+/// are. The native back end has an overload of its own.
+template <class Device, class Scalar>
+bool sort_short_cells(const Device& device, const SplitPass<Scalar>& pass, uint64_t* sorted) {
+  // A radix sort takes half a dozen launches, which on a GPU is time for many comparisons.
+  if (Device::Lanes::is_serial || pass.shift > 11 ||
+      int64_t{pass.clouds.rows} << pass.shift > 1 << 27)
+    return false;
+  device.for_each("plesio::rank_split_words", pass.clouds.rows,
+                  RankSplitWords<Scalar>{pass, sorted});
+  return true;
+}
+
 template <class Device, class Scalar>
 void sort_by_medians(const Device& device, const Clouds<Scalar>& clouds,
                      const KeyedTree<Scalar>& order, const SortBuffers<Scalar>& buffers) {
@@ -222,14 +239,10 @@ void sort_by_medians(const Device& device, const Clouds<Scalar>& clouds,
     pass.shift = shift;
     launch_lanes(device, "plesio::choose_splits",
                  ChooseSplits<typename Device::Lanes, Scalar>{pass}, Workers{pass.cells()});
-    device.for_each("plesio::key_split_words", clouds.rows, KeySplitWords<Scalar>{pass});
-    uint64_t* const other = pass.words == buffers.words ? buffers.other_words : buffers.words;
-    // A radix sort takes half a dozen launches, which on a GPU is time for many comparisons.
-    if (!Device::Lanes::is_serial && shift <= 11 && int64_t{clouds.rows} << shift <= 1 << 27) {
-      device.for_each("plesio::rank_split_words", clouds.rows, RankSplitWords<Scalar>{pass, other});
-      pass.words = other;
-      return;
-    }
+    uint64_t* other = pass.words == buffers.words ? buffers.other_words : buffers.words;
+    device.for_each("plesio::key_split_words", clouds.rows, KeySplitWords<Scalar>{pass, other});
+    std::swap(pass.words, other);
+    if (sort_short_cells(device, pass, other)) return std::swap(pass.words, other);
     const int first_bit = pass.format.row_bits;
     pass.words =
         device.sort(pass.words, other, clouds.rows, first_bit,

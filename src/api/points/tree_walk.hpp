@@ -32,12 +32,12 @@ struct FindFloors {
   Candidate<Scalar>* floors;
 };
 
-/// The neighbors that a GPU's packets find in the last of their passes for `kept`. Just above a
-/// size of their lists, a short pass first is cheaper than the next size.
+/// The neighbors that a GPU's packets find in the last of their passes for `kept`. In 3D, one more
+/// pass is cheaper than the longest list, unless that is nearly full and the only one.
 inline int32_t last_pass(int32_t kept, bool is_wide) {
-  if (is_wide || kept > 96) return std::min(kept, most_kept_in_registers);
-
-  return kept > 48 && (kept <= 56 || kept > most_kept_in_registers) ? 48 : kept;
+  if (is_wide || (kept > 56 && kept <= most_kept_in_registers))
+    return std::min(kept, most_kept_in_registers);
+  return std::min(kept, fewest_in_later_pass);
 }
 
 template <class Device, class Scalar>

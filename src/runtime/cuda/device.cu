@@ -131,6 +131,14 @@ void CudaDevice::download(void* host, const void* from, size_t bytes) const {
 }
 
 size_t CudaDevice::spare_bytes(int64_t count) const {
+  // A call asks several times, and CUB takes as long to answer as to launch a kernel.
+  thread_local struct {
+    int ordinal = -1;
+    int64_t count = 0;
+    size_t bytes = 0;
+  } last;
+  if (last.ordinal == ordinal_ && last.count == count) return last.bytes;
+
   size_t sort_bytes = 0;
   size_t scan_bytes = 0;
   cub::DoubleBuffer<uint64_t> keys;
@@ -138,7 +146,9 @@ size_t CudaDevice::spare_bytes(int64_t count) const {
   check(cub::DeviceRadixSort::SortKeys(nullptr, sort_bytes, keys, sorted), "sizing a sort");
   check(cub::DeviceScan::ExclusiveSum(nullptr, scan_bytes, static_cast<int64_t*>(nullptr), count),
         "sizing a scan");
-  return std::max({sort_bytes, scan_bytes, most_partial_results * largest_reduced_value});
+  last = {ordinal_, count,
+          std::max({sort_bytes, scan_bytes, most_partial_results * largest_reduced_value})};
+  return last.bytes;
 }
 
 uint64_t* CudaDevice::sort(uint64_t* keys, uint64_t* other, int32_t count, int begin_bit,

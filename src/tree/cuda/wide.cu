@@ -1,6 +1,6 @@
 #include "runtime/cuda/lanes.cuh"
 #include "runtime/cuda/launch.cuh"
-#include "tree/median_splits.hpp"
+#include "tree/cuda/sort_cells.cuh"
 #include "tree/wide_launch.hpp"
 
 namespace plesio::detail {

@@ -29,12 +29,11 @@ class BatchedTopK {
   static constexpr bool gains_from_a_guess = K > 1;
   static constexpr bool takes_slices = false;
 
-  // The registers are the list's own, and about 64 more.
+  // The registers are the list's own, and 48 to 64 more.
   static constexpr Occupancy occupancy{.warps_per_block = 2,
                                        .resident_warps = std::is_same_v<Scalar, float>
                                                              ? (K == 1    ? 40
-                                                                : K == 8  ? 24
-                                                                : K == 16 ? 20
+                                                                : K <= 16 ? 24
                                                                 : K == 32 ? 16
                                                                 : K == 48 ? 12
                                                                           : 8)
