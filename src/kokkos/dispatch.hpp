@@ -22,9 +22,9 @@ template <class ExecutionSpace>
 inline constexpr bool has_native = false;
 #endif
 
-/// Calls `body(device)` with a CudaDevice or a PortableDevice on the stream of `exec`.
+/// Returns `body(device)` for a CudaDevice or a PortableDevice on the stream of `exec`.
 template <class ExecutionSpace, class Body>
-void dispatch(const ExecutionSpace& exec, const char* call, Backend backend, const Body& body) {
+auto dispatch(const ExecutionSpace& exec, const char* call, Backend backend, const Body& body) {
   const Region region(call);
   const KeepSubnormals mode;
 #if defined(PLESIO_KOKKOS_REACHES_NATIVE)
@@ -39,7 +39,7 @@ void dispatch(const ExecutionSpace& exec, const char* call, Backend backend, con
     fail(call, "backend native is not available on Kokkos::", ExecutionSpace::name(),
          "; it needs Kokkos::Cuda and a build with PLESIO_ENABLE_NATIVE");
   }
-  body(PortableDevice<ExecutionSpace>(exec, call));
+  return body(PortableDevice<ExecutionSpace>(exec, call));
 }
 
 }  // namespace plesio::detail

@@ -3,6 +3,7 @@
 
 #include "api/edges/api.hpp"
 #include "kokkos/dispatch.hpp"
+#include "kokkos/status_view.hpp"
 #include "runtime/portable/views.hpp"
 
 namespace plesio::detail::pairs {
@@ -21,8 +22,7 @@ void EdgeCalls<ExecutionSpace, Scalar>::find(
       provide_view(exec, call, "plesio::vectors", next.vectors, edges, axes);
       provide_view(exec, call, "plesio::mask", next.mask, edges);
       provide_view(exec, call, "plesio::count", next.count);
-      provide_view(exec, call, "plesio::status", next.status);
-      if (results.status.data() == nullptr) device.clear(next.status.data(), sizeof(int32_t));
+      provide_status(exec, device, next.status);
       return EdgeArrays{
           {next.i.data(), next.j.data(), next.shifts.data(), next.vectors.data(), nullptr, axes},
           next.mask.data(),

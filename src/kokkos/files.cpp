@@ -2,7 +2,6 @@
 #include <plesio/detail/file_calls.hpp>
 
 #include <new>
-#include <optional>
 
 #include "kokkos/dispatch.hpp"
 #include "vectors/files/transfer.hpp"
@@ -12,9 +11,9 @@ namespace {
 
 /// `dispatch`, for work whose copy of an index may not fit on the host.
 template <class ExecutionSpace, class Body>
-void with_image(const ExecutionSpace& exec, const char* call, Backend backend, const Body& body) {
+auto with_image(const ExecutionSpace& exec, const char* call, Backend backend, const Body& body) {
   try {
-    dispatch(exec, call, backend, body);
+    return dispatch(exec, call, backend, body);
   } catch (const std::bad_alloc&) {
     fail(call, "out of memory: the host cannot hold a copy of the index");
   }
@@ -44,20 +43,18 @@ template <class ExecutionSpace>
 FlatStore FileCalls<ExecutionSpace>::load_flat(const ExecutionSpace& exec, const Path& path,
                                                const LoadOptions& options) {
   constexpr const char* call = "plesio::FlatIndex::load";
-  std::optional<FlatStore> store;
-  with_image(exec, call, options.backend,
-             [&](const auto& device) { store = files::load_flat(device, call, path, options); });
-  return std::move(store).value();
+  return with_image(exec, call, options.backend, [&](const auto& device) {
+    return files::load_flat(device, call, path, options);
+  });
 }
 
 template <class ExecutionSpace>
 IvfStore FileCalls<ExecutionSpace>::load_ivf(const ExecutionSpace& exec, const Path& path,
                                              const LoadOptions& options) {
   constexpr const char* call = "plesio::IvfPqIndex::load";
-  std::optional<IvfStore> store;
-  with_image(exec, call, options.backend,
-             [&](const auto& device) { store = files::load_ivf(device, call, path, options); });
-  return std::move(store).value();
+  return with_image(exec, call, options.backend, [&](const auto& device) {
+    return files::load_ivf(device, call, path, options);
+  });
 }
 
 template <class ExecutionSpace>
@@ -73,11 +70,9 @@ template <class ExecutionSpace>
 IvfFlatStore FileCalls<ExecutionSpace>::load_ivf_flat(const ExecutionSpace& exec, const Path& path,
                                                       const LoadOptions& options) {
   constexpr const char* call = "plesio::IvfFlatIndex::load";
-  std::optional<IvfFlatStore> store;
-  with_image(exec, call, options.backend, [&](const auto& device) {
-    store = files::load_ivf_flat(device, call, path, options);
+  return with_image(exec, call, options.backend, [&](const auto& device) {
+    return files::load_ivf_flat(device, call, path, options);
   });
-  return std::move(store).value();
 }
 
 #define PLESIO_INSTANTIATE(Space) template struct FileCalls<Space>;

@@ -1,10 +1,8 @@
-// The entry points of FlatIndex and gemv: they pick the back end and own the Views of results.
+// The entry points of FlatIndex and gemv.
 #include <plesio/detail/flat_calls.hpp>
 #include <plesio/gemv.hpp>
 
-#include "api/vectors/api.hpp"
-#include "kokkos/dispatch.hpp"
-#include "kokkos/vector_views.hpp"
+#include "kokkos/vector_call.hpp"
 
 namespace plesio::detail {
 namespace {
@@ -17,43 +15,28 @@ template <class ExecutionSpace>
 void FlatCalls<ExecutionSpace>::add(const ExecutionSpace& exec, FlatStore& store,
                                     const Array& vectors, const Array& ids,
                                     const AddOptions& options) {
-  dispatch(exec, "plesio::FlatIndex::add", options.backend,
-           [&]<class Device>(const Device& device) {
-             FlatApi<Device>::add(device, store, vectors, ids, options);
-           });
+  vector_call<FlatApi>(exec, "plesio::FlatIndex::add").add(store, vectors, ids, options);
 }
 
 template <class ExecutionSpace>
 int64_t FlatCalls<ExecutionSpace>::remove(const ExecutionSpace& exec, FlatStore& store,
                                           const Array& ids, const UpdateOptions& options) {
-  int64_t removed = 0;
-  dispatch(exec, "plesio::FlatIndex::remove", options.backend,
-           [&]<class Device>(const Device& device) {
-             removed = FlatApi<Device>::remove(device, store, ids, options.workspace);
-           });
-  return removed;
+  return vector_call<FlatApi>(exec, "plesio::FlatIndex::remove").remove(store, ids, options);
 }
 
 template <class ExecutionSpace>
 auto FlatCalls<ExecutionSpace>::reconstruct(const ExecutionSpace& exec, const FlatStore& store,
                                             const Array& ids, const UpdateOptions& options)
     -> Vectors {
-  constexpr const char* call = "plesio::FlatIndex::reconstruct";
-  Vectors found;
-  dispatch(exec, call, options.backend, [&]<class Device>(const Device& device) {
-    FlatApi<Device>::reconstruct(device, store, ids, options.workspace,
-                                 VectorResultViews{exec, call}.provide(found, store.dimensions));
-  });
-  return found;
+  return vector_call<FlatApi>(exec, "plesio::FlatIndex::reconstruct")
+      .reconstruct(store, store.dimensions, ids, options);
 }
 
 template <class ExecutionSpace>
 void FlatCalls<ExecutionSpace>::search(const ExecutionSpace& exec, const FlatStore& store,
                                        const Array& queries, int64_t k, const VectorViews& results,
                                        const VectorSearchOptions& options) {
-  dispatch(exec, search_call, options.backend, [&]<class Device>(const Device& device) {
-    FlatApi<Device>::search(device, store, queries, k, options, [&] { return results; });
-  });
+  vector_call<FlatApi>(exec, search_call).search(store, queries, k, results, options);
 }
 
 template <class ExecutionSpace>
@@ -61,12 +44,8 @@ void FlatCalls<ExecutionSpace>::search(const ExecutionSpace& exec, const FlatSto
                                        const Array& queries, int64_t k,
                                        VectorNeighbors<Memory>& results,
                                        const VectorSearchOptions& options) {
-  VectorResultViews{exec, search_call}.fill(
-      results, queries.extent[0], k, store.options.metric, [&](const ProvideViews& provide) {
-        dispatch(exec, search_call, options.backend, [&]<class Device>(const Device& device) {
-          FlatApi<Device>::search(device, store, queries, k, options, provide);
-        });
-      });
+  vector_call<FlatApi>(exec, search_call)
+      .refill(store, store.options.metric, queries, k, results, options);
 }
 
 template <class ExecutionSpace>
@@ -74,14 +53,8 @@ auto FlatCalls<ExecutionSpace>::range_search(const ExecutionSpace& exec, const F
                                              const Array& queries, double bound,
                                              const VectorSearchOptions& options)
     -> VectorMatches<Memory> {
-  constexpr const char* call = "plesio::FlatIndex::range_search";
-  VectorMatches<Memory> found;
-  const auto allocate =
-      VectorResultViews{exec, call}.provide(found, queries.extent[0], store.options.metric);
-  dispatch(exec, call, options.backend, [&]<class Device>(const Device& device) {
-    FlatApi<Device>::range_search(device, store, queries, bound, options, allocate);
-  });
-  return found;
+  return vector_call<FlatApi>(exec, "plesio::FlatIndex::range_search")
+      .range_search(store, store.options.metric, queries, bound, options);
 }
 
 template <class ExecutionSpace>

@@ -1,11 +1,8 @@
-// The entry points of kmeans and IvfPqIndex: they pick the back end and own the Views of results.
+// The entry points of kmeans and IvfPqIndex.
 #include <plesio/detail/ivf_calls.hpp>
 #include <plesio/kmeans.hpp>
 
-#include "api/vectors/api.hpp"
-#include "kokkos/dispatch.hpp"
-#include "kokkos/vector_views.hpp"
-#include "runtime/portable/views.hpp"
+#include "kokkos/vector_call.hpp"
 
 namespace plesio::detail {
 namespace {
@@ -37,60 +34,43 @@ Clusters<typename ExecutionSpace::memory_space> kmeans(const ExecutionSpace& exe
 template <class ExecutionSpace>
 void IvfCalls<ExecutionSpace>::train(const ExecutionSpace& exec, IvfStore& store,
                                      const Array& vectors, const TrainOptions& options) {
-  dispatch(exec, "plesio::IvfPqIndex::train", options.backend,
-           [&]<class Device>(const Device& device) {
-             IvfApi<Device>::train(device, store, vectors, options);
-           });
+  vector_call<IvfApi>(exec, "plesio::IvfPqIndex::train").train(store, vectors, options);
 }
 
 template <class ExecutionSpace>
 auto IvfCalls<ExecutionSpace>::centroids(const ExecutionSpace& exec, const IvfStore& store)
     -> Vectors {
-  return VectorResultViews{exec, "plesio::IvfPqIndex::centroids"}.copy_trained(
-      store.quantizers.centroids, store.shape.lists, store.shape.dimensions);
+  return copy_trained<Vectors>(exec, "plesio::IvfPqIndex::centroids", store.quantizers.centroids,
+                               store.shape.lists, store.shape.dimensions);
 }
 
 template <class ExecutionSpace>
 auto IvfCalls<ExecutionSpace>::codebooks(const ExecutionSpace& exec, const IvfStore& store)
     -> Codebooks {
-  return VectorResultViews{exec, "plesio::IvfPqIndex::codebooks"}.template copy_trained<Codebooks>(
-      store.quantizers.codebooks, store.shape.subquantizers, store.shape.codewords(),
-      store.shape.width());
+  return copy_trained<Codebooks>(exec, "plesio::IvfPqIndex::codebooks", store.quantizers.codebooks,
+                                 store.shape.subquantizers, store.shape.codewords(),
+                                 store.shape.width());
 }
 
 template <class ExecutionSpace>
 void IvfCalls<ExecutionSpace>::add(const ExecutionSpace& exec, IvfStore& store,
                                    const Array& vectors, const Array& ids,
                                    const AddOptions& options) {
-  dispatch(exec, "plesio::IvfPqIndex::add", options.backend,
-           [&]<class Device>(const Device& device) {
-             IvfApi<Device>::add(device, store, vectors, ids, options);
-           });
+  vector_call<IvfApi>(exec, "plesio::IvfPqIndex::add").add(store, vectors, ids, options);
 }
 
 template <class ExecutionSpace>
 int64_t IvfCalls<ExecutionSpace>::remove(const ExecutionSpace& exec, IvfStore& store,
                                          const Array& ids, const UpdateOptions& options) {
-  int64_t removed = 0;
-  dispatch(exec, "plesio::IvfPqIndex::remove", options.backend,
-           [&]<class Device>(const Device& device) {
-             removed = IvfApi<Device>::remove(device, store, ids, options.workspace);
-           });
-  return removed;
+  return vector_call<IvfApi>(exec, "plesio::IvfPqIndex::remove").remove(store, ids, options);
 }
 
 template <class ExecutionSpace>
 auto IvfCalls<ExecutionSpace>::reconstruct(const ExecutionSpace& exec, const IvfStore& store,
                                            const Array& ids, const UpdateOptions& options)
     -> Vectors {
-  constexpr const char* call = "plesio::IvfPqIndex::reconstruct";
-  Vectors found;
-  dispatch(exec, call, options.backend, [&]<class Device>(const Device& device) {
-    IvfApi<Device>::reconstruct(
-        device, store, ids, options.workspace,
-        VectorResultViews{exec, call}.provide(found, store.shape.dimensions));
-  });
-  return found;
+  return vector_call<IvfApi>(exec, "plesio::IvfPqIndex::reconstruct")
+      .reconstruct(store, store.shape.dimensions, ids, options);
 }
 
 template <class ExecutionSpace>
@@ -98,9 +78,7 @@ void IvfCalls<ExecutionSpace>::search(const ExecutionSpace& exec, const IvfStore
                                       const Array& queries, int64_t k, int64_t probes,
                                       const VectorViews& results,
                                       const IvfPqSearchOptions& options) {
-  dispatch(exec, search_call, options.backend, [&]<class Device>(const Device& device) {
-    IvfApi<Device>::search(device, store, queries, k, probes, options, [&] { return results; });
-  });
+  vector_call<IvfApi>(exec, search_call).search(store, queries, k, results, options, probes);
 }
 
 template <class ExecutionSpace>
@@ -108,12 +86,8 @@ void IvfCalls<ExecutionSpace>::search(const ExecutionSpace& exec, const IvfStore
                                       const Array& queries, int64_t k, int64_t probes,
                                       VectorNeighbors<Memory>& results,
                                       const IvfPqSearchOptions& options) {
-  VectorResultViews{exec, search_call}.fill(
-      results, queries.extent[0], k, store.shape.metric, [&](const ProvideViews& provide) {
-        dispatch(exec, search_call, options.backend, [&]<class Device>(const Device& device) {
-          IvfApi<Device>::search(device, store, queries, k, probes, options, provide);
-        });
-      });
+  vector_call<IvfApi>(exec, search_call)
+      .refill(store, store.shape.metric, queries, k, results, options, probes);
 }
 
 template <class ExecutionSpace>
@@ -122,13 +96,10 @@ std::optional<int64_t> IvfCalls<ExecutionSpace>::probes_for(const ExecutionSpace
                                                             const Array& queries, int64_t k,
                                                             double recall, const Array& vectors,
                                                             const IvfPqSearchOptions& options) {
-  std::optional<int64_t> probes;
-  dispatch(exec, "plesio::IvfPqIndex::probes_for", options.backend,
-           [&]<class Device>(const Device& device) {
-             probes =
-                 IvfApi<Device>::probes_for(device, store, queries, k, recall, vectors, options);
-           });
-  return probes;
+  constexpr const char* call = "plesio::IvfPqIndex::probes_for";
+  return dispatch(exec, call, options.backend, [&]<class Device>(const Device& device) {
+    return IvfApi<Device>::probes_for(device, store, queries, k, recall, vectors, options);
+  });
 }
 
 #define PLESIO_INSTANTIATE(Space)                                                    \

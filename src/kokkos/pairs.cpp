@@ -24,11 +24,9 @@ bool PairCalls<ExecutionSpace>::needs_rebuild(const ExecutionSpace& exec, const 
                                               const PointSet& positions,
                                               const ParticleSystem& system,
                                               const PairOptions& options, ListState* state) {
-  bool is_stale = true;
-  dispatch(exec, call, options.backend, [&]<class Device>(const Device& device) {
-    is_stale = PairApi<Device>::needs_rebuild(device, {positions, system, options}, state);
+  return dispatch(exec, call, options.backend, [&]<class Device>(const Device& device) {
+    return PairApi<Device>::needs_rebuild(device, {positions, system, options}, state);
   });
-  return is_stale;
 }
 
 template <class ExecutionSpace>

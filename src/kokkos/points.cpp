@@ -4,6 +4,7 @@
 
 #include "api/points/api.hpp"
 #include "kokkos/dispatch.hpp"
+#include "kokkos/status_view.hpp"
 #include "runtime/access.hpp"
 #include "runtime/portable/views.hpp"
 
@@ -20,13 +21,6 @@ void enter(const ExecutionSpace& exec, const SearchTarget<Scalar>& target,
            const PointRequest& request, const Body& body) {
   dispatch(exec, call_name(request.kind, target.is_index), request.options.backend,
            [&]<class Device>(const Device& device) { body(device, PointApi<Device, Scalar>{}); });
-}
-
-template <class ExecutionSpace, class View>
-void provide_status(const ExecutionSpace& exec, const Device& device, View& status) {
-  if (status.data() != nullptr) return;
-  status = allocate_view<View>(exec, device.traits().call, "plesio::status");
-  device.clear(status.data(), sizeof(int32_t));
 }
 
 /// Gives `results` one row per query; `rows` is (queries) or (clouds, queries in each).

@@ -4,6 +4,7 @@
 #include "api/sampling/api.hpp"
 #include "api/sampling/checks.hpp"
 #include "kokkos/dispatch.hpp"
+#include "kokkos/status_view.hpp"
 #include "runtime/portable/views.hpp"
 
 namespace plesio::detail {
@@ -23,8 +24,7 @@ void sample_into(const ExecutionSpace& exec, const PointSet& points, int64_t cou
       provide_view(exec, sampling_call, "plesio::indices", next.indices, count);
       provide_view(exec, sampling_call, "plesio::counts", next.counts);
     }
-    provide_view(exec, sampling_call, "plesio::status", next.status);
-    if (results.status.data() == nullptr) device.clear(next.status.data(), sizeof(int32_t));
+    provide_status(exec, device, next.status);
     sample_farthest<Scalar>(device, points, count, options,
                             {next.indices, next.counts, next.status});
     results = next;
