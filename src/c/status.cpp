@@ -11,8 +11,9 @@ thread_local char message[1024] = "";  // Reporting must work without memory.
 
 /// An Error names its cause only in words.
 plesio_status status_of(const Error& error) {
-  if (std::strstr(error.what(), "out of memory") != nullptr) return PLESIO_OUT_OF_MEMORY;
-  if (std::strstr(error.what(), "CUDA failed") != nullptr) return PLESIO_FAILED;
+  const auto says = [&](const char* words) { return std::strstr(error.what(), words) != nullptr; };
+  if (says("out of memory")) return PLESIO_OUT_OF_MEMORY;
+  if (says("CUDA failed") || says("HIP failed")) return PLESIO_FAILED;
   return dynamic_cast<const BadState*>(&error) != nullptr ? PLESIO_BAD_STATE : PLESIO_BAD_ARGUMENT;
 }
 

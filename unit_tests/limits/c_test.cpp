@@ -10,6 +10,7 @@
 
 #include <plesio.h>
 #include <plesio/error.hpp>
+#include "c/status.hpp"
 #include "limits/failing_allocations.hpp"
 #include "support/random.hpp"
 
@@ -183,6 +184,11 @@ TEST(OutOfMemoryInC, Clusters) {
     const double edges[] = {0, 0.2};
     return plesio_pair_histogram(&c.points, nullptr, &cube, edges, 1, flags, &c.bin);
   }));
+}
+
+TEST(StatusInC, AFailingGpuIsNoBadArgument) {
+  for (const char* message : {"call: CUDA failed to find a GPU", "call: HIP failed to find a GPU"})
+    EXPECT_EQ(c::guarded("call", [&] { throw Error(message); }), PLESIO_FAILED) << message;
 }
 
 // The arrays are far shorter than these sizes, so to copy one first would crash.
