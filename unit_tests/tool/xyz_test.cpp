@@ -58,7 +58,8 @@ TEST_F(Xyz, ElementsAreNoCoordinates) {
     EXPECT_THAT(read_structure(save(text)).points, holds(3, {1, 2, 3, 4, 5, 6})) << text;
   }
   EXPECT_THAT(read("2\n8 1 2 3\n1 4 5 6\n", "all"), holds(4, {8, 1, 2, 3, 1, 4, 5, 6}));
-  EXPECT_THAT(refusal("1\nLattice=\"1 0 0 0 1 0 0 0 1\"\nH 0 0 0\n"), HasSubstr("is periodic"));
+  EXPECT_THAT(refusal("1\nLattice=\"1 0 0 0 1 0 0 0 1\"\nH 0 0 0\n"),
+              testing::ContainsRegex("is periodic.*pairs.*cluster.*rdf"));
   EXPECT_THAT(read("1\nProperties=id:I:1:species:S:1:pos:R:3\n7 H 1 2 3\n"), holds(3, {1, 2, 3}));
 }
 

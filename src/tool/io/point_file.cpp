@@ -48,7 +48,9 @@ Structure read_xyz(std::string_view text, const ColumnChoice& choice, bool with_
   refuse_choice("an XYZ file", choice);
   if (with_cell) return structure;
   if (structure.periodic != Structure{}.periodic) {
-    throw FormatError("the structure is periodic, and only 'plesio pairs' reads its cell");
+    throw FormatError(
+        "the structure is periodic, and only 'plesio pairs', 'plesio cluster' and 'plesio rdf' "
+        "read its cell");
   }
   structure.points.notes.emplace_back("read as XYZ, without the column of elements");
   return structure;
