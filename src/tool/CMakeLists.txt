@@ -22,7 +22,7 @@ target_compile_definitions(plesio_commands PRIVATE PLESIO_VERSION="${PROJECT_VER
 target_link_libraries(plesio_commands PRIVATE CLI11::CLI11)
 
 add_executable(plesio_tool device.cpp device_clusters.cpp device_distances.cpp device_index.cpp
-                           device_pairs.cpp $<TARGET_OBJECTS:plesio_commands>)
+                           device_pairs.cpp device_search.cpp $<TARGET_OBJECTS:plesio_commands>)
 plesio_configure(plesio_tool)
 target_link_libraries(plesio_tool PRIVATE plesio_verify plesio_io plesio_openmp Plesio::plesio)
 

@@ -64,8 +64,7 @@ void write_colored(const std::filesystem::path& output, const io::PointTable& po
 void run(const ClusterCommand& command) {
   if (command.output)
     io::check_table_or_ply({*command.output, io::Output::Kind::labels, 1}, {command.file});
-  const LoadedStructure structure =
-      load_structure(command.file, command.columns, command.precision, "points");
+  const LoadedStructure structure = load_structure(command, "points");
   report_method(command.grouping);
   const GroupsRun done = structure.search([&](const Device& device, const auto& cloud) {
     return find_groups(device, cloud, command.grouping,

@@ -1,4 +1,4 @@
-// Everything that the program asks of Kokkos and the library, behind plain types.
+// Starts Kokkos, for the parts of the program that include none of its headers.
 #pragma once
 
 #include <string>
@@ -19,12 +19,6 @@ struct DeviceInfo {
   Capabilities capabilities;
 };
 
-struct SearchRun {
-  std::string path;  ///< The back end, method and launch shape that the library chose.
-  Milliseconds search_time{};
-  Milliseconds copy_time{};  ///< To the device and back; zero where memory is shared.
-};
-
 /// Kokkos's default execution space. Kokkos lives as long as this does, and can start only once.
 /// Starting it claims a GPU, so check arguments and files first.
 class Device {
@@ -35,10 +29,6 @@ class Device {
   ~Device();
 
   const DeviceInfo& info() const { return info_; }
-
-  /// Fills `answer`, which must already have its size.
-  template <class Scalar>
-  SearchRun run(const Search<Scalar>& search, Answer<Scalar>& answer) const;
 
  private:
   DeviceInfo info_;

@@ -11,7 +11,7 @@ template <class Scalar>
 GroupsRun find_groups(const Device& /*device*/, const Cloud<Scalar>& cloud,
                       const Grouping& grouping, ClusterOptions options) {
   const Execution exec;
-  const auto points = upload("plesio::cluster", cloud.values, cloud.dimensions);
+  const auto points = upload("plesio::cluster", cloud);
   ProgressBar bar;
   options.progress = [&](const Progress& progress) { bar.show(progress); };
 
@@ -32,7 +32,7 @@ GroupsRun find_groups(const Device& /*device*/, const Cloud<Scalar>& cloud,
 template <class Scalar>
 HistogramRun count_pairs(const Device& /*device*/, const Cloud<Scalar>& cloud,
                          const std::vector<double>& edges, ClusterOptions options) {
-  const auto points = upload("plesio::rdf", cloud.values, cloud.dimensions);
+  const auto points = upload("plesio::rdf", cloud);
   ProgressBar bar;
   options.progress = [&](const Progress& progress) { bar.show(progress); };
   Stopwatch watch;

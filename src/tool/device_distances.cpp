@@ -16,8 +16,8 @@ DistanceRun<Scalar> measure_distances(const Device& /*device*/, const Cloud<Scal
   constexpr const char* call = "plesio::distance";
   const Execution exec;
   const auto shapes =
-      triangles(upload(call, vertices.values, vertices.dimensions), upload(call, faces, 3));
-  const auto queries = upload(call, points.values, points.dimensions);
+      triangles(upload(call, vertices), upload(call, Cloud<std::int32_t>{faces, 3}));
+  const auto queries = upload(call, points);
 
   Stopwatch watch;
   const ShapeIndex mesh(exec, shapes, {backend});

@@ -1,31 +1,15 @@
 #include "tool/device_index.hpp"
 
-#include <Kokkos_Core.hpp>
 #include <utility>
 #include <variant>
 
 #include <plesio/flat_index.hpp>
 #include <plesio/ivf_flat_index.hpp>
 #include <plesio/ivf_pq_index.hpp>
+#include "tool/transfers.hpp"
 
 namespace plesio::tool {
 namespace {
-
-using Execution = Kokkos::DefaultExecutionSpace;
-
-template <class Data>
-using OnHost = Kokkos::View<Data, Kokkos::LayoutRight, Kokkos::HostSpace>;
-
-// The library pages host memory to the device itself.
-OnHost<const float**> view_of(const Cloud<float>& cloud) {
-  return OnHost<const float**>(cloud.values.data(), cloud.size(), cloud.dimensions);
-}
-
-template <class View>
-auto download(const View& view) {
-  const auto host = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), view);
-  return std::vector<typename View::non_const_value_type>(host.data(), host.data() + host.size());
-}
 
 using AnyIndex = std::variant<FlatIndex<>, IvfPqIndex<>, IvfFlatIndex<>>;
 
@@ -37,17 +21,17 @@ AnyIndex load(const std::filesystem::path& path, IndexKind kind) {
 
 }  // namespace
 
-struct DeviceIndex::Either {
+struct DeviceIndex::Holder {
   AnyIndex held;
 };
 
 DeviceIndex::DeviceIndex(const Device& /*device*/, const Cloud<float>& vectors,
                          const IndexSettings& settings, const ProgressCallback& progress) {
   const Execution exec;
-  const auto fill = [&](auto index) {
+  const auto fill = [&](auto index) {  // The library pages host memory to the device itself.
     index.train(exec, view_of(vectors), TrainOptions{.progress = progress});
     index.add(exec, view_of(vectors), AddOptions{.progress = progress});
-    index_ = std::make_shared<Either>(Either{std::move(index)});
+    index_ = std::make_shared<Holder>(Holder{std::move(index)});
   };
   const auto dimensions = static_cast<std::int64_t>(vectors.dimensions);
   if (settings.subquantizers == 0) {
@@ -60,7 +44,7 @@ DeviceIndex::DeviceIndex(const Device& /*device*/, const Cloud<float>& vectors,
 
 DeviceIndex::DeviceIndex(const Device& /*device*/, const std::filesystem::path& path,
                          IndexKind kind)
-    : index_(std::make_shared<Either>(Either{load(path, kind)})) {}
+    : index_(std::make_shared<Holder>(Holder{load(path, kind)})) {}
 
 IndexFacts DeviceIndex::facts() const {
   IndexFacts facts = std::visit(

@@ -50,8 +50,8 @@ class DeviceIndex {
   void save(const std::filesystem::path& path, FileFormat format) const;
 
  private:
-  struct Either;
-  std::shared_ptr<const Either> index_;
+  struct Holder;
+  std::shared_ptr<const Holder> index_;
 };
 
 }  // namespace plesio::tool

@@ -23,8 +23,8 @@ struct WriteTable {
   }
 
   ListView list;
-  RowMajor<const std::int64_t*> offsets;
-  RowMajor<std::int32_t*> table;
+  OnDevice<const std::int64_t*> offsets;
+  OnDevice<std::int32_t*> table;
 };
 
 }  // namespace
@@ -34,7 +34,7 @@ PairsRun list_pairs(const Device& /*device*/, const Cloud<Scalar>& cloud, const 
                     const PairOptions& options, bool with_table) {
   constexpr const char* call = "plesio::pairs";
   const Execution exec;
-  const auto positions = upload(call, cloud.values, cloud.dimensions);
+  const auto positions = upload(call, cloud);
 
   NeighborList<Scalar> list(options);
   Stopwatch watch;
@@ -44,7 +44,7 @@ PairsRun list_pairs(const Device& /*device*/, const Cloud<Scalar>& cloud, const 
   done.counts = download(list.counts());
   if (!with_table) return done;
 
-  const auto table = detail::allocate_view<RowMajor<std::int32_t*>>(
+  const auto table = detail::allocate_view<OnDevice<std::int32_t*>>(
       exec, call, "plesio::tool::pairs", list.stored_pairs() * PairsRun::columns);
   const auto view = list.view(positions, ParticleSystem{.cell = cell});
   Kokkos::parallel_for("plesio::tool::write_pairs", list.rows(),

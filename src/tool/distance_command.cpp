@@ -116,14 +116,11 @@ void run(const DistanceCommand& command) {
                                    "; choose those with --columns"));
   }
 
-  const bool is_double = command.precision == Precision::of_files
-                             ? mesh.vertices.is_double() || points.is_double()
-                             : command.precision == Precision::float64;
+  const bool is_double =
+      means_double(command.precision, mesh.vertices.is_double() || points.is_double());
   report("mesh", io::counted(mesh.triangles.size() / 3, "triangle"), ", from ",
          command.mesh.string());
-  report("points", points.rows, " x ", points.columns, is_double ? " double" : " float", ", from ",
-         command.points.string());
-  for (const std::string& note : points.notes) report("", note);
+  report_table("points", points, is_double, command.points);
   report_time("read", read_time);
   is_double ? measure<double>(command, mesh, points) : measure<float>(command, mesh, points);
 }

@@ -3,7 +3,9 @@
 #include <filesystem>
 #include <optional>
 
-#include "tool/search_command.hpp"
+#include <plesio/options.hpp>
+#include "tool/io/column_choice.hpp"
+#include "tool/precision.hpp"
 
 namespace plesio::tool {
 

@@ -28,8 +28,7 @@ struct VectorFile {
       table.values = std::vector<float>(unrounded.begin(), unrounded.end());
     }
     read_time = watch.lap();
-    report(label, table.rows, " x ", table.columns, " float, from ", path.string());
-    for (const std::string& note : table.notes) report("", note);
+    report_table(label, table, /*is_double=*/false, path);
   }
 
   Cloud<float> rows() const { return {std::get<std::vector<float>>(table.values), table.columns}; }
@@ -224,7 +223,7 @@ void run(const IndexSearchCommand& command) {
   if (command.precision == Precision::of_files && facts.metric == Metric::squared_l2) {
     refuse_loss(command.queries, find_loss_in_queries(index, queries, probes));
   }
-  report_neighbors(answer.counts);
+  report_counts("neighbors", answer.counts, "query");
   report_time("read", queries.read_time);
   report_time("load", load_time);
   report_time("search", search_time);

@@ -6,7 +6,8 @@
 
 #include <plesio/vector_options.hpp>
 
-#include "tool/search_command.hpp"
+#include "tool/io/column_choice.hpp"
+#include "tool/precision.hpp"
 
 namespace plesio::tool {
 

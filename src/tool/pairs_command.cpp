@@ -1,30 +1,16 @@
 #include "tool/pairs_command.hpp"
 
-#include <algorithm>
-#include <numeric>
-
 #include "tool/device_pairs.hpp"
 #include "tool/structure.hpp"
 
 namespace plesio::tool {
-namespace {
-
-void report_counts(const std::vector<std::int32_t>& counts) {
-  if (counts.empty()) return report("pairs", 0);
-  const auto [fewest, most] = std::ranges::minmax(counts);
-  report("pairs", std::accumulate(counts.begin(), counts.end(), std::int64_t{0}), ", from ", fewest,
-         " to ", most, " per particle");
-}
-
-}  // namespace
 
 void run(const PairsCommand& command) {
   if (command.output) {
     io::check_outputs({{*command.output, io::Output::Kind::pairs, PairsRun::columns}},
                       {command.file});
   }
-  const LoadedStructure structure =
-      load_structure(command.file, command.columns, command.precision, "particles");
+  const LoadedStructure structure = load_structure(command, "particles");
   report("search", command.half ? "half" : "full", " list within ", std::setprecision(15),
          command.cutoff.value_or(0));
   const PairOptions options{.cutoff = command.cutoff.value_or(0),
@@ -34,7 +20,7 @@ void run(const PairsCommand& command) {
   const PairsRun done = structure.search([&](const Device& device, const auto& cloud) {
     return list_pairs(device, cloud, structure.cell(), options, options.sort_rows);
   });
-  report_counts(done.counts);
+  report_counts("pairs", done.counts, "particle");
   report_time("read", structure.read_time);
   report_time("build", done.build_time);
   if (!command.output) return;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 #include "runtime/cell.hpp"
 #include "tool/device_clusters.hpp"
@@ -33,14 +34,6 @@ Scales scales_of(const RdfCommand& command, const LoadedStructure& structure) {
               std::abs(cell.triangle[0][0] * cell.triangle[1][1] * cell.triangle[2][2]))};
 }
 
-template <class Scalar>
-std::size_t count_finite(const Cloud<Scalar>& cloud) {
-  std::size_t count = 0;
-  for (std::size_t row = 0; row < cloud.size(); ++row)
-    count += std::ranges::all_of(cloud[row], [](Scalar x) { return std::isfinite(x); }) ? 1 : 0;
-  return count;
-}
-
 double volume_of_ball(double radius, double dimensions) {
   return std::pow(std::numbers::pi * radius * radius, dimensions / 2) /
          std::tgamma(dimensions / 2 + 1);
@@ -51,8 +44,7 @@ double volume_of_ball(double radius, double dimensions) {
 void run(const RdfCommand& command) {
   if (command.output)
     io::check_outputs({{*command.output, io::Output::Kind::rdf, table_columns}}, {command.file});
-  const LoadedStructure structure =
-      load_structure(command.file, command.columns, command.precision, "particles");
+  const LoadedStructure structure = load_structure(command, "particles");
   const Scales scales = scales_of(command, structure);
   const double half_width = scales.cutoff / static_cast<double>(2 * command.bins);
   std::vector<double> edges;
@@ -64,7 +56,7 @@ void run(const RdfCommand& command) {
 
   double particles = 0;
   const HistogramRun done = structure.search([&](const Device& device, const auto& cloud) {
-    particles = static_cast<double>(count_finite(cloud));
+    particles = static_cast<double>(cloud.finite_rows());
     return count_pairs(device, cloud, edges,
                        {.cell = structure.cell(), .backend = command.backend});
   });

@@ -1,6 +1,8 @@
 // A search and its answer as plain host data, shared by the parts with and without Kokkos.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -28,6 +30,12 @@ struct Cloud {
   std::size_t size() const { return values.size() / dimensions; }
   std::span<const Scalar> operator[](std::size_t i) const {
     return values.subspan(i * dimensions, dimensions);
+  }
+  std::size_t finite_rows() const {
+    std::size_t count = 0;
+    for (std::size_t i = 0; i < size(); ++i)
+      count += std::ranges::all_of((*this)[i], [](Scalar x) { return std::isfinite(x); }) ? 1 : 0;
+    return count;
   }
 };
 

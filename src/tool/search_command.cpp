@@ -1,11 +1,10 @@
 #include "tool/search_command.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <stdexcept>
 #include <string>
 
-#include "tool/device.hpp"
+#include "tool/device_search.hpp"
 #include "tool/io/error.hpp"
 #include "tool/io/point_file.hpp"
 #include "tool/io/table_file.hpp"
@@ -60,20 +59,6 @@ Inputs read_inputs(const SearchCommand& command) {
   return inputs;
 }
 
-bool needs_double(Precision precision, const Inputs& inputs) {
-  if (precision != Precision::of_files) return precision == Precision::float64;
-  return inputs.points.is_double() || (inputs.queries && inputs.queries->is_double());
-}
-
-template <class Scalar>
-std::size_t count_non_finite(const Cloud<Scalar>& cloud) {
-  std::size_t count = 0;
-  for (std::size_t i = 0; i < cloud.size(); ++i) {
-    if (!std::ranges::all_of(cloud[i], [](Scalar x) { return std::isfinite(x); })) ++count;
-  }
-  return count;
-}
-
 // Converts the table in place, and reports what it holds.
 template <class Scalar>
 Cloud<Scalar> prepare(std::string_view label, const Path& path, io::PointTable& table) {
@@ -81,10 +66,8 @@ Cloud<Scalar> prepare(std::string_view label, const Path& path, io::PointTable& 
   if (!std::holds_alternative<Values>(table.values)) table.values = table.values_as<Scalar>();
   const Cloud<Scalar> cloud{std::get<Values>(table.values), table.columns};
 
-  report(label, table.rows, " x ", table.columns, table.is_double() ? " double" : " float",
-         ", from ", path.string());
-  for (const std::string& note : table.notes) report("", note);
-  if (const std::size_t count = count_non_finite(cloud); count > 0) {
+  report_table(label, table, table.is_double(), path);
+  if (const std::size_t count = cloud.size() - cloud.finite_rows(); count > 0) {
     report("", "NaN or infinity keeps ", io::counted(count, "row"), " out of the search");
   }
   return cloud;
@@ -113,8 +96,8 @@ void report_settings(const SearchSettings& settings) {
   }
 }
 
-void report_counts(const std::vector<std::int32_t>& counts, const SearchSettings& settings) {
-  report_neighbors(counts);
+void report_neighbors(const std::vector<std::int32_t>& counts, const SearchSettings& settings) {
+  report_counts("neighbors", counts, "query");
   const auto full = std::ranges::count(counts, static_cast<std::int32_t>(settings.k));
   if (settings.radius && full > 0) {
     report("", full, " of ", counts.size(), " queries reached --max-neighbors, and may have more");
@@ -162,10 +145,10 @@ void run_in_precision(const SearchCommand& command, Inputs& inputs) {
 
   Answer<Scalar> answer = allocate_answer<Scalar>(search.queries.size(), command.settings.k);
   const Device device;
-  const SearchRun done = device.run(search, answer);
+  const SearchRun done = find_neighbors(device, search, answer);
   report("device", device.info().capabilities.device);
   report("path", done.path);
-  report_counts(answer.counts, command.settings);
+  report_neighbors(answer.counts, command.settings);
 
   if (command.verify) {
     const std::size_t compared = verify(search, answer);
@@ -184,7 +167,9 @@ void run_in_precision(const SearchCommand& command, Inputs& inputs) {
 void run(const SearchCommand& command) {
   io::check_outputs(outputs_of(command), io::given({command.points, command.queries}));
   Inputs inputs = read_inputs(command);
-  if (needs_double(command.precision, inputs)) {
+  const bool has_doubles =
+      inputs.points.is_double() || (inputs.queries && inputs.queries->is_double());
+  if (means_double(command.precision, has_doubles)) {
     run_in_precision<double>(command, inputs);
   } else {
     run_in_precision<float>(command, inputs);

@@ -1,15 +1,13 @@
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
 #include <optional>
 
 #include "tool/io/column_choice.hpp"
+#include "tool/precision.hpp"
 #include "tool/search.hpp"
 
 namespace plesio::tool {
-
-enum class Precision : std::uint8_t { of_files, float32, float64 };
 
 /// `plesio knn` and `plesio ball`.
 struct SearchCommand {

@@ -4,17 +4,12 @@
 
 namespace plesio::tool {
 
-LoadedStructure load_structure(const std::filesystem::path& file, const io::ColumnChoice& columns,
-                               Precision precision, std::string_view noun) {
+LoadedStructure load_structure(const StructureCommand& command, std::string_view noun) {
   Stopwatch watch;
-  LoadedStructure loaded{io::read_structure(file, columns), file};
+  LoadedStructure loaded{io::read_structure(command.file, command.columns), command.file};
   loaded.read_time = watch.lap();
-  const io::PointTable& points = loaded.points;
-  loaded.is_double =
-      precision == Precision::of_files ? points.is_double() : precision == Precision::float64;
-  report(noun, points.rows, " x ", points.columns, loaded.is_double ? " double" : " float",
-         ", from ", file.string());
-  for (const std::string& note : points.notes) report("", note);
+  loaded.is_double = means_double(command.precision, loaded.points.is_double());
+  report_table(noun, loaded.points, loaded.is_double, command.file);
 
   std::string_view label = "cell";
   for (int axis = 0; axis < 3; ++axis) {

@@ -8,7 +8,7 @@
 #include "tool/io/error.hpp"
 #include "tool/io/structure_file.hpp"
 #include "tool/report.hpp"
-#include "tool/search_command.hpp"
+#include "tool/structure_command.hpp"
 
 namespace plesio::tool {
 
@@ -47,7 +47,6 @@ struct LoadedStructure : io::Structure {
 };
 
 /// Reads it, and reports its size and its cell. `noun` names its rows.
-LoadedStructure load_structure(const std::filesystem::path& file, const io::ColumnChoice& columns,
-                               Precision precision, std::string_view noun);
+LoadedStructure load_structure(const StructureCommand& command, std::string_view noun);
 
 }  // namespace plesio::tool
