@@ -88,6 +88,7 @@ void bin(const Cloud& cloud, const Borrowed& queries, const std::vector<double>&
 }  // namespace
 
 void define_clusters(nb::module_& module) {
+  module.attr("most_bins") = most_bins;
   nb::class_<Cloud>(module, "Cloud")
       .def(nb::init<Place, Borrowed, Cell, std::vector<double>, nb::callable, bool>())
       .def("link", link)

@@ -13,8 +13,6 @@ from ._places import Array, Place, place_of, to_numpy
 from ._progress import Progress, report_for
 from ._search import Squared, split_squared
 
-MOST_BINS = 2**24
-
 
 class Groups(NamedTuple):
     """Groups are numbered from 0 in the order of their least indices, and noise is -1."""
@@ -231,8 +229,9 @@ def pair_histogram(
     """
     cloud = _Cloud(points, cell, periodic, box, progress, queries)
     given, are_squared = split_squared(edges)
-    if is_array(given) and given.ndim == 1 and len(given) > MOST_BINS + 1:  # Before any copy.
-        raise ValueError(f"edges has {len(given)} values; there may be at most {MOST_BINS} bins")
+    most = _core.most_bins
+    if is_array(given) and given.ndim == 1 and len(given) > most + 1:  # Before any copy.
+        raise ValueError(f"edges has {len(given)} values; there may be at most {most} bins")
     values = to_numpy(given, "edges")
     if values.dtype.kind not in "fiu" or values.ndim != 1:
         raise TypeError(f"edges is {given!r}; it must be [B + 1] numbers, for B bins")
