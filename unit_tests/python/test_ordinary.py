@@ -219,3 +219,23 @@ def test_jax_narrows_nothing_that_is_not_its_own():
         copy.deepcopy(vectors).search(jnp.asarray(XYZ), 1)
     halves = jnp.ones((2, 3), jnp.bfloat16)
     assert plesio.gemv(halves, halves[0]).tolist() == [3, 3]
+
+
+@pytest.mark.parametrize("dtype", ["float16", "float32", "int32"])
+def test_too_many_rows_are_refused_before_they_take_memory(dtype):
+    many = np.broadcast_to(np.zeros(3, dtype), (2**31, 3))
+    for call in [
+        lambda: plesio.knn(many, XYZ, 1),
+        lambda: plesio.knn(XYZ, many, 1),
+        lambda: plesio.ball_query(many.reshape(2**16, 2**15, 3), None, 1, 1),
+        lambda: plesio.farthest_points(many, 1),
+        lambda: plesio.PointIndex(many),
+        lambda: plesio.PointIndex(XYZ).count(many, 1),
+        lambda: plesio.pair_histogram(XYZ, many, [0, 1]),
+        lambda: plesio.NeighborList(1).pairs(many),
+        lambda: plesio.ShapeIndex.spheres(XYZ, 1).closest(many),
+        lambda: filled(plesio.FlatIndex(3), XYZ).search(many, 1),
+        lambda: plesio.kmeans(many, 2),
+    ]:
+        with pytest.raises(plesio.Error, match="at most 2147483647 rows"):
+            call()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import operator
 from enum import Enum
 from typing import Any, Literal, TypeAlias, TypeVar
@@ -82,6 +83,14 @@ def require_axes(name: str, array: Array, *layouts: str) -> None:
         raise ValueError(f"the shape of {name} is {tuple(array.shape)}; it must be {wanted}")
 
 
+def require_few_rows(name: str, array: Array) -> None:
+    """The library would refuse too, but only after a converted copy or the results took memory."""
+    if math.prod(array.shape[:-1]) > MOST_ROWS:
+        raise _core.Error(
+            f"the shape of {name} is {tuple(array.shape)}; there may be at most {MOST_ROWS} rows"
+        )
+
+
 def reals(place: Place, name: str, values: Any, dtype: str, owner: str, *layouts: str) -> Array:
     """Real numbers as `dtype`; None for None."""
     if values is None:
@@ -89,6 +98,7 @@ def reals(place: Place, name: str, values: Any, dtype: str, owner: str, *layouts
     array = place.adopt(name, values, owner)
     precision(**{name: array})
     require_axes(name, array, *layouts)
+    require_few_rows(name, array)
     return place.cast(array, dtype)
 
 

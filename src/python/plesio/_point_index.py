@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from . import _core
-from ._arguments import Method, box_lengths, cells, choice, count, precision, reals
+from ._arguments import MOST_ROWS, Method, box_lengths, cells, choice, count, precision, reals
 from ._cloud_by_cloud import CloudByCloud, cuts_of, joined
 from ._eager import eager_methods, refuse_gradients, tracked
 from ._kinds import is_array
@@ -134,6 +134,7 @@ def _is_ready(queries: Any, shape: tuple[int, ...], dtype: str) -> bool:
         and len(shape) == 2
         and queries.dtype == dtype
         and queries.flags.aligned
+        and len(queries) <= MOST_ROWS
     )
 
 

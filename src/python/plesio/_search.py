@@ -7,7 +7,16 @@ import math
 from typing import Any, NamedTuple
 
 from . import _core
-from ._arguments import choice, count, integers, precision, real, reals, require_axes
+from ._arguments import (
+    choice,
+    count,
+    integers,
+    precision,
+    real,
+    reals,
+    require_axes,
+    require_few_rows,
+)
 from ._kinds import is_array
 from ._places import NO_ARRAY, NUMPY, Array, Place
 
@@ -196,6 +205,8 @@ def find_neighbors(
     points = place.adopt("points", points, "queries")
     queries = points if is_self_search else place.adopt("queries", queries, "points")
     dtype = search_precision(points, queries)
+    require_few_rows("points", points)
+    require_few_rows("queries", queries)
     points = place.cast(points, dtype)
     queries = points if is_self_search else place.cast(queries, dtype)
 

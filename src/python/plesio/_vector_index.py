@@ -11,7 +11,16 @@ from contextlib import contextmanager
 from typing import Any, Generic, Literal, NamedTuple, TypeAlias, TypeVar
 
 from . import _core
-from ._arguments import WIDE_INTEGERS, choice, count, integers, real, reals, require_axes
+from ._arguments import (
+    WIDE_INTEGERS,
+    choice,
+    count,
+    integers,
+    real,
+    reals,
+    require_axes,
+    require_few_rows,
+)
 from ._eager import eager_methods
 from ._places import NO_ARRAY, NUMPY, OWNER, Array, Place, dtype_of, place_named, place_of
 from ._progress import Report
@@ -52,6 +61,7 @@ def checked_vectors_on(
     if values is not None:
         values = place.adopt(name, values, owner)
         if dtype_of(values) in ("float64", *WIDE_INTEGERS) and values.ndim == 2:
+            require_few_rows(name, values)
             check(place.cast(values, "float64"))
     return vectors_on(place, name, values, owner)
 
