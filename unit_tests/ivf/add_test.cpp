@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "folder.hpp"
 #include "model.hpp"
 #include "support/environment.hpp"
 #include "support/errors.hpp"

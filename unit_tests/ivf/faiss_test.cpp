@@ -10,6 +10,7 @@
 #include <fstream>
 #include <iostream>
 
+#include "folder.hpp"
 #include "model.hpp"
 #include "support/environment.hpp"
 #include "support/errors.hpp"

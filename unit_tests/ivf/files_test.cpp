@@ -1,6 +1,7 @@
 #include <cstring>
 
 #include <plesio/error.hpp>
+#include "folder.hpp"
 #include "model.hpp"
 #include "support/errors.hpp"
 #include "support/runtime.hpp"

@@ -3,24 +3,17 @@
 #include <algorithm>
 #include <cmath>
 
-#include "support/runtime.hpp"
-
 namespace plesio::test {
 namespace {
 
-testing::AssertionResult on_every_path(
+testing::AssertionResult with_every_option(
     const Answer& expected, const CheckedIvfFlat::Way& way,
     const std::function<Answer(const VectorSearchOptions&)>& search) {
   const Placed allowed(way.allowed != nullptr ? *way.allowed : std::vector<bool>());
-  for (const Backend backend : backends()) {
-    for (const Method method : {Method::brute_force, Method::gemm}) {
-      auto result = same(search({way.allowed != nullptr ? allowed.array : detail::Array(), backend,
-                                 method, way.workspace}),
-                         expected);
-      if (!result) return result << " on " << to_string(backend) << " by " << to_string(method);
-    }
-  }
-  return testing::AssertionSuccess();
+  return on_every_path(expected, {}, [&](const Way& path) {
+    return search({way.allowed != nullptr ? allowed.array : detail::Array(), path.backend,
+                   path.method, way.workspace});
+  });
 }
 
 void append(Answer& all, const Answer& row, std::int64_t size) {
@@ -95,7 +88,7 @@ testing::AssertionResult CheckedIvfFlat::finds(const Vectors& queries, int k, in
         probed_by(queries[q], probes).search(rows_of(queries, q, q + 1), k, way.allowed);
     append(expected, row, row.sizes[0]);
   }
-  return on_every_path(expected, way, [&](const VectorSearchOptions& options) {
+  return with_every_option(expected, way, [&](const VectorSearchOptions& options) {
     return index.search(queries, k, probes, options, way.placement);
   });
 }
@@ -108,7 +101,7 @@ testing::AssertionResult CheckedIvfFlat::matches(const Vectors& queries, float b
         probed_by(queries[q], probes).range_search(rows_of(queries, q, q + 1), bound, way.allowed);
     append(expected, row, expected.sizes.back() + std::ssize(row.ids));
   }
-  return on_every_path(expected, way, [&](const VectorSearchOptions& options) {
+  return with_every_option(expected, way, [&](const VectorSearchOptions& options) {
     return index.range_search(queries, bound, probes, options);
   });
 }

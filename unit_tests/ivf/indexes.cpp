@@ -1,51 +1,18 @@
 #include "indexes.hpp"
 
-#include <plesio/flat_index.hpp>
 #include <plesio/ivf_flat_index.hpp>
 #include <plesio/ivf_pq_index.hpp>
 #include <plesio/kmeans.hpp>
 
 #include "support/runtime.hpp"
-#include "support/views.hpp"
+#include "vectors/arguments.hpp"
 
 namespace plesio::test {
 namespace {
 
-template <class MemorySpace>
-struct Arguments {
-  Arguments(const Vectors& vectors, const Ids& given, bool column_major)
-      : ids(to_view<std::int64_t*, MemorySpace>(given, given.size())) {
-    const int height = vectors.count();
-    const int width = vectors.dimensions;
-    const Vectors ordered =
-        column_major ? Vectors::of(width, height, [&](int c, int i) { return vectors[i][c]; })
-                     : vectors;
-    values = to_view<float*, MemorySpace>(ordered.values, ordered.values.size());
-    rows =
-        decltype(rows)(values.data(), column_major ? Kokkos::LayoutStride(height, 1, width, height)
-                                                   : Kokkos::LayoutStride(height, width, width, 1));
-  }
-
-  RowMajor<std::int64_t*, MemorySpace> ids;
-  RowMajor<float*, MemorySpace> values;
-  Kokkos::View<const float**, Kokkos::LayoutStride, MemorySpace> rows;
-};
-
-template <class Body>
-auto with_arguments(const Vectors& vectors, const Ids& ids, Placement where, const Body& body) {
-  if (where.on_host) return body(Arguments<Kokkos::HostSpace>(vectors, ids, where.column_major));
-  return body(Arguments<Memory>(vectors, ids, where.column_major));
-}
-
 template <class View>
 Vectors to_vectors(const View& view) {
   return {static_cast<int>(view.extent(View::rank - 1)), to_vector(view)};
-}
-
-Answer answer_of(const VectorNeighbors<Memory>& found, Metric metric) {
-  return {to_vector(found.ids),
-          to_vector(metric == Metric::squared_l2 ? found.squared_distances : found.scores),
-          to_vector_of<std::int64_t>(found.counts)};
 }
 
 template <class Index>
@@ -263,10 +230,8 @@ Answer TestIvfFlat::search(const Vectors& queries, std::int64_t k, std::int64_t 
 Answer TestIvfFlat::range_search(const Vectors& queries, double bound, std::int64_t probes,
                                  const VectorSearchOptions& options) const {
   const Arguments<Memory> given(queries, {}, false);
-  const auto found = index_->range_search(Space(), given.rows, bound, probes, options);
-  const bool has_scores = index_->metric() != Metric::squared_l2;
-  return {to_vector(found.ids), to_vector(has_scores ? found.scores : found.squared_distances),
-          to_vector(found.offsets)};
+  return answer_of(index_->range_search(Space(), given.rows, bound, probes, options),
+                   index_->metric());
 }
 
 std::int64_t TestIvfFlat::probes_for(const Vectors& queries, int k, double recall,
@@ -276,39 +241,6 @@ std::int64_t TestIvfFlat::probes_for(const Vectors& queries, int k, double recal
 }
 
 void TestIvfFlat::save(const Path& path, FileFormat format) const {
-  index_->save(Space(), path, {.format = format});
-}
-
-struct TestFlat::Index : FlatIndex<Memory> {};
-
-TestFlat::TestFlat(std::int64_t dimensions, const FlatIndexOptions& options)
-    : index_(new Index{FlatIndex<Memory>(Space(), dimensions, options)}) {}
-
-TestFlat TestFlat::load(const Path& path, const LoadOptions& options) {
-  TestFlat loaded;
-  loaded.index_.reset(new Index{FlatIndex<Memory>::load(Space(), path, options)});
-  return loaded;
-}
-
-FlatIndexOptions TestFlat::options() const {
-  return {index_->metric(), index_->storage()};
-}
-
-void TestFlat::add(const Vectors& vectors, const Ids& ids) {
-  const Arguments<Memory> given(vectors, ids, false);
-  ids.empty() ? index_->add(Space(), given.rows) : index_->add(Space(), given.rows, given.ids);
-}
-
-void TestFlat::remove(const Ids& ids) {
-  index_->remove(Space(), to_view<std::int64_t*>(ids, ids.size()));
-}
-
-Answer TestFlat::search(const Vectors& queries, std::int64_t k) const {
-  const Arguments<Memory> given(queries, {}, false);
-  return answer_of(index_->search(Space(), given.rows, k), index_->metric());
-}
-
-void TestFlat::save(const Path& path, FileFormat format) const {
   index_->save(Space(), path, {.format = format});
 }
 

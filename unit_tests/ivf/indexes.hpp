@@ -8,17 +8,9 @@
 
 #include <plesio/index_files.hpp>
 #include <plesio/ivf_pq_options.hpp>
-#include "vectors/reference.hpp"
+#include "vectors/test_flat.hpp"
 
 namespace plesio::test {
-
-using Path = std::filesystem::path;
-
-/// Where the caller's arrays are.
-struct Placement {
-  bool on_host = false;
-  bool column_major = false;
-};
 
 /// A View, as options take it.
 struct Placed {
@@ -124,24 +116,6 @@ class TestIvfFlat {
 
  private:
   TestIvfFlat() = default;
-
-  struct Index;
-  std::shared_ptr<Index> index_;
-};
-
-class TestFlat {
- public:
-  explicit TestFlat(std::int64_t dimensions, const FlatIndexOptions& options = {});
-  static TestFlat load(const Path& path, const LoadOptions& options = {});
-
-  FlatIndexOptions options() const;
-  void add(const Vectors& vectors, const Ids& ids = {});
-  void remove(const Ids& ids);
-  Answer search(const Vectors& queries, std::int64_t k) const;
-  void save(const Path& path, FileFormat format = FileFormat::plesio) const;
-
- private:
-  TestFlat() = default;
 
   struct Index;
   std::shared_ptr<Index> index_;

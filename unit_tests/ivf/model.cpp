@@ -2,23 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <fstream>
 #include <numeric>
 #include <set>
 
 namespace plesio::test {
 namespace {
-
-/// Term i goes to partial sum i mod 32, and those are added in pairs.
-template <class Scalar, class Term>
-Scalar tree_sum(int count, const Term& term) {
-  std::vector<Scalar> sums(32);
-  for (int i = 0; i < count; ++i) sums[i % 32] += term(i);
-  for (int step = 1; step < 32; step *= 2) {
-    for (int i = 0; i < 32; i += 2 * step) sums[i] += sums[i + step];
-  }
-  return sums[0];
-}
 
 /// Nearly normal, without the library's functions, which round differently from one to another.
 double bell(Random& random, double deviation) {
@@ -130,7 +118,7 @@ void Model::add(const Vectors& vectors, const Ids& ids) {
       }
       r.insert(r.end(), codewords_[nearest.second], codewords_[nearest.second + 1]);
     }
-    const auto term = tree_sum<float>(
+    const auto term = ordered_sum(
         facts_.dimensions, [&](int c) { return r[c] * (r[c] + 2 * (centroid[c] - center_[c])); });
     const std::int64_t id = ids.empty() ? next_id_ : ids[i];
     next_id_ = std::max(next_id_, id + 1);
@@ -184,8 +172,8 @@ float Model::key(const float* query, const float* centroid, float coarse,
   };
   float sum = 0;
   for (int first = 0; first < facts_.subquantizers; first += 32) {
-    sum += tree_sum<float>(std::min(32, facts_.subquantizers - first),
-                           [&](int m) { return entry(first + m); });
+    sum += ordered_sum(std::min(32, facts_.subquantizers - first),
+                       [&](int m) { return entry(first + m); });
   }
   return (!is_l2 ? -coarse : facts_.has_terms ? coarse + coded.term : 0) + sum;
 }
@@ -215,29 +203,6 @@ Answer Model::search(const Vectors& queries, int k, int probes,
     }
   }
   return answer;
-}
-
-Folder::Folder()
-    : path_(Path(testing::TempDir()) / ("plesio-" + std::to_string(std::random_device{}()))) {
-  create_directory(path_);
-}
-
-Folder::~Folder() {
-  remove_all(path_);
-}
-
-std::int64_t Folder::entries() const {
-  return std::distance(std::filesystem::directory_iterator(path_), {});
-}
-
-std::string bytes_of(const Path& path) {
-  std::ifstream file(path, std::ios::binary);
-  return {std::istreambuf_iterator<char>(file), {}};
-}
-
-void write_bytes(const Path& path, const std::string& bytes) {
-  std::filesystem::remove(path);  // Truncating it instead would wait for the disk.
-  std::ofstream(path, std::ios::binary) << bytes;
 }
 
 }  // namespace plesio::test

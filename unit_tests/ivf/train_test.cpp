@@ -2,6 +2,7 @@
 #include <cmath>
 #include <set>
 
+#include "folder.hpp"
 #include "model.hpp"
 #include "support/errors.hpp"
 #include "support/runtime.hpp"

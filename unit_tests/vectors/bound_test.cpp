@@ -2,7 +2,7 @@
 #include <cmath>
 #include <string>
 
-#include "test_index.hpp"
+#include "test_flat.hpp"
 #include "vectors/sketch.hpp"
 
 namespace plesio::test {
@@ -51,7 +51,7 @@ Vectors draw(const Attack& attack, Random& random, int count, int dimensions, bo
 }
 
 /// `add` judges the scale by the majority, so they go in behind ordinary vectors, which then leave.
-void add_whatever_their_scale(TestIndex& index, const Vectors& vectors) {
+void add_whatever_their_scale(TestFlat& index, const Vectors& vectors) {
   Random random(3);
   Vectors all = Vectors::uniform(random, 2 * vectors.count(), vectors.dimensions);
   Ids ids(all.count(), vectors.count());
@@ -71,7 +71,7 @@ TEST_P(Bound, KeepsTheExactAnswer) {
   const Vectors queries = draw(GetParam(), random, 6, dimensions, true);
   for (const Metric metric : all_metrics) {
     Reference reference{{.metric = metric}};
-    TestIndex index(dimensions, reference.options);
+    TestFlat index(dimensions, reference.options);
     reference.add(vectors);
     add_whatever_their_scale(index, vectors);
     const Answer best = reference.search(queries, k);

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "test_index.hpp"
+#include "test_flat.hpp"
 
 namespace plesio::test {
 namespace {
@@ -9,7 +9,7 @@ namespace {
 TEST(Cosine, OfAVectorWithItselfIsOne) {
   for (const Vectors& vector : {Vectors{2, {1, 1}}, Vectors{3, {1, 2, 3}}}) {
     for (const Storage storage : {Storage::float32, Storage::float16}) {
-      TestIndex index(vector.dimensions, {Metric::cosine, storage});
+      TestFlat index(vector.dimensions, {Metric::cosine, storage});
       index.add(vector);
       EXPECT_TRUE(index.always_finds({{0}, {1}, {1}}, vector, 1));
       EXPECT_TRUE(index.always_finds({{0}, {-1}, {1}}, vector.times(-1), 1));
@@ -20,7 +20,7 @@ TEST(Cosine, OfAVectorWithItselfIsOne) {
     const Vectors vectors = Vectors::of(300, dimensions, [&](int i, int) {
       return (2 * random.uniform() - 1) * std::pow(10, i % 79 - 40);
     });
-    TestIndex index(dimensions, {.metric = Metric::cosine});
+    TestFlat index(dimensions, {.metric = Metric::cosine});
     index.add(vectors);
     Answer itself{{}, std::vector(300, 1.0F), Ids(300, 1)};
     for (int i = 0; i < 300; ++i) itself.ids.push_back(i);
@@ -37,7 +37,7 @@ TEST(Cosine, OfParallelVectorsStaysWithinOne) {
   const Vectors vectors =
       Vectors::of(200, 50, [&](int i, int c) { return line[0][c] * (i - 99.5) * 0.37; });
   Reference reference{{.metric = Metric::cosine}};
-  TestIndex index(50, reference.options);
+  TestFlat index(50, reference.options);
   reference.add(vectors);
   index.add(vectors);
   const Answer all = reference.search(vectors, 200);
@@ -56,7 +56,7 @@ TEST(Cosine, DoesNotDependOnTheScale) {
   const Answer unscaled = plain.search(queries, 5);
   for (const double scale : {1e-36, 1e-23, 1.0, 3e22, 3e38}) {
     Reference reference{plain.options};
-    TestIndex index(12, plain.options);
+    TestFlat index(12, plain.options);
     reference.add(vectors.times(scale));
     index.add(vectors.times(scale));
     for (const double query_scale : {1e-23, 1.0, 3e22}) {

@@ -11,16 +11,6 @@ namespace {
 
 using Ranked = std::pair<float, std::int64_t>;
 
-template <class Term>
-float ordered_sum(std::size_t count, const Term& term) {
-  float sums[32] = {};
-  for (std::size_t c = 0; c < count; ++c) sums[c % 32] += term(c);
-  for (int size = 16; size >= 1; size /= 2) {
-    for (int i = 0; i < size; ++i) sums[i] = sums[2 * i] + sums[2 * i + 1];
-  }
-  return sums[0];
-}
-
 float dot(const float* a, const float* b, std::size_t size) {
   return ordered_sum(size, [&](std::size_t c) { return a[c] * b[c]; });
 }

@@ -41,6 +41,17 @@ struct Answer {
   Ids sizes;
 };
 
+/// Term c goes to partial sum c mod 32, and those are added in pairs.
+template <class Term>
+float ordered_sum(std::size_t count, const Term& term) {
+  float sums[32] = {};
+  for (std::size_t c = 0; c < count; ++c) sums[c % 32] += term(c);
+  for (int size = 16; size >= 1; size /= 2) {
+    for (int i = 0; i < size; ++i) sums[i] = sums[2 * i] + sums[2 * i + 1];
+  }
+  return sums[0];
+}
+
 /// Compares bits.
 testing::AssertionResult same(const Answer& found, const Answer& expected);
 

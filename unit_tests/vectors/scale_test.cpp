@@ -1,7 +1,7 @@
 // Vectors at scales that float or half cannot resolve.
 #include "support/errors.hpp"
 #include "support/runtime.hpp"
-#include "test_index.hpp"
+#include "test_flat.hpp"
 
 namespace plesio::test {
 namespace {
@@ -20,7 +20,7 @@ Vectors row(const Vectors& vectors, int i) {
 void expect_refusal(const FlatIndexOptions& options, const Vectors& vectors, const char* cause) {
   for (const Backend backend : backends()) {
     for (const bool from_host : {false, true}) {
-      TestIndex index(vectors.dimensions, options);
+      TestFlat index(vectors.dimensions, options);
       const Way way{.backend = backend, .from_host = from_host};
       EXPECT_TRUE(fails_with([&] { index.add(vectors, {}, way); }, {"FlatIndex::add", cause}));
       EXPECT_EQ(index.size(), 0);
@@ -42,7 +42,7 @@ TEST(FlatScale, RefusesWhatFloatCannotCompare) {
 
 TEST(FlatScale, RefusesHugeQueriesButNotOneAmongOthers) {
   for (const Metric metric : {Metric::squared_l2, Metric::inner_product}) {
-    TestIndex index(3, {metric});
+    TestFlat index(3, {metric});
     index.add(cloud().times(1e17));
     const Vectors huge = cloud(40).times(3e22);
     Vectors mixed = cloud(40);
@@ -67,7 +67,7 @@ TEST(FlatScale, RefusesHugeQueriesButNotOneAmongOthers) {
 }
 
 TEST(FlatScale, TakesHugeQueriesWhoseProductsFit) {
-  TestIndex index(3, {Metric::inner_product});
+  TestFlat index(3, {Metric::inner_product});
   index.add(cloud());
   EXPECT_EQ(index.search(cloud(9).times(0x1p70), 2).ids, index.search(cloud(9), 2).ids);
 }
@@ -75,7 +75,7 @@ TEST(FlatScale, TakesHugeQueriesWhoseProductsFit) {
 TEST(FlatScale, JudgesVectorsThatComeOneAtATime) {
   for (const double scale : {3e22, 1e-23}) {
     const Vectors vectors = cloud().times(scale);
-    TestIndex index(3);
+    TestFlat index(3);
     index.add(row(vectors, 0));
     EXPECT_TRUE(fails_with([&] { index.add(row(vectors, 1)); }, {"scale the vectors"}));
   }
@@ -88,7 +88,7 @@ TEST(FlatScale, KeepsTheIdsAtEveryScaleThatItAccepts) {
   const Ids unscaled = plain.search(vectors, 4).ids;
   for (const double scale : {0x1p-56, 0x1p59}) {
     Reference reference;
-    TestIndex index(3);
+    TestFlat index(3);
     reference.add(vectors.times(scale));
     index.add(vectors.times(scale));
     const Answer best = reference.search(vectors.times(scale), 4);
@@ -103,7 +103,7 @@ TEST(FlatScale, TakesALoneOutlier) {
       Vectors vectors = cloud(count + 1);
       vectors[0][0] = vectors[0][1] = vectors[0][2] = far;
       Reference reference;
-      TestIndex index(3);
+      TestFlat index(3);
       for (const Vectors& added : {vectors, row(vectors, 0)}) {
         reference.add(added);
         index.add(added);
@@ -137,7 +137,7 @@ TEST(FlatScale, HalfTakesWhatItKeeps) {
   const Vectors copies = Vectors::of(50, 3, [](int, int c) { return 0.1 * c; });
   for (const Vectors& first : {vectors, vectors.times(1e-4), whole_numbers, copies}) {
     Reference reference{half};
-    TestIndex index(3, half);
+    TestFlat index(3, half);
     for (const Vectors& added :
          {first, row(first, 0), Vectors{3, {0, 0, 1e-23F}}, Vectors{3, {60000.3F, 0, 0}}}) {
       reference.add(added);

@@ -7,13 +7,13 @@
 #include "support/environment.hpp"
 #include "support/errors.hpp"
 #include "support/runtime.hpp"
-#include "test_index.hpp"
+#include "test_flat.hpp"
 
 namespace plesio::test {
 namespace {
 
 TEST(FlatSearch, DoesNotCancelFarFromTheOrigin) {
-  TestIndex index(1);
+  TestFlat index(1);
   index.add({1, {4000010, 4000001}});
   for (const int copies : {1, 32}) {
     Answer expected;
@@ -27,7 +27,7 @@ TEST(FlatSearch, DoesNotCancelFarFromTheOrigin) {
 }
 
 TEST(FlatSearch, PadsInAnEmptyIndex) {
-  const TestIndex index(3);
+  const TestFlat index(3);
   for (const std::size_t count : {0, 1, 20}) {
     const Vectors queries{3, std::vector<float>(3 * count)};
     EXPECT_TRUE(
@@ -37,7 +37,7 @@ TEST(FlatSearch, PadsInAnEmptyIndex) {
 }
 
 TEST(FlatSearch, TakesALargeK) {
-  TestIndex index(1);
+  TestFlat index(1);
   index.add(Vectors::of(3000, 1, [](int i, int) { return i; }));
   Answer expected{.sizes = {2049}};
   for (int i = 0; i < 2049; ++i) {
@@ -48,7 +48,7 @@ TEST(FlatSearch, TakesALargeK) {
 }
 
 TEST(FlatSearch, BreaksTiesByIdAndPadsScores) {
-  TestIndex index(2, {.metric = Metric::cosine});
+  TestFlat index(2, {.metric = Metric::cosine});
   index.add({2, {2, 0, 0, 0, 1, 0, -3, 0, 0, 5}}, {9, 8, 7, 6, 5});
   EXPECT_TRUE(
       index.always_finds({{7, 9, 5, 8, 6, -1}, {1, 1, 0, 0, -1, -infinite}, {5}}, {2, {4, 0}}, 6));
@@ -58,7 +58,7 @@ TEST(FlatSearch, BreaksTiesByIdAndPadsScores) {
 
 TEST(FlatSearch, GivesNothingToAQueryThatIsNotFinite) {
   for (const Metric metric : all_metrics) {
-    TestIndex index(2, {.metric = metric});
+    TestFlat index(2, {.metric = metric});
     index.add({2, {0, 0, 1, 2}});
     const float padding = metric == Metric::squared_l2 ? infinite : -infinite;
     EXPECT_TRUE(index.always_finds({{-1, -1}, {padding, padding}, {0, 0}},
@@ -86,7 +86,7 @@ TEST(FlatSearch, AgreesWithTheReferenceOnRandomShapes) {
         .workspace = &workspace, .from_host = random.one_in(3), .column_major = random.one_in(3)};
     Reference reference{
         {random.pick(all_metrics), random.pick({Storage::float32, Storage::float16})}};
-    TestIndex index(dimensions, reference.options);
+    TestFlat index(dimensions, reference.options);
     for (const int rows : {count, count / 7, count / 9}) {
       const Vectors vectors = draw(rows);
       Ids ids(random.one_in(3) ? rows : 0);
@@ -115,7 +115,7 @@ TEST(FlatSearch, AgreesWithTheReferenceOnRandomShapes) {
 TEST(FlatSearch, SamplesAndSplitsManyRows) {
   Random random(3);
   Reference reference;
-  TestIndex index(8);
+  TestFlat index(8);
   const Vectors vectors = Vectors::uniform(random, 120'000, 8);
   reference.add(vectors);
   index.add(vectors);
@@ -131,7 +131,7 @@ TEST(FlatSearch, StreamsManyTilesOfEachDepth) {
   Random random(5);
   for (const int dimensions : {64, 128, 192, 256, 300}) {
     Reference reference;
-    TestIndex index(dimensions);
+    TestFlat index(dimensions);
     const Vectors vectors = Vectors::uniform(random, 40'000, dimensions);
     reference.add(vectors);
     index.add(vectors);
@@ -145,14 +145,14 @@ TEST(FlatSearch, PagesLargeInputFromTheHost) {
   Random random(4);
   const Vectors many = Vectors::uniform(random, 90'000, 100);
   const Vectors few = Vectors::uniform(random, 50, 100);
-  TestIndex resident(100);
-  TestIndex small(100);
+  TestFlat resident(100);
+  TestFlat small(100);
   resident.add(many);
   small.add(few);
   for (const Backend backend : backends()) {
     const Way way{
         .backend = backend, .from_host = true, .column_major = backend == Backend::portable};
-    TestIndex paged(100);
+    TestFlat paged(100);
     paged.add(many, {}, way);
     EXPECT_TRUE(same(paged.search(few, 100), resident.search(few, 100)));
     EXPECT_TRUE(same(small.search(many, 2, way), small.search(many, 2)));
@@ -163,7 +163,7 @@ TEST(FlatSearch, RunsFromSeveralThreads) {
   if (!takes_calls_from_any_thread()) GTEST_SKIP();
   Random random(5);
   Reference reference;
-  TestIndex index(16);
+  TestFlat index(16);
   const Vectors vectors = Vectors::uniform(random, 1500, 16);
   const Vectors queries = Vectors::uniform(random, 30, 16);
   reference.add(vectors);
@@ -177,7 +177,7 @@ TEST(FlatSearch, RunsFromSeveralThreads) {
 
 TEST(FlatSearch, FiltersOnlyWhereItPays) {
   Random random(6);
-  TestIndex index(64);
+  TestFlat index(64);
   index.add(Vectors::uniform(random, 2000, 64));
   Plan plan;
   index.search(Vectors::uniform(random, 1, 64), 5, {.plan = &plan});
@@ -188,7 +188,7 @@ TEST(FlatSearch, FiltersOnlyWhereItPays) {
 }
 
 TEST(FlatSearch, RefusesBadArguments) {
-  TestIndex index(2);
+  TestFlat index(2);
   index.add({2, {1, 2}});
   const Vectors query{2, {0, 0}};
   EXPECT_TRUE(fails_with(
@@ -200,7 +200,7 @@ TEST(FlatSearch, RefusesBadArguments) {
   EXPECT_TRUE(fails_with([&] { index.search(query, 1, {.method = Method::tree}); }, {"tree"}));
   EXPECT_TRUE(fails_with([&] { index.range_search(query, -1); }, {"range_search", "bound is -1"}));
   EXPECT_TRUE(fails_with([&] { index.range_search(query, not_a_float); }, {"bound is nan"}));
-  EXPECT_TRUE(fails_with([] { TestIndex(0); }, {"plesio::FlatIndex", "dimensions is 0"}));
+  EXPECT_TRUE(fails_with([] { TestFlat(0); }, {"plesio::FlatIndex", "dimensions is 0"}));
   Workspace tiny;
   tiny.set_cap(10);
   EXPECT_TRUE(fails_with([&] { index.search(query, 1, {.workspace = &tiny}); }, {"set_cap"}));
@@ -214,7 +214,7 @@ TEST(FlatSearch, ReproducesThePublishedSiftNeighbors) {
     return std::vector<float>(std::istream_iterator<float>(file), {});
   };
   Reference reference;
-  TestIndex index(128);
+  TestFlat index(128);
   const Vectors vectors{128, read("sift_5k.tsv")};
   const Vectors queries{128, read("sift_queries.tsv")};
   reference.add(vectors);

@@ -1,6 +1,6 @@
 #include "support/errors.hpp"
 #include "support/runtime.hpp"
-#include "test_index.hpp"
+#include "test_flat.hpp"
 
 namespace plesio::test {
 namespace {
@@ -18,7 +18,7 @@ void in_every_way(const std::function<void(const Way&)>& test) {
 
 TEST(FlatUpdate, CountsIdsOnFromTheLargest) {
   in_every_way([](const Way& way) {
-    TestIndex index(1);
+    TestFlat index(1);
     index.add({1, {0, 1}}, {}, way);
     index.add({1, {2, 3}}, {wide_id, 7}, way);
     index.add({1, {4}}, {}, way);
@@ -34,7 +34,7 @@ TEST(FlatUpdate, CountsIdsOnFromTheLargest) {
 
 TEST(FlatUpdate, ReconstructsWhatItStores) {
   in_every_way([](const Way& way) {
-    TestIndex index(2, {.metric = Metric::cosine, .storage = Storage::float16});
+    TestFlat index(2, {.metric = Metric::cosine, .storage = Storage::float16});
     index.add({2, {1, 2049, 3, 4}}, {}, way);
     EXPECT_EQ(index.reconstruct({1, 0, 1}, way), (Floats{3, 4, 1, 2048, 3, 4}));
     EXPECT_TRUE(fails_with([&] { index.reconstruct({0, 2, -1}, way); }, {"ids(1) is 2", "not in"}));
@@ -61,7 +61,7 @@ TEST(FlatUpdate, RemovesEveryVectorWithAnId) {
     Reference reference{{Metric::cosine, storage}};
     reference.add(vectors, ids);
     in_every_way([&](const Way& way) {
-      TestIndex index(21, reference.options);
+      TestFlat index(21, reference.options);
       index.add(vectors, ids, way);
       EXPECT_EQ(index.remove(removed, way), 300);
       EXPECT_EQ(index.remove(removed, way), 0);
@@ -73,7 +73,7 @@ TEST(FlatUpdate, RemovesEveryVectorWithAnId) {
 }
 
 TEST(FlatUpdate, GrowsInFewSteps) {
-  TestIndex index(4);
+  TestFlat index(4);
   int growths = 0;
   for (int i = 0; i < 200; ++i) {
     const std::size_t before = index.bytes();
@@ -86,7 +86,7 @@ TEST(FlatUpdate, GrowsInFewSteps) {
 
 TEST(FlatUpdate, RefusesBadVectorsAndStaysAsItWas) {
   in_every_way([](const Way& way) {
-    TestIndex index(2, {.storage = Storage::float16});
+    TestFlat index(2, {.storage = Storage::float16});
     index.add({2, {1, 0}}, {}, way);
     const auto refuses = [&](const Vectors& vectors, const Ids& ids, const char* cause) {
       return fails_with([&] { index.add(vectors, ids, way); }, {"plesio::FlatIndex::add", cause});
@@ -103,7 +103,7 @@ TEST(FlatUpdate, RefusesBadVectorsAndStaysAsItWas) {
 
 TEST(FlatUpdate, SurvivesAFailedAllocation) {
   std::size_t most = 1 << 20;
-  TestIndex index(1, {.allocator = limited_allocator(&most)});
+  TestFlat index(1, {.allocator = limited_allocator(&most)});
   index.add({1, {1, 2}});
   most = 0;
   Workspace workspace(limited_allocator(&most));

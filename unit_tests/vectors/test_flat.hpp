@@ -1,14 +1,26 @@
 // A FlatIndex on the default execution space, for tests that include no Kokkos header.
 #pragma once
 
+#include <filesystem>
 #include <memory>
 
-#include "reference.hpp"
+#include <plesio/index_files.hpp>
+#include "vectors/reference.hpp"
 
 namespace plesio::test {
 
+using Path = std::filesystem::path;
+
+/// Where the caller's arrays are.
+struct Placement {
+  bool on_host = false;
+  bool column_major = false;
+};
+
 /// How a call is made.
 struct Way {
+  Placement placement() const { return {from_host, column_major}; }
+
   Backend backend = Backend::automatic;
   Method method = Method::automatic;
   Workspace* workspace = nullptr;
@@ -18,11 +30,16 @@ struct Way {
   Plan* plan = nullptr;
 };
 
-class TestIndex {
- public:
-  explicit TestIndex(std::int64_t dimensions, const FlatIndexOptions& options = {});
-  ~TestIndex();
+/// Whether `search(way)` gives `expected` on every back end and by every method.
+testing::AssertionResult on_every_path(const Answer& expected, Way way,
+                                       const std::function<Answer(const Way&)>& search);
 
+class TestFlat {
+ public:
+  explicit TestFlat(std::int64_t dimensions, const FlatIndexOptions& options = {});
+  static TestFlat load(const Path& path, const LoadOptions& options = {});
+
+  FlatIndexOptions options() const;
   std::int64_t size() const;
   std::size_t bytes() const;
 
@@ -33,6 +50,7 @@ class TestIndex {
   std::vector<float> reconstruct(const Ids& ids, const Way& way = {}) const;
   Answer search(const Vectors& queries, std::int64_t k, const Way& way = {}) const;
   Answer range_search(const Vectors& queries, double bound, const Way& way = {}) const;
+  void save(const Path& path, FileFormat format = FileFormat::plesio) const;
 
   /// Whether every back end and method gives `expected`.
   testing::AssertionResult always_finds(const Answer& expected, const Vectors& queries, int k,
@@ -41,8 +59,10 @@ class TestIndex {
                                           float bound, Way way = {}) const;
 
  private:
+  TestFlat() = default;
+
   struct Index;
-  std::unique_ptr<Index> index_;
+  std::shared_ptr<Index> index_;
 };
 
 /// Allocates for the default execution space, unless that would be more than `*most` bytes.
