@@ -1,3 +1,6 @@
+import os
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -56,3 +59,15 @@ def gpu():
 @pytest.fixture
 def rng():
     return np.random.default_rng(0)
+
+
+@pytest.fixture
+def data_file():
+    """Gives the path of a file of real data, or skips the test."""
+
+    def find(name):
+        if "PLESIO_DATA_DIR" not in os.environ:
+            pytest.skip("PLESIO_DATA_DIR is not set")
+        return Path(os.environ["PLESIO_DATA_DIR"], name)
+
+    return find

@@ -1,6 +1,3 @@
-import os
-from pathlib import Path
-
 import numpy as np
 import pytest
 
@@ -149,10 +146,8 @@ def test_bad_arguments(call, error, cause):
 
 
 @pytest.mark.parametrize(("number", "pairs"), [(1, [35_677, 85_488]), (4, [129, 249])])
-def test_the_pairs_of_nist_liquids(number, pairs):
-    if "PLESIO_DATA_DIR" not in os.environ:
-        pytest.skip("PLESIO_DATA_DIR is not set")
-    path = Path(os.environ["PLESIO_DATA_DIR"], "atoms", f"nist_lj_{number}.xyz")
+def test_the_pairs_of_nist_liquids(data_file, number, pairs):
+    path = data_file(f"atoms/nist_lj_{number}.xyz")
     atoms = pytest.importorskip("ase.io").read(path)
     counts = plesio.pair_histogram(atoms.positions, None, [0, 3, 4], cell=atoms.cell.array)
     assert counts.cumsum().tolist() == pairs

@@ -1,10 +1,9 @@
 """Ctrl-C. A call that ignored it here would take hours, and so run into the time limit."""
 
-import subprocess
-import sys
 import textwrap
 
 import pytest
+from processes import run_python
 
 PRELUDE = """
 import os, signal, threading
@@ -127,6 +126,4 @@ SCRIPTS = {
 def test_ctrl_c(name):
     if name == "operators":
         pytest.importorskip("torch")
-    command = [sys.executable, "-c", PRELUDE + textwrap.dedent(SCRIPTS[name])]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=120)
-    assert (done.returncode, done.stderr) == (0, "")
+    run_python("-c", PRELUDE + textwrap.dedent(SCRIPTS[name]))

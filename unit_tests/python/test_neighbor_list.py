@@ -159,7 +159,7 @@ def test_a_batch_of_structures_for_pytorch(device, rng, stacked):
 @pytest.mark.parametrize(
     ("positions", "system", "error", "cause"),
     [
-        ([[0.0, 0, 0], [np.nan, 0, 0]], {}, ValueError, "1"),
+        ([[0.0, 0, 0], [np.nan, 0, 0]], {}, ValueError, "particle 1"),
         ([[0j, 0, 0]], {}, TypeError, "dtype of positions"),
         ([[0.0] * 4], {}, ValueError, "1 to 3 coordinates"),
         ([[0.0] * 3], {"box": 1}, TypeError, "unknown keyword 'box'"),

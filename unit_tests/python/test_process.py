@@ -1,7 +1,5 @@
 """Starting, threads, forks and exits."""
 
-import os
-import subprocess
 import sys
 import textwrap
 import threading
@@ -10,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from processes import run_python
 
 import plesio
 
@@ -17,15 +16,9 @@ EXAMPLES = Path(__file__).parents[2] / "examples/python"
 host_kokkos = pytest.mark.skipif(plesio._core.kokkos_has_gpu, reason="Kokkos itself starts CUDA")
 
 
-def run(*arguments):
-    done = subprocess.run([sys.executable, *arguments], capture_output=True, text=True, timeout=120)
-    assert (done.returncode, done.stderr) == (0, "")
-    return done.stdout
-
-
 def run_script(script):
     prelude = "import numpy as np, plesio\npoints = np.random.default_rng(0).random((20_000, 3))\n"
-    return run("-W", "ignore::DeprecationWarning", "-c", prelude + textwrap.dedent(script))
+    return run_python("-W", "ignore::DeprecationWarning", "-c", prelude + textwrap.dedent(script))
 
 
 def test_exits_cleanly_with_objects_alive_and_threads_searching():
@@ -142,27 +135,27 @@ def test_a_search_releases_the_gil(rng):
 
 def test_the_set_abstraction_example_learns():
     pytest.importorskip("torch")
-    losses = [float(line.split()[-1]) for line in run(EXAMPLES / "set_abstraction.py").splitlines()]
+    losses = [
+        float(line.split()[-1]) for line in run_python(EXAMPLES / "set_abstraction.py").splitlines()
+    ]
     assert losses[-1] < losses[0] / 2
 
 
 def test_the_learned_potential_example_checks_itself():
     pytest.importorskip("torch")
-    rows = [line.split() for line in run(EXAMPLES / "learned_potential.py").splitlines()]
+    rows = [line.split() for line in run_python(EXAMPLES / "learned_potential.py").splitlines()]
     edge_counts = {row[-2] for row in rows if row[0] == "step"}
     assert len(edge_counts) > 1
 
 
 @pytest.mark.parametrize("scan", [None, "scans/bun_zipper.ply"])
-def test_the_normals_example_draws(tmp_path, scan):
+def test_the_normals_example_draws(data_file, tmp_path, scan):
     image = pytest.importorskip("matplotlib.image")
     arguments = []
     if scan is not None:
         pytest.importorskip("trimesh")
-        if "PLESIO_DATA_DIR" not in os.environ:
-            pytest.skip("PLESIO_DATA_DIR is not set")
-        arguments = [Path(os.environ["PLESIO_DATA_DIR"], scan)]
-    run(EXAMPLES / "normals.py", *arguments, "--output", tmp_path / "normals.png")
+        arguments = [data_file(scan)]
+    run_python(EXAMPLES / "normals.py", *arguments, "--output", tmp_path / "normals.png")
     assert len(np.unique(image.imread(tmp_path / "normals.png").reshape(-1, 4), axis=0)) > 1000
 
 
@@ -173,19 +166,15 @@ def test_the_normals_example_draws(tmp_path, scan):
         ("radial_distribution.py", "atoms/nist_lj_1.xyz", "g(1.0"),
     ],
 )
-def test_the_cluster_examples_draw(tmp_path, example, data, words):
+def test_the_cluster_examples_draw(data_file, tmp_path, example, data, words):
     image = pytest.importorskip("matplotlib.image")
     pytest.importorskip("trimesh" if data.endswith(".ply") else "ase")
-    if "PLESIO_DATA_DIR" not in os.environ:
-        pytest.skip("PLESIO_DATA_DIR is not set")
-    path, picture = Path(os.environ["PLESIO_DATA_DIR"], data), tmp_path / "picture.png"
-    assert words in run(EXAMPLES / example, path, "--output", picture)
+    path, picture = data_file(data), tmp_path / "picture.png"
+    assert words in run_python(EXAMPLES / example, path, "--output", picture)
     assert len(np.unique(image.imread(picture).reshape(-1, 4), axis=0)) > 100
 
 
 def test_the_pytorch_geometric_example_learns():
     pytest.importorskip("torch_geometric")
-    accuracy = run("-W", "ignore:The usage of `scatter", EXAMPLES / "classify_shapes.py").split()[
-        -1
-    ]
-    assert float(accuracy.rstrip("%")) >= 90
+    output = run_python("-W", "ignore:The usage of `scatter", EXAMPLES / "classify_shapes.py")
+    assert float(output.split()[-1].rstrip("%")) >= 90

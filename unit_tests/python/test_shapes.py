@@ -1,6 +1,4 @@
 import copy
-import os
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -22,8 +20,10 @@ def test_every_kind_of_array_gets_the_same_bits(kind, rng):
     kind.assert_same(ours.locate(kind(VERTICES)), plain.locate(VERTICES))
     for hits in ("first", "any", "all"):
         found = ours.cast(kind(points), kind(directions), t_max=2, hits=hits)
-        if hits != "any":  # Its order is that of the tree before the refit.
-            kind.assert_same(found, plain.cast(points, directions, t_max=2, hits=hits))
+        expected = plain.cast(points, directions, t_max=2, hits=hits)
+        if hits == "any":  # Which hit it takes follows the tree before the refit.
+            found, expected = [found.indices >= 0], [expected.indices >= 0]
+        kind.assert_same(found, expected)
     kind.assert_same(ours.overlaps(half=True)[:2], plain.overlaps(half=True)[:2])
     for name in ("contains", "signed_distance", "winding_number"):
         kind.assert_same([getattr(ours, name)(kind(points))], [getattr(plain, name)(points)])
@@ -102,10 +102,7 @@ def test_errors_name_their_cause():
     assert index.contains([[0.0, 0, 0]])[0]
 
 
-def scan(name):
-    path = Path(os.environ.get("PLESIO_DATA_DIR", ""), "scans", name)
-    if not path.exists():
-        pytest.skip("no real data")
+def scan(path):
     mesh = trimesh.load(path, process=False)
     low, high = mesh.bounds
     points = np.random.default_rng(0).uniform(low, high, (3000, 3))
@@ -113,9 +110,9 @@ def scan(name):
 
 
 @pytest.mark.parametrize("name", ["horse_big_endian.ply", "bun_zipper.ply"])
-def test_scans_agree_with_libigl(name):
+def test_scans_agree_with_libigl(data_file, name):
     igl = pytest.importorskip("igl")
-    vertices, faces, points = scan(name)
+    vertices, faces, points = scan(data_file(f"scans/{name}"))
     index = ShapeIndex.triangles(vertices, faces)
     squared_distances, _, nearest = igl.point_mesh_squared_distance(points, vertices, faces)
     found = index.closest(points)
@@ -125,10 +122,10 @@ def test_scans_agree_with_libigl(name):
     np.testing.assert_allclose(index.winding_number(points[:500]), winding, atol=1e-11)
 
 
-def test_rays_agree_with_embree(rng):
+def test_rays_agree_with_embree(data_file, rng):
     scenes = pytest.importorskip("embreex.rtcore_scene")
     meshes = pytest.importorskip("embreex.mesh_construction")
-    vertices, faces, origins = scan("horse_big_endian.ply")
+    vertices, faces, origins = scan(data_file("scans/horse_big_endian.ply"))
     vertices, origins = vertices.astype(np.float32), origins.astype(np.float32)
     directions = rng.normal(size=origins.shape).astype(np.float32)
     theirs = scenes.EmbreeScene(robust=True)

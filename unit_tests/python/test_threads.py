@@ -7,6 +7,7 @@ import textwrap
 
 import numpy as np
 import pytest
+from processes import run_python
 
 import plesio
 
@@ -26,10 +27,7 @@ pytestmark = pytest.mark.skipif(plesio._core.kokkos_has_gpu, reason="CUDA has th
 
 def run(script, **environment):
     inherited = {name: value for name, value in os.environ.items() if name != "OMP_NUM_THREADS"}
-    command = [sys.executable, "-c", PRELUDE + textwrap.dedent(script)]
-    done = subprocess.run(command, capture_output=True, text=True, env=inherited | environment)
-    assert (done.returncode, done.stderr) == (0, "")
-    return done.stdout.split()
+    return run_python("-c", PRELUDE + textwrap.dedent(script), env=inherited | environment).split()
 
 
 @pytest.fixture(autouse=True)
