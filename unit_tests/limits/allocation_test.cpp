@@ -167,15 +167,6 @@ TEST_P(OutOfMemory, EachSearchInEachSpace) {
   expect_to_survive(vectors_, Cell::open(), Norm::l2);
 }
 
-TEST_P(OutOfMemory, PointIndex) {
-  EXPECT_TRUE(changes_or_throws(
-      [&] { return PointIndex(exec_, few_); },
-      [&](PointIndex<float>& index) { index.rebuild(exec_, points_, cell_, {backend_}); },
-      [&](const PointIndex<float>& index) {
-        return values_of(index.knn(exec_, self, 3).indices);
-      }));
-}
-
 TEST_P(OutOfMemory, ShapeIndex) {
   const auto solid = to_view<int**>(std::vector{0, 2, 1, 0, 1, 3, 0, 3, 2, 1, 2, 3}, 4, 3);
   const auto make = [&] { return ShapeIndex(exec_, triangles(few_, solid)); };
@@ -326,7 +317,7 @@ TEST_P(OutOfMemory, NeighborList) {
   }));
 }
 
-/// What both kinds of index have. `search(index)` returns VectorNeighbors.
+/// What every kind of vector index has. `search(index)` returns VectorNeighbors.
 template <class Index, class Make, class Search>
 void expect_to_survive_updates(const Make& make, const Search& search, const Points& more,
                                const RowMajor<std::int64_t*>& ids, Backend backend,

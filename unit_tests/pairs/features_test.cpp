@@ -1,7 +1,6 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "pairs/harness/check.hpp"
@@ -20,32 +19,6 @@ TEST(PairFeatures, RadiiAtARatioOf100) {
     scene.is_double = layout == RowLayout::row_major;
     const Radii radii = layout == RowLayout::compressed ? Radii::larger : Radii::sum;
     EXPECT_GT(expect_exact(scene, {.radii = radii, .layout = layout}).size(), 10'000U);
-  }
-}
-
-// A GPU notes where the pairs of such rows are while it counts them. Rows among the large particles
-// have more than it can note.
-TEST(PairFeatures, ManyRadiiOverSeveralOctaves) {
-  constexpr int count = 40'000;
-  constexpr int first_rows = 40;
-  Random random(3);
-  Scene scene{.cell = Cell::orthorhombic(50, 50, 50), .owned = count - 1000};
-  for (int i = 0; i < count; ++i) {
-    scene.positions.push_back(
-        in_cell(scene.cell, {random.uniform(), random.uniform(), random.uniform()}));
-    const int rank = i % first_rows * (count / first_rows) + i / first_rows;
-    const double share = (rank + 1.0) / count;
-    scene.radii.push_back(std::min(1.1 / std::cbrt(share), 12.0));
-  }
-  for (const RowLayout layout : all_layouts) {
-    scene.is_double = layout == RowLayout::row_major;
-    const PairOptions options{
-        .radii = Radii::sum, .half = layout != RowLayout::compressed, .layout = layout};
-    std::vector<Found> entries = expect_one_order(scene, options);
-    std::erase_if(entries, [](const Found& pair) { return pair.i >= first_rows; });
-    Scene start = scene;
-    start.owned = first_rows;
-    EXPECT_TRUE(same_pairs(sorted(entries), reference_pairs(start, options)));
   }
 }
 

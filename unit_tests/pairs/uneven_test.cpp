@@ -26,6 +26,16 @@ PairOptions any_layout(Random& random) {
       .half = random.one_in(3), .layout = random.pick(all_layouts), .sort_rows = random.one_in(3)};
 }
 
+constexpr int first_rows = 40;
+
+/// For a scene whose whole reference would take too long.
+void expect_exact_first_rows(Scene scene, const PairOptions& options) {
+  std::vector<Found> entries = expect_one_order(scene, options);
+  std::erase_if(entries, [](const Found& pair) { return pair.i >= first_rows; });
+  scene.owned = first_rows;
+  EXPECT_TRUE(same_pairs(sorted(entries), reference_pairs(scene, options)));
+}
+
 /// A cusp: each radius is in proportion to the distance from a center, over some decades.
 void add_cusp(Random& random, int count, Scene& scene) {
   const double decades = random.pick({4.0, 9.0});
@@ -77,10 +87,28 @@ TEST(UnevenPairs, EnoughToFillAGpu) {
       scene.radii[i] = std::min(scene.radii[i], std::hypot(x, y, z)) / 4;
     }
     const PairOptions options{.radii = Radii::larger, .layout = layout};
-    std::vector<Found> entries = expect_one_order(scene, options);
-    std::erase_if(entries, [](const Found& pair) { return pair.i >= 40; });
-    scene.owned = 40;
-    EXPECT_TRUE(same_pairs(sorted(entries), reference_pairs(scene, options)));
+    expect_exact_first_rows(scene, options);
+  }
+}
+
+// A GPU notes where the pairs of such rows are while it counts them. Rows among the large particles
+// have more than it can note.
+TEST(UnevenPairs, ManyRadiiOverSeveralOctaves) {
+  constexpr int count = 40'000;
+  Random random(3);
+  Scene scene{.cell = Cell::orthorhombic(50, 50, 50), .owned = count - 1000};
+  for (int i = 0; i < count; ++i) {
+    scene.positions.push_back(
+        in_cell(scene.cell, {random.uniform(), random.uniform(), random.uniform()}));
+    const int rank = i % first_rows * (count / first_rows) + i / first_rows;
+    const double share = (rank + 1.0) / count;
+    scene.radii.push_back(std::min(1.1 / std::cbrt(share), 12.0));
+  }
+  for (const RowLayout layout : all_layouts) {
+    scene.is_double = layout == RowLayout::row_major;
+    const PairOptions options{
+        .radii = Radii::sum, .half = layout != RowLayout::compressed, .layout = layout};
+    expect_exact_first_rows(scene, options);
   }
 }
 
@@ -116,7 +144,7 @@ TEST(UnevenPairs, ACrowdOfTypesWithShortCutoffs) {
           {0.2 * random.uniform(), 0.2 * random.uniform(), 0.2 * random.uniform()});
       scene.types.push_back(random.pick({0, 0, 2, 25}));
     }
-    for (int i = 0; i < 40; i += 2) {
+    for (int i = 0; i < first_rows; i += 2) {
       std::swap(scene.positions[i], scene.positions[300 + i]);
       std::swap(scene.types[i], scene.types[300 + i]);
     }
@@ -126,10 +154,7 @@ TEST(UnevenPairs, ACrowdOfTypesWithShortCutoffs) {
     for (int type = 0; type < types; ++type) table[type][sparse] = table[sparse][type] = 1.5;
     table[0][25] = table[25][0] = 0.02;
     table[2][2] = 0.01;
-    std::vector<Found> entries = expect_one_order(scene, options);
-    std::erase_if(entries, [](const Found& pair) { return pair.i >= 40; });
-    scene.owned = 40;
-    EXPECT_TRUE(same_pairs(sorted(entries), reference_pairs(scene, options)));
+    expect_exact_first_rows(scene, options);
   });
 }
 

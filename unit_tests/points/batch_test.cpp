@@ -1,11 +1,6 @@
-// Many clouds in one call, and lengths, offsets and radii that are wrong.
-#include <algorithm>
-
+// Many clouds in one call.
 #include "points/harness/check.hpp"
 #include "points/harness/clouds.hpp"
-#include "points/harness/runner.hpp"
-#include "support/errors.hpp"
-#include "support/runtime.hpp"
 
 namespace plesio::test {
 namespace {

@@ -200,10 +200,7 @@ TEST_F(Program, NeverReplacesData) {
   EXPECT_EQ(text("a.csv"), data);
 }
 
-// These start Kokkos, so they need the device that it was built for.
-using ProgramOnDevice = Program;
-
-TEST_F(ProgramOnDevice, ListsPairs) {
+TEST_F(Program, ListsPairs) {
   save("2\nLattice=\"3 0 0 0 9 0 0 0 9\"\nH 0 0 0\nH 4 0 0\n", "two.xyz");
   EXPECT_THAT(succeed("pairs two.xyz --cutoff 2 --output p.csv"), ContainsRegex("pairs +4"));
   EXPECT_EQ(text("p.csv"), "0,1,-2,0,0\n0,1,-1,0,0\n1,0,1,0,0\n1,0,2,0,0\n");
@@ -215,7 +212,7 @@ TEST_F(ProgramOnDevice, ListsPairs) {
   expect_one_line(2, "pairs two.xyz --cutoff -1", "'-1' is not a distance");
 }
 
-TEST_F(ProgramOnDevice, SearchesTheChosenColumns) {
+TEST_F(Program, SearchesTheChosenColumns) {
   // With its intensity, the first point's nearest would be the third.
   save("0 0 0 0\n1 0 0 90\n5 0 0 0\n", "scan.txt");
   expect_one_line(1, "knn scan.txt -k 1", "--columns 1,2,3");
@@ -231,7 +228,7 @@ TEST_F(ProgramOnDevice, SearchesTheChosenColumns) {
   EXPECT_EQ(text("p.csv"), "0,1,0,0,0\n");
 }
 
-TEST_F(ProgramOnDevice, GivesQueriesTheSameColumnsOnlyWhereTheyMeanTheSame) {
+TEST_F(Program, GivesQueriesTheSameColumnsOnlyWhereTheyMeanTheSame) {
   save("E,N,code\n0,0,7\n0,9,8\n", "points.csv");
   save("E,N,code\n1,8,0\n", "alike.csv");
   save("code,N,E\n0,1,8\n", "reordered.csv");
@@ -251,13 +248,13 @@ TEST_F(ProgramOnDevice, GivesQueriesTheSameColumnsOnlyWhereTheyMeanTheSame) {
   expect_one_line(2, "knn points.csv -k 1 --query-columns 1", "--queries");
 }
 
-TEST_F(ProgramOnDevice, ShowsTheBuild) {
+TEST_F(Program, ShowsTheBuild) {
   EXPECT_THAT(succeed("info"), AllOf(ContainsRegex("kokkos +[0-9]+\\.[0-9]+"),
                                      ContainsRegex("execution space +[A-Z]"),
                                      ContainsRegex("native path +(not )?available")));
 }
 
-TEST_F(ProgramOnDevice, FindsTheNearest) {
+TEST_F(Program, FindsTheNearest) {
   EXPECT_THAT(succeed("knn four.csv -k 2 --exclude-self --indices i.csv --squared-distances d.npy"),
               AllOf(HasSubstr("4 x 3 double"), HasSubstr("8, from 2 to 2 per query"),
                     ContainsRegex("search time +[0-9.]+ ms")));
@@ -265,7 +262,7 @@ TEST_F(ProgramOnDevice, FindsTheNearest) {
   EXPECT_THAT(read_points(path("d.npy")), holds(2, {1, 1, 1, 2, 4, 5, 1, 2}));
 }
 
-TEST_F(ProgramOnDevice, FillsABallInIndexOrderAndPadsIt) {
+TEST_F(Program, FillsABallInIndexOrderAndPadsIt) {
   save("1 0 0\nnan 0 0\n0 2.5 0\n", "queries.txt");
   EXPECT_THAT(succeed("ball four.csv --queries queries.txt --radius 1 --max-neighbors 2 --verify "
                       "--indices i.csv --squared-distances d.csv"),
@@ -274,7 +271,7 @@ TEST_F(ProgramOnDevice, FillsABallInIndexOrderAndPadsIt) {
   EXPECT_EQ(text("d.csv"), "1,0\ninf,inf\n0.25,inf\n");
 }
 
-TEST_F(ProgramOnDevice, FollowsThePrecisionOfItsFilesUnlessTold) {
+TEST_F(Program, FollowsThePrecisionOfItsFilesUnlessTold) {
   save_random("float.npy", 5, 3);
   const auto writes_double = [&](std::string_view arguments) {
     succeed(concat("knn -k 1 --squared-distances d.npy ", arguments));
@@ -286,7 +283,7 @@ TEST_F(ProgramOnDevice, FollowsThePrecisionOfItsFilesUnlessTold) {
   EXPECT_FALSE(writes_double("four.csv --precision float"));
 }
 
-TEST_F(ProgramOnDevice, TakesTheForcedPathAndVerifiesIt) {
+TEST_F(Program, TakesTheForcedPathAndVerifiesIt) {
   save_random("cloud.npy", 300, 3);
   for (const std::string_view method : {"tree", "brute_force"}) {
     for (const std::string_view search : {"knn -k 9", "ball --radius 0.2 --max-neighbors 9"}) {
@@ -297,7 +294,7 @@ TEST_F(ProgramOnDevice, TakesTheForcedPathAndVerifiesIt) {
   }
 }
 
-TEST_F(ProgramOnDevice, SearchesManyDimensionsButNotWithATree) {
+TEST_F(Program, SearchesManyDimensionsButNotWithATree) {
   save_random("wide.npy", 50, 70);
   EXPECT_THAT(succeed("knn wide.npy -k 60 --verify"), HasSubstr("50 of 50 queries match"));
 
@@ -307,7 +304,7 @@ TEST_F(ProgramOnDevice, SearchesManyDimensionsButNotWithATree) {
   EXPECT_FALSE(std::filesystem::exists(path("i.npy")));
 }
 
-TEST_F(ProgramOnDevice, BuildsAndSearchesAnIndexInEitherFormat) {
+TEST_F(Program, BuildsAndSearchesAnIndexInEitherFormat) {
   // With as many codewords as values, codes lose nothing.
   std::string vectors;
   for (int i = 0; i < 16; ++i) vectors += concat(i, ' ', 2 * i, '\n');
@@ -334,7 +331,7 @@ TEST_F(ProgramOnDevice, BuildsAndSearchesAnIndexInEitherFormat) {
   EXPECT_EQ(text("index"), before);
 }
 
-TEST_F(ProgramOnDevice, KeepsWholeVectorsAndChoosesProbesForARecall) {
+TEST_F(Program, KeepsWholeVectorsAndChoosesProbesForARecall) {
   save("0 1\n1 1\n2 1\n10 1\n11 1\n12 1\n", "vectors.txt");
   save("5.75 1\n", "queries.txt");
   EXPECT_THAT(succeed("index build vectors.txt i.faiss --lists 2"), HasSubstr("IVF-Flat, 6 x 2"));
@@ -353,7 +350,7 @@ TEST_F(ProgramOnDevice, KeepsWholeVectorsAndChoosesProbesForARecall) {
   expect_one_line(2, "index build vectors.txt i.faiss --lists 2 --metric cosine", "no cosine");
 }
 
-TEST_F(ProgramOnDevice, RoundsToFloatOnlyWhereThatIsHarmless) {
+TEST_F(Program, RoundsToFloatOnlyWhereThatIsHarmless) {
   std::mt19937 random(1);
   const auto save_doubles = [&](std::string_view name, std::size_t rows, double origin,
                                 double extent, double outlier = 0) {
@@ -384,8 +381,7 @@ TEST_F(ProgramOnDevice, RoundsToFloatOnlyWhereThatIsHarmless) {
   expect_one_line(1, search, "vector 0 is too large");
 }
 
-TEST_F(ProgramOnDevice, SearchesAFlatIndexOfFaissByInnerProduct) {
-  constexpr auto little = std::endian::little;
+TEST_F(Program, SearchesAFlatIndexOfFaissByInnerProduct) {
   const std::string header = pack(little, 1, 2LL, 0LL, 0LL, true, 0);
   save("IxMp" + header + "IxFI" + header + pack(little, 2LL, 3.0F, 5.0F, 2LL, 7LL, 1LL << 40),
        "flat");
@@ -395,7 +391,7 @@ TEST_F(ProgramOnDevice, SearchesAFlatIndexOfFaissByInnerProduct) {
   EXPECT_EQ(text("s.csv"), "10,6,-inf\n");
 }
 
-TEST_F(ProgramOnDevice, ShowsProgressOnATerminal) {
+TEST_F(Program, ShowsProgressOnATerminal) {
   const int terminal = ::posix_openpt(O_RDWR | O_NOCTTY | O_NONBLOCK);
   if (terminal < 0 || ::unlockpt(terminal) != 0) GTEST_SKIP() << "there are no pseudoterminals";
   save_random("vectors.npy", 20, 2);
@@ -408,7 +404,7 @@ TEST_F(ProgramOnDevice, ShowsProgressOnATerminal) {
               AllOf(ContainsRegex("centroids +.#+ +. 10%"), ContainsRegex("adding +.#+. 100%")));
 }
 
-TEST_F(ProgramOnDevice, TreatsEmptyInputAsOrdinary) {
+TEST_F(Program, TreatsEmptyInputAsOrdinary) {
   save_random("none.npy", 0, 3);
   succeed("knn none.npy --queries four.csv -k 1 --verify --indices i.csv");
   EXPECT_EQ(text("i.csv"), "-1\n-1\n-1\n-1\n");
@@ -417,7 +413,7 @@ TEST_F(ProgramOnDevice, TreatsEmptyInputAsOrdinary) {
   EXPECT_THAT(succeed("knn four.csv -k 0 --verify"), HasSubstr("0, from 0 to 0 per query"));
 }
 
-TEST_F(ProgramOnDevice, VerifiesARealScan) {
+TEST_F(Program, VerifiesARealScan) {
   const char* const folder = std::getenv("PLESIO_DATA_DIR");
   if (folder == nullptr) GTEST_SKIP() << "PLESIO_DATA_DIR is not set";
   std::filesystem::create_symlink(std::filesystem::absolute(folder) / "scans" / "bun_zipper.ply",
@@ -426,7 +422,7 @@ TEST_F(ProgramOnDevice, VerifiesARealScan) {
               AllOf(HasSubstr("35947 x 3 float"), HasSubstr("1000 of 35947 queries match")));
 }
 
-TEST_F(ProgramOnDevice, ReproducesThePublishedSiftNeighbors) {
+TEST_F(Program, ReproducesThePublishedSiftNeighbors) {
   const char* const folder = std::getenv("PLESIO_DATA_DIR");
   if (folder == nullptr) GTEST_SKIP() << "PLESIO_DATA_DIR is not set";
   std::filesystem::create_symlink(std::filesystem::absolute(folder) / "vectors", path("sift"));
