@@ -26,7 +26,7 @@ PairOptions options_of(const char* call, const plesio_pair_options& given, int f
   const int64_t types = given.type_count;
   if (types < 0 || (types == 0) != (given.type_cutoffs == nullptr))
     fail(call, "type_count is ", types, "; give a positive one with type_cutoffs, or neither");
-  constexpr int64_t most_types = 1 << 15;  // A build would refuse more, but after this copy.
+  // A build would refuse more, but after this copy.
   if (types > most_types) fail(call, "type_count is ", types, "; it may be at most ", most_types);
   PairOptions options{.cutoff = given.cutoff,
                       .radii = static_cast<Radii>(given.radii),

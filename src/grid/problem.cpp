@@ -46,8 +46,7 @@ double check_type_cutoff(const PairProblem& problem, size_t a, size_t b, double 
 }
 
 void check_type_cutoffs(const std::vector<std::vector<double>>& table, PairProblem& problem) {
-  constexpr size_t most_types = 1 << 15;
-  if (table.size() > most_types) {
+  if (std::ssize(table) > most_types) {
     fail(problem.call, "type_cutoffs has ", table.size(), " types; at most ", most_types, " fit");
   }
   problem.reach.types = static_cast<int>(table.size());

@@ -14,6 +14,8 @@
 
 namespace plesio::detail::pairs {
 
+inline constexpr int64_t most_types = 1 << 15;
+
 /// What a list must remember of its particles to tell whether later ones are the same.
 struct Extent {
   int structures() const { return static_cast<int>(starts.size()); }

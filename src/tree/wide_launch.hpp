@@ -20,8 +20,7 @@ void search_wide_tree(const Device& device, const KernelArguments<Scalar>& argum
   } else if (arguments.launch == Launch::warp_per_query) {
     search_one_by_one<WideLeavesOfOne>(device, label, arguments);
   } else if (const PointMetric<Scalar>& metric = arguments.search.metric;
-             metric.dimensions <= 3 && !metric.wraps &&
-             arguments.search.kept <= most_kept_in_norm_packets) {
+             fits_3d_packets(metric.dimensions, metric.wraps, arguments.search.kept)) {
     search_under_other_norm<most_kept_in_norm_packets>(device, arguments);
   } else {
     const int32_t kept = arguments.search.kept;

@@ -12,6 +12,10 @@ inline constexpr int32_t most_kept_under_other_norms = 32;
 /// Up to here, L1 and L∞ walk a 3D tree as L2 does. More sizes would take minutes to compile.
 inline constexpr int most_kept_in_norm_packets = 16;
 
+constexpr bool fits_3d_packets(int32_t dimensions, bool is_in_box, int32_t kept) {
+  return dimensions <= 3 && !is_in_box && kept <= most_kept_in_norm_packets;
+}
+
 /// A GPU's packets find more neighbors in the tree by further passes, each for at least this many.
 inline constexpr int32_t fewest_in_later_pass = 48;
 

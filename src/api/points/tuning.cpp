@@ -234,8 +234,8 @@ class Chooser {
   Launch tree_launch() const {
     const bool share_leaves = points_per_query() <= table_.most_points_per_packet_query;
     // Packets need sorted queries, which a self-search has anyway.
-    const bool has_wide_leaves = is_wide() && (dimensions() > 3 || checked_.is_in_box ||
-                                               checked_.kept > most_kept_in_norm_packets);
+    const bool has_wide_leaves =
+        is_wide() && !fits_3d_packets(dimensions(), checked_.is_in_box, checked_.kept);
     const int32_t enough =
         (has_wide_leaves ? table_.wide_packet_queries : table_.tree_packet_queries) /
         (checked_.is_self_search ? 2 : 1);
