@@ -35,6 +35,7 @@ class ListFilter {
   int32_t seed_rows_;
   int groups_;
   int tiles_per_set_;  // A block fills one set of 32 groups from this many tiles of rows.
+  bool halves_lists_;  // A whole one would be a far larger sample than is needed.
   ProbeGrouper grouper_;
   uint32_t* maxima_;  // [slot][groups_]
   float* thresholds_;
