@@ -32,6 +32,16 @@ int first_seed() {
   return number("PLESIO_FIRST_SEED", 0);
 }
 
+int long_run_threads() {
+  return number("PLESIO_LONG_RUN", 0);
+}
+
+std::optional<double> long_run_seconds() {
+  const std::string value = variable("PLESIO_LONG_RUN_SECONDS");
+  if (value.empty()) return std::nullopt;
+  return std::stod(value);
+}
+
 bool wants_huge_tests() {
   return !variable("PLESIO_HUGE_TESTS").empty();
 }

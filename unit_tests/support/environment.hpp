@@ -15,6 +15,12 @@ int random_cases(int usual);
 /// The seed of a random test's first case: PLESIO_FIRST_SEED, or else 0.
 int first_seed();
 
+/// The number of threads in a long run's pool: PLESIO_LONG_RUN, or else 0 for no such run.
+int long_run_threads();
+
+/// PLESIO_LONG_RUN_SECONDS, after which each test of a long run begins no further seed.
+std::optional<double> long_run_seconds();
+
 /// Whether PLESIO_HUGE_TESTS is set.
 bool wants_huge_tests();
 

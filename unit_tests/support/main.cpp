@@ -1,15 +1,17 @@
-// Starts Kokkos for a test executable, and answers runtime.hpp.
+// Starts Kokkos for a test executable, and answers runtime.hpp and arena.hpp.
 #include <gtest/gtest.h>
 #include <Kokkos_Core.hpp>
 #include <array>
 #include <atomic>
 #include <iostream>
 #include <optional>
+#include <stdexcept>
 #include <string_view>
 
 #include <plesio/capabilities.hpp>
 #include "runtime/cuda/shared_bytes_cap.hpp"
 #include "runtime/simd/instruction_sets.hpp"
+#include "support/arena.hpp"
 #include "support/eager_threads.hpp"
 #include "support/runtime.hpp"
 #include "support/views.hpp"
@@ -70,7 +72,54 @@ class EachSmallerGpu : public testing::EmptyTestEventListener {
   static constexpr std::array<std::size_t, 3> kibibytes = {64, 99, 163};
 };
 
+class KokkosArena final : public Arena {
+ public:
+  void* take(std::size_t bytes) override {
+    const std::size_t begin = used_;
+    const std::size_t end = begin + (bytes / alignment + 1) * alignment;
+    if (end > block_.size()) throw std::length_error("the tests' arena is full");
+    used_ = end;
+    return block_.data() + begin;
+  }
+
+  void clear() override { used_ = 0; }
+
+  void upload(void* to, const void* from, std::size_t bytes) override {
+    copy<Memory, Kokkos::HostSpace>(to, from, bytes);
+  }
+
+  void download(void* to, const void* from, std::size_t bytes) override {
+    copy<Kokkos::HostSpace, Memory>(to, from, bytes);
+  }
+
+  void spoil(void* memory, std::size_t bytes) override {
+    // Negative as an integer, a float and a double.
+    Kokkos::deep_copy(exec_,
+                      Flat<std::uint32_t, Memory>(static_cast<std::uint32_t*>(memory), bytes / 4),
+                      0xC7C7C7C7U);
+  }
+
+ private:
+  static constexpr std::size_t alignment = 256;
+
+  template <class To, class From>
+  void copy(void* to, const void* from, std::size_t bytes) const {
+    Kokkos::deep_copy(exec_, Flat<char, To>(static_cast<char*>(to), bytes),
+                      Flat<const char, From>(static_cast<const char*>(from), bytes));
+    exec_.fence();
+  }
+
+  Space exec_;
+  RowMajor<char*> block_{Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("arena")),
+                         std::size_t{1} << 30};
+  std::size_t used_ = 0;
+};
+
 }  // namespace
+
+std::unique_ptr<Arena> make_arena() {
+  return std::make_unique<KokkosArena>();
+}
 
 std::vector<Backend> backends() {
   if (capabilities(Space()).native) return {Backend::portable, Backend::native};
