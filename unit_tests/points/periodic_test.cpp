@@ -20,10 +20,12 @@ Problem in_cell(Problem problem, const Cell& cell) {
 }
 
 /// Points are unwrapped by at most `farthest` cells.
-Problem random_problem(Random& random, Precision precision, int farthest = 1000) {
+Problem random_problem(Random& random, Precision precision, int farthest = 1000,
+                       std::optional<Shape> given = {}) {
   const int dimensions = random.pick({1, 2, 3, 3, 3});
-  const Shape shape = random.pick(
-      {Shape::uniform, Shape::uniform, Shape::lattice, Shape::identical, Shape::non_finite});
+  const Shape shape = given ? *given
+                            : random.pick({Shape::uniform, Shape::uniform, Shape::lattice,
+                                           Shape::identical, Shape::non_finite});
   Generator make(shape, precision, dimensions, random.bits());
   const Packing packing =
       random.pick({Packing::single, Packing::single, Packing::lengths, Packing::offsets});
@@ -68,6 +70,19 @@ TEST_P(Periodic, RandomSkewedCells) {
     if (random.one_in(3)) unwrap(problem.points, problem.cell, 1, random);
     ASSERT_TRUE(is_exact(problem, random_questions(problem, random))) << "seed " << seed;
   }
+}
+
+TEST(LongRun, Cells) {
+  const auto make_problem = [](Random& random, Precision precision, int /*seed*/) {
+    const bool is_skewed = random.one_in(3);
+    Shape shape = random.pick(periodic_shapes);
+    if (is_skewed && shape == Shape::geometric) shape = Shape::uniform;  // Too many cells away.
+    Problem problem = random_problem(random, precision, is_skewed ? 10 : 1000, shape);
+    if (is_skewed)
+      skew(problem, random.pick({4, 20, precision == Precision::float32 ? 60 : 3000}), random);
+    return problem;
+  };
+  long_run_of_points(make_problem, random_questions);
 }
 
 /// Eight atoms, with many equal distances, in a cube of side 4.

@@ -124,5 +124,19 @@ TEST_P(RandomShapes, Batches) {
   run_cases(random_cases(40), GetParam(), random_batches);
 }
 
+std::vector<Question> one_question(const Problem& problem, Random& random) {
+  Question question = random_question(random, problem);
+  if (question.kind == Kind::ball_query && random.one_in(4)) question.padding = Padding::first;
+  return {question};
+}
+
+TEST(LongRun, OneCloud) {
+  long_run_of_points(random_cloud, one_question);
+}
+
+TEST(LongRun, Batches) {
+  long_run_of_points(random_batches, one_question);
+}
+
 }  // namespace
 }  // namespace plesio::test

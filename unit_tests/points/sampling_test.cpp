@@ -74,26 +74,78 @@ TEST_P(Farthest, EachDimension) {
   }
 }
 
+/// At some sizes, the check of the scale meets mostly the extreme third of such a cloud.
+bool may_be_refused(Shape shape) {
+  return shape == Shape::overflowing || shape == Shape::denormal;
+}
+
+struct SampledBatch {
+  Problem problem;
+  std::vector<int64_t> sizes;
+};
+
+SampledBatch random_sampled_batch(Random& random, Shape shape, Precision precision, int seed) {
+  Generator make(shape, precision, random.pick({2, 3, 3, 5}), seed);
+  std::vector<int64_t> sizes(1 + random.below(5));
+  for (int64_t& size : sizes) size = random.below(random.pick({2, 40, 600, 3000}));
+  Problem problem = make.problem(
+      make.batch(sizes, random.pick({Packing::stacked, Packing::lengths, Packing::offsets})));
+  problem.points.largest_cloud = random.pick({0, 1, 700});  // Often wrong.
+  return {problem, sizes};
+}
+
+Sampling random_sampling(Random& random, const std::vector<int64_t>& sizes, int variant) {
+  Sampling sampling{random.below(50)};
+  for (const int64_t size : sizes) {
+    if (variant % 2 == 0) sampling.counts.push_back(random.below(sampling.count + 1));
+    if (variant % 3 == 0) sampling.starts.push_back(random.below(std::max<int64_t>(size, 1)));
+  }
+  return sampling;
+}
+
 TEST_P(Farthest, RandomBatches) {
   for (int seed = first_seed(); seed < first_seed() + random_cases(40); ++seed) {
     Random random(seed);
-    // At some sizes, the check of the scale meets mostly the extreme third of such a cloud.
     const Shape shape = random.pick(all_shapes);
-    if (shape == Shape::overflowing || shape == Shape::denormal) continue;
-    Generator make(shape, GetParam(), random.pick({2, 3, 3, 5}), seed);
-    std::vector<int64_t> sizes(1 + random.below(5));
-    for (int64_t& size : sizes) size = random.below(random.pick({2, 40, 600, 3000}));
-    Problem problem = make.problem(
-        make.batch(sizes, random.pick({Packing::stacked, Packing::lengths, Packing::offsets})));
-    problem.points.largest_cloud = random.pick({0, 1, 700});  // Often wrong.
-
-    Sampling sampling{random.below(50)};
-    for (const int64_t size : sizes) {
-      if (seed % 2 == 0) sampling.counts.push_back(random.below(sampling.count + 1));
-      if (seed % 3 == 0) sampling.starts.push_back(random.below(std::max<int64_t>(size, 1)));
-    }
-    ASSERT_TRUE(samples_exactly(problem, sampling)) << "seed " << seed;
+    if (may_be_refused(shape)) continue;
+    const SampledBatch batch = random_sampled_batch(random, shape, GetParam(), seed);
+    ASSERT_TRUE(samples_exactly(batch.problem, random_sampling(random, batch.sizes, seed)))
+        << "seed " << seed;
   }
+}
+
+TEST(LongRun, Sampling) {
+  constexpr int cases = 6;
+  const std::vector<Backend> choices = backends();
+  long_run([&](Trial& trial) {
+    Random random(trial.seed());
+    Shape shape = random.pick(all_shapes);
+    while (may_be_refused(shape)) shape = random.pick(all_shapes);
+    const Precision precision = random.pick({Precision::float32, Precision::float64});
+    const SampledBatch batch = random_sampled_batch(random, shape, precision, trial.seed());
+    const Method fastest = batch.problem.points.dimensions <= 3 ? Method::tree : Method::automatic;
+    std::vector<Sampling> samplings;
+    std::vector<Path> paths;
+    for (int i = 0; i < cases; ++i) {
+      samplings.push_back(random_sampling(random, batch.sizes, i));
+      paths.push_back({random.pick(choices), random.pick({Method::brute_force, fastest})});
+    }
+
+    std::vector<Answer> answers(cases);
+    trial.on_main_thread([&] {
+      const auto runner = make_runner(batch.problem);
+      for (int i = 0; i < cases; ++i) {
+        trial.on_path(testing::PrintToString(paths[i]),
+                      [&] { answers[i] = runner->sample(samplings[i], paths[i]); });
+      }
+      runner->check_status();
+    });
+    for (int i = 0; i < cases; ++i) {
+      const bool is_same = answers[i] == brute_force(batch.problem, samplings[i]);
+      trial.record(testing::PrintToString(paths[i]),
+                   is_same ? "" : "sampling " + std::to_string(i) + " differs");
+    }
+  });
 }
 
 // These are cut into slices wherever there are threads, and take a native group of each size.

@@ -1,4 +1,6 @@
 // Trees in 4 to 16 dimensions, and the PeriodicBox.
+#include <span>
+
 #include "points/harness/check.hpp"
 #include "points/harness/clouds.hpp"
 #include "points/harness/runner.hpp"
@@ -38,30 +40,44 @@ TEST_P(Wide, ThreeLevels) {
   EXPECT_TRUE(is_exact(problem, each_kind(problem, 20), tree_paths()));
 }
 
+Problem random_box(Random& random, Precision precision, int seed, std::span<const Shape> shapes) {
+  const int dimensions = random.pick({1, 2, 3, 4, wide_view_dimensions, 8, 16});
+  Generator make(random.pick(shapes), precision, dimensions, seed);
+  const Packing packing = random.pick({Packing::single, Packing::lengths, Packing::offsets});
+  const auto rows = [&](int64_t count) {
+    Rows made = packing == Packing::single ? make.cloud(count) : make.batch({count, 0, 3}, packing);
+    for (double& x : made.values) x += random.pick({0, 0, 0, -1, 7});
+    return made;
+  };
+  const int64_t points = random.pick({1, 70, 1100});
+  Problem problem = make.problem(rows(points));
+  if (points > 100 || random.one_in(2)) problem.queries = rows(35);
+  for (int c = 0; c < dimensions; ++c)
+    problem.box.lengths.push_back(random.pick({1.0, 1.0, 0.3, 4.0, infinity}));
+  problem.box.lengths[random.below(dimensions)] = 1;
+  return problem;
+}
+
+std::vector<Question> box_questions(const Problem& problem, Random& random) {
+  const Norm norm = random.pick({Norm::l2, Norm::l2, Norm::l1, Norm::linf});
+  const bool exclude_self = random.one_in(2);
+  return each_kind(problem, random.pick({1, 5, 70}), exclude_self, norm);
+}
+
 TEST_P(Wide, RandomBoxes) {
   for (int seed = first_seed(); seed < first_seed() + random_cases(40); ++seed) {
     Random random(2 * static_cast<std::uint64_t>(seed) + static_cast<int>(GetParam()));
-    const int dimensions = random.pick({1, 2, 3, 4, wide_view_dimensions, 8, 16});
-    Generator make(random.pick({Shape::uniform, Shape::lattice, Shape::non_finite}), GetParam(),
-                   dimensions, seed);
-    const Packing packing = random.pick({Packing::single, Packing::lengths, Packing::offsets});
-    const auto rows = [&](int64_t count) {
-      Rows made =
-          packing == Packing::single ? make.cloud(count) : make.batch({count, 0, 3}, packing);
-      for (double& x : made.values) x += random.pick({0, 0, 0, -1, 7});
-      return made;
-    };
-    const int64_t points = random.pick({1, 70, 1100});
-    Problem problem = make.problem(rows(points));
-    if (points > 100 || random.one_in(2)) problem.queries = rows(35);
-    for (int c = 0; c < dimensions; ++c)
-      problem.box.lengths.push_back(random.pick({1.0, 1.0, 0.3, 4.0, infinity}));
-    problem.box.lengths[random.below(dimensions)] = 1;
-    const Norm norm = random.pick({Norm::l2, Norm::l2, Norm::l1, Norm::linf});
-    ASSERT_TRUE(
-        is_exact(problem, each_kind(problem, random.pick({1, 5, 70}), random.one_in(2), norm)))
-        << "seed " << seed;
+    const Problem problem = random_box(
+        random, GetParam(), seed, std::array{Shape::uniform, Shape::lattice, Shape::non_finite});
+    ASSERT_TRUE(is_exact(problem, box_questions(problem, random))) << "seed " << seed;
   }
+}
+
+TEST(LongRun, Boxes) {
+  const auto make_problem = [](Random& random, Precision precision, int seed) {
+    return random_box(random, precision, seed, periodic_shapes);
+  };
+  long_run_of_points(make_problem, box_questions);
 }
 
 TEST_P(Wide, ABoxHasOnlyTheNearestImage) {

@@ -52,8 +52,8 @@ struct MatchLog {
  private:
   MatchLog(const std::vector<int64_t>& ends, std::size_t queries)
       : offsets(to_view<int64_t*, MemorySpace>(ends, ends.size())),
-        taken("taken", queries),
-        matches("matches", ends.back()) {}
+        taken(to_view<int64_t*, MemorySpace>(std::vector<int64_t>(queries), queries)),
+        matches(blank_view<Match<Scalar>*, MemorySpace>(ends.back())) {}
 
   static std::vector<int64_t> offsets_of(const std::vector<int64_t>& counts) {
     std::vector<int64_t> ends(counts.size() + 1);
@@ -111,7 +111,7 @@ struct AskView {
   template <class ExecutionSpace>
   Answer nearest(const ExecutionSpace& exec, bool with_distances, bool with_shifts) const {
     const AskView ask = *this;
-    const RowMajor<Match<Scalar>*, MemorySpace> found("found", points.extent(0));
+    const auto found = blank_view<Match<Scalar>*, MemorySpace>(points.extent(0));
     Kokkos::parallel_for(
         "nearest", Kokkos::RangePolicy<ExecutionSpace>(exec, 0, points.extent_int(0)),
         KOKKOS_LAMBDA(int32_t q) { found(q) = ask.nearest_to(q); });

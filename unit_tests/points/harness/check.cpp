@@ -174,7 +174,75 @@ class Examiner {
   std::optional<std::pair<Path, Answer>> first_;
 };
 
+/// Enough to spread the cost of a problem's indices.
+constexpr std::size_t questions_per_problem = 32;
+
+/// The reference's and a GPU's time go to the largest problems, so they are made rarer.
+bool is_costly(const Problem& problem) {
+  const Rows& points = problem.points;
+  const int64_t per_cloud = points.size() / std::max<int64_t>(points.clouds, 1);
+  const int64_t pairs = per_cloud * problem.query_rows().size();
+  return per_cloud > 2000 || pairs > (problem.cell.is_periodic() ? 3000 : 100'000);
+}
+
+struct Case {
+  Question question;
+  Path path;
+  std::string path_name;
+  Answer answer = {};
+  Plan plan = {};
+};
+
+Case on_some_path(const Problem& problem, Question question, std::vector<Path> paths,
+                  Random& random) {
+  std::erase_if(paths, [&](const Path& path) { return !is_available(path, problem, question); });
+  if (paths.empty()) throw Error(text(problem, ", ", question, ": no path is available"));
+  const Path path = random.pick(paths);
+  return {std::move(question), path, text(path)};
+}
+
+void examine_cases(Trial& trial, const Problem& problem, std::vector<Case>& cases) {
+  trial.on_main_thread([&] {
+    const auto runner = make_runner(problem);
+    for (Case& one : cases) {
+      trial.on_path(one.path_name, [&] { one.answer = runner->answer(one.question, one.path); });
+      one.plan = runner->plan();
+    }
+    runner->check_status();
+  });
+  for (const Case& one : cases) {
+    Fault fault =
+        reference_fault(one.answer, problem, one.question, brute_force(problem, one.question));
+    if (!fault && one.path.via != Via::view)
+      fault = plan_fault(one.plan, one.path, problem, one.question);
+    trial.record(one.path_name, fault ? text(problem, ", ", one.question, ": ", *fault) : "");
+  }
+}
+
 }  // namespace
+
+void long_run_of_points(const std::function<Problem(Random&, Precision, int seed)>& make_problem,
+                        const std::function<std::vector<Question>(const Problem&, Random&)>& ask) {
+  std::vector<Path> paths = all_paths();
+  std::erase_if(paths, [](const Path& path) { return path.via == Via::lockstep; });
+  long_run([&](Trial& trial) {
+    Random random(trial.seed());
+    const Precision precision = random.pick({Precision::float32, Precision::float64});
+    Problem problem = make_problem(random, precision, trial.seed());
+    while (is_costly(problem) && !random.one_in(8))
+      problem = make_problem(random, precision, trial.seed());
+
+    std::vector<Case> cases;
+    while (cases.size() < questions_per_problem) {
+      for (Question& question : ask(problem, random)) {
+        const bool is_slow = question.kind != Kind::radius_search && question.k > 33;
+        if (cases.size() < questions_per_problem && (!is_slow || random.one_in(4)))
+          cases.push_back(on_some_path(problem, std::move(question), paths, random));
+      }
+    }
+    examine_cases(trial, problem, cases);
+  });
+}
 
 testing::AssertionResult is_right(const Answer& answer, const Problem& problem,
                                   const Question& question) {

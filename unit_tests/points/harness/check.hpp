@@ -6,6 +6,8 @@
 
 #include "points/harness/paths.hpp"
 #include "points/harness/problem.hpp"
+#include "support/long_run.hpp"
+#include "support/random.hpp"
 
 namespace plesio::test {
 
@@ -19,6 +21,11 @@ testing::AssertionResult is_right(const Answer& answer, const Problem& problem,
 /// each other on the rest; and where a CPU would need seconds for brute force, that is left out.
 testing::AssertionResult is_exact(const Problem& problem, const std::vector<Question>& questions,
                                   const std::vector<Path>& paths = all_paths());
+
+/// A long run of problems, in both precisions. Each gets several questions from `ask`, and each
+/// question takes one of its paths. The reference answers every query.
+void long_run_of_points(const std::function<Problem(Random&, Precision, int seed)>& make_problem,
+                        const std::function<std::vector<Question>(const Problem&, Random&)>& ask);
 
 /// kNN, both kinds of ball query, and a radius search, in balls that hold about 2k points.
 std::vector<Question> each_kind(const Problem& problem, int64_t k, bool exclude_self = false,

@@ -29,10 +29,22 @@ Answer to_answer(const Matches<Scalar, MemorySpace>& results) {
           .shifts = to_vector(results.shifts)};
 }
 
+template <class View>
+void spoil_one(const View& view) {
+  using Value = typename View::value_type;
+  if (Arena* arena = arena_in<typename View::memory_space>()) {
+    if (view.size() != 0) arena->spoil(view.data(), view.size() * sizeof(Value));
+  } else if constexpr (std::is_same_v<Value, Shift>) {
+    assign(view, std::vector(view.size(), Shift{7, 7, 7}));
+  } else {
+    Kokkos::deep_copy(view, -7);
+  }
+}
+
 /// Fills Views with a value that no search returns.
 template <class... Views>
 void spoil(const Views&... views) {
-  (Kokkos::deep_copy(views, -7), ...);
+  (spoil_one(views), ...);
 }
 
 /// One cloud as a View [point][coordinate].

@@ -60,7 +60,7 @@ class KokkosRunner final : public Runner {
         box_(problem.box),
         query_rows_(problem.query_rows()) {
     if (problem.queries) queries_.emplace(*problem.queries);
-    rows_.status = RowMajor<int32_t, MemorySpace>("status");
+    rows_.status = to_view<int32_t, MemorySpace>(std::vector<int32_t>(1));
   }
 
   Answer answer(const Question& question, const Path& path) override {
@@ -77,9 +77,9 @@ class KokkosRunner final : public Runner {
 
     if (by_user_code) return *by_user_code;
     if (question.kind == Kind::radius_search) return to_answer(matches_);
-    Answer answer = to_answer(rows_);
-    if (!question.with_distances) answer.squared_distances.clear();
-    return answer;
+    Neighbors<Scalar, MemorySpace> written = rows_;
+    if (!question.with_distances) written.squared_distances = {};
+    return to_answer(written);
   }
 
   Answer sample(const Sampling& sampling, const Path& path) override {
@@ -87,12 +87,12 @@ class KokkosRunner final : public Runner {
     const auto starts = to_view<int64_t*, MemorySpace>(sampling.starts, sampling.starts.size());
     SamplingOptions options{.backend = path.backend,
                             .method = path.method,
-                            .workspace = path.has_workspace ? &workspace_ : nullptr};
+                            .workspace = path.has_workspace ? workspace_ : nullptr};
     if (!sampling.counts.empty()) options.counts = counts;
     if (!sampling.starts.empty()) options.starts = starts;
 
-    const RowMajor<int32_t**, MemorySpace> indices("indices", cloud_count_, sampling.count);
-    const RowMajor<int32_t*, MemorySpace> found("counts", cloud_count_);
+    const auto indices = blank_view<int32_t**, MemorySpace>(cloud_count_, sampling.count);
+    const auto found = blank_view<int32_t*, MemorySpace>(cloud_count_);
     spoil(indices, found);
     points_.pass([&](const auto& points) {
       farthest_points(exec_, points, sampling.count, SampleViews{indices, found, rows_.status},
@@ -108,7 +108,7 @@ class KokkosRunner final : public Runner {
 
   Plan plan() const override { return plan_; }
 
-  std::size_t workspace_bytes() const override { return workspace_.bytes(); }
+  std::size_t workspace_bytes() const override { return workspace_->bytes(); }
 
   std::size_t index_bytes() const override {
     std::size_t bytes = 0;
@@ -131,24 +131,24 @@ class KokkosRunner final : public Runner {
     }
     const auto k = static_cast<std::size_t>(question.k);
     if (rows_.counts.extent(0) != query_count_ || rows_.indices.extent(1) != k) {
-      rows_.indices = RowMajor<int32_t**, MemorySpace>("indices", query_count_, k);
-      rows_.squared_distances = RowMajor<Scalar**, MemorySpace>("distances", query_count_, k);
-      rows_.counts = RowMajor<int32_t*, MemorySpace>("counts", query_count_);
-      if (cell_.is_periodic())
-        rows_.shifts = RowMajor<Shift**, MemorySpace>("shifts", query_count_, k);
+      rows_.indices = blank_view<int32_t**, MemorySpace>(query_count_, k);
+      rows_.squared_distances = blank_view<Scalar**, MemorySpace>(query_count_, k);
+      rows_.counts = blank_view<int32_t*, MemorySpace>(query_count_);
+      if (cell_.is_periodic()) rows_.shifts = blank_view<Shift**, MemorySpace>(query_count_, k);
     }
     spoil(rows_.indices, rows_.squared_distances, rows_.counts);
     views_ =
         NeighborViews{.indices = rows_.indices, .counts = rows_.counts, .status = rows_.status};
     if (question.with_distances) views_.squared_distances = rows_.squared_distances;
     if (!cell_.is_periodic()) return;
-    assign(rows_.shifts, std::vector(rows_.shifts.size(), Shift{7, 7, 7}));
+    spoil(rows_.shifts);
     views_.shifts = rows_.shifts;
   }
 
   template <class View>
   static Radius place(const std::vector<double>& radii, View& view) {
-    if (view.size() != radii.size()) view = View("radii", radii.size());
+    if (view.size() != radii.size())
+      view = blank_view<typename View::data_type, MemorySpace>(radii.size());
     assign(view, radii);
     return view;
   }
@@ -157,7 +157,7 @@ class KokkosRunner final : public Runner {
     PointIndexOptions options = *path.index;
     const std::tuple key(options.backend, options.method, path.has_workspace);
     if (!indices_.contains(key)) {
-      options.workspace = path.has_workspace ? &workspace_ : nullptr;
+      options.workspace = path.has_workspace ? workspace_ : nullptr;
       points_.pass([&](const auto& points) {
         indices_.emplace(key, box_.lengths.empty() ? Index(exec_, points, cell_, options)
                                                    : Index(exec_, points, box_, options));
@@ -171,7 +171,7 @@ class KokkosRunner final : public Runner {
                              .max_radius = radius_,
                              .norm = question.norm,
                              .plan = &plan_};
-    return on(path, options, &workspace_);
+    return on(path, options, workspace_);
   }
 
   BallQueryOptions ball_options(const Question& question, const Path& path) {
@@ -181,7 +181,7 @@ class KokkosRunner final : public Runner {
                                    .padding = question.padding,
                                    .norm = question.norm,
                                    .plan = &plan_};
-    return on(path, options, &workspace_);
+    return on(path, options, workspace_);
   }
 
   RadiusSearchOptions radius_options(const Question& question, const Path& path) {
@@ -190,7 +190,7 @@ class KokkosRunner final : public Runner {
                                       .with_distances = question.with_distances,
                                       .norm = question.norm,
                                       .plan = &plan_};
-    return on(path, options, &workspace_);
+    return on(path, options, workspace_);
   }
 
   template <class Points, class Queries>
@@ -235,13 +235,13 @@ class KokkosRunner final : public Runner {
     const CountOptions counting{
         .exclude_self = question.exclude_self, .strict = question.strict, .norm = question.norm};
     const MatchLog<Scalar, MemorySpace> log(
-        to_vector(index.count(exec_, queries, radius_, on(path, counting, &workspace_))));
+        to_vector(index.count(exec_, queries, radius_, on(path, counting, workspace_))));
     if (path.via == Via::view) {
       ask_view().log_matches(exec_, log);
     } else {
       index.for_each_match(exec_, queries, radius_, log,
                            {question.exclude_self, question.strict, question.norm, path.backend,
-                            path.launch, &workspace_, &plan_});
+                            path.launch, workspace_, &plan_});
     }
     return log.as_answer(question.with_distances, cell_.is_periodic());
   }
@@ -291,7 +291,8 @@ class KokkosRunner final : public Runner {
   Cell cell_;
   PeriodicBox box_;
   Rows query_rows_;
-  Workspace workspace_;
+  Workspace own_workspace_;
+  Workspace* workspace_ = shared_workspace_or(&own_workspace_);
   std::shared_ptr<detail::StoredPoints<Scalar>> stored_;  // For Via::lockstep.
   std::map<std::tuple<Backend, Method, bool>, Index> indices_;
 
