@@ -3,6 +3,7 @@
 #include "clusters/harness/study.hpp"
 #include "points/harness/clouds.hpp"
 #include "support/environment.hpp"
+#include "support/long_run.hpp"
 #include "support/runtime.hpp"
 
 namespace plesio::test::clusters {
@@ -20,6 +21,27 @@ TEST(RandomClusters, HaveTheBitsOfBruteForce) {
       ASSERT_EQ(first_difference(run(study, backend), expected), "") << to_string(backend);
   }
   EXPECT_GE(with_hierarchy, cases * 4 / 5);
+}
+
+// Each call that brute force can decide is a case.
+TEST(LongRun, Clusters) {
+  const std::vector<Backend> choices = backends();
+  long_run([&](Trial& trial) {
+    Random random(~static_cast<std::uint64_t>(trial.seed()));  // Apart from the study's numbers.
+    const Study study = random_study(trial.seed(), random.one_in(10) ? 1100 : 260);
+    const Backend backend = random.pick(choices);
+    const std::string path(to_string(backend));
+    Findings found;
+    trial.on_main_thread([&] { trial.on_path(path, [&] { found = run(study, backend); }); });
+
+    const Findings expected = brute_force(study);
+    int calls = 0;
+    for (const auto& entry : expected) {
+      const std::string& name = entry.first;
+      if (name.ends_with("labels") || name.ends_with("edges") || name.ends_with("pairs")) ++calls;
+    }
+    trial.record(path, first_difference(found, expected), calls);
+  });
 }
 
 // Copies of one cloud, far apart and shuffled, fill a tree of three levels.

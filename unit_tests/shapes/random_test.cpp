@@ -2,6 +2,8 @@
 
 #include "shapes/harness/scene.hpp"
 #include "support/environment.hpp"
+#include "support/long_run.hpp"
+#include "support/random.hpp"
 #include "support/runtime.hpp"
 
 namespace plesio::test::shapes {
@@ -24,6 +26,25 @@ TEST(RandomShapes, HaveTheBitsOfBruteForce) {
     SCOPED_TRACE(testing::Message() << "seed " << seed);
     ASSERT_NO_FATAL_FAILURE(expect_brute_force(random_scene(seed)));
   }
+}
+
+// Each call on a scene is a case.
+TEST(LongRun, Shapes) {
+  const std::vector<Backend> choices = backends();
+  long_run([&](Trial& trial) {
+    const Scene scene = random_scene(trial.seed());
+    Random random(~static_cast<std::uint64_t>(trial.seed()));  // Apart from the scene's numbers.
+    const Backend backend = random.pick(choices);
+    const Way way = random.pick({Way::built, Way::built, Way::refitted, Way::in_kernels});
+    const std::string path =
+        std::string(to_string(backend)) + (way == Way::built      ? ", built"
+                                           : way == Way::refitted ? ", refitted"
+                                                                  : ", in kernels");
+    Answers found;
+    trial.on_main_thread(
+        [&] { trial.on_path(path, [&] { found = search(scene, backend, way); }); });
+    trial.record(path, first_difference(found, brute_force(scene)), static_cast<int>(found.size()));
+  });
 }
 
 // A GPU sorts its queries, and fills its batches, only if they are many.

@@ -31,11 +31,12 @@ Findings run_in(const Study& study, Backend backend) {
     return to_view<Scalar**>(rows.values, rows.size(), rows.dimensions);
   };
   const auto points = view_of(problem.points);
-  Workspace workspace;
+  Workspace own_workspace;
+  Workspace* workspace = shared_workspace_or(&own_workspace);
   const ProgressCallback progress =
       problem.points.size() % 2 == 0 ? ProgressCallback() : [](const Progress& /*slices*/) {};
-  const ClusterOptions options{problem.cell, problem.box, backend, &workspace, progress};
-  const HierarchyOptions plain{{}, problem.cell, problem.box, backend, &workspace, progress};
+  const ClusterOptions options{problem.cell, problem.box, backend, workspace, progress};
+  const HierarchyOptions plain{{}, problem.cell, problem.box, backend, workspace, progress};
   HierarchyOptions mutual = plain;
   mutual.min_points = study.min_points;
   const DeviceRadius radius = study.is_squared ? DeviceRadius(squared(study.radius)) : study.radius;

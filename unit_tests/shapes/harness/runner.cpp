@@ -71,14 +71,16 @@ class Runner {
       std::ranges::reverse(others.corners);
       if (others.kind == Kind::boxes) others.first = others.second;
       if (others.kind == Kind::spheres) std::ranges::reverse(others.first);
-      with_set(others,
-               [&](const auto& shapes) { index_.rebuild(exec_, shapes, scene_.cell, {backend_}); });
+      with_set(others, [&](const auto& shapes) {
+        index_.rebuild(exec_, shapes, scene_.cell, {backend_, optional_workspace_});
+      });
       with_set(scene_.shapes, [&](const auto& shapes) {
-        index_.refit(exec_, shapes, {backend_, &workspace_});
+        index_.refit(exec_, shapes, {backend_, workspace_});
       });
     } else {
-      with_set(scene_.shapes,
-               [&](const auto& shapes) { index_.rebuild(exec_, shapes, scene_.cell, {backend_}); });
+      with_set(scene_.shapes, [&](const auto& shapes) {
+        index_.rebuild(exec_, shapes, scene_.cell, {backend_, optional_workspace_});
+      });
     }
     way == Way::in_kernels ? ask_in_kernels() : ask_index();
     return answers_;
@@ -90,9 +92,15 @@ class Runner {
     with_shapes<Scalar>(set, scene_.dimensions, body);
   }
 
+  OverlapOptions overlap_options(OverlapOptions options = {}) const {
+    options.backend = backend_;
+    options.workspace = optional_workspace_;
+    return options;
+  }
+
   Rows cast(Hits hits) {
     const auto found = index_.cast(exec_, points_, directions_,
-                                   {scene_.t_min, scene_.t_max, hits, backend_, &workspace_});
+                                   {scene_.t_min, scene_.t_max, hits, backend_, workspace_});
     return {.offsets = to_vector(found.offsets),
             .indices = to_vector(found.indices),
             .keys = to_vector_of<double>(found.t),
@@ -100,22 +108,23 @@ class Runner {
   }
 
   void ask_index() {
-    answers_["closest"] = to_rows(index_.closest(exec_, points_, {scene_.max_radius, backend_}));
-    answers_["locate"] = to_rows(index_.locate(exec_, points_, {backend_, &workspace_}));
+    answers_["closest"] =
+        to_rows(index_.closest(exec_, points_, {scene_.max_radius, backend_, optional_workspace_}));
+    answers_["locate"] = to_rows(index_.locate(exec_, points_, {backend_, workspace_}));
     if (!scene_.cell.is_periodic()) {
       answers_["first hit"] = cast(Hits::first);
       answers_["all hits"] = cast(Hits::all);
       for (const int index : cast(Hits::any).indices)
         answers_["any hit"].indices.push_back(index < 0 ? 0 : 1);
     }
-    answers_["points"] = to_rows(index_.overlaps(exec_, points_, {.backend = backend_}));
+    answers_["points"] = to_rows(index_.overlaps(exec_, points_, overlap_options()));
     with_set(scene_.probes, [&](const auto& probes) {
-      answers_["probes"] = to_rows(index_.overlaps(exec_, probes, {.backend = backend_}));
+      answers_["probes"] = to_rows(index_.overlaps(exec_, probes, overlap_options()));
     });
     if (index_.size() >= 200 && corners_of(scene_.shapes.kind) != 0) return;
     answers_["others"] =
-        to_rows(index_.overlaps(exec_, self, {.exclude_self = true, .backend = backend_}));
-    answers_["half"] = to_rows(index_.overlaps(exec_, self, {.half = true, .backend = backend_}));
+        to_rows(index_.overlaps(exec_, self, overlap_options({.exclude_self = true})));
+    answers_["half"] = to_rows(index_.overlaps(exec_, self, overlap_options({.half = true})));
   }
 
   /// The matches that `visit(recorder)` hands over, unsorted.
@@ -128,7 +137,7 @@ class Runner {
     const std::vector<std::int64_t> counts = to_vector(recorder.next);
     for (int q = 0; q < scene_.queries(); ++q) offsets[q + 1] = offsets[q] + counts[q];
     assign(recorder.next, offsets);
-    recorder.matches = RowMajor<Match<Scalar>*>("matches", offsets.back());
+    recorder.matches = blank_view<Match<Scalar>*>(offsets.back());
     visit(recorder);
     return {offsets, to_vector(recorder.matches)};
   }
@@ -141,10 +150,10 @@ class Runner {
   }
 
   void ask_in_kernels() {
-    const RowMajor<Record<Scalar>*> records("records", scene_.queries());
+    const auto records = blank_view<Record<Scalar>*>(scene_.queries());
     const bool casts = !scene_.cell.is_periodic();
     auto [offsets, matches] = record([&](const Recorder<Scalar>& recorder) {
-      index_.for_each_match(exec_, points_, recorder, {.backend = backend_});
+      index_.for_each_match(exec_, points_, recorder, overlap_options());
     });
     const auto from_view = record([&](const Recorder<Scalar>& recorder) {
       Kokkos::parallel_for(Kokkos::RangePolicy<Space>(exec_, 0, scene_.queries()),
@@ -179,7 +188,9 @@ class Runner {
   Space exec_;
   RowMajor<Scalar**> points_;
   RowMajor<Scalar**> directions_;
-  Workspace workspace_;
+  Workspace own_workspace_;
+  Workspace* workspace_ = shared_workspace_or(&own_workspace_);
+  Workspace* optional_workspace_ = shared_workspace_or(nullptr);
   ShapeIndex<Scalar> index_;
   Answers answers_;
 };

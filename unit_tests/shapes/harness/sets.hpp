@@ -23,7 +23,7 @@ void with_shapes(const Set& set, int dimensions, const Body& body) {
   if (set.kind == Kind::segments) body(segments(first, corners));
   if (set.kind == Kind::triangles) body(triangles(first, corners));
   if (set.kind == Kind::tetrahedra) body(tetrahedra(first, corners));
-  Kokkos::fence();
+  if (current_arena == nullptr) Kokkos::fence();  // An arena's Views outlast the calls.
 }
 
 template <class Scalar>
