@@ -10,6 +10,7 @@
 #include "support/environment.hpp"
 #include "support/errors.hpp"
 #include "support/graphs.hpp"
+#include "support/long_run.hpp"
 #include "support/runtime.hpp"
 #include "support/views.hpp"
 
@@ -20,11 +21,11 @@ namespace {
 template <class Scalar>
 struct DeviceBatch {
   explicit DeviceBatch(const Scene& scene)
-      : positions("positions", scene.size(), scene.dimensions),
-        cells("cells", std::max<std::size_t>(scene.cells.size(), 1), 3, 3),
-        periodic("periodic", cells.extent(0), 3),
-        offsets("offsets", cells.extent(0) + 1),
-        batch("batch", scene.size()) {
+      : positions(blank_view<Scalar**>(scene.size(), scene.dimensions)),
+        cells(blank_view<double***>(std::max<std::size_t>(scene.cells.size(), 1), 3, 3)),
+        periodic(blank_view<int**>(cells.extent(0), 3)),
+        offsets(blank_view<std::int64_t*>(cells.extent(0) + 1)),
+        batch(blank_view<int*>(scene.size())) {
     load(scene);
   }
 
@@ -145,21 +146,73 @@ void expect_edges(const Scene& scene, const EdgeOptions& options) {
                   : expect_edges_in<float>(scene, options, expected);
 }
 
+EdgeOptions random_edge_options(Random& random, double scale = 1) {
+  EdgeOptions options{.cutoff = scale * random.pick({0.0, 1.0, 1.5, between(random, 0, 2.5)}),
+                      .strict = random.one_in(4)};
+  if (random.one_in(3)) {
+    options.max_neighbors = random.pick({0, 1, 4, 12, 1000});
+    if (random.one_in(2)) options.tie_tolerance = scale * random.pick({0.0, 0.01});
+  } else {
+    options.half = random.one_in(3);
+  }
+  return options;
+}
+
 TEST(EdgeSearch, MatchBruteForce) {
   for (int seed = first_seed(); seed < first_seed() + random_cases(120) && !HasFailure(); ++seed) {
     SCOPED_TRACE(testing::Message() << "seed " << seed);
     Random random(seed);
     const Scene scene = random_scene(random);
-    EdgeOptions options{.cutoff = random.pick({0.0, 1.0, 1.5, between(random, 0, 2.5)}),
-                        .strict = random.one_in(4)};
-    if (random.one_in(3)) {
-      options.max_neighbors = random.pick({0, 1, 4, 12, 1000});
-      if (random.one_in(2)) options.tie_tolerance = random.pick({0.0, 0.01});
-    } else {
-      options.half = random.one_in(3);
-    }
-    expect_edges(scene, options);
+    expect_edges(scene, random_edge_options(random));
   }
+}
+
+struct EdgeCase {
+  EdgeOptions options;
+  bool by_batch = false;
+  std::string path;
+  std::vector<Found> expected;
+  std::vector<Found> found;
+};
+
+template <class Scalar>
+void find_each(Trial& trial, const Scene& scene, std::vector<EdgeCase>& cases) {
+  const DeviceBatch<Scalar> on(scene);
+  for (EdgeCase& one : cases) {
+    one.options.workspace = shared_workspace_or(nullptr);
+    trial.on_path(one.path, [&] {
+      one.found =
+          real_edges(find_edges(Space(), on.positions, on.structures(one.by_batch), one.options),
+                     one.options.cutoff);
+    });
+  }
+  check_status(Space(), *shared_workspace_or(nullptr));
+}
+
+TEST(LongRun, Edges) {
+  const std::vector<Backend> choices = backends();
+  long_run([&](Trial& trial) {
+    Random random(trial.seed());
+    Scene scene = random_scene(random);
+    const double scale = make_awkward(random, scene);
+    std::vector<EdgeCase> cases(4);
+    for (EdgeCase& one : cases) {
+      one.options = random_edge_options(random, scale);
+      one.expected = reference_edges(scene, one.options);
+      one.options.backend = random.pick(choices);
+      if (!random.one_in(3)) one.options.capacity = std::ssize(one.expected) + random.pick({0, 9});
+      one.by_batch = random.one_in(2);
+      one.path = std::string(to_string(one.options.backend)) +
+                 (one.by_batch ? " by batch" : " by offsets") +
+                 (one.options.capacity ? " with a capacity" : "");
+    }
+    trial.on_main_thread([&] {
+      scene.is_double ? find_each<double>(trial, scene, cases)
+                      : find_each<float>(trial, scene, cases);
+    });
+    for (const EdgeCase& one : cases)
+      trial.record(one.path, same_pairs(sorted(one.found), one.expected));
+  });
 }
 
 // Rows start from a shorter reach, which is too short for some.

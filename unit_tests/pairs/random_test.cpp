@@ -6,7 +6,9 @@
 #include "pairs/harness/check.hpp"
 #include "pairs/harness/reference.hpp"
 #include "pairs/harness/runner.hpp"
+#include "support/arena.hpp"
 #include "support/environment.hpp"
+#include "support/long_run.hpp"
 #include "support/runtime.hpp"
 
 namespace plesio::test {
@@ -73,22 +75,78 @@ void choose_filters(Random& random, Scene& scene, PairOptions& options) {
   }
 }
 
+PairOptions random_options(Random& random, Scene& scene) {
+  PairOptions options{.skin = random.pick({0.0, 0.0, 0.5}),
+                      .half = random.one_in(2),
+                      .strict = random.one_in(4),
+                      .layout = random.pick(all_layouts),
+                      .sort_rows = random.one_in(3)};
+  choose_reach(random, scene, options);
+  choose_filters(random, scene, options);
+  return options;
+}
+
 TEST(RandomPairs, MatchBruteForce) {
   std::size_t pairs = 0;
   for (int seed = first_seed(); seed < first_seed() + random_cases(200) && !HasFailure(); ++seed) {
     SCOPED_TRACE(testing::Message() << "seed " << seed);
     Random random(seed);
     Scene scene = random_scene(random);
-    PairOptions options{.skin = random.pick({0.0, 0.0, 0.5}),
-                        .half = random.one_in(2),
-                        .strict = random.one_in(4),
-                        .layout = random.pick(all_layouts),
-                        .sort_rows = random.one_in(3)};
-    choose_reach(random, scene, options);
-    choose_filters(random, scene, options);
+    const PairOptions options = random_options(random, scene);
     pairs += expect_exact(scene, options).size();
   }
   RecordProperty("pairs", static_cast<int>(pairs));
+}
+
+void scale_reach(double scale, Scene& scene, PairOptions& options) {
+  options.cutoff *= scale;
+  options.skin *= scale;
+  for (double& radius : scene.radii) radius *= scale;
+  for (std::vector<double>& row : options.type_cutoffs) {
+    for (double& cutoff : row) cutoff *= scale;
+  }
+}
+
+// Two cases for each seed: what a list stores, and what a callback gets.
+TEST(LongRun, Pairs) {
+  const std::vector<Backend> choices = backends();
+  long_run([&](Trial& trial) {
+    Random random(trial.seed());
+    Scene scene = random_scene(random);
+    PairOptions options = random_options(random, scene);
+    scale_reach(make_awkward(random, scene), scene, options);
+    options.backend = random.pick(choices);
+    const bool rebuilds = random.one_in(4);
+    const bool visits_list = random.one_in(2);
+    const std::string backend(to_string(options.backend));
+    const std::string storing = backend + (rebuilds ? ", second build" : ", first build");
+    const std::string visiting = backend + (visits_list ? ", list's callback" : ", no list");
+
+    std::vector<Found> stored;
+    std::vector<Found> visited;
+    trial.on_main_thread([&] {
+      PairOptions taken = options;
+      taken.workspace = shared_workspace_or(nullptr);
+      const auto list = make_list(taken, scene.is_double);
+      trial.on_path(storing, [&] {
+        list->build(scene);
+        if (rebuilds) list->build(scene);
+        stored = list->entries(scene);
+      });
+      taken.sort_rows = false;
+      trial.on_path(visiting, [&] {
+        visited = visits_list ? list->pairs_in_reach(scene) : unlisted_pairs(scene, taken);
+      });
+    });
+
+    std::vector<Found> expected = reference_pairs(scene, options);
+    trial.record(storing, same_pairs(options.sort_rows ? stored : sorted(stored), expected));
+    if (options.skin + options.relative_skin != 0) {
+      options.skin = options.relative_skin = 0;
+      expected = reference_pairs(scene, options);
+    }
+    trial.record(visiting, same_pairs(visited, expected));
+  });
 }
 
 // A GPU has other kernels for so many particles. Brute force can afford only the first rows.

@@ -72,10 +72,10 @@ struct Collect {
 
   template <class Visit>
   static std::vector<Found> all(const Visit& visit) {
-    const RowMajor<int*> counted("count", 1);
+    const auto zero = [] { return to_view<int*>(std::vector<int>(1), 1); };
+    const RowMajor<int*> counted = zero();
     visit(Collect{{}, counted});
-    const Collect collect{RowMajor<Pair<Scalar>*>("pairs", to_vector(counted)[0]),
-                          RowMajor<int*>("count", 1)};
+    const Collect collect{blank_view<Pair<Scalar>*>(to_vector(counted)[0]), zero()};
     visit(collect);
     return sorted(download(collect.pairs));
   }
@@ -123,7 +123,7 @@ class List final : public AnyList {
     for (const int count : to_vector(list_.counts())) starts.push_back(starts.back() + count);
     EXPECT_EQ(starts.back(), list_.stored_pairs());
 
-    const RowMajor<Pair<Scalar>*> pairs("pairs", starts.back());
+    const auto pairs = blank_view<Pair<Scalar>*>(starts.back());
     Kokkos::parallel_for(list_.rows(),
                          CopyRows<Scalar, decltype(view)>{
                              view, to_view<std::int64_t*>(starts, starts.size()), pairs});

@@ -76,6 +76,38 @@ void add_particles(Random& random, const Cell& cell, int count, Scene& scene) {
   }
 }
 
+double make_awkward(Random& random, Scene& scene) {
+  std::vector<Triple>& positions = scene.positions;
+  if (!positions.empty() && random.one_in(2)) {
+    // Only a few, since each of them pairs with all the others.
+    const Triple center = random.pick(positions);
+    const double width = random.pick({0.0, 0.0, 1e-12, 1e-6, 1e-3, 2.0});
+    const int axes = random.pick({1, scene.dimensions});
+    for (int left = random.pick({2, 10, 40}); left > 0; --left) {
+      Triple& position = positions[random.below(scene.size())] = center;
+      for (int c = 0; c < axes; ++c) position[c] += width * random.uniform();
+    }
+  }
+  if (scene.dimensions > 1 && scene.size() < 200 && random.one_in(6)) {
+    for (Triple& position : positions) position[scene.dimensions - 1] = 0.25;
+  }
+  if (!positions.empty() && scene.cells.empty() && !scene.cell.is_periodic() && random.one_in(2)) {
+    const double far = random.pick({-1e4, 1e9, 1e12});
+    positions[random.below(scene.size())][0] = far;
+  }
+
+  const double scale = random.pick({1.0, 1.0, 0x1p-30, 0x1p-10, 0x1p20});
+  const auto rescale = [&](auto& vectors) {
+    for (auto& vector : vectors) {
+      for (double& x : vector) x *= scale;
+    }
+  };
+  rescale(positions);
+  rescale(scene.cell.vectors);
+  for (Cell& cell : scene.cells) rescale(cell.vectors);
+  return scale;
+}
+
 Scene random_scene(Random& random) {
   Scene scene{.dimensions = random.pick({1, 2, 2, 3, 3, 3, 3}), .is_double = random.one_in(2)};
   const bool is_batch = random.one_in(4);

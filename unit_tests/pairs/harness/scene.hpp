@@ -75,6 +75,10 @@ Cell skewed(Random& random, Cell cell, int most);
 /// Up to 9 structures in random cells. Particles are inside, unwrapped, clumped or on a lattice.
 Scene random_scene(Random& random);
 
+/// May make some particles coincide, clump or lie on a line, flatten all, or send one far away. It
+/// then multiplies the positions and cells by a power of two, and returns that.
+double make_awkward(Random& random, Scene& scene);
+
 /// Appends such particles.
 void add_particles(Random& random, const Cell& cell, int count, Scene& scene);
 
