@@ -87,7 +87,8 @@ class BinPairs<Scalar>::Collector : public Packet<Lanes, Scalar> {
     const bool is_own = task_.is_self && this->is_home_image && leaf == this->home;
     const Bins<Scalar> bins = task_.bins;
     if (bins.slots <= most_tallied && !bins.is_crowded && !is_own) {
-      tally_plainly(queries, distances, bins);
+      each_pair(queries, distances, false,
+                [&](Scalar key) { lanes.count_up(tally_ + bins.least_slot(key), 1); });
     } else {
       each_pair(queries, distances, is_own, [&](Scalar key) {
         if (bins.slots <= most_tallied) {
@@ -109,38 +110,6 @@ class BinPairs<Scalar>::Collector : public Packet<Lanes, Scalar> {
   }
 
  private:
-  /// A GPU takes a few neighboring queries at once, so that their loads overlap.
-  template <class Distances>
-  PLESIO_INLINE void tally_plainly(uint32_t queries, const Distances& distances,
-                                   const Bins<Scalar>& bins) const {
-    if constexpr (!Lanes::is_serial && MeasuresPoints<Distances, Scalar>) {
-      constexpr int few = 4;
-      const Scalar limit = task_.limit;
-      PLESIO_UNROLL_BY(1)
-      while (queries != 0) {
-        const int first = larger(highest_bit(queries) - (few - 1), 0);
-        const uint32_t taken = queries >> first;
-        queries &= (1U << first) - 1;
-        lanes.each([&](int lane) {
-          Scalar keys[few];
-          int32_t slots[few];
-          PLESIO_UNROLL
-          for (int i = 0; i < few; ++i) {
-            keys[i] = distances(first + i)[lane];
-            slots[i] = bins.least_slot(std::fmin(keys[i], limit));
-          }
-          PLESIO_UNROLL
-          for (int i = 0; i < few; ++i) {
-            if (has_lane(taken, i) & (keys[i] <= limit)) lanes.count_up(tally_ + slots[i], 1);
-          }
-        });
-      }
-    } else {
-      each_pair(queries, distances, false,
-                [&](Scalar key) { lanes.count_up(tally_ + bins.least_slot(key), 1); });
-    }
-  }
-
   template <class Distances, class Count>
   PLESIO_INLINE void each_pair(uint32_t queries, const Distances& distances, bool is_own,
                                const Count& count) const {
