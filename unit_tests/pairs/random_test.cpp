@@ -114,10 +114,6 @@ TEST(LongRun, Pairs) {
     Random random(trial.seed());
     Scene scene = random_scene(random);
     PairOptions options = random_options(random, scene);
-    // In double, a periodic search can take minutes if a type has no positive cutoff.
-    for (std::size_t type = 0; type < options.type_cutoffs.size(); ++type) {
-      if (options.type_cutoffs[type][type] == 0) options.type_cutoffs[type][type] = 0.05;
-    }
     scale_reach(make_awkward(random, scene), scene, options);
     options.backend = random.pick(choices);
     const bool rebuilds = random.one_in(4);
