@@ -217,6 +217,21 @@ struct StoreBounds {
   ShapeCell<Scalar> cell;
 };
 
+/// On a GPU, lanes fit the leaf that they have just stored, while it is in their cache.
+template <class Scalar, class Atomics>
+struct StoreAndFitLeaves : FitNodes<Scalar> {
+  template <LaneModel Lanes>
+  PLESIO_INLINE void operator()(const Lanes& lanes, typename FitNodes<Scalar>::Storage& storage,
+                                std::byte* memory, int64_t leaf) const {
+    if (leaf >= this->items()) return;
+    lanes.each([&](int lane) { store(leaf * fanout + lane); });
+    lanes.sync();
+    FitNodes<Scalar>::operator()(lanes, storage, memory, leaf);
+  }
+
+  StoreShapes<Scalar, Atomics> store;
+};
+
 /// Puts surveyed shapes into the places that the tree has for their indices.
 template <class Device, class Scalar>
 void fit_tree(const Device& device, const ShapeMemory<Scalar>& memory,
@@ -225,9 +240,20 @@ void fit_tree(const Device& device, const ShapeMemory<Scalar>& memory,
   const ShapeTree<Scalar>& tree = memory.tree;
   if (tree.size == 0) return;
   const int64_t places = int64_t{tree.leaves()} * fanout;
-  device.for_each("plesio::store_shapes", places,
-                  StoreShapes<Scalar, typename Device::Atomics>{tree, shapes, memory.corners,
-                                                                memory.survey, report});
+  const auto fit_from = [&](int lowest) {
+    for (int level = lowest; level <= tree.top_level(); ++level)
+      run<Scalar>(device, "plesio::fit_nodes", FitNodes<Scalar>{tree, level});
+  };
+  using Atomics = typename Device::Atomics;
+  const StoreShapes<Scalar, Atomics> store{tree, shapes, memory.corners, memory.survey, report};
+  if constexpr (!Device::is_host) {
+    if (!tree.keeps_bounds()) {
+      launch_lanes(device, "plesio::store_and_fit_leaves",
+                   StoreAndFitLeaves<Scalar, Atomics>{{tree, 0}, store}, Workers{tree.leaves()});
+      return fit_from(1);
+    }
+  }
+  device.for_each("plesio::store_shapes", places, store);
   if (const ShapeCell<Scalar>& cell = memory.cell; !cell.is_open()) {
     device.reduce("plesio::bound_centers", tree.size, BoundCenters<Scalar>{tree, cell}, cell.window,
                   memory.spare);
@@ -236,8 +262,7 @@ void fit_tree(const Device& device, const ShapeMemory<Scalar>& memory,
   }
   if (tree.keeps_bounds())
     device.for_each("plesio::store_bounds", places, StoreBounds<Scalar>{tree, memory.cell});
-  for (int level = 0; level <= tree.top_level(); ++level)
-    run<Scalar>(device, "plesio::fit_nodes", FitNodes<Scalar>{tree, level});
+  fit_from(0);
 }
 
 }  // namespace plesio::detail::shapes

@@ -1,6 +1,7 @@
 #include "api/shapes/enclose_impl.hpp"
 #include "api/shapes/search_impl.hpp"
 #include "api/shapes/store_impl.hpp"
+#include "runtime/cuda/lanes.cuh"
 #include "runtime/cuda/launch.cuh"
 
 namespace plesio::detail::shapes {

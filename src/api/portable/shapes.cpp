@@ -2,6 +2,7 @@
 #include "api/shapes/search_impl.hpp"
 #include "api/shapes/store_impl.hpp"
 #include "runtime/portable/device.hpp"
+#include "runtime/portable/lanes.hpp"
 
 namespace plesio::detail::shapes {
 

@@ -36,6 +36,8 @@ class DirectWriter : public SingleLane {
 
 template <class Real, bool Plain>
 struct CountRow {
+  static constexpr bool is_lean = Plain;
+
   PLESIO_INLINE void operator()(int64_t task) const {
     count_row<PairCounter, Plain>(sorted, job, task);
   }
@@ -46,6 +48,8 @@ struct CountRow {
 
 template <class Real, bool Plain>
 struct FillRow {
+  static constexpr bool is_lean = Plain;
+
   PLESIO_INLINE void operator()(int64_t task) const {
     if (!Plain && job.cached.is_whole(task)) return replay(task);
     fill_row<DirectWriter, Plain>(sorted, job, task);
@@ -108,7 +112,10 @@ template <class ExecutionSpace, class Step>
 void run_tasks(const PortableDevice<ExecutionSpace>& device, const char* label, int64_t tasks,
                const Step& step) {
   if (tasks == 0) return;
-  using Teams = Kokkos::TeamPolicy<ExecutionSpace, LightWeight, Kokkos::LaunchBounds<team_tasks>>;
+  // Claiming that a team may have more threads caps the registers, which only plain kernels can
+  // bear.
+  using Bounds = Kokkos::LaunchBounds<Step::is_lean ? 6 * team_tasks : team_tasks>;
+  using Teams = Kokkos::TeamPolicy<ExecutionSpace, LightWeight, Bounds>;
   Teams teams(device.exec(), static_cast<int>(divide_up(tasks, team_tasks)), team_tasks);
   if constexpr (UsesScratch<Step>) {
     teams.set_scratch_size(0, Kokkos::PerTeam((team_tasks + 1) * sizeof(typename Step::Scratch)));

@@ -149,8 +149,11 @@ template <class Visit>
 __device__ __forceinline__ void stream_share(const Sweep& sweep, const Assignment& mine,
                                              const Ring& ring, Visit&& visit) {
   TileLoader loader(sweep, mine, ring);
-  TileStream(ring, loader)
-      .run(mine.queries.size(), mine.tiles, sweep.with.rows.width / half_sketch_step, visit);
+  TileStream stream(ring, loader);
+  const int depth = sweep.with.rows.width / half_sketch_step;
+  if (stream.can_take_turns(mine.queries.size(), depth))
+    return stream.run_by_turns(mine.tiles, visit);
+  stream.run(mine.queries.size(), mine.tiles, depth, visit);
 }
 
 }  // namespace plesio::detail::vectors

@@ -48,65 +48,85 @@ class TileStream {
 
   /// Calls `visit(tile, sums)` in whole warps, with each pair's product plus its row's bias. Places
   /// past the last row hold -infinity or NaN, and those past the last query anything.
-  ///
-  /// The second warpgroup visits a tile only after the next barrier. So one warpgroup multiplies
-  /// while the other visits, most of all if a tile has a single barrier.
   template <class Visit>
   __device__ __forceinline__ void run(int queries, int tiles, int depth, Visit&& visit) {
-    const bool is_second = uniform(threadIdx.x) >= warpgroup_threads;
-    const bool both_work = Sums::query_of(warpgroup_threads, 0) < uniform(queries);
-    const int span = both_work && depth == 2 && ring_.count == 4 ? 2 : 1;  // Steps per barrier.
-    const int ahead = ring_.count - span;
-    const auto load = [&](int steps) {
-      PLESIO_UNROLL_BY(1)
-      for (int i = 0; i < steps; ++i) loader_.load_next();
+    const int ahead = ring_.count - 1;
+    const bool has_queries = !is_second() || both_have(queries);
+    const auto prefetch = [&] {
+      if (ahead > 0) loader_.load_next();
     };
-    load(ahead);
+    for (int i = 0; i < ahead; ++i) loader_.load_next();
 
     int stage = 0;
     for (int tile = 0; tile < tiles; ++tile) {
-      if (is_second && !both_work) {
+      if (!has_queries) {
         for (int step = 0; step < depth; ++step) {
-          await_stages(ahead - span);
-          load(smaller(span, ahead));
+          await_stage(ahead);
+          prefetch();
         }
         continue;
       }
       Sums sums;
-      if (!is_second || tile == 0) await_stages(ahead - span);
+      await_stage(ahead);
       start_from_biases(sums, stage);
       for (int step = 0;;) {
-        const auto prefetch = [&] { load(smaller(span, ahead)); };
-        if (span == 2) {
-          multiply<2>(ring_.stages + stage, sums, prefetch);
-        } else {
-          multiply<1>(ring_.stages + stage, sums, prefetch);
-        }
-        stage = stage == ahead ? 0 : stage + span;
-        if ((step += span) == depth) break;
-        await_stages(ahead - span);
+        multiply<1>(ring_.stages + stage, sums, prefetch);
+        stage = stage == ahead ? 0 : stage + 1;
+        if (++step == depth) break;
+        await_stage(ahead);
       }
-      if (is_second && tile + 1 < tiles) await_stages(ahead - span);
+      visit(tile, sums);
+    }
+  }
+
+  /// Whether the ring holds two whole tiles, and both warpgroups have work.
+  __device__ __forceinline__ bool can_take_turns(int queries, int depth) const {
+    return depth == 2 && ring_.count == 4 && both_have(queries);
+  }
+
+  /// `run` with one barrier for each tile, which the second warpgroup passes before its visit and
+  /// the first after it. So one multiplies while the other visits.
+  template <class Visit>
+  __device__ __forceinline__ void run_by_turns(int tiles, Visit&& visit) {
+    const auto load_tile = [&] {
+      loader_.load_next();
+      loader_.load_next();
+    };
+    const bool visits_late = is_second();
+    load_tile();
+    for (int tile = 0; tile < tiles; ++tile) {
+      Sums sums;
+      if (!visits_late || tile == 0) await_stage(1);
+      start_from_biases(sums, tile % 2 * 2);
+      multiply<2>(ring_.stages + tile % 2 * 2, sums, load_tile);
+      if (visits_late && tile + 1 < tiles) await_stage(1);
       visit(tile, sums);
     }
   }
 
  private:
+  __device__ __forceinline__ static bool is_second() {
+    return uniform(threadIdx.x) >= warpgroup_threads;
+  }
+
+  __device__ __forceinline__ static bool both_have(int queries) {
+    return Sums::query_of(warpgroup_threads, 0) < uniform(queries);
+  }
+
   /// Warpgroups with and without queries meet here from different places in the code.
   __device__ __forceinline__ static void block_barrier() {
     asm volatile("barrier.sync 0;" ::: "memory");
   }
 
-  /// Waits for all but the last `pending` steps, which is -1 if there is a single stage. The
-  /// barrier also tells that every warp is done with the stages before, which are loaded next.
-  __device__ __forceinline__ void await_stages(int pending) {
-    if (pending < 0) {
+  /// The barrier also tells that every warp is done with the stage before, which is loaded next.
+  __device__ __forceinline__ void await_stage(int ahead) {
+    if (ahead == 0) {
       block_barrier();
       loader_.load_next();
     }
-    if (pending == 2) {
+    if (ahead == 3) {
       __pipeline_wait_prior(2);
-    } else if (pending == 1) {
+    } else if (ahead == 2) {
       __pipeline_wait_prior(1);
     } else {
       __pipeline_wait_prior(0);

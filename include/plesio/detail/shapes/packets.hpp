@@ -147,9 +147,23 @@ struct VisitPackets {
             });
         each_in(lanes, members, [&](int lane) { images[lane].advance(); });
       }
-    } else if (members != 0) {
-      visit_touched<prunes>(lanes, tree, storage, members,
-                            [&](int lane, int32_t position) { return visit(lane, position, {}); });
+    } else {
+      // A call to the exact test would make a GPU spill registers throughout the walk. So a first
+      // walk does without, and only the lanes that it could not serve take the second.
+      if constexpr (prunes && !Lanes::is_serial) {
+        if (tree.kind == Kind::tetrahedra && members != 0) {
+          members &= ~visit_touched<true>(lanes, tree, storage, members, [&](int lane, int32_t at) {
+            const bool is_sure = states[lane].try_offer(tree, at, queries[lane].point());
+            storage.regions[lane].least_index = states[lane].id.index;
+            return is_sure ? Next::go_on : Next::stop;
+          });
+        }
+      }
+      if (members != 0) {
+        visit_touched<prunes>(lanes, tree, storage, members, [&](int lane, int32_t position) {
+          return visit(lane, position, {});
+        });
+      }
     }
     each_in(lanes, own, [&](int lane) { visitor.end(states[lane], queries[lane], tree); });
   }

@@ -49,6 +49,16 @@ struct Holder {
     if (is_inside) *this = {own, at};
   }
 
+  /// The same for a tetrahedron, unless it takes the exact test. Then it returns false.
+  PLESIO_INLINE bool try_offer(const ShapeTree<Scalar>& tree, int32_t at,
+                               const Vector3<Scalar>& p) {
+    const int32_t own = tree.indices[at];
+    if (own >= id.index) return true;
+    const Guess guess = guess_in_tetrahedron(tree.shape(at, Kind::tetrahedra), p);
+    if (guess == Guess::yes) *this = {{own, {}}, at};
+    return guess != Guess::unsure;
+  }
+
   PLESIO_INLINE int32_t index() const { return position < 0 ? -1 : id.index; }
 
   PLESIO_INLINE Nearest<Scalar> place(const ShapeTree<Scalar>& tree,
