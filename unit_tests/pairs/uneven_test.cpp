@@ -131,6 +131,15 @@ TEST(UnevenPairs, ARareTypeWithALongCutoff) {
   EXPECT_FALSE(expect_exact(scene, options).empty());
 }
 
+// Its pencils are as fine as rounding allows, so a box of others must not search them.
+TEST(UnevenPairs, ATypeThatReachesNothing) {
+  Random random(1);
+  Scene scene = gas(random, 600);
+  scene.is_double = true;
+  for (int i = 0; i < 600; ++i) scene.types.push_back(i % 2);
+  EXPECT_FALSE(expect_exact(scene, {.type_cutoffs = {{3, 0}, {0, 0}}}).empty());
+}
+
 // The crowd's types hardly reach each other, and some of them share a bit in the tree.
 TEST(UnevenPairs, ACrowdOfTypesWithShortCutoffs) {
   for_each_seed(4, [](Random& random) {

@@ -53,6 +53,19 @@ class ParticleGroup {
     return reach;
   }
 
+  /// Types that barely reach into a fine level would search far more of its pencils as a box.
+  bool suits_all_levels() const {
+    if (sorted_.rules.reach.types == 0 || sorted_.tree.nodes != nullptr) return true;
+    for (int64_t level = 0; level < sorted_.level_count; ++level) {
+      const Grid<Real>& grid =
+          sorted_.grids[level * sorted_.rules.snapshot.structures + structure()];
+      const Real searched =
+          reach_into(static_cast<int>(level)) + smaller(grid.y.width, grid.z.width);
+      if (larger(extent_.half.y, extent_.half.z) > longest_side * searched) return false;
+    }
+    return true;
+  }
+
  private:
   static constexpr int most_members = 16;
   /// In a member's reach to its like: the longest side of the box, and the longest such reach.

@@ -41,7 +41,7 @@ class TeamSearch {
     int rows = 0;
     for (int k = 0; k < group_.size(); ++k)
       rows += has_pairs(group_.member(k).self().index) ? 1 : 0;
-    return rows >= fewest_sharing;
+    return rows >= fewest_sharing && group_.suits_all_levels();
   }
 
   const SortedParticles<Real>& sorted_;
