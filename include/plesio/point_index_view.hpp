@@ -86,7 +86,7 @@ class PointIndexView {
     };
     if (periodicity_.window == nullptr) {
       const auto reach = detail::Reach<Scalar>::within(query.limit);
-      walk<detail::Order::position>(query, query.point, reach, [&](const Point& p) {
+      walk<detail::Order::position>(query, query.point, reach, AnyNode{}, [&](const Point& p) {
         return offer({-1, p.index, detail::squared_distance(query.point, p), {}});
       });
       return;
@@ -94,12 +94,19 @@ class PointIndexView {
 
     const detail::ImageFinder<Scalar> finder(periodicity_, query.point);
     const auto reach = detail::Reach<Scalar>::within(detail::loosened(query.limit, finder));
+    const Scalar slack = finder.rounded_slack();
     detail::ImageSteps steps(finder, query.limit);
     if (steps.is_refused()) refuse_images();
     for (; steps.has_next(); steps.advance()) {
       const detail::TreeImage<Scalar> image(periodicity_, steps.next(), finder.wraps());
+      const auto enters = [&](const detail::Box<Scalar>& box, int level, std::int32_t node) {
+        if (!detail::is_blurred(box, slack)) return true;
+        const auto given = periodicity_.site_box(box, tree_.level_start(level) + node);
+        return given.is_mixed ||
+               detail::is_at_most(image.exactly(point, given.cell).bound(given.box), query.limit);
+      };
       const Next next = walk<detail::Order::position>(
-          query, image.opposite(query.point), reach,
+          query, image.opposite(query.point), reach, enters,
           [&](const Point& p) { return offer(image.measure(query.point, p, points_, cloud_)); });
       if (next == Next::stop) return;
     }
@@ -203,33 +210,48 @@ class PointIndexView {
         "points lie 2^28 cells from the origin");
   }
 
+  struct AnyNode {
+    PLESIO_INLINE bool operator()(const detail::Box<Scalar>&, int, std::int32_t) const {
+      return true;
+    }
+  };
+
   /// Calls `visit(point)` for those that may be within `reach` of `center`. It may shrink `reach`.
-  template <detail::Order ChildOrder, class Visit>
+  template <detail::Order ChildOrder, class Enters, class Visit>
   PLESIO_INLINE Next walk(const detail::Query<Scalar>& query, const Point& center,
-                          const detail::Reach<Scalar>& reach, const Visit& visit) const {
+                          const detail::Reach<Scalar>& reach, const Enters& enters,
+                          const Visit& visit) const {
     using namespace detail;
     const ArrayLanes lanes;
     TreeCursor<ArrayLanes, Scalar, NearPoint<Scalar>, ChildOrder> cursor(lanes, tree_, {center},
                                                                          query.first, query.last);
-    for (int32_t leaf = 0; (leaf = cursor.next_leaf(reach)) != no_leaf;) {
-      const Point* points = tree_.points + leaf * fanout;
-      const Ball<Scalar> ball = ball_around(center, reach.bound());
-      uint32_t hits =
-          positions_within(leaf * fanout, query.first, query.last) & lanes.vote([&](int lane) {
-            const Point p = points[lane];
-            return rough_length_in<L2>(ball.x - p.x, ball.y - p.y, ball.z - p.z) <= ball.bound;
-          });
-      for (; hits != 0; hits &= hits - 1) {
-        const Point p = points[lowest_bit(hits)];
-        if (p.is_present() && visit(p) == Next::stop) return Next::stop;
-      }
+    for (int32_t leaf = 0; (leaf = cursor.next_leaf(reach, enters)) != no_leaf;) {
+      if (visit_leaf(query, leaf, ball_around(center, reach.bound()), visit) == Next::stop)
+        return Next::stop;
+    }
+    return Next::go_on;
+  }
+
+  template <class Visit>
+  PLESIO_INLINE Next visit_leaf(const detail::Query<Scalar>& query, std::int32_t leaf,
+                                const detail::Ball<Scalar>& ball, const Visit& visit) const {
+    using namespace detail;
+    const Point* points = tree_.points + leaf * fanout;
+    uint32_t hits =
+        positions_within(leaf * fanout, query.first, query.last) & ArrayLanes{}.vote([&](int lane) {
+          const Point p = points[lane];
+          return rough_length_in<L2>(ball.x - p.x, ball.y - p.y, ball.z - p.z) <= ball.bound;
+        });
+    for (; hits != 0; hits &= hits - 1) {
+      const Point p = points[lowest_bit(hits)];
+      if (p.is_present() && visit(p) == Next::stop) return Next::stop;
     }
     return Next::go_on;
   }
 
   PLESIO_INLINE Match<Scalar> nearest_in_open_space(const detail::Query<Scalar>& query) const {
     auto reach = detail::Reach<Scalar>::within(query.limit);
-    walk<detail::Order::exact>(query, query.point, reach, [&](const Point& p) {
+    walk<detail::Order::exact>(query, query.point, reach, AnyNode{}, [&](const Point& p) {
       admit(reach, {p.index, detail::squared_distance(query.point, p)});
       return Next::go_on;
     });
@@ -238,20 +260,30 @@ class PointIndexView {
 
   PLESIO_INLINE void improve(Match<Scalar>& best, const detail::Query<Scalar>& query,
                              const detail::ImageFinder<Scalar>& finder, const Shift& which) const {
-    const detail::TreeImage<Scalar> image(periodicity_, which, finder.wraps());
-    const auto limit = [&] { return best.index < 0 ? query.limit : best.squared_distance; };
-    auto reach = detail::Reach<Scalar>::within(detail::loosened(limit(), finder));
-    walk<detail::Order::exact>(query, image.opposite(query.point), reach, [&](const Point& p) {
-      const Match<Scalar> match = image.measure(query.point, p, points_, cloud_);
-      const bool wins_ties = best.index < 0 || detail::ImageId{match.index, match.shift} <
-                                                   detail::ImageId{best.index, best.shift};
-      if (wins_ties ? detail::is_at_most(match.squared_distance, limit())
-                    : detail::is_below(match.squared_distance, limit())) {
-        best = match;
-        reach.limit = detail::loosened(limit(), finder);
-      }
-      return Next::go_on;
-    });
+    using namespace detail;
+    const TreeImage<Scalar> image(periodicity_, which, finder.wraps());
+    const ArrayLanes lanes;
+    TreeCursor<ArrayLanes, Scalar, NearMovedImage<Scalar>, Order::exact> cursor(
+        lanes, tree_, NearMovedImage<Scalar>::in(image, query.point, finder.rounded_slack()),
+        query.first, query.last);
+    while (true) {
+      // Another image of the best point may win by its shift.
+      auto reach = Reach<Scalar>::within(query.limit);
+      if (best.index >= 0) reach.worst = {best.index + 1, best.squared_distance};
+      const int32_t leaf = cursor.next_leaf(reach);
+      if (leaf == no_leaf) return;
+      const auto ball = ball_around(image.opposite(query.point), loosened(reach.bound(), finder));
+      visit_leaf(query, leaf, ball, [&](const Point& p) {
+        const Match<Scalar> match = image.measure(query.point, p, points_, cloud_);
+        const Scalar limit = best.index < 0 ? query.limit : best.squared_distance;
+        const bool wins_ties =
+            best.index < 0 || ImageId{match.index, match.shift} < ImageId{best.index, best.shift};
+        if (wins_ties ? is_at_most(match.squared_distance, limit)
+                      : is_below(match.squared_distance, limit))
+          best = match;
+        return Next::go_on;
+      });
+    }
   }
 
   detail::Clouds<Scalar> points_;

@@ -16,14 +16,6 @@ struct Site {
   Shift cell;
 };
 
-/// The same for a node. It bounds distances without any slack, unless it mixes cells.
-template <class Scalar>
-struct SiteBox {
-  Box<Scalar> box;
-  Shift cell;
-  bool is_mixed;
-};
-
 template <class Scalar>
 struct Node {
   PLESIO_INLINE bool holds(int32_t leaf) const { return node_at(leaf * fanout, level) == number; }

@@ -107,8 +107,10 @@ class CenterOrder {
                       WriteCenters<Scalar>{shapes, shape_.dimensions, centers_});
       centers = {shape_, centers_, 0, shape_.dimensions, 1};
     }
-    if (!cell.is_open())
-      centers = wrap_points<Device, Scalar>(device, centers, cell, wrapped, buffers_.spare);
+    if (!cell.is_open()) {
+      fill_window<Device, Scalar>(device, centers, cell, buffers_.spare);
+      centers = wrap_points<Device, Scalar>(device, centers, cell, wrapped);
+    }
     by_medians_ ? sort_by_medians(device, centers, order_, buffers_)
                 : sort_along_curve(device, centers, order_, buffers_);
     return order_.points;

@@ -170,7 +170,8 @@ void fit_level(const Device& device, const FitBoxes<Scalar>& step) {
 
 template <class Device, class Scalar>
 void sort_along_curve(const Device& device, const Clouds<Scalar>& clouds,
-                      const KeyedTree<Scalar>& order, const SortBuffers<Scalar>& buffers) {
+                      const KeyedTree<Scalar>& order, const SortBuffers<Scalar>& buffers,
+                      const Clouds<Scalar>& finer = {}) {
   const Curve& curve = order.curve;
   const int32_t leaves = nodes_over(clouds.rows);
   fit_frame(device, clouds, order.frame, buffers.sample, buffers.spare);
@@ -182,7 +183,7 @@ void sort_along_curve(const Device& device, const Clouds<Scalar>& clouds,
       device.sort(buffers.words, buffers.other_words, clouds.rows, curve.row_bits,
                   curve.row_bits + curve.key_bits, buffers.spare);
 
-  const RunBuffers<Scalar> runs{order.points, buffers.spare_points, buffers.runs};
+  const RunBuffers<Scalar> runs{order.points, buffers.spare_points, buffers.runs, finer};
   device.clear(buffers.passes, sizeof(Passes));
   device.for_each("plesio::find_runs", leaves,
                   FindRuns<typename Device::Atomics>{words, curve, clouds.rows / fanout, runs.runs,

@@ -19,15 +19,40 @@ struct Run {
 };
 
 template <class Scalar>
+PLESIO_INLINE bool is_identical(const Point<Scalar>& a, const Point<Scalar>& b) {
+  const auto differ = [](Scalar u, Scalar v) {
+    return bit_cast<Bits<Scalar>>(u) ^ bit_cast<Bits<Scalar>>(v);
+  };
+  return (differ(a.x, b.x) | differ(a.y, b.y) | differ(a.z, b.z)) == 0;
+}
+
+/// Morton order. Points that coincide go by their rows in `finer`, if it has any.
+template <class Scalar>
+struct RunOrder {
+  PLESIO_INLINE bool operator()(const Point<Scalar>& a, const Point<Scalar>& b) const {
+    const bool is_tie = finer.data != nullptr && is_identical(a, b);
+    return morton_less(is_tie ? finer.load(a.index) : a, is_tie ? finer.load(b.index) : b);
+  }
+
+  Cloud<Scalar> finer;
+};
+
+template <class Scalar>
 struct RunBuffers {
   /// Passes alternate between the two buffers, starting so that a run ends in `points`.
   PLESIO_INLINE Point<Scalar>* before_pass(const Run& run, int pass) const {
     return (run.passes() - pass) % 2 == 0 ? points : spare;
   }
 
+  PLESIO_INLINE RunOrder<Scalar> order_of(const Run& run) const {
+    if (finer.data == nullptr) return {};
+    return {finer[finer.cloud_of(run.first_leaf * fanout)]};
+  }
+
   Point<Scalar>* points;
   Point<Scalar>* spare;
-  Run* runs;  // One per leaf.
+  Run* runs;                  // One per leaf.
+  Clouds<Scalar> finer = {};  // See RunOrder.
 };
 
 inline constexpr int32_t shortest_run = 2;
@@ -63,14 +88,6 @@ struct FindRuns {
   uint64_t* leaf_keys;
 };
 
-template <class Scalar>
-PLESIO_INLINE bool is_identical(const Point<Scalar>& a, const Point<Scalar>& b) {
-  const auto differ = [](Scalar u, Scalar v) {
-    return bit_cast<Bits<Scalar>>(u) ^ bit_cast<Bits<Scalar>>(v);
-  };
-  return (differ(a.x, b.x) | differ(a.y, b.y) | differ(a.z, b.z)) == 0;
-}
-
 /// Pass 0: each point counts the points of its leaf that precede it.
 template <class Scalar>
 struct OrderLeaves : RunBuffers<Scalar> {
@@ -80,14 +97,17 @@ struct OrderLeaves : RunBuffers<Scalar> {
     const int slot = static_cast<int>(position % fanout);
     const Point<Scalar>* leaf = this->before_pass(run, 0) + (position - slot);
     const Point<Scalar> own = leaf[slot];
-    const bool all_coincide = mask_where<fanout>([&](int other) {
-                                return !is_identical(own, Point<Scalar>(leaf[other]));
-                              }) == 0;
+    const RunOrder<Scalar> less = this->order_of(run);
+    bool all_coincide = mask_where<fanout>([&](int other) {
+                          return !is_identical(own, Point<Scalar>(leaf[other]));
+                        }) == 0;
+    for (int other = 0; other < fanout && all_coincide && less.finer.data != nullptr; ++other)
+      all_coincide = is_identical(less.finer.load(own.index), less.finer.load(leaf[other].index));
     int place = all_coincide ? slot : 0;
     for (int other = 0; other < fanout && !all_coincide; ++other) {
       const bool wins_ties = other < slot;
       const Point<Scalar> p = leaf[other];
-      place += wins_ties ? !morton_less(own, p) : morton_less(p, own);
+      place += wins_ties ? !less(own, p) : less(p, own);
     }
     this->before_pass(run, 1)[position - slot + place] = own;
   }
@@ -112,23 +132,22 @@ struct MergeHalves : RunBuffers<Scalar> {
     const Point<Scalar>* left = this->before_pass(run, pass) + (position - done);
     const Point<Scalar>* right = left + left_size;
 
+    const RunOrder<Scalar> less = this->order_of(run);
     Point<Scalar>* merged = this->before_pass(run, pass + 1) + position;
-    if (right_size == 0 || !morton_less(right[0], left[left_size - 1])) {
+    if (right_size == 0 || !less(right[0], left[left_size - 1])) {
       for (int i = 0; i < Chunk; ++i) merged[i] = left[done + i];
       return;
     }
 
-    int32_t l =
-        partition_point(larger(0, done - right_size), smaller(done, left_size),
-                        [&](int32_t i) { return !morton_less(right[done - 1 - i], left[i]); });
+    int32_t l = partition_point(larger(0, done - right_size), smaller(done, left_size),
+                                [&](int32_t i) { return !less(right[done - 1 - i], left[i]); });
     int32_t r = done - l;
     // A half that has run out has some other point as its head, which is never taken.
     const auto head = [&](int32_t at) { return left[smaller(at, left_size + right_size - 1)]; };
     Point<Scalar> left_head = head(l);
     Point<Scalar> right_head = head(left_size + r);
     for (int i = 0; i < Chunk; ++i) {
-      const bool from_right =
-          l == left_size || (r < right_size && morton_less(right_head, left_head));
+      const bool from_right = l == left_size || (r < right_size && less(right_head, left_head));
       merged[i] = from_right ? Point<Scalar>(right_head) : Point<Scalar>(left_head);
       const Point<Scalar> next = head(from_right ? left_size + ++r : ++l);
       if (from_right) {

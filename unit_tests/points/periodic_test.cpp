@@ -70,6 +70,42 @@ TEST_P(Periodic, RandomSkewedCells) {
   }
 }
 
+/// Most rows go into a clump `width` wide, which lies in several cells if `spread` is not 0.
+void clump(Rows& rows, const Cell& cell, double middle, double width, int spread, Random& random) {
+  for (int64_t row = 0; row < rows.size(); ++row) {
+    if (random.one_in(8)) continue;
+    const auto cells = static_cast<double>(random.below(spread + 1));
+    for (int c = 0; c < rows.dimensions; ++c) {
+      rows.at(row, c) = middle + width * (rows.at(row, c) - 0.5) + cells * cell.vectors[0][c];
+    }
+  }
+}
+
+TEST_P(Periodic, ClumpsNarrowerThanTheSlack) {
+  const double step = GetParam() == Precision::float32 ? 1e-7 : 2e-16;
+  for (int seed = first_seed(); seed < first_seed() + random_cases(12); ++seed) {
+    Random random(2 * static_cast<std::uint64_t>(seed) + static_cast<int>(GetParam()));
+    const int dimensions = random.pick({2, 3, 3});
+    Generator make(random.pick({Shape::uniform, Shape::non_finite}), GetParam(), dimensions, seed);
+    const bool is_batch = random.one_in(3);
+    const auto rows = [&](int64_t count) {
+      return is_batch ? make.batch({count / 8, count}, Packing::offsets) : make.cloud(count);
+    };
+    const bool is_self_search = random.one_in(3);
+    Problem problem = make.problem(rows(is_self_search ? 200 : 2200));
+    if (!is_self_search) problem.queries = rows(40);
+    problem.cell = random_cell(random, dimensions, 1);
+    const double middle = random.pick({0.0, 0.0, 0.3});
+    const double width = step * random.pick({0.0, 1e-3, 1.0, 30.0, 1000.0});
+    clump(problem.points, problem.cell, middle, width, random.pick({0, 2}), random);
+    if (problem.queries)
+      clump(*problem.queries, problem.cell, middle, width, random.pick({0, 2}), random);
+    if (random.one_in(2)) problem.points.at(0, 0) += 3;
+    if (random.one_in(4)) skew(problem, 4, random);
+    ASSERT_TRUE(is_exact(problem, random_questions(problem, random))) << "seed " << seed;
+  }
+}
+
 /// Eight atoms, with many equal distances, in a cube of side 4.
 Problem sheared_cube(Precision precision, int times) {
   Problem problem{"sheared cube", precision, {}, {}, Cell::orthorhombic(4, 4, 4)};

@@ -7,7 +7,6 @@
 #include "api/points/inputs.hpp"
 #include "api/points/stored_points.hpp"
 #include "clusters/kernels.hpp"
-#include "clusters/wrap.hpp"
 #include "tree/build.hpp"
 #include "tree/periodic/wrap.hpp"
 
@@ -76,6 +75,7 @@ class Run {
     index_.clouds = sets[0].clouds;
     index_.has_tree = index_.is_audited = true;
     index_.tree = sets[0].tree;
+    index_.periodicity.site_boxes = sets[0].site_boxes;
     index_.metric = space_.metric;
   }
 
@@ -182,8 +182,7 @@ class Run {
     Window window = Window::empty();
     for (const Set& set : sets) {
       if (set.shape.rows == 0) continue;
-      device.reduce("plesio::bound_window", set.shape.rows,
-                    BoundWindow<Scalar>{set.clouds, index_.periodicity}, on_device, spare);
+      fill_window(device, set.clouds, index_.periodicity, spare);
       window = Window::join(window, device.read(on_device));
     }
     if (window.low[0] > window.high[0]) return;
@@ -199,25 +198,15 @@ class Run {
   SortedPoints<Scalar> sort(const Set& set, const SortBuffers<Scalar>& buffers, Scalar* wrapped) {
     if (set.shape.rows == 0) return {};
     if (space_.tiling.wraps) {
-      const Wrapping<Scalar> wrapping{set.clouds[0], space_.tiling};
-      device.for_each("plesio::nudge_points", set.shape.rows,
-                      NudgePoints<Scalar>{wrapping, wrapped});
-      sort_points(device, Clouds<Scalar>{set.shape, wrapped, 0, 3, 1}, set.tree, buffers);
-      device.for_each("plesio::settle_points", set.shape.rows,
-                      SettlePoints<Scalar>{wrapping, set.tree.points});
-      fit_tree(device, set.shape.rows, set.tree);
+      Periodicity<Scalar> periodicity = index_.periodicity;
+      periodicity.site_boxes = set.site_boxes;
+      build_tree_in_cell(device, set.clouds, periodicity, set.tree, buffers, wrapped);
     } else {
       build_tree(device, set.clouds, set.tree, buffers);
     }
     device.for_each("plesio::count_present", 1,
                     CountPresent<Scalar>{set.tree.points, set.shape.rows, word_});
-    const SortedPoints<Scalar> sorted{set.tree, set.clouds[0], device.read(word_), set.site_boxes};
-    each_level(
-        space_.tiling.wraps ? sorted.present : 0, [&](int level, int32_t nodes, int32_t children) {
-          device.for_each("plesio::fit_site_boxes", nodes,
-                          FitSiteBoxes<Scalar>{space_, sorted, set.site_boxes, level, children});
-        });
-    return sorted;
+    return {set.tree, set.clouds[0], device.read(word_), set.site_boxes};
   }
 
   void walk(const char* label, const Task<Scalar>& task, Span leaves) const {

@@ -216,6 +216,8 @@ void PointApi<Device, Scalar>::store(const Device& device, const PointSet& point
     next.tree = next.has_tree ? carve_tree<Scalar>(carver, as_any_device_sees(shape, points))
                               : KeyedTree<Scalar>{};
     next.periodicity.window = carver.take<Window>(cell.is_periodic() ? 1 : 0);
+    next.periodicity.site_boxes =
+        carver.take<SiteBox<Scalar>>(cell.is_periodic() ? next.tree.level_start(max_levels) : 0);
   };
 
   Scratch scratch(device, options.workspace);
@@ -244,11 +246,12 @@ void PointApi<Device, Scalar>::store(const Device& device, const PointSet& point
   move_into_box(device, next.clouds, next.metric);
   // A mailbox cannot stop the searches that follow, so they look for themselves.
   next.is_audited = audit.reporting() != Reporting::next_call;
-  const Clouds<Scalar> in_cell =
-      wrapped == nullptr
-          ? next.clouds
-          : wrap_points(device, next.clouds, next.periodicity, wrapped, buffers.spare);
-  if (next.has_tree) build_tree(device, in_cell, next.tree, buffers);
+  if (wrapped != nullptr) {
+    fill_window(device, next.clouds, next.periodicity, buffers.spare);
+    build_tree_in_cell(device, next.clouds, next.periodicity, next.tree, buffers, wrapped);
+  } else if (next.has_tree) {
+    build_tree(device, next.clouds, next.tree, buffers);
+  }
   if (!audit.waits() && (next.is_audited || next.faults != nullptr)) {
     if (next.has_tree && shape.rows != 0) audit.follow_kernel();
     audit.check_clouds(next.clouds, next.faults, true, NoResults{}, 0);

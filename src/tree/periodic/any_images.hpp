@@ -7,30 +7,6 @@
 
 namespace plesio::detail {
 
-/// A NearImage for a tree whose points may have been moved into one cell, with rounding.
-template <class Scalar>
-struct NearMovedImage {
-  /// A lower bound on the contract's distance, from the one to the tree's copy of a point.
-  PLESIO_INLINE Scalar at_least(Scalar distance) const {
-    if (!wraps) return larger(Scalar{0}, distance);
-    if (image.norm != Norm::l2) return larger(Scalar{0}, distance * share - 2 * slack);
-    return square(larger(Scalar{0}, std::sqrt(distance) * share - slack));
-  }
-
-  PLESIO_INLINE Scalar bound(const Box<Scalar>& box) const { return at_least(image.bound(box)); }
-
-  /// Of the boxes that hold the query, the one that has it nearest to its middle goes first.
-  PLESIO_INLINE Scalar order(const Box<Scalar>& box, Scalar bound) const {
-    return smaller(largest<Scalar>,
-                   bound + squared_norm(position_of(image.towards(box).center())) / 1024);
-  }
-
-  NearImage<Scalar> image;
-  bool wraps;
-  Scalar slack;
-  Scalar share;  // What the relative slack leaves of a distance.
-};
-
 template <LaneModel Lanes, class Scalar>
 class ImageSearch {
   using Item = Candidate<Scalar, ImageId>;
@@ -77,7 +53,7 @@ class ImageSearch {
     if (!has_images(query_, arguments_.tree.points)) return true;
     const ImageFinder<Scalar> finder(arguments_.periodicity, query_.point, norm());
     if (finder.is_too_far()) return false;
-    slack_ = static_cast<Scalar>(smaller<double>(1.01 * finder.slack(), largest<Scalar>));
+    slack_ = finder.rounded_slack();
 
     const double allowed = most_images + 8.0 * arguments_.k;
     const int32_t center[3] = {finder.nearest(0), finder.nearest(1), finder.nearest(2)};
@@ -134,11 +110,7 @@ class ImageSearch {
   }
 
   PLESIO_INLINE void visit(const TreeImage<Scalar>& image) {
-    const NearMovedImage<Scalar> near{
-        {position_of(query_.point), image.translation, norm()},
-        wraps_,
-        slack_,
-        static_cast<Scalar>(1 - 2 * arguments_.periodicity.relative_slack)};
+    const auto near = NearMovedImage<Scalar>::in(image, query_.point, slack_);
     TreeCursor<Lanes, Scalar, NearMovedImage<Scalar>, Order::coarse> cursor(
         lanes_, arguments_.tree, near, query_.first, query_.last, arguments_.search.by_index);
     for (int32_t leaf = 0; (leaf = cursor.next_leaf(reach())) != no_leaf;) {

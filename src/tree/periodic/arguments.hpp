@@ -2,41 +2,11 @@
 // second search by the queries whose reach touches another image.
 #pragma once
 
+#include <plesio/detail/search/images.hpp>
 #include "runtime/faults.hpp"
 #include "tree/kernels.hpp"
 
 namespace plesio::detail {
-
-/// A query that looks into one image of the points.
-template <class Scalar>
-struct NearImage {
-  /// The contract's displacement. It is monotonic, so it takes the corners of a box to bounds on
-  /// the displacements of all that is inside.
-  PLESIO_INLINE Vector3<Scalar> towards(const Vector3<Scalar>& position) const {
-    return plus(minus(position, query), translation);
-  }
-
-  /// The displacements to what a box holds.
-  PLESIO_INLINE Box<Scalar> towards(const Box<Scalar>& box) const {
-    const Vector3<Scalar> low = towards(Vector3<Scalar>{box.low[0], box.low[1], box.low[2]});
-    const Vector3<Scalar> high = towards(Vector3<Scalar>{box.high[0], box.high[1], box.high[2]});
-    return {{low.x, low.y, low.z}, {high.x, high.y, high.z}, box.least_index};
-  }
-
-  PLESIO_INLINE Scalar key(const Point<Scalar>& p) const {
-    return length_in(norm, towards(position_of(p)));
-  }
-  PLESIO_INLINE Scalar bound(const Box<Scalar>& box) const {
-    const Box<Scalar> moved = towards(box);
-    const auto apart = [&](int c) { return gap<Scalar>(moved.low[c], moved.high[c], 0, 0); };
-    return length_in(norm, Vector3<Scalar>{apart(0), apart(1), apart(2)});
-  }
-  PLESIO_INLINE Scalar order(const Box<Scalar>& /*box*/, Scalar bound) const { return bound; }
-
-  Vector3<Scalar> query;
-  Vector3<Scalar> translation;
-  Norm norm = Norm::l2;
-};
 
 /// A query that needs a second search. Most reach only images that touch the points' own.
 struct ImageQuery {

@@ -34,6 +34,14 @@ concept TreeQuery = MeasuresSiblings<Query> ||
   { query.order(box, Scalar{}) } -> std::same_as<Scalar>;
 };
 
+/// It has a dearer and better bound for the nodes that it picks, which then orders them too. Only
+/// the first two orders ask for it. A slot is a node's place among the tree's boxes.
+template <class Query, class Scalar>
+concept SharpensBounds = requires(const Query& query, const Box<Scalar>& box, int32_t slot) {
+  { query.has_loose_bounds() && query.is_loose(box) } -> std::same_as<bool>;
+  { query.sharpened(Scalar{}, slot) } -> std::same_as<Scalar>;
+};
+
 inline constexpr int32_t no_leaf = -1;
 
 /// It stays within the positions from `first` to `last`.
@@ -293,6 +301,20 @@ class TreeCursor {
         measure(lane, tree_.boxes[first_box_ + (place_[lane] == done ? 0 : lane)]);
       });
     }
+    if constexpr (SharpensBounds<Query, Scalar>) {
+      if (query_.has_loose_bounds()) sharpen_children();
+    }
+  }
+
+  PLESIO_INLINE void sharpen_children() {
+    const auto all = one_for_each_lane(lanes_, tree_.boxes + first_box_);
+    const uint32_t loose =
+        lanes_.vote([&](int lane) { return (place_[lane] != done) & query_.is_loose(all[lane]); });
+    each_in(lanes_, loose, [&](int lane) {
+      bound_[lane] = query_.sharpened(bound_[lane], static_cast<int32_t>(first_box_) + lane);
+      place_[lane] = 0;
+      place(lane, least_index_[lane], smaller(bound_[lane], largest<Scalar>));
+    });
   }
 
   PLESIO_INLINE void measure(int lane, const Box<Scalar> box) {

@@ -2,6 +2,9 @@
 //
 // In each image it searches as in open space, from a query that is moved the other way and with a
 // limit that allows for the rounding of that. What it finds is then measured by the contract.
+//
+// That allowance is a share of the cell, and would let a query through all of a clump that is
+// narrower. So narrow nodes are also bounded by the contract's own formula.
 #pragma once
 
 #include <plesio/detail/search/periodicity.hpp>
@@ -10,6 +13,48 @@
 #include <plesio/match.hpp>
 
 namespace plesio::detail {
+
+/// A query that looks into one image of the points.
+template <class Scalar>
+struct NearImage {
+  /// The contract's displacement. It is monotonic, so it takes the corners of a box to bounds on
+  /// the displacements of all that is inside.
+  PLESIO_INLINE Vector3<Scalar> towards(const Vector3<Scalar>& position) const {
+    return plus(minus(position, query), translation);
+  }
+
+  /// The displacements to what a box holds.
+  PLESIO_INLINE Box<Scalar> towards(const Box<Scalar>& box) const {
+    const Vector3<Scalar> low = towards(Vector3<Scalar>{box.low[0], box.low[1], box.low[2]});
+    const Vector3<Scalar> high = towards(Vector3<Scalar>{box.high[0], box.high[1], box.high[2]});
+    return {{low.x, low.y, low.z}, {high.x, high.y, high.z}, box.least_index};
+  }
+
+  PLESIO_INLINE Scalar key(const Point<Scalar>& p) const {
+    return length_in(norm, towards(position_of(p)));
+  }
+  PLESIO_INLINE Scalar bound(const Box<Scalar>& box) const {
+    const Box<Scalar> moved = towards(box);
+    const auto apart = [&](int c) { return gap<Scalar>(moved.low[c], moved.high[c], 0, 0); };
+    return length_in(norm, Vector3<Scalar>{apart(0), apart(1), apart(2)});
+  }
+  PLESIO_INLINE Scalar order(const Box<Scalar>& /*box*/, Scalar bound) const { return bound; }
+
+  PLESIO_INLINE Scalar farthest(const Box<Scalar>& box) const {
+    return length_in(norm, farthest_corner(box, {query.x, query.y, query.z, 0}, translation));
+  }
+
+  Vector3<Scalar> query;
+  Vector3<Scalar> translation;
+  Norm norm = Norm::l2;
+};
+
+/// Whether a box is so narrow that the slack would swamp its bounds.
+template <class Scalar>
+PLESIO_INLINE bool is_blurred(const Box<Scalar>& box, Scalar slack) {
+  const auto side = [&](int c) { return box.high[c] - box.low[c]; };
+  return larger(side(0), larger(side(1), side(2))) <= 8 * slack;
+}
 
 /// One image of a tree's points.
 template <class Scalar>
@@ -50,11 +95,60 @@ struct TreeImage {
                      plus(farthest_corner(box, query, translation), {margin, margin, margin}));
   }
 
+  /// For the points that were moved from one cell, where the caller has them.
+  PLESIO_INLINE NearImage<Scalar> exactly(const Vector3<Scalar>& query, const Shift& cell) const {
+    if (!wraps) return {query, translation, norm};
+    return {query, periodicity.lattice.translation(periodicity.given(minus(image, cell))), norm};
+  }
+
   const Periodicity<Scalar>& periodicity;
   Shift image;
   Vector3<Scalar> translation;  // The contract's, unless the points were moved.
   bool wraps;
   Norm norm;
+};
+
+/// A NearImage for a tree whose points may have been moved into one cell, with rounding.
+template <class Scalar>
+struct NearMovedImage {
+  /// A lower bound on the contract's distance, from the one to the tree's copy of a point.
+  PLESIO_INLINE Scalar at_least(Scalar distance) const {
+    if (!wraps) return larger(Scalar{0}, distance);
+    if (image.norm != Norm::l2) return larger(Scalar{0}, distance * share - 2 * slack);
+    return square(larger(Scalar{0}, std::sqrt(distance) * share - slack));
+  }
+
+  PLESIO_INLINE Scalar bound(const Box<Scalar>& box) const { return at_least(image.bound(box)); }
+
+  /// Of the boxes that hold the query, the one that has it nearest to its middle goes first.
+  PLESIO_INLINE Scalar order(const Box<Scalar>& box, Scalar bound) const {
+    return smaller(largest<Scalar>,
+                   bound + squared_norm(position_of(image.towards(box).center())) / 1024);
+  }
+
+  /// See SharpensBounds.
+  PLESIO_INLINE bool has_loose_bounds() const { return wraps; }
+  PLESIO_INLINE bool is_loose(const Box<Scalar>& box) const { return is_blurred(box, slack); }
+  PLESIO_INLINE Scalar sharpened(Scalar bound, int32_t slot) const {
+    const SiteBox<Scalar> node = exact.periodicity.site_boxes[slot];
+    return node.is_mixed ? bound : exact.exactly(image.query, node.cell).bound(node.box);
+  }
+
+  /// `slack` counts only if the points were moved.
+  PLESIO_INLINE static NearMovedImage in(const TreeImage<Scalar>& image, const Point<Scalar>& query,
+                                         Scalar slack) {
+    return {{position_of(query), image.translation, image.norm},
+            image,
+            image.wraps,
+            slack,
+            static_cast<Scalar>(1 - 2 * image.periodicity.relative_slack)};
+  }
+
+  NearImage<Scalar> image;
+  const TreeImage<Scalar>& exact;
+  bool wraps;
+  Scalar slack;
+  Scalar share;  // What the relative slack leaves of a distance.
 };
 
 /// The squared Euclidean limit to search with from `opposite(query)`, so as to miss nothing within

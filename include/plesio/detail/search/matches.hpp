@@ -128,6 +128,7 @@ class MatchPacket {
     PerLane<Lanes, ImageSteps> steps;
     PerLane<Lanes, Shift> origin;
     PerLane<Lanes, Scalar> limit = {};
+    PerLane<Lanes, Scalar> slack = {};
     each_in(lanes_, members, [&](int lane) {
       if (!has_images(query_[lane], search_.tree.points)) return;
       const ImageFinder<Scalar> finder(periodicity, query_[lane].point, norm);
@@ -135,7 +136,9 @@ class MatchPacket {
       if (wraps) origin[lane] = periodicity.cell_of(query_[lane].point);
       limit[lane] = loosened(query_[lane].limit, finder);
       if constexpr (OnlyCounts<Visitor>) margin_[lane] = corner_margin(query_[lane].limit, finder);
+      slack[lane] = finder.rounded_slack();
     });
+    slack_ = lanes_.max([&](int lane) { return slack[lane]; });
     while (true) {
       uint32_t takers = vote_in(lanes_, members, [&](int lane) {
         return steps[lane].has_next() && query_[lane].can_match();
@@ -186,10 +189,17 @@ class MatchPacket {
                                                        int32_t node) {
         reaching = lanes_.vote(
             [&](int lane) { return squared_distance(box, center(lane)) <= limit[lane]; });
+        if constexpr (Periodic) {
+          if (lanes_.uniform(reaching != 0 && is_blurred(box, slack_))) [[unlikely]] {
+            if (!reaches_exactly(box, level, node, cloud, reaching, image, limit)) return false;
+          }
+        }
         if constexpr (OnlyCounts<Visitor>) {
           if (level != 0 && lanes_.uniform(reaching != 0 && may_be_whole(box, level, reach.limit)))
               [[unlikely]]
-            return !takes_whole(box, level, node, cloud, reaching, image, limit);
+            return !takes_whole(level, node, cloud, reaching, limit, [&](int lane) {
+              return image(lane).farthest(box, query_[lane].point, margin_[lane]);
+            });
         }
         return reaching != 0;
       });
@@ -216,15 +226,39 @@ class MatchPacket {
     }
   }
 
-  /// All lanes that reach a node take it, or none does: its children would count twice.
+  /// Leaves only those lanes `reaching` that do so without any slack. Returns whether to go on.
   template <class Images>
-  PLESIO_INLINE bool takes_whole(const Box<Scalar>& box, int level, int32_t node, Span cloud,
-                                 uint32_t reaching, const Images& image,
-                                 PerLane<Lanes, Scalar>& limit) {
+  PLESIO_INLINE bool reaches_exactly(const Box<Scalar>& box, int level, int32_t node, Span cloud,
+                                     uint32_t& reaching, const Images& image,
+                                     PerLane<Lanes, Scalar>& limit) {
+    const SiteBox<Scalar> given =
+        search_.periodicity.site_box(box, search_.tree.level_start(level) + node);
+    if (lanes_.uniform(given.is_mixed)) return true;
+    PerLane<Lanes, Scalar> farthest = {};
+    reaching = out_of_line(lanes_, [&] {
+      return vote_in(lanes_, reaching, [&](int lane) {
+        const NearImage<Scalar> near =
+            image(lane).exactly(position_of(query_[lane].point), given.cell);
+        if constexpr (OnlyCounts<Visitor>) farthest[lane] = near.farthest(given.box);
+        return near.bound(given.box) <= query_[lane].limit;
+      });
+    });
+    if constexpr (OnlyCounts<Visitor>) {
+      if (lanes_.uniform(reaching != 0 && level != 0)) {
+        return !takes_whole(level, node, cloud, reaching, limit,
+                            [&](int lane) { return farthest[lane]; });
+      }
+    }
+    return reaching != 0;
+  }
+
+  /// All lanes that reach a node take it, or none does: its children would count twice.
+  template <class Farthest>
+  PLESIO_INLINE bool takes_whole(int level, int32_t node, Span cloud, uint32_t reaching,
+                                 PerLane<Lanes, Scalar>& limit, const Farthest& farthest) {
     const int32_t size = whole_size(search_.tree, level, node, cloud.begin, cloud.end() - 1);
     const uint32_t whole = vote_in(lanes_, reaching, [&](int lane) {
-      const Query<Scalar>& query = query_[lane];
-      return size != 0 && image(lane).farthest(box, query.point, margin_[lane]) <= query.limit;
+      return size != 0 && farthest(lane) <= query_[lane].limit;
     });
     if (whole != reaching) return false;
     each_in(lanes_, reaching, [&](int lane) {
@@ -271,6 +305,7 @@ class MatchPacket {
   PerLane<Lanes, Query<Scalar>> query_;
   PerLane<Lanes, typename Visitor::State> state_ = {};
   PerLane<Lanes, Scalar> margin_ = {};  // For counts in a cell.
+  Scalar slack_ = 0;                    // In a cell, the largest of any lane.
 };
 
 /// For a visitor that wants its periodic kernel's registers capped.

@@ -53,6 +53,15 @@ PLESIO_INLINE double rounding_slack(double magnitude) {
   return roundings * magnitude + underflow;
 }
 
+/// Around a node's points where the caller has them, with the cell that they were moved from. It
+/// bounds distances without any slack, unless it mixes cells.
+template <class Scalar>
+struct SiteBox {
+  Box<Scalar> box;
+  Shift cell;
+  bool is_mixed;
+};
+
 template <class Scalar>
 struct Periodicity {
   /// Points that overhang the cell by less than this stay where they are.
@@ -77,7 +86,7 @@ struct Periodicity {
     Window own{};
     for (int axis = 0; axis < 3; ++axis) {
       own.low[axis] = own.high[axis] = along(axis, p);
-      own.magnitude += 3 * (std::fabs(own.low[axis]) + 2) * lengths[axis];
+      own.magnitude += product(3 * (std::fabs(own.low[axis]) + 2), lengths[axis]);
     }
     if (basis.is_skewed) own.magnitude += given_magnitude(p);
     return own;
@@ -109,6 +118,11 @@ struct Periodicity {
     return {cell(0), cell(1), cell(2)};
   }
 
+  /// For the tree's `box` in one slot.
+  PLESIO_INLINE SiteBox<Scalar> site_box(const Box<Scalar>& box, int32_t slot) const {
+    return wraps() ? site_boxes[slot] : SiteBox<Scalar>{box, {}, false};
+  }
+
   /// From a shift along `steps` to one along `lattice`.
   PLESIO_INLINE Shift given(const Shift& shift) const {
     return basis.is_skewed ? basis.to_given(shift) : shift;
@@ -124,7 +138,8 @@ struct Periodicity {
   double widths[3] = {};
   double cells_per_length[3] = {};
   double lengths[3] = {};
-  Window* window = nullptr;  // Null for an open cell.
+  Window* window = nullptr;               // Null for an open cell.
+  SiteBox<Scalar>* site_boxes = nullptr;  // Of a tree of points that `wraps`, laid out as its own.
 };
 
 /// A box of whole shifts of the tree's points.
@@ -188,6 +203,11 @@ class ImageFinder {
   /// How much a distance to one of the tree's points may differ from the contract's.
   PLESIO_INLINE double slack() const { return slack_; }
   PLESIO_INLINE double relative_slack() const { return periodicity_.relative_slack; }
+
+  /// The slack with room for its own rounding.
+  PLESIO_INLINE Scalar rounded_slack() const {
+    return converted<Scalar>(smaller<double>(1.01 * slack_, largest<Scalar>));
+  }
 
   /// The image whose middle is nearest.
   PLESIO_INLINE int32_t nearest(int axis) const {
