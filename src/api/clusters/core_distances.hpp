@@ -7,37 +7,27 @@
 
 namespace plesio::detail::clusters {
 
-/// The points of one search.
-struct QueryShare {
-  /// Whether a point has k at its own position, and so needs no search.
-  PLESIO_INLINE bool is_stacked(int64_t row) const {
-    return coincident != nullptr && coincident[first + row] >= k;
-  }
-
-  int64_t first;
-  int64_t k;
-  const int32_t* coincident;
-};
-
 template <class Scalar>
-struct GatherQueries : QueryShare {
+struct GatherQueries {
   PLESIO_INLINE void operator()(int64_t row) const {
     const int32_t dimensions = points.given.dimensions;
     const Coordinates<Scalar> from = points.given[points.index(first + row)];
-    for (int32_t c = 0; c < dimensions; ++c)
-      rows[row * dimensions + c] = is_stacked(row) ? not_a_number<Scalar> : from[c];
+    for (int32_t c = 0; c < dimensions; ++c) rows[row * dimensions + c] = from[c];
   }
 
+  int64_t first;
   SortedPoints<Scalar> points;
   Scalar* rows;
 };
 
 template <class Scalar>
-struct KeepLastColumn : QueryShare {
+struct KeepLastColumn {
   PLESIO_INLINE void operator()(int64_t row) const {
-    cores[first + row] = is_stacked(row) ? 0 : distances[(row + 1) * k - 1];
+    cores[first + row] = distances[(row + 1) * k - 1];
   }
 
+  int64_t first;
+  int64_t k;
   const Scalar* distances;
   Scalar* cores;
 };
@@ -56,7 +46,6 @@ class CoreDistances {
     rows_ = carver.take<Scalar>(share_ * points.given.dimensions);
     indices_ = carver.take<int32_t>(share_ * k);
     distances_ = carver.take<Scalar>(share_ * k);
-    coincident_ = carver.take<int32_t>(run.space().tiling.wraps ? run.positions() : 0);
   }
 
   /// A point with fewer than k within a finite distance gets infinity.
@@ -67,15 +56,9 @@ class CoreDistances {
     const KnnOptions options{.max_radius = any_finite_distance<Scalar>(),
                              .workspace = &run.scratch().nested()};
     device.clear(cores, run.positions() * sizeof(Scalar));
-    // Among moved points, the slack of a kNN search would lead it through the whole of a stack.
-    if (coincident_ != nullptr) {
-      run.walk("plesio::count_coincident",
-               CountNeighbors<Scalar>{0, static_cast<int32_t>(k_), coincident_});
-    }
     run.in_slices(points.present, fanout, share_, [&](int64_t done, int64_t size) {
       run.report("core distances", done, points.present);
-      const QueryShare share{done, k_, coincident_};
-      device.for_each("plesio::gather_queries", size, GatherQueries<Scalar>{share, points, rows_});
+      device.for_each("plesio::gather_queries", size, GatherQueries<Scalar>{done, points, rows_});
       const PointSet queries{.coordinates = array_of(rows_, {size, dimensions}, dimensions)};
       const NeighborViews found{array_of(indices_, {size, k_}, k_),
                                 array_of(distances_, {size, k_}, k_)};
@@ -83,7 +66,7 @@ class CoreDistances {
           device, run.target(), request(queries, k_, options),
           [&](const CheckedRequest& /*checked*/) { return found; }, Reporting::at_once);
       device.for_each("plesio::keep_last_column", size,
-                      KeepLastColumn<Scalar>{share, distances_, cores});
+                      KeepLastColumn<Scalar>{done, k_, distances_, cores});
     });
     run.report("core distances", points.present, points.present);
   }
@@ -93,7 +76,6 @@ class CoreDistances {
   int64_t share_ = 0;
   Scalar* rows_ = nullptr;
   int32_t* indices_ = nullptr;
-  int32_t* coincident_ = nullptr;
   Scalar* distances_ = nullptr;
 };
 
