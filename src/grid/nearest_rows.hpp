@@ -32,12 +32,42 @@ struct NearestHeaps {
   double tolerance;  // Negative for none.
 };
 
-/// An item is a worker, which has a heap and takes `share` consecutive places. Rows are not split.
+/// How NearestRows finds one row's pairs: all that are within reach, by the walk.
 template <class Real, bool OnHost>
+class RowByWalk {
+ public:
+  struct Shared {
+    PLESIO_INLINE bool serves() const { return crowding == nullptr || *crowding == 0; }
+
+    /// Optional. Another kernel takes the rows if it is not zero.
+    const int32_t* crowding;
+  };
+
+  PLESIO_INLINE RowByWalk(const Shared& /*shared*/, const SortedParticles<Real>& near,
+                          int32_t place)
+      : walk_(near, {place}) {}
+
+  PLESIO_INLINE int32_t row() const { return walk_.row(); }
+  PLESIO_INLINE int structure() const { return walk_.structure(); }
+  PLESIO_INLINE static Real first_reach(Real usual) { return usual; }
+
+  /// Calls `visit(j, image)` for each pair. It need not for those that come after `worst()`.
+  template <class Worst, class Visit>
+  PLESIO_INLINE void for_each(const Worst& /*worst*/, const Visit& visit) {
+    walk_.for_each(visit);
+  }
+
+ private:
+  Walk<Real, OnHost> walk_;
+};
+
+/// An item is a worker, which has a heap and takes `share` consecutive places. Rows are not split.
+template <class Real, class Row>
 struct NearestRows : NearestHeaps {
   enum class Pass { select, count, fill };
 
   PLESIO_INLINE void operator()(int64_t worker) const {
+    if (!shared.serves()) return;
     const int64_t end = smaller((worker + 1) * share, int64_t{job.rows.count});
     SortedParticles<Real> near = sorted;
     for (int64_t place = worker * share; place < end; ++place) {
@@ -48,14 +78,18 @@ struct NearestRows : NearestHeaps {
   /// One loop runs each pass, so that a kernel holds one copy of the walk.
   /// The cutoff of `near` is the reach of the pass.
   PLESIO_INLINE void search(SortedParticles<Real>& near, int32_t place, RankedPair* heap) const {
-    Walk<Real, OnHost> walk(near, {place});
+    Row walk(shared, near, place);
     const int32_t i = walk.row();
     const Slot slot = fills ? job.slot<false>(i) : Slot{};
     RankedPair last = fills ? lasts[i] : RankedPair{};
-    near.cutoff = fills ? reach_to(last) : first_reach(walk.structure());
+    near.cutoff = fills ? reach_to(last) : walk.first_reach(first_reach(walk.structure()));
     for (Pass pass = fills ? Pass::fill : Pass::select;;) {
       int64_t count = 0;
-      walk.for_each([&](int32_t j, Image image) {
+      const auto worst = [&] {
+        if (pass != Pass::select) return last;
+        return most == 0 ? all_up_to(-1) : count > most ? heap[0] : all_up_to(infinity<double>);
+      };
+      walk.for_each(worst, [&](int32_t j, Image image) {
         const RankedPair pair = sorted.rules.is_double
                                     ? measure<double>(walk.structure(), i, j, image)
                                     : measure<float>(walk.structure(), i, j, image);
@@ -67,9 +101,11 @@ struct NearestRows : NearestHeaps {
       });
       if (pass == Pass::fill) return;
       if (pass == Pass::select) {
-        lasts[i] = last = count <= most ? all_up_to(infinity<double>) : last_of(heap);
+        const bool is_short = count <= most && most != 0;
+        lasts[i] = last = is_short ? all_up_to(infinity<double>) : last_of(heap);
         const Real tried = near.cutoff;
-        near.cutoff = count <= most ? capped(2.0 * tried) : reach_to(last);
+        near.cutoff =
+            is_short ? larger(capped(2.0 * tried), first_reach(walk.structure())) : reach_to(last);
         if (near.cutoff > tried) continue;
         pass = Pass::count;
         if (count > most && tolerance >= 0) continue;
@@ -121,6 +157,7 @@ struct NearestRows : NearestHeaps {
   SortedParticles<Real> sorted;
   RowJob job;
   bool fills;
+  typename Row::Shared shared;
 };
 
 }  // namespace plesio::detail::pairs

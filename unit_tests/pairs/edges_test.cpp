@@ -185,6 +185,58 @@ TEST(EdgeSearch, NearestWithinALongCutoff) {
   }
 }
 
+/// Three atoms in four lie in a clump, which may be in several cells.
+void add_clump(Random& random, int atoms, const Cell& cell, Scene& scene) {
+  const double middle = random.pick({0.0, 0.0, 1.3});
+  const double width = random.pick({0.0, 1e-16, 1e-7, 1e-5, 0.02});
+  const int spread = random.pick({1, 1, 3});
+  for (int i = 0; i < atoms; ++i) {
+    const bool is_apart = random.one_in(4);
+    const auto cells = static_cast<double>(random.below(spread));
+    Triple position;
+    for (int c = 0; c < 3; ++c) {
+      position[c] = is_apart ? between(random, -2, 2) : middle + between(random, -width, width);
+      position[c] += cells * cell.vectors[0][c];
+    }
+    scene.positions.push_back(position);
+  }
+}
+
+TEST(EdgeSearch, NearestInAndAroundAClump) {
+  for (int seed = first_seed(); seed < first_seed() + random_cases(24) && !HasFailure(); ++seed) {
+    SCOPED_TRACE(testing::Message() << "seed " << seed);
+    Random random(seed);
+    Scene scene{.offsets = {0}, .is_double = random.one_in(3)};
+    for (const int atoms : {random.pick({0, 5, 200}), seed % 24 == 0 ? 1500 : 300}) {
+      scene.cells.push_back(random.one_in(3) ? Cell{} : random_cell(random, 4, 3));
+      add_clump(random, atoms, scene.cells.back(), scene);
+      scene.offsets.push_back(scene.size());
+    }
+    // An escaped atom folds the grid, or leads to a plan on the host.
+    if (!scene.cells[1].is_periodic() && random.one_in(2)) scene.positions.back()[0] = 3e4;
+    EdgeOptions options{.cutoff = random.pick({0.0, 1e-7, 1.0, 1.0, 2.5}),
+                        .max_neighbors = random.pick({0, 1, 4, 12, 70}),
+                        .strict = random.one_in(3)};
+    if (random.one_in(3)) options.tie_tolerance = random.pick({0.0, 1e-8});
+    expect_edges(scene, options);
+  }
+}
+
+// There are 2.5·10⁹ pairs, all equally near.
+TEST(EdgeSearch, NearestInALargeStack) {
+  constexpr int atoms = 50'000;
+  const Scene scene{.positions = std::vector<Triple>(atoms, {1, 2, 3}),
+                    .cell = Cell::orthorhombic(5, 5, 5)};
+  const DeviceBatch<float> on(scene);
+  std::vector<int> expected(atoms, 0);
+  expected[0] = 1;
+  for (const Backend backend : backends()) {
+    const auto edges = find_edges(Space(), on.positions, on.structures(),
+                                  {.cutoff = 1, .max_neighbors = 1, .backend = backend});
+    EXPECT_EQ(to_vector_of<int>(edges.j), expected);
+  }
+}
+
 // Each atom has 10⁹ others within this cutoff.
 TEST(EdgeSearch, NearestDoNotDependOnAVastCutoff) {
   Random random(1);

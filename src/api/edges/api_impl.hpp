@@ -1,6 +1,7 @@
 // Defines search_edges. A file that instantiates it must include its back end's rows and lanes.
 #pragma once
 
+#include "api/edges/crowds.hpp"
 #include "api/edges/finish.hpp"
 #include "api/edges/on_host.hpp"
 #include "api/pairs/write_pairs.hpp"
@@ -169,16 +170,27 @@ class EdgeSearch {
                                clamp<int64_t>(workers, 1, most_entries / larger(nearest_.most, 1)));
     nearest_.heaps = carver.take<RankedPair>(divide_up(atoms_, nearest_.share) * nearest_.most);
     nearest_.lasts = carver.take<RankedPair>(atoms_);
+    if (atoms_ >= Crowds::fewest_atoms) crowds_ = {carver, atoms_};
   }
 
   void run_nearest(bool fills) {
-    std::visit(
-        [&]<class Real>(const SortedParticles<Real>& sorted) {
-          device_.for_each_vectorized(
-              "plesio::pairs::nearest_rows", divide_up(atoms_, nearest_.share),
-              NearestRows<Real, AnyDevice::is_host>{nearest_, sorted, job_, fills});
-        },
-        sorted_);
+    std::visit([&](const auto& sorted) { run_nearest(sorted, fills); }, sorted_);
+  }
+
+  template <class Real>
+  void run_nearest(const SortedParticles<Real>& sorted, bool fills) {
+    using Plain = RowByWalk<Real, AnyDevice::is_host>;
+    using Crowded = RowAmongCrowds<Real, AnyDevice::is_host>;
+    const int64_t workers = divide_up(atoms_, nearest_.share);
+    const int32_t* crowding = crowds_.crowding();
+    if (crowding != nullptr) {
+      if (!fills) order_crowds(device_, sorted, crowds_);
+      device_.for_each("plesio::pairs::nearest_among_crowds", workers,
+                       NearestRows<Real, Crowded>{nearest_, sorted, job_, fills, crowds_});
+    }
+    device_.for_each_vectorized(
+        "plesio::pairs::nearest_rows", workers,
+        NearestRows<Real, Plain>{nearest_, sorted, job_, fills, {crowding}});
   }
 
   void run_nearest_by_host_plan() {
@@ -231,6 +243,7 @@ class EdgeSearch {
   AnySortedParticles sorted_;
   RowJob job_;
   NearestHeaps nearest_ = {};
+  Crowds crowds_;
   EdgeTotals* totals_ = nullptr;
 };
 
