@@ -168,6 +168,13 @@ void fit_level(const Device& device, const FitBoxes<Scalar>& step) {
   device.for_each("plesio::fit_boxes", nodes_over(step.children), step);
 }
 
+/// Rearranges sorted points within the nodes above the leaves, where a back end has an overload for
+/// that. The order then differs from run to run, so it is not for an index, whose callbacks show
+/// it.
+template <class Device, class Scalar>
+void tighten_leaves(const Device& /*device*/, const CloudShape& /*shape*/,
+                    Point<Scalar>* /*points*/) {}
+
 template <class Device, class Scalar>
 void sort_along_curve(const Device& device, const Clouds<Scalar>& clouds,
                       const KeyedTree<Scalar>& order, const SortBuffers<Scalar>& buffers,
@@ -216,8 +223,9 @@ void fit_tree(const Device& device, int32_t rows, const KeyedTree<Scalar>& tree)
 
 template <class Device, class Scalar>
 void build_tree(const Device& device, const Clouds<Scalar>& clouds, const KeyedTree<Scalar>& tree,
-                const SortBuffers<Scalar>& buffers) {
+                const SortBuffers<Scalar>& buffers, bool tightens = false) {
   sort_points(device, clouds, tree, buffers);
+  if (tightens) tighten_leaves(device, clouds, tree.points);
   fit_tree(device, clouds.rows, tree);
 }
 

@@ -97,6 +97,18 @@ TEST_P(Geometry, FeatureCloudsFarApart) {
   EXPECT_TRUE(is_exact(problem, {{.k = 5}}));
 }
 
+// From this size on, the native back end rearranges the leaves of a search among its own points.
+TEST_P(Geometry, LargeCloudsSearchThemselves) {
+  if (!on_device()) GTEST_SKIP() << "only a GPU tightens leaves";
+  for (const Shape shape : {Shape::uniform, Shape::lattice, Shape::geometric, Shape::non_finite}) {
+    const int dimensions = shape == Shape::lattice ? 2 : 3;
+    const Problem problem = Generator(shape, GetParam(), dimensions).self_problem(140'000);
+    std::vector<Path> paths;
+    for (const Backend backend : backends()) paths.push_back({.backend = backend});
+    EXPECT_TRUE(is_exact(problem, {Question{.kind = Kind::knn, .k = 9}}, paths));
+  }
+}
+
 TEST_P(Geometry, HundredsOfNeighbors) {
   std::vector<Path> paths = all_paths();
   std::erase_if(paths, [](const Path& path) { return path.method != Method::tree || !path.index; });

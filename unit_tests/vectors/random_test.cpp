@@ -41,6 +41,7 @@ Vectors spread_vectors(Random& random, Spread spread, int count, int dimensions)
         case Spread::line: x = made[i][0]; break;
         case Spread::sparse: x = is_zero || !random.one_in(4) ? 0 : x; break;
       }
+      if (std::fabs(x) < 0x1p-14F) x = 0;  // A cosine index refuses a vector of subnormal halves.
     }
   }
   return made;

@@ -11,7 +11,7 @@ void ClusterApi<Device, Scalar>::bin(const Device& device, const PointSet& point
                                      const Binning& binning, const ClusterOptions& options,
                                      const std::function<int64_t*(int32_t)>& provide) {
   check_edges(device.traits().call, binning.edges);
-  clusters::Run<Device, Scalar> run(device, points, binning.queries, options);
+  clusters::Run<Device, Scalar> run(device, points, binning.queries, options, /*tightens=*/true);
   const auto slots = static_cast<int32_t>(binning.edges.size());
   clusters::BinPairs<Scalar> task{
       .bins = {.slots = slots},

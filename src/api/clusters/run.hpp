@@ -35,11 +35,12 @@ template <class Device, class Scalar>
 class Run {
  public:
   Run(const Device& device, const PointSet& points, const PointSet& queries,
-      const ClusterOptions& options)
+      const ClusterOptions& options, bool tightens = false)
       : device(device),
         checked_(check_clouds(device.traits(), points, queries, options)),
         scratch_(device, options.workspace),
-        progress_(options.progress) {
+        progress_(options.progress),
+        tightens_(tightens) {
     Audit audit(device, scratch_, Reporting::at_once, nullptr);
     space_.metric = metric_of<Scalar>(options.box, checked_.points.dimensions);
     const bool repeats = checked_.cell.is_periodic();
@@ -202,7 +203,7 @@ class Run {
       periodicity.site_boxes = set.site_boxes;
       build_tree_in_cell(device, set.clouds, periodicity, set.tree, buffers, wrapped);
     } else {
-      build_tree(device, set.clouds, set.tree, buffers);
+      build_tree(device, set.clouds, set.tree, buffers, tightens_);
     }
     device.for_each("plesio::count_present", 1,
                     CountPresent<Scalar>{set.tree.points, set.shape.rows, word_});
@@ -216,6 +217,7 @@ class Run {
   CheckedClouds checked_;
   Scratch scratch_;
   const ProgressCallback& progress_;
+  bool tightens_;  // See `tighten_leaves`.
   Space<Scalar> space_;
   StoredPoints<Scalar> index_;
   int32_t* word_ = nullptr;  // Brings back a count, and later a refusal.

@@ -2,7 +2,7 @@
 #include "api/clusters/condense_impl.hpp"
 #include "api/clusters/link_impl.hpp"
 #include "runtime/cuda/launch.cuh"
-#include "tree/cuda/fit_boxes.cuh"
+#include "tree/cuda/build.cuh"
 
 namespace plesio::detail {
 

@@ -1,6 +1,6 @@
 #include "api/points/api_impl.hpp"
 #include "runtime/cuda/launch.cuh"
-#include "tree/cuda/fit_boxes.cuh"
+#include "tree/cuda/build.cuh"
 
 namespace plesio::detail {
 

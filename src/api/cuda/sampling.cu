@@ -1,6 +1,6 @@
 #include "api/sampling/api_impl.hpp"
 #include "runtime/cuda/lanes.cuh"
-#include "tree/cuda/fit_boxes.cuh"
+#include "tree/cuda/build.cuh"
 #include "tree/cuda/sampler.cuh"
 
 namespace plesio::detail {

@@ -23,13 +23,12 @@ struct ClampLengths {
   int32_t* faults;
 };
 
-/// Takes sound offsets in parallel. If any is not, one thread redoes them all, since each clamped
-/// offset depends on those before it.
+/// Takes sound offsets in parallel, and notes whether any is not.
 template <class Atomics>
-struct ClampOffsets {
+struct TakeOffsets {
   PLESIO_INLINE int64_t end_of(int64_t c) const { return offsets[smaller(c + 1, last_offset)]; }
 
-  PLESIO_INLINE void take(int64_t c) const {
+  PLESIO_INLINE void operator()(int64_t c) const {
     const int64_t begin = offsets[c];
     const int64_t end = end_of(c);
     if (begin < 0 || end < begin || end > rows || (c == 0 && begin != 0)) {
@@ -40,31 +39,29 @@ struct ClampOffsets {
     }
   }
 
-  PLESIO_INLINE void redo() const {
-    int32_t begin = 0;
-    for (int64_t c = 0; c < larger<int64_t>(last_offset, 1); ++c) {
-      const auto end = static_cast<int32_t>(clamp<int64_t>(end_of(c), begin, rows));
-      spans[c] = {begin, end - begin};
-      faults[c] = bad_offsets;
-      begin = end;
-    }
-  }
-
-  PLESIO_INLINE void operator()(int64_t c) const {
-    if (!is_second_step) {
-      take(c);
-    } else if (*unsound != 0) {
-      redo();
-    }
-  }
-
   Integers offsets;
   int64_t last_offset;
   int32_t rows;
   Span* spans;
   int32_t* unsound;
   int32_t* faults;
-  bool is_second_step;
+};
+
+/// One thread then redoes them all, since each clamped offset depends on those before it.
+template <class Atomics>
+struct ClampOffsets {
+  PLESIO_INLINE void operator()(int64_t /*item*/) const {
+    if (*taken.unsound == 0) return;
+    int32_t begin = 0;
+    for (int64_t c = 0; c < larger<int64_t>(taken.last_offset, 1); ++c) {
+      const auto end = static_cast<int32_t>(clamp<int64_t>(taken.end_of(c), begin, taken.rows));
+      taken.spans[c] = {begin, end - begin};
+      taken.faults[c] = bad_offsets;
+      begin = end;
+    }
+  }
+
+  TakeOffsets<Atomics> taken;
 };
 
 template <class Scalar>
@@ -132,12 +129,11 @@ class Input {
       device.for_each("plesio::clamp_lengths", shape_.count,
                       ClampLengths{Integers(set_->lengths), shape_.cloud_rows, spans_, faults_});
     } else if (const Array& offsets = set_->offsets; offsets.given()) {
-      ClampOffsets<Atomics> step{
-          Integers(offsets), offsets.extent[0] - 1, shape_.rows, spans_, unsound_, faults_, false};
+      const TakeOffsets<Atomics> step{
+          Integers(offsets), offsets.extent[0] - 1, shape_.rows, spans_, unsound_, faults_};
       device.clear(unsound_, sizeof(int32_t));
       device.for_each("plesio::take_offsets", shape_.count, step);
-      step.is_second_step = true;
-      device.for_each("plesio::clamp_offsets", 1, step);
+      device.for_each("plesio::clamp_offsets", 1, ClampOffsets<Atomics>{step});
     }
   }
 

@@ -125,7 +125,8 @@ class SearchRun {
   void sort() {
     if (!uses_tree() || std::exchange(is_sorted_, true)) return;
     if (index_ == nullptr)
-      build_tree(device_, arguments_.search.points, arguments_.tree, sort_buffers_);
+      build_tree(device_, arguments_.search.points, arguments_.tree, sort_buffers_,
+                 tightens_leaves());
     if (choice_.sorts_queries)
       sort_points(device_, arguments_.search.queries, query_order_, sort_buffers_);
     arguments_.sorted_queries =
@@ -163,6 +164,12 @@ class SearchRun {
  private:
   const PointRequest& request() const { return checked_.request; }
   bool uses_tree() const { return choice_.plan.method == Method::tree; }
+
+  /// Other queries find their home leaf by the curve's order, and a short search gains too little.
+  bool tightens_leaves() const {
+    return checked_.is_self_search && choice_.plan.launch == Launch::thread_per_query &&
+           (checked_.kept >= 8 || takes_all(request().kind));
+  }
 
   bool collects_by_packets() const {
     return takes_all(request().kind) &&

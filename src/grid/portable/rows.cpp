@@ -36,8 +36,6 @@ class DirectWriter : public SingleLane {
 
 template <class Real, bool Plain>
 struct CountRow {
-  static constexpr bool is_lean = Plain;
-
   PLESIO_INLINE void operator()(int64_t task) const {
     count_row<PairCounter, Plain>(sorted, job, task);
   }
@@ -48,8 +46,6 @@ struct CountRow {
 
 template <class Real, bool Plain>
 struct FillRow {
-  static constexpr bool is_lean = Plain;
-
   PLESIO_INLINE void operator()(int64_t task) const {
     if (!Plain && job.cached.is_whole(task)) return replay(task);
     fill_row<DirectWriter, Plain>(sorted, job, task);
@@ -75,6 +71,8 @@ struct FillRow {
 template <class Real, bool Plain>
 struct FillRowBySectors : FillRow<Real, Plain> {
   using Scratch = SectorWriter::Ring;
+
+  static constexpr bool is_lean = Plain;
 
   PLESIO_INLINE void operator()(int64_t task, Scratch* ring) const {
     if (!Plain && this->job.cached.is_whole(task)) return this->replay(task);
@@ -112,9 +110,11 @@ template <class ExecutionSpace, class Step>
 void run_tasks(const PortableDevice<ExecutionSpace>& device, const char* label, int64_t tasks,
                const Step& step) {
   if (tasks == 0) return;
-  // Claiming that a team may have more threads caps the registers, which only plain kernels can
-  // bear.
-  using Bounds = Kokkos::LaunchBounds<Step::is_lean ? 6 * team_tasks : team_tasks>;
+  // Claiming that a team may have more threads caps the registers, which a lean step gains from.
+  constexpr bool is_lean = requires {
+    requires Step::is_lean;
+  };
+  using Bounds = Kokkos::LaunchBounds<is_lean ? 6 * team_tasks : team_tasks>;
   using Teams = Kokkos::TeamPolicy<ExecutionSpace, LightWeight, Bounds>;
   Teams teams(device.exec(), static_cast<int>(divide_up(tasks, team_tasks)), team_tasks);
   if constexpr (UsesScratch<Step>) {

@@ -294,28 +294,32 @@ class MatchPacket {
         points[i] = search_.tree.points[hits.base + lowest_bit(hits.mask | 1U << 31)];
         hits.mask &= hits.mask - 1;
       }
-      Match<Scalar> matches[batch] = {};
-      bool are_all = true;
-      PLESIO_UNROLL
-      for (int i = 0; i < batch; ++i) {
-        is_hit[i] &= !Periodic || points[i].is_present();
-        if (!Periodic || is_hit[i])
-          matches[i] = image.measure(query.point, points[i], search_.set.points, query.cloud);
-        matches[i].query = query.row;
-        is_hit[i] &= counts(query, matches[i]);
-        are_all &= is_hit[i];
-      }
-      const auto visit = [&](bool takes_all) {
-        PLESIO_UNROLL
-        for (int i = 0; i < batch; ++i) {
-          if ((takes_all || is_hit[i]) && visitor_.visit(state_[lane], matches[i]) == Next::stop)
-            return Next::stop;
-        }
-        return Next::go_on;
+      const auto match_of = [&](int i) {
+        Match<Scalar> match =
+            image.measure(query.point, points[i], search_.set.points, query.cloud);
+        match.query = query.row;
+        return match;
       };
       // Without conditions between them, calls that add to one sum in memory store it only once.
-      constexpr bool joins_calls = batch > 1 && std::is_empty_v<typename Visitor::State>;
-      if ((joins_calls && are_all ? visit(true) : visit(false)) == Next::stop) return Next::stop;
+      if constexpr (batch > 1 && !Periodic && std::is_empty_v<typename Visitor::State>) {
+        bool are_all = true;
+        PLESIO_UNROLL
+        for (int i = 0; i < batch; ++i) are_all &= is_hit[i] & counts(query, match_of(i));
+        if (are_all) {
+          PLESIO_UNROLL
+          for (int i = 0; i < batch; ++i) {
+            if (visitor_.visit(state_[lane], match_of(i)) == Next::stop) return Next::stop;
+          }
+          continue;
+        }
+      }
+      PLESIO_UNROLL
+      for (int i = 0; i < batch; ++i) {
+        if (!is_hit[i] || (Periodic && !points[i].is_present())) continue;
+        const Match<Scalar> match = match_of(i);
+        if (counts(query, match) && visitor_.visit(state_[lane], match) == Next::stop)
+          return Next::stop;
+      }
     }
     return Next::go_on;
   }
