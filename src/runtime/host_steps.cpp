@@ -4,6 +4,8 @@
 #include <numeric>
 #include <utility>
 
+#include "runtime/prefetch.hpp"
+
 #if defined(__linux__)
 #include <sys/mman.h>
 #endif
@@ -80,8 +82,12 @@ uint64_t* sort_on_host(const HostLoop& loop, uint64_t* keys, uint64_t* other, in
     count_to_places(table, shares.size(), digits);
     shares.each(loop, [=](int64_t share, int64_t begin, int64_t end) {
       uint32_t* next = table + share * digits;
-      std::for_each(keys + begin, keys + end,
-                    [=](uint64_t key) { other[next[digit(key)]++] = key; });
+      std::for_each(keys + begin, keys + end, [=](uint64_t key) {
+        constexpr uint32_t per_line = 8;
+        const uint32_t place = next[digit(key)]++;
+        prefetch(other + smaller<uint32_t>(place + per_line, count));
+        other[place] = key;
+      });
     });
     shift += bits;
   }
