@@ -101,6 +101,18 @@ HWY_INLINE bool count_ranks(CandidateRows<Word> rows, int count, Word* ranks) {
   return hn::GetLane(hn::SumOfLanes(d, total)) == count * (count - 1) / 2;
 }
 
+/// The first of the candidates in one vector.
+template <class Word>
+HWY_INLINE void pick_least(CandidateRows<Word> from, int count, CandidateRows<Word> to) {
+  constexpr Tag<Word> d;
+  const Vector<Word> none = hn::Set(d, largest<Word>);
+  const Vector<Word> keys = hn::IfThenElse(hn::FirstN(d, count), hn::LoadU(d, from.keys), none);
+  const Vector<Word> least = hn::MinOfLanes(d, keys);
+  const Vector<Word> ties = hn::IfThenElse(hn::Eq(keys, least), hn::LoadU(d, from.ties), none);
+  *to.keys = hn::GetLane(least);
+  *to.ties = hn::GetLane(hn::MinOfLanes(d, ties));
+}
+
 /// Each place of one vector picks its candidate.
 template <class Word>
 HWY_INLINE void gather_by_ranks(CandidateRows<Word> from, int count, const Word* ranks,

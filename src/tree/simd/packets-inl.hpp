@@ -31,7 +31,7 @@ class GuessingPacket {
   void run(int32_t start, int size) {
     start_ = start;
     queries_.read(search_, arguments_.sorted_queries, start, size);
-    each_in(lanes_, queries_.members, [&](int lane) { prefetch_row(queries_.row[lane]); });
+    survivors_.prefetch_rows(search_.rows);
     if (const uint32_t empty = queries_.members & ~queries_.matching; empty != 0) {
       survivors_.start(
           0, [](int) { return Scalar{0}; }, false);
@@ -45,16 +45,6 @@ class GuessingPacket {
  private:
   static constexpr int most_guesses = 3;
   static constexpr int spacing_rank = 8;
-
-  /// The caller's order scatters the rows over memory.
-  void prefetch_row(int32_t row) const {
-    const ResultRows<Scalar>& rows = search_.rows;
-    for (const int32_t column : {0, search_.kept - 1}) {
-      __builtin_prefetch(rows.indices.address(row, column), 1);
-      if (rows.distances.given()) __builtin_prefetch(rows.distances.address(row, column), 1);
-    }
-    if (rows.counts.given()) __builtin_prefetch(rows.counts.address(row, 0), 1);
-  }
 
   void search_cloud(int32_t cloud, uint32_t members) {
     cloud_ = search_.points.span(cloud);

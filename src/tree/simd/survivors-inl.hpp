@@ -10,6 +10,7 @@
 #define PLESIO_TREE_SIMD_SURVIVORS
 #endif
 
+#include "runtime/prefetch.hpp"
 #include "select/simd/ranks-inl.hpp"
 #include "tree/simd/queries-inl.hpp"
 
@@ -99,6 +100,20 @@ class Survivors {
     return full != 0;
   }
 
+  /// The caller's order scatters the rows over memory. A CPU follows a long one by itself.
+  void prefetch_rows(const ResultRows<Scalar>& results) const {
+    constexpr int per_line = 8;
+    const int32_t last = smaller(k_, 4 * per_line) - 1;
+    each_in(SimdLanes(), queries_.members, [&](int lane) {
+      const int32_t row = queries_.row[lane];
+      for (int32_t j = 0; j < last + per_line; j += per_line) {
+        prefetch(results.indices.address(row, smaller(j, last)));
+        if (results.distances.given()) prefetch(results.distances.address(row, smaller(j, last)));
+      }
+      if (results.counts.given()) prefetch(results.counts.address(row, 0));
+    });
+  }
+
   /// Returns the last distance in the row, which is infinite if it is padded.
   Scalar write(int lane, const ResultRows<Scalar>& results) {
     const int32_t row = queries_.row[lane];
@@ -138,6 +153,10 @@ class Survivors {
   Rows sort(int lane) const {
     const Rows sorted = rows_of(layout_.size);
     const auto count = static_cast<int>(count_[lane]);
+    if (k_ == 1 && count <= n) {
+      pick_least(rows_of(lane).in_order(), count, sorted.in_order());
+      return sorted;
+    }
     Word* const spare = sorted.indices + layout_.row;
     const auto value = [](Word key) {
       return ByIndex ? static_cast<Scalar>(key) : bit_cast<Scalar>(key);
