@@ -1,5 +1,5 @@
 // A CPU's schedule for the nearest of many queries under a wide metric. A packet goes nearest
-// first, and shrinks its limits as it goes.
+// first, and shrinks its limits as it goes. In few dimensions it first tries a guessed radius.
 #if defined(PLESIO_TREE_SIMD_WIDE_PACKETS) == defined(HWY_TARGET_TOGGLE)
 #if defined(PLESIO_TREE_SIMD_WIDE_PACKETS)
 #undef PLESIO_TREE_SIMD_WIDE_PACKETS
@@ -8,6 +8,7 @@
 #endif
 
 #include <plesio/detail/search/wide.hpp>
+#include "tree/simd/radius_guess.hpp"
 #include "tree/simd/survivors-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -40,6 +41,14 @@ struct MeasuredLeaf {
             hn::And(is_near, hn::Ne(index, hn::Set(of_words, probe.excluded)))};
   }
 
+  HWY_INLINE bool has_any(int lane, Scalar limit) const {
+    constexpr Tag<Scalar> d;
+    auto any = hn::FirstN(d, 0);
+    for (int at = 0; at < fanout; at += width<Scalar>)
+      any = hn::Or(any, hn::Le(hn::Load(d, distances[lane].values + at), hn::Set(d, limit)));
+    return !hn::AllFalse(d, any);
+  }
+
   alignas(64) PerLane<SimdLanes, Scalar> distances[lane_count];
   Word indices[fanout];
 };
@@ -50,9 +59,10 @@ class WidePacket {
 
  public:
   WidePacket(const KernelArguments<Scalar>& arguments, const SurvivorLayout& layout,
-             std::byte* memory)
+             RadiusGuess<Scalar>& guess, std::byte* memory)
       : arguments_(arguments),
         search_(arguments.search),
+        guess_(guess),
         survivors_(queries_, search_.kept, layout, memory) {}
 
   void run(int32_t start, int size) {
@@ -62,26 +72,52 @@ class WidePacket {
       for (int c = 0; c < cloud.dimensions; ++c)
         columns_[c][lane] = cloud[queries_.row[lane] - cloud.begin][c];
     });
+    survivors_.prefetch_rows(search_.rows);
     restart(0);
     write(queries_.members & ~queries_.matching);
     queries_.each_cloud([&](int32_t cloud, uint32_t members) {
-      restart(members);
+      const Span span = search_.points.span(cloud);
       const int32_t home = arguments_.is_self_search() ? node_at(start, 0) : no_leaf;
-      walk(search_.points.span(cloud), home, members)
-          ? write(members)
-          : leave_behind(arguments_.stragglers, start, members);
+      members = search_by_guess(span, home, members);
+      if (members == 0) return;
+      restart(members);
+      walk(span, home, members) ? write(members)
+                                : leave_behind(arguments_.stragglers, start, members);
     });
+    guess_.learn(search_.kept);
   }
 
  private:
+  /// In more, a radius with room to spare reaches too many leaves.
+  static constexpr int most_guessed_dimensions = 4;
+
+  /// Returns the lanes that are left.
+  uint32_t search_by_guess(Span cloud, int32_t home, uint32_t members) {
+    if (search_.metric.dimensions > most_guessed_dimensions || !guess_.is_known() ||
+        guess_.is_poor(search_.kept))
+      return members;
+    const Scalar limit = guess_.limit(1);
+    survivors_.start(
+        members, [&](int lane) { return smaller(limit, queries_.limit[lane]); }, false);
+    if (!walk(cloud, home, members)) return members;
+    const uint32_t left = members & lanes_.vote([&](int lane) {
+      return (survivors_.count(lane) < search_.kept) & (limit < queries_.limit[lane]);
+    });
+    write(members & ~left);
+    return left;
+  }
+
   void restart(uint32_t members) {
     survivors_.start(
         members, [&](int lane) { return queries_.limit[lane]; }, true);
   }
 
   HWY_NOINLINE void write(uint32_t members) {
-    for (; members != 0; members &= members - 1)
-      survivors_.write(lowest_bit(members), search_.rows);
+    for (; members != 0; members &= members - 1) {
+      const int lane = lowest_bit(members);
+      const Scalar needed = smaller(survivors_.write(lane, search_.rows), queries_.limit[lane]);
+      if (has_lane(queries_.matching, lane)) guess_.note(needed, 1);
+    }
   }
 
   /// Returns false if it gave up.
@@ -128,22 +164,28 @@ class WidePacket {
 
   /// Fills `leaf_`, and returns the lanes that have a point within their limit.
   uint32_t measure(int32_t leaf, uint32_t own, uint32_t reaching) {
+    uint32_t hitting = 0;
+    with_norm(search_.metric.norm, [&]<class N>(N) {
+      hitting = search_.metric.wraps ? measure_in<Form<N, true>>(leaf, own, reaching)
+                                     : measure_in<Form<N, false>>(leaf, own, reaching);
+    });
+    return hitting;
+  }
+
+  template <class F>
+  uint32_t measure_in(int32_t leaf, uint32_t own, uint32_t reaching) {
     const LeafColumns<Scalar> points(lanes_, arguments_.tree.points + leaf * fanout);
     const Scalar* further = arguments_.tree.further_in(leaf);
     lanes_.each([&](int slot) { leaf_.indices[slot] = points[slot].index; });
     uint32_t hitting = 0;
     for (; reaching != 0; reaching &= reaching - 1) {
       const int lane = lowest_bit(reaching);
-      auto& distances = leaf_.distances[lane] = search_.metric.with_form([&](auto form) {
-        return search_.metric.join_terms(form, lanes_, [&](int c, int slot) {
-          return separation(columns_[c][lane], coordinate(c, points[slot], further + slot));
-        });
-      });
+      auto& distances = leaf_.distances[lane] =
+          search_.metric.join_terms(F{}, lanes_, [&](int c, int slot) {
+            return separation(columns_[c][lane], coordinate(c, points[slot], further + slot));
+          });
       each_in(lanes_, ~own, [&](int slot) { distances[slot] = infinity<Scalar>; });
-      const Scalar limit = survivors_.limits()[lane];
-      hitting |=
-          static_cast<uint32_t>(lanes_.any([&](int slot) { return distances[slot] <= limit; }))
-          << lane;
+      hitting |= static_cast<uint32_t>(leaf_.has_any(lane, survivors_.limits()[lane])) << lane;
     }
     return hitting;
   }
@@ -151,6 +193,7 @@ class WidePacket {
   SimdLanes lanes_;
   const KernelArguments<Scalar>& arguments_;
   const SearchParameters<Scalar>& search_;
+  RadiusGuess<Scalar>& guess_;
   QueryColumns<Scalar> queries_;
   Survivors<Scalar, false> survivors_;
   alignas(64) Scalar columns_[most_tree_dimensions][lane_count] = {};
@@ -160,14 +203,14 @@ class WidePacket {
 /// The kernel. See Occupancy.
 template <class Scalar>
 struct SearchWidePackets {
-  struct Storage {};
+  using Storage = RadiusGuess<Scalar>;
 
   int64_t items() const { return divide_up(arguments.search.queries.rows, layout.size); }
 
-  void operator()(const SimdLanes& /*lanes*/, Storage& /*storage*/, std::byte* memory,
+  void operator()(const SimdLanes& /*lanes*/, Storage& guess, std::byte* memory,
                   int64_t item) const {
     const auto start = static_cast<int32_t>(item * layout.size);
-    WidePacket<Scalar>(arguments, layout, memory)
+    WidePacket<Scalar>(arguments, layout, guess, memory)
         .run(start, smaller(layout.size, arguments.search.queries.rows - start));
   }
 
