@@ -77,6 +77,11 @@ class CodeSums {
     if constexpr (Count == n) {
       const auto lanes = hn::IndicesFromVec(d, hn::And(symbol, hn::Set(of_words, n - 1)));
       return hn::TableLookupLanes(hn::LoadU(d, table), lanes);
+#if HWY_TARGET == HWY_AVX3
+    } else if constexpr (Count == 2 * n) {  // Highway 1.0.3 has no look-up in two vectors.
+      return Vector<float>{
+          _mm512_permutex2var_ps(hn::LoadU(d, table).raw, symbol.raw, hn::LoadU(d, table + n).raw)};
+#endif
     } else {
       const auto is_upper = hn::RebindMask(d, hn::TestBit(symbol, hn::Set(of_words, Count / 2)));
       return hn::IfThenElse(is_upper, pick<Count / 2>(table + Count / 2, symbol),
