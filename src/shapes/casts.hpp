@@ -57,10 +57,11 @@ struct FindFirstHit : Rays<Scalar> {
   }
 
   PLESIO_INLINE void prefetch_row(const ShapeSearch<Scalar>& search, int32_t row) const {
-    prefetch(this->directions[row].data);
-    prefetch(rows.indices + row);
-    prefetch(rows.keys + row);
-    prefetch(rows.weights + int64_t{row} * corners_of(search.tree.kind));
+    const ShapeTree<Scalar>& tree = search.tree;
+    const Cloud<Scalar>& directions = this->directions;
+    prefetch(directions[row].data);
+    prefetch(directions[row].data + (tree.dimensions - 1) * directions.coordinate_stride);
+    rows.prefetch_row(row, corners_of(tree.kind), tree.dimensions);
   }
 
   ShapeRows<Scalar> rows;

@@ -68,6 +68,10 @@ struct FindClosest {
     }
   }
 
+  PLESIO_INLINE void prefetch_row(const ShapeSearch<Scalar>& search, int32_t row) const {
+    rows.prefetch_row(row, corners_of(search.tree.kind), search.tree.dimensions);
+  }
+
   ShapeRows<Scalar> rows;
   double radius = infinity<double>;
   Table<float, double> radii = {};  // If given, in place of `radius`.

@@ -36,13 +36,6 @@ struct OneByOne {
                                 int64_t item) const {
     if (item >= items()) return;
     const uint32_t own = search.lanes_in(item);
-    if constexpr (Lanes::is_serial && requires { task.prefetch_row(search, 0); }) {
-      if (search.sorted != nullptr && item + 1 < items()) {
-        each_in(lanes, search.lanes_in(item + 1), [&](int lane) {
-          task.prefetch_row(search, search.point_query(item + 1, lane).row);
-        });
-      }
-    }
     each_in(lanes, own, [&](int lane) {
       new (&storage.turns[lane].query)
           typename Task::Query(task.prepare(search, search.point_query(item, lane)));
@@ -50,6 +43,12 @@ struct OneByOne {
     lanes.sync();
     typename Task::Found found = {};
     for (Turn* turn = storage.turns; turn != storage.turns + bit_count(own); ++turn) {
+      if constexpr (Lanes::is_serial && requires { task.prefetch_row(search, 0); }) {
+        // One of the next batch at a time: all at once, they would wait for each other.
+        const int64_t ahead = (item + 1) * search.batch + (turn - storage.turns);
+        if (search.sorted != nullptr && ahead < search.queries.count)
+          task.prefetch_row(search, search.sorted[ahead].index);
+      }
       if constexpr (requires { Task::guesses; }) {
         found = task.find(lanes, search, turn->query, found);
       } else {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <plesio/detail/shapes/shape.hpp>
+#include "runtime/prefetch.hpp"
 
 namespace plesio::detail::shapes {
 
@@ -21,6 +22,19 @@ struct ShapeRows {
     for (int i = 0; i < 3; ++i) {
       if (i < corners) weights[row * corners + i] = values[i];
     }
+  }
+
+  PLESIO_INLINE void prefetch_row(int64_t row, int corners, int dimensions) const {
+    prefetch(keys + row);
+    if (indices != nullptr) prefetch(indices + row);
+    if (points != nullptr) prefetch_ends(points + row * dimensions, dimensions);
+    if (weights != nullptr && corners != 0) prefetch_ends(weights + row * corners, corners);
+  }
+
+  /// A row may straddle two cache lines.
+  PLESIO_INLINE static void prefetch_ends(const Scalar* row, int size) {
+    prefetch(row);
+    prefetch(row + size - 1);
   }
 
   int64_t* offsets = nullptr;
