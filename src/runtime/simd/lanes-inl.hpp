@@ -10,6 +10,7 @@
 #include <array>
 
 #include "runtime/host_lanes.hpp"
+#include "runtime/prefetch.hpp"
 #include "runtime/simd/host.hpp"
 
 // Flattening inlines the engine into a kernel, and so compiles it for that kernel's instructions.
@@ -121,6 +122,13 @@ struct SimdLanes : ArrayLanes {
   template <class Value>
   auto max(const Value& value) const {
     return extreme<true>(value);
+  }
+
+  template <class T>
+  static void prefetch_all(const T* values, int count) {
+    constexpr size_t line = 64;
+    for (size_t at = 0; at < count * sizeof(T); at += line)
+      prefetch(reinterpret_cast<const std::byte*>(values) + at);
   }
 
   /// Word w of the lane's own struct goes to `columns[w][lane]`.

@@ -44,6 +44,14 @@ struct AlongRay {
     return lanes.vote([&](int lane) { return sheared(shear, leaf, lane).guess() != Guess::no; });
   }
 
+  /// Rays share few leaves. So a CPU asks for all triangles under a node that it may need, at once.
+  template <LaneModel Lanes>
+  PLESIO_INLINE void prefetch_leaves(const Lanes& lanes, int32_t parent, Scalar limit) const {
+    const auto leaves = tree.children(0, parent);
+    each_in(lanes, lanes.vote([&](int lane) { return bound(leaves[lane]) <= limit; }),
+            [&](int lane) { lanes.prefetch_all(tree.vectors_in(parent * fanout + lane), 3); });
+  }
+
   template <LaneModel Lanes>
   PLESIO_INLINE auto keys(const Lanes& lanes, const Leaf<Scalar>& leaf,
                           const Reach<Scalar>& reach) const {
@@ -71,8 +79,13 @@ PLESIO_INLINE FirstHit clear_first_hit(const Lanes& lanes, const ShapeTree<Scala
   auto cursor = cursor_in<Order::stacked>(lanes, tree, along);
   Interval<Scalar> best{ray.t_max, ray.t_max};
   int32_t position = -1;
+  [[maybe_unused]] int32_t parent = -1;
   for (int32_t which = 0;
        (which = cursor.next_leaf(Reach<Scalar>::within(best.high))) != no_leaf;) {
+    if constexpr (Transposes<Lanes>) {
+      if (parent != which / fanout) along.prefetch_leaves(lanes, which / fanout, best.high);
+      parent = which / fanout;
+    }
     const Leaf<Scalar> leaf = tree.leaf(which);
     for (uint32_t rest = along.crossed(lanes, leaf); rest != 0; rest &= rest - 1) {
       const int32_t own = which * fanout + lowest_bit(rest);
