@@ -47,14 +47,50 @@ struct NearMesh : NearShapes<Scalar> {
       const Shape<Scalar> shape = leaf.shape(lane, Kind::triangles);
       return nearest_on_triangle(shape.at[0], shape.at[1], shape.at[2], p).key;
     };
-    const Scalar distance = rough_root(reach.bound());
-    const uint32_t near = reach.bound() == largest<Scalar> ? ~0U : lanes.vote([&](int lane) {
+    const Scalar limit = limit_in(lanes, leaf, reach);
+    const Scalar distance = rough_root(limit);
+    const uint32_t near = limit == largest<Scalar> ? ~0U : lanes.vote([&](int lane) {
       return !is_beyond(leaf.shape(lane, Kind::triangles), p, distance);
     });
     // Where lanes take turns, only those that are near are worth it.
-    if (near == 0 || (Lanes::is_serial && !Transposes<Lanes>))
+    if constexpr (Transposes<Lanes>) return keys_in_groups(lanes, leaf, near);
+    if (near == 0 || Lanes::is_serial)
       return keys_in<Scalar>(lanes, Lanes::is_serial ? near : 0, key);
     return per_lane(lanes, key);
+  }
+
+  /// Until a CPU has found a triangle, the nearest corner spares it most of a leaf.
+  template <LaneModel Lanes>
+  PLESIO_INLINE Scalar limit_in(const Lanes& lanes, const Leaf<Scalar>& leaf,
+                                const Reach<Scalar>& reach) const {
+    if (!Transposes<Lanes> || reach.worst.is_real()) return reach.bound();
+    const auto key = [&](int lane) {
+      return key_at_most(leaf.shape(lane, Kind::triangles), this->p);
+    };
+    return smaller(reach.bound(), lanes.min(key));
+  }
+
+  /// Gathers the triangles of `mask` into groups that fill a CPU's vector.
+  template <LaneModel Lanes>
+  PLESIO_INLINE auto keys_in_groups(const Lanes& lanes, const Leaf<Scalar>& leaf,
+                                    uint32_t mask) const {
+    constexpr int group = 64 / sizeof(Scalar);
+    const Vector3<Scalar> p = this->p;
+    auto keys = per_lane(lanes, [](int) { return infinity<Scalar>; });
+    while (mask != 0) {
+      int from[group];
+      VectorRows<Scalar> corners[3];
+      for (int i = 0; i < group; ++i, mask &= mask - 1) {
+        from[i] = lowest_bit(mask | 1U << (fanout - 1));
+        for (int k = 0; k < 3; ++k) corners[k].set(i, leaf.vectors[k][from[i]]);
+      }
+      Scalar found[group];
+      PLESIO_UNROLL_BY(1)
+      for (int i = 0; i < group; ++i)
+        found[i] = nearest_on_triangle(corners[0][i], corners[1][i], corners[2][i], p).key;
+      for (int i = 0; i < group; ++i) keys[from[i]] = found[i];
+    }
+    return keys;
   }
 };
 

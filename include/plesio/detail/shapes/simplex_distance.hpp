@@ -116,6 +116,16 @@ PLESIO_INLINE bool is_beyond(const Shape<Scalar>& triangle, const Vector3<Scalar
   return least > (distance + room) * (rough_root(rough_dot(toward, toward)) + shortest<Scalar>);
 }
 
+/// No less than the key of a triangle: that of its nearest corner, with room for any rounding.
+template <class Scalar>
+PLESIO_INLINE Scalar key_at_most(const Shape<Scalar>& triangle, const Vector3<Scalar>& p) {
+  const auto keys =
+      by_axis([&](int corner) { return squared_norm(minus(triangle.at[corner], p)); });
+  return lesser(keys.x, lesser(keys.y, keys.z)) +
+         greater(keys.x, greater(keys.y, keys.z)) * by_precision<Scalar>(0x1p-15, 0x1p-44) +
+         square(shortest<Scalar>);
+}
+
 /// On a segment, a triangle, or the faces of a tetrahedron.
 template <class Scalar>
 PLESIO_RARE Nearest<Scalar> nearest_on_faces(const Shape<Scalar> shape, const Vector3<Scalar> p) {
