@@ -47,7 +47,12 @@ def view_of(array: Any) -> Any:
 
 def holds_foreign(values: tuple[Any, ...]) -> bool:
     """Among these, or among the fields of a named tuple such as `squared(radii)`."""
-    return any(holds_foreign(value) if _is_named(value) else is_foreign(value) for value in values)
+    for value in values:
+        if isinstance(value, _USUAL):
+            continue
+        if holds_foreign(value) if _is_named(value) else is_foreign(value):
+            return True
+    return False
 
 
 def on_views(function: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:

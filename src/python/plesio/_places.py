@@ -144,6 +144,9 @@ class NumpyPlace(Place):
     def bind(self) -> _core.Place:
         return self._bound
 
+    def borrow(self, array: Array | None) -> _core.Array:
+        return NO_ARRAY if array is None else _core.Array(array)
+
     def __reduce__(self) -> str:
         return "NUMPY"
 

@@ -419,10 +419,12 @@ class PointIndex(SharedUntilChanged):
         shape = (*rows, k)
         indices, distances = place.empty(shape, "int64"), place.empty(shape, dtype)
         shifts = place.empty((*rows, 3 * k), "int32") if is_periodic else None
-        results = map(place.borrow, (indices, distances, shifts))
+        results = place.borrow(indices), place.borrow(distances), place.borrow(shifts)
         stored.search(place.bind(), bound, coordinates, bounds, *results)
         found: Neighbors | PeriodicNeighbors = Neighbors(indices, distances)
         if shifts is not None:
             shifts = place.cast(shifts, "int64").reshape(*shape, 3)
             found = PeriodicNeighbors(indices, distances, shifts)
+        if not contents.sources:
+            return found
         return refuse_gradients(f"PointIndex.{criteria.kind}", found, contents.sources)
