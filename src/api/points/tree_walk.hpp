@@ -33,7 +33,7 @@ struct FindFloors {
 };
 
 /// The neighbors that a GPU's packets find in the last of their passes for `kept`. In 3D, one more
-/// pass is cheaper than the longest list, unless that is nearly full and the only one.
+/// pass is cheaper than the longest list, unless that is nearly full and comes first.
 inline int32_t last_pass(int32_t kept, bool is_wide) {
   if (is_wide || (kept > 56 && kept <= most_kept_in_registers))
     return std::min(kept, most_kept_in_registers);

@@ -55,6 +55,7 @@ class NodeSplitter {
       bucket[i] = cell * per_cell + static_cast<int>(ruler.share(own[i]) * (per_cell - 0.5F));
       rank[i] = atomicAdd_block(storage.counts + bucket[i], 1);
     }
+    static_assert(each == 4);
     if (__syncthreads_or(larger(larger(rank[0], rank[1]), larger(rank[2], rank[3])) >=
                          fullest_bucket))
       return false;

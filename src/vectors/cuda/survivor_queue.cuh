@@ -31,7 +31,7 @@ class SurvivorQueue {
     PLESIO_UNROLL
     for (int i = 0; i < Sums::queries; ++i) {
       if (votes[i] == 0) continue;
-      uint32_t rows = 0;
+      uint32_t rows = 0;  // Padding may give NaN, whose sign a subtraction of floats clears here.
       PLESIO_UNROLL
       for (int j = Sums::rows - 1; j >= 0; --j) rows = append_sign(rows, threshold[i] - sums(i, j));
       push(votes[i], rows, tile, i);

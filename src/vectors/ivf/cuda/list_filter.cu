@@ -10,10 +10,12 @@ ListFilter::ListFilter(Carver& carver, const IvfLists& lists, int64_t queries, i
     : k_(k),
       seed_rows_(seed_rows(lists, probes, k)),
       groups_(k == 0 ? 0 : groups_for(k, int64_t{1} << 20)),
-      // Each set should be filled twice over, since lists choose theirs independently.
-      tiles_per_set_(static_cast<int>(larger<int64_t>(
-          larger<int64_t>(seed_rows_, usual_list(lists)) / (8 * int64_t{larger(groups_, 1)}), 1))),
       halves_lists_(seed_rows_ <= usual_list(lists) / 4),
+      // Each set should be filled twice over, since lists choose theirs independently.
+      tiles_per_set_(static_cast<int>(
+          larger<int64_t>(larger<int64_t>(seed_rows_, usual_list(lists) / (halves_lists_ ? 2 : 1)) /
+                              (8 * int64_t{larger(groups_, 1)}),
+                          1))),
       grouper_(carver, lists, queries * probes, {tile_queries, 16 * tile_rows}, seed_rows_),
       maxima_(carver.take<uint32_t>(queries * groups_)),
       thresholds_(carver.take<float>(queries)) {}

@@ -61,13 +61,14 @@ __global__ void __launch_bounds__(tile_threads, 1)
   const Ring ring(list_memory, sweep.stages);
   for_each_tile(sweep.grouped.seeds, ring, [&](ListTile tile) {
     if (halves_lists) tile.positions.end -= tile.positions.size() / (2 * tile_rows) * tile_rows;
+    const int parts_before = tile.positions.begin / (halves_lists ? 2 * tile_rows : tile_rows);
     const OwnProbes own(sweep, source, tile);
     GroupMaxima most;
     stream_list(sweep, source, tile, ring, [&](int part, Sums& sums) {
       most.add(sums);
       if ((part + 1) % tiles_per_set != 0 && (part + 1) * tile_rows < tile.positions.size()) return;
-      const int set = (tile.list + (tile.positions.begin / tile_rows + part) / tiles_per_set) %
-                      (groups / groups_per_block);
+      const int set =
+          (tile.list + (parts_before + part) / tiles_per_set) % (groups / groups_per_block);
       PLESIO_UNROLL
       for (int i = 0; i < Sums::queries; ++i) {
         if (own.slots[i] < 0) continue;

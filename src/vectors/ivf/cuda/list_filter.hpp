@@ -34,8 +34,8 @@ class ListFilter {
   int32_t k_;
   int32_t seed_rows_;
   int groups_;
-  int tiles_per_set_;  // A block fills one set of 32 groups from this many tiles of rows.
   bool halves_lists_;  // A whole one would be a far larger sample than is needed.
+  int tiles_per_set_;  // A block fills one set of 32 groups from this many tiles of rows.
   ProbeGrouper grouper_;
   uint32_t* maxima_;  // [slot][groups_]
   float* thresholds_;
