@@ -82,7 +82,15 @@ TEST(LongRun, Cells) {
       skew(problem, random.pick({4, 20, precision == Precision::float32 ? 60 : 3000}), random);
     return problem;
   };
-  long_run_of_points(make_problem, random_questions);
+  const auto ask = [](const Problem& problem, Random& random) {
+    std::vector<Question> questions = random_questions(problem, random);
+    for (Question& question : questions) {
+      // Brute force would take minutes over the images of a longer one.
+      if (question.kind != Kind::knn) question.radius = std::min(question.radius, 4.0);
+    }
+    return questions;
+  };
+  long_run_of_points(make_problem, ask);
 }
 
 /// Most rows go into a clump `width` wide, which lies in several cells if `spread` is not 0.
