@@ -415,16 +415,14 @@ class PointIndex(SharedUntilChanged):
     ) -> Neighbors | PeriodicNeighbors:
         contents, stored, place, rows, coordinates, bounds = queries
         dtype, is_periodic = contents.dtype, contents.is_periodic
-        bound = queries.bind(criteria)
+        bound, call = queries.bind(criteria), place.bind()  # Refuses tracers before they are read.
         shape = (*rows, k)
         indices, distances = place.empty(shape, "int64"), place.empty(shape, dtype)
         shifts = place.empty((*rows, 3 * k), "int32") if is_periodic else None
         results = place.borrow(indices), place.borrow(distances), place.borrow(shifts)
-        stored.search(place.bind(), bound, coordinates, bounds, *results)
+        stored.search(call, bound, coordinates, bounds, *results)
         found: Neighbors | PeriodicNeighbors = Neighbors(indices, distances)
         if shifts is not None:
             shifts = place.cast(shifts, "int64").reshape(*shape, 3)
             found = PeriodicNeighbors(indices, distances, shifts)
-        if not contents.sources:
-            return found
         return refuse_gradients(f"PointIndex.{criteria.kind}", found, contents.sources)
