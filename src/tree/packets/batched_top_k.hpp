@@ -14,13 +14,15 @@ namespace plesio::detail {
 template <class Source>
 concept MeasuresBatches = Source::measures_batches;
 
-template <LaneModel Lanes, class Scalar, int K>
+template <LaneModel Lanes, class Scalar, int K, class Source>
 class BatchedTopK {
   static constexpr int batch = K < 8 ? K : 8;
   // Waiting for several batches evens out the lanes, for a slightly staler bound.
   static constexpr int most_pending = K == 1 ? 1 : K < 48 ? 2 * batch : 3 * batch;
   static constexpr int columns = batch;  // Written at a time.
   static constexpr bool heeds_floors = K >= fewest_in_later_pass;
+  // A team that loops over packets keeps more in its registers.
+  static constexpr int warps_for_16 = Source::loops && !Lanes::is_native ? 20 : 24;
 
  public:
   using Layout = FullPacket;
@@ -33,7 +35,8 @@ class BatchedTopK {
   static constexpr Occupancy occupancy{.warps_per_block = 2,
                                        .resident_warps = std::is_same_v<Scalar, float>
                                                              ? (K == 1    ? 40
-                                                                : K <= 16 ? 24
+                                                                : K == 8  ? 24
+                                                                : K == 16 ? warps_for_16
                                                                 : K == 32 ? 16
                                                                 : K == 48 ? 12
                                                                           : 8)
@@ -77,7 +80,6 @@ class BatchedTopK {
   }
 
   /// The stack has room as long as no lane is left with `most_pending`.
-  template <class Source>
   PLESIO_INLINE bool take(const PacketHits<Lanes>& hits, bool is_last, const Source& source) {
     lanes_.each([&](int lane) { noted_[lane].push({hits.base, hits.masks[lane]}); });
     const int enough = is_last ? 1 : most_pending;
@@ -129,7 +131,6 @@ class BatchedTopK {
 
   PLESIO_INLINE int32_t first_column() const { return heeds_floors ? arguments_.first_column : 0; }
 
-  template <class Source>
   PLESIO_INLINE void merge_batch(int lane, const Source& source) {
     Noted& noted = noted_[lane];
     const Reach<Scalar> own = reach(lane);

@@ -18,7 +18,7 @@ void launch_packets(const Device& device, const char* label, const Kernel& kerne
 template <class Source, int K, class Device, class Scalar>
 void launch_batched(const Device& device, const char* label,
                     const KernelArguments<Scalar>& arguments) {
-  using Collector = BatchedTopK<typename Device::Lanes, Scalar, K>;
+  using Collector = BatchedTopK<typename Device::Lanes, Scalar, K, Source>;
   launch_packets(device, label, SearchPackets<Device, Scalar, Source, Collector>{arguments, {}});
 }
 
