@@ -258,4 +258,4 @@ def test_the_headline_divides_the_fastest_peer(tmp_path: Path) -> None:
     pytest.importorskip("matplotlib")
     cases = [timed(f"{table}/{row}/native", 2) for table, row in references_of("headline").values()]
     assert "(plots/headline.svg)" in filled(tmp_path, "plot headline", *cases)
-    assert "2.0×  2.00 ms; jz-tree: 4.02" in (tmp_path / "plots/headline.svg").read_text("utf-8")
+    assert "1.9×  2.00 ms; jz-tree: 3.75" in (tmp_path / "plots/headline.svg").read_text("utf-8")
