@@ -50,7 +50,8 @@ class NodeSplitter {
     for (int i = 0; i < each; ++i) {
       constexpr int per_cell = buckets * Cell / size;
       const int cell = place(i) / Cell;
-      if (i * warp_size % Cell == 0) ruler = Ruler::across<Cell>(storage.points + cell * Cell);
+      if (i * warp_size % Cell == 0)
+        ruler = Ruler::template across<Cell>(storage.points + cell * Cell);
       own[i] = storage.points[place(i)];
       bucket[i] = cell * per_cell + static_cast<int>(ruler.share(own[i]) * (per_cell - 0.5F));
       rank[i] = atomicAdd_block(storage.counts + bucket[i], 1);
