@@ -240,7 +240,7 @@ class PointIndexView {
     uint32_t hits =
         positions_within(leaf * fanout, query.first, query.last) & ArrayLanes{}.vote([&](int lane) {
           const Point p = points[lane];
-          return rough_length_in<L2>(ball.x - p.x, ball.y - p.y, ball.z - p.z) <= ball.bound;
+          return may_hold<L2>(ball, p.x, p.y, p.z);
         });
     for (; hits != 0; hits &= hits - 1) {
       const Point p = points[lowest_bit(hits)];

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "clusters/space.hpp"
+#include "tree/build.hpp"
 
 namespace plesio::detail::clusters {
 

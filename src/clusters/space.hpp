@@ -100,13 +100,4 @@ struct Space {
   Tiling<Scalar> tiling;
 };
 
-/// Calls `fit(level, nodes, children)` from the leaves up to the children of the root.
-template <class Fit>
-void each_level(int32_t positions, const Fit& fit) {
-  for (int level = 0; level == 0 || positions > fanout; ++level) {
-    fit(level, nodes_over(positions), positions);
-    positions = nodes_over(positions);
-  }
-}
-
 }  // namespace plesio::detail::clusters

@@ -208,17 +208,24 @@ void sort_points(const Device& device, const Clouds<Scalar>& clouds, const Keyed
   sort_along_curve(device, clouds, order, buffers);
 }
 
+/// Calls `fit(level, nodes, children)` from the leaves up. A search opens the root but never
+/// measures it, so the root is left out.
+template <class Fit>
+void each_level(int32_t positions, const Fit& fit) {
+  for (int level = 0; level == 0 || positions > fanout; ++level) {
+    fit(level, nodes_over(positions), positions);
+    positions = nodes_over(positions);
+  }
+}
+
 template <class Device, class Scalar>
 void fit_tree(const Device& device, int32_t rows, const KeyedTree<Scalar>& tree) {
-  // A search opens the root but never measures it, so the root needs no box.
-  int level = 0;
-  for (int32_t children = rows; level == 0 || children > fanout; ++level) {
+  each_level(rows, [&](int level, int32_t nodes, int32_t children) {
     const FitBoxes<Scalar> step{tree, level, children};
-    children = nodes_over(children);
     fit_level(device, step);
-    device.for_each("plesio::fit_further_sides", int64_t{children} * tree.further,
+    device.for_each("plesio::fit_further_sides", int64_t{nodes} * tree.further,
                     FitFurtherSides<Scalar>{step});
-  }
+  });
 }
 
 template <class Device, class Scalar>

@@ -150,9 +150,7 @@ class RowAmongCrowds {
 
   /// The width of its own leaf spares an atom in a crowd the search of other bins.
   PLESIO_INLINE Real first_reach(Real usual) const {
-    const Box<double>& box = crowds_.tree.box(0, leaf_);
-    const auto side = [&](int c) { return box.high[c] - box.low[c]; };
-    return static_cast<Real>(smaller<double>(usual, larger(side(0), larger(side(1), side(2)))));
+    return static_cast<Real>(smaller<double>(usual, widest_side(crowds_.tree.box(0, leaf_))));
   }
 
   template <class Worst, class Visit>

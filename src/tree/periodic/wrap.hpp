@@ -116,10 +116,10 @@ struct FitSiteBoxes : FitBoxes<Scalar> {
 template <class Device, class Scalar, class Moves>
 void fit_site_boxes(const Device& device, int32_t rows, const KeyedTree<Scalar>& tree,
                     const Moves& moves, SiteBox<Scalar>* site_boxes) {
-  for (int level = 0; level == 0 || rows > fanout; ++level, rows = nodes_over(rows)) {
-    device.for_each("plesio::fit_site_boxes", nodes_over(rows),
-                    FitSiteBoxes<Scalar, Moves>{{tree, level, rows}, moves, site_boxes});
-  }
+  each_level(rows, [&](int level, int32_t nodes, int32_t children) {
+    device.for_each("plesio::fit_site_boxes", nodes,
+                    FitSiteBoxes<Scalar, Moves>{{tree, level, children}, moves, site_boxes});
+  });
 }
 
 template <class Scalar>

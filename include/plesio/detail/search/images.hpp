@@ -49,11 +49,16 @@ struct NearImage {
   Norm norm = Norm::l2;
 };
 
+template <class Scalar>
+PLESIO_INLINE Scalar widest_side(const Box<Scalar>& box) {
+  const auto side = [&](int c) { return box.high[c] - box.low[c]; };
+  return larger(side(0), larger(side(1), side(2)));
+}
+
 /// Whether a box is so narrow that the slack would swamp its bounds.
 template <class Scalar>
 PLESIO_INLINE bool is_blurred(const Box<Scalar>& box, Scalar slack) {
-  const auto side = [&](int c) { return box.high[c] - box.low[c]; };
-  return larger(side(0), larger(side(1), side(2))) <= 8 * slack;
+  return widest_side(box) <= 8 * slack;
 }
 
 /// One image of a tree's points.
