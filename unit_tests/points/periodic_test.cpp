@@ -75,8 +75,7 @@ TEST_P(Periodic, RandomSkewedCells) {
 TEST(LongRun, Cells) {
   const auto make_problem = [](Random& random, Precision precision, int /*seed*/) {
     const bool is_skewed = random.one_in(3);
-    Shape shape = random.pick(periodic_shapes);
-    if (shape == Shape::geometric) shape = Shape::uniform;  // Too many images for brute force.
+    const Shape shape = random.pick(periodic_shapes);
     Problem problem = random_problem(random, precision, is_skewed ? 10 : 1000, shape);
     if (is_skewed)
       skew(problem, random.pick({4, 20, precision == Precision::float32 ? 60 : 3000}), random);

@@ -75,10 +75,7 @@ TEST_P(Wide, RandomBoxes) {
 
 TEST(LongRun, Boxes) {
   const auto make_problem = [](Random& random, Precision precision, int seed) {
-    // Wrapped into a box, most of a geometric cloud is so narrow that a search may refuse it.
-    std::vector<Shape> shapes(periodic_shapes.begin(), periodic_shapes.end());
-    std::erase(shapes, Shape::geometric);
-    return random_box(random, precision, seed, shapes);
+    return random_box(random, precision, seed, periodic_shapes);
   };
   long_run_of_points(make_problem, box_questions);
 }

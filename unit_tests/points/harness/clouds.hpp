@@ -42,10 +42,11 @@ inline constexpr std::array all_shapes = {Shape::uniform,
                                           Shape::far_from_origin,
                                           Shape::non_finite};
 
-/// Those that stay within about a thousand unit cells.
+/// Those that stay within about a thousand unit cells. A geometric cloud has too many images for
+/// brute force, and wrapped into a box it is so narrow that a search may refuse it.
 inline constexpr std::array periodic_shapes = {
     Shape::uniform, Shape::lattice,        Shape::identical, Shape::line,
-    Shape::plane,   Shape::tight_clusters, Shape::geometric, Shape::non_finite};
+    Shape::plane,   Shape::tight_clusters, Shape::non_finite};
 
 std::string name_of(Shape shape);
 
