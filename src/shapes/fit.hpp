@@ -2,6 +2,7 @@
 #pragma once
 
 #include <plesio/detail/shapes/tree.hpp>
+#include "shapes/copies.hpp"
 
 namespace plesio::detail::shapes {
 
@@ -78,6 +79,7 @@ struct FitNodes {
     if (item >= items()) return;
     const auto node = static_cast<int32_t>(item);
     const int32_t family = tree.family(level, node >> fanout_bits);
+    if (level == 1) mark_copies(lanes, tree, node);
     const Box<Scalar> box =
         level == 0 ? around_shapes(lanes, tree.leaf(node)) : around_children(lanes, node);
     on_lane(lanes, 0, [&] { tree.boxes[family].set(node % fanout, box); });

@@ -28,6 +28,38 @@ TEST(RandomShapes, HaveTheBitsOfBruteForce) {
   }
 }
 
+/// More than 32 leaves: a few of the shapes many times over, in any order, and the rest once.
+Set with_copies(Random& random, const Set& set, int dimensions) {
+  const int count = set.count(dimensions);
+  const int repeated = random.pick({1, 2, 7});
+  Set copies{.kind = set.kind};
+  if (!set.corners.empty()) copies.first = set.first;
+  const auto append = [&](auto& to, const auto& from, std::int64_t shape) {
+    const auto width = std::ssize(from) / count;
+    to.insert(to.end(), from.begin() + shape * width, from.begin() + (shape + 1) * width);
+  };
+  for (int i = 0; i < 1100; ++i) {
+    const auto shape = random.below(random.one_in(40) ? count : repeated);
+    set.corners.empty() ? append(copies.first, set.first, shape)
+                        : append(copies.corners, set.corners, shape);
+    append(copies.second, set.second, shape);
+  }
+  return copies;
+}
+
+TEST(RandomShapes, TheFirstOfManyCopiesWins) {
+  for (int seed = first_seed(), left = random_cases(12); left > 0; ++seed) {
+    Scene scene = random_scene(seed);
+    if (scene.shapes.count(scene.dimensions) < 32 || scene.queries() > 40) continue;
+    --left;
+    SCOPED_TRACE(testing::Message() << "seed " << seed);
+    Random random(seed);
+    scene.shapes = with_copies(random, scene.shapes, scene.dimensions);
+    scene.overlaps_itself = false;
+    ASSERT_NO_FATAL_FAILURE(expect_brute_force(scene));
+  }
+}
+
 // Each call on a scene is a case.
 TEST(LongRun, Shapes) {
   const std::vector<Backend> choices = backends();

@@ -43,6 +43,17 @@ TEST(ShapeReuse, AStepAllocatesNothing) {
   }
 }
 
+TEST(ShapeReuse, ARefitTellsCopiesApart) {
+  constexpr int count = 3000;
+  std::vector<double> centers(count, 0);
+  ShapeIndex index(Space(), spheres(rows_of(centers, 1), 1));
+  EXPECT_THAT(to_vector(index.closest(Space(), rows_of({9}, 1)).indices), testing::ElementsAre(0));
+  centers[2500] = 0.5;
+  index.refit(Space(), spheres(rows_of(centers, 1), 1));
+  EXPECT_THAT(to_vector(index.closest(Space(), rows_of({9, -9}, 1)).indices),
+              testing::ElementsAre(2500, 0));
+}
+
 TEST(ShapeReuse, ACallbackStopsItsOwnQuery) {
   const Mesh mesh = torus(40, 20);
   for (const Backend backend : backends()) {

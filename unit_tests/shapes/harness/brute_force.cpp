@@ -41,7 +41,7 @@ class BruteForce {
     }
     add_overlaps("points", points);
     add_overlaps("probes", shapes_of(scene_.probes));
-    if (shapes_.size() < 200 || corners_ == 0) {
+    if (scene_.overlaps_itself) {
       add_overlaps("others", shapes_);
       add_overlaps("half", shapes_);
     }

@@ -121,7 +121,7 @@ class Runner {
     with_set(scene_.probes, [&](const auto& probes) {
       answers_["probes"] = to_rows(index_.overlaps(exec_, probes, overlap_options()));
     });
-    if (index_.size() >= 200 && corners_of(scene_.shapes.kind) != 0) return;
+    if (!scene_.overlaps_itself) return;
     answers_["others"] =
         to_rows(index_.overlaps(exec_, self, overlap_options({.exclude_self = true})));
     answers_["half"] = to_rows(index_.overlaps(exec_, self, overlap_options({.half = true})));

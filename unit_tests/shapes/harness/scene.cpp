@@ -33,6 +33,7 @@ class Maker {
 
     const bool is_large = !is_periodic && style_ != Style::lattice && random_.one_in(5);
     scene_.shapes = make_set(kind, is_large ? 1100 : random_.pick({0, 1, 32, 33, 100}));
+    scene_.overlaps_itself = !is_large || corners_of(kind) == 0;
     const int queries = is_periodic ? 20 : random_.pick({1, 40, 40, is_large ? 40 : 300});
     for (int q = 0; q < queries; ++q) add_query();
     const int probe_kinds = is_periodic || scene_.dimensions == 1 ? 2 : scene_.dimensions + 2;

@@ -30,7 +30,8 @@ struct Scene {
   bool is_double = false;
   int dimensions = 3;
   Set shapes;
-  Set probes;  // Queries for overlaps.
+  Set probes;                   // Queries for overlaps.
+  bool overlaps_itself = true;  // False where that would take too long.
   Numbers points;
   Numbers directions;
   Cell cell;

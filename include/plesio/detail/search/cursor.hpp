@@ -203,7 +203,8 @@ class TreeCursor {
       const Scalar bound = query_.bound(all[lane]);
       const bool loses_tie = Query::prunes_ties & (bound == reach.worst.key) &
                              (all[lane].least_index > reach.worst.index);
-      places[lane] = ((bound <= limit) & !loses_tie) ? (high_word(bound) & ~31U) | lane : done;
+      const bool can_win = !loses_tie & (all[lane].least_index != Nodes::only_copies);
+      places[lane] = ((bound <= limit) & can_win) ? (high_word(bound) & ~31U) | lane : done;
     });
   }
 

@@ -99,6 +99,10 @@ struct Leaf {
 
 template <class Scalar>
 struct ShapeTree {
+  /// The least index of a node whose shapes are all copies of others with lesser indices. They lose
+  /// every tie, so a search for one shape passes them by.
+  static constexpr int32_t only_copies = largest<int32_t>;
+
   struct Node {
     const SiblingBoxes<Scalar>& boxes;
     int32_t family;
