@@ -22,7 +22,7 @@ struct Bins {
     return larger(static_cast<int32_t>(high_word(key) >> shift) - first_cell, 0);
   }
 
-  /// For a key below the last edge. It passes at most one edge of its cell.
+  /// For a key up to the last edge. It passes at most one edge of its cell.
   PLESIO_INLINE int32_t least_slot(Scalar key) const {
     const Cell own = cells[cell(key)];
     return own.first_slot + static_cast<int32_t>(key >= own.next_edge);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "clusters/bins.hpp"
 #include "clusters/walk.hpp"
 
@@ -26,6 +28,7 @@ class BinPairs<Scalar>::Collector : public Packet<Lanes, Scalar> {
   /// With more slots than these, a packet has too few pairs to gain from a tally of its own.
   static constexpr int32_t most_tallied = Lanes::is_serial ? 16384 : 1024;
   static constexpr int32_t leaves_between_flushes = 1 << 21;  // Each adds at most 2¹⁰.
+  static constexpr int fewest_for_all = 24;  // The queries from which `tally_all` is quicker.
 
  public:
   using Base::lanes;
@@ -86,7 +89,10 @@ class BinPairs<Scalar>::Collector : public Packet<Lanes, Scalar> {
   PLESIO_INLINE void take(int32_t leaf, uint32_t queries, const Distances& distances) {
     const bool is_own = task_.is_self && this->is_home_image && leaf == this->home;
     const Bins<Scalar> bins = task_.bins;
-    if (bins.slots <= most_tallied && !bins.is_crowded && !is_own) {
+    const bool is_simple = bins.slots < most_tallied && !bins.is_crowded && !is_own;
+    if (is_simple && Lanes::is_native && active_ == ~0U && bit_count(queries) >= fewest_for_all) {
+      tally_all(distances);
+    } else if (is_simple) {
       each_pair(queries, distances, false,
                 [&](Scalar key) { lanes.count_up(tally_ + bins.least_slot(key), 1); });
     } else {
@@ -110,6 +116,22 @@ class BinPairs<Scalar>::Collector : public Packet<Lanes, Scalar> {
   }
 
  private:
+  /// All pairs of two leaves, without a branch. Those beyond the last edge go to a spare slot,
+  /// which a warp counts up in one step.
+  template <class Distances>
+  PLESIO_INLINE void tally_all(const Distances& distances) const {
+    const Bins<Scalar> bins = task_.bins;
+    const Scalar last = bins.edges[bins.slots - 1];
+    PLESIO_UNROLL_BY(8)
+    for (int query = 0; query < fanout; ++query) {
+      const auto keys = distances(query);
+      lanes.each([&](int lane) {
+        // The padding of a leaf gives NaN, which `fmin` drops.
+        lanes.count_up(tally_ + bins.least_slot(std::fmin(keys[lane], last)), 1);
+      });
+    }
+  }
+
   template <class Distances, class Count>
   PLESIO_INLINE void each_pair(uint32_t queries, const Distances& distances, bool is_own,
                                const Count& count) const {
