@@ -140,7 +140,9 @@ struct PlanStructures {
     if (is_too_full && !limits.gives_way) return over_capacity;
 
     const double longest = larger(frame.extent[0], larger(frame.extent[1], frame.extent[2]));
-    if (is_too_full || frame.is_folded() || longest > 2 * most_bins * radius || cutoff == 0) {
+    const bool is_blurred = rounding.absolute - rounding.unshifted > cutoff;
+    if (is_too_full || is_blurred || frame.is_folded() || longest > 2 * most_bins * radius ||
+        cutoff == 0) {
       Atomics::bit_or(&report->is_cramped, 1);
       if (limits.gives_way) return 0;
     }

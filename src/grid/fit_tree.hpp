@@ -2,6 +2,7 @@
 #pragma once
 
 #include <plesio/detail/grid/grid.hpp>
+#include "grid/grid_plan.hpp"
 #include "runtime/scratch.hpp"
 
 namespace plesio::detail::pairs {
@@ -31,10 +32,14 @@ struct FitChildren {
   PLESIO_INLINE void operator()(int64_t item) const {
     const int64_t number = first_node + item / Tree::fanout;
     const int64_t child = item % Tree::fanout;
+    const bool is_leaf = first_node == tree.first_bottom;
+    const int64_t below = number * Tree::fanout + 1 + child;
     Extent extent{has_types};
-    if (item < children) {
-      extent = first_node == tree.first_bottom ? of_leaf(item)
-                                               : of_node(number * Tree::fanout + 1 + child);
+    if (item < children) extent = is_leaf ? of_leaf(item) : of_node(below);
+    if (WrapsBound* bounds = tree.shift_margins.bounds; bounds != nullptr) {
+      // A child that does not exist repeats the last.
+      const int64_t own = smaller(item, children - 1);
+      bounds[below - 1] = is_leaf ? wraps_in_leaf(own) : wraps_in_node(below - item + own);
     }
     typename Tree::Node& node = tree.nodes[number];
     PLESIO_UNROLL
@@ -51,7 +56,9 @@ struct FitChildren {
     for (int64_t place = leaf * Tree::leaf_size; place < end; ++place) {
       const Site<Real> site = sites.template load<OnHost>(place);
       const Vector3<Real> position{site.x, site.y, site.z};
-      const Real size = OnHost ? sites.sizes[place] : sites.sized[place].size;
+      const Real size = sites.sizes != nullptr   ? sites.sizes[place]
+                        : sites.sized != nullptr ? sites.sized[place].size
+                                                 : 0;
       extent.join(position, position,
                   has_types ? static_cast<Real>(Tree::bit_of(static_cast<int>(size))) : size);
     }
@@ -68,8 +75,25 @@ struct FitChildren {
     return extent;
   }
 
+  PLESIO_INLINE WrapsBound wraps_in_leaf(int64_t leaf) const {
+    const int64_t begin = leaf * Tree::leaf_size;
+    WrapsBound bound{wraps[sites.index_at(begin)], 0};
+    for (int64_t place = begin + 1; place < smaller<int64_t>(begin + Tree::leaf_size, count);
+         ++place)
+      bound.join({wraps[sites.index_at(place)], 0});
+    return bound;
+  }
+
+  PLESIO_INLINE WrapsBound wraps_in_node(int64_t number) const {
+    const WrapsBound* bounds = tree.shift_margins.bounds + number * Tree::fanout;
+    WrapsBound bound = bounds[0];
+    for (int k = 1; k < Tree::fanout; ++k) bound.join(bounds[k]);
+    return bound;
+  }
+
   Tree tree;
   Sites<Real> sites;
+  const Shift* wraps;
   bool has_types;
   int32_t count;
   int64_t first_node;
@@ -77,23 +101,30 @@ struct FitChildren {
 };
 
 template <class Real, class AnyDevice>
-SiteTree<Real> fit_tree(const AnyDevice& device, const Sites<Real>& sites, bool has_types,
-                        int32_t count, double relative_margin, Scratch& scratch) {
+SiteTree<Real> fit_tree(const AnyDevice& device, const SortedParticles<Real>& sorted,
+                        const GridPlan& plan, Scratch& scratch) {
   using Tree = SiteTree<Real>;
-  Tree tree{.root_bits = Tree::leaf_bits, .relative_margin = static_cast<Real>(relative_margin)};
+  const auto count = static_cast<int32_t>(sorted.tasks);
+  Tree tree{.root_bits = Tree::leaf_bits,
+            .relative_margin = static_cast<Real>(plan.relative_margin),
+            .shift_margins = plan.shift_margins};
   while (int64_t{Tree::fanout} << tree.root_bits < count) {
     tree.root_bits += Tree::fanout_bits;
     tree.first_bottom = tree.first_bottom * Tree::fanout + 1;
   }
   int64_t children = divide_up(count, Tree::leaf_size);
-  tree.nodes = scratch.carve([&](Carver& carver) {
-    return carver.take<typename Tree::Node>(tree.first_bottom + divide_up(children, Tree::fanout));
+  scratch.carve([&](Carver& carver) {
+    const int64_t nodes = tree.first_bottom + divide_up(children, Tree::fanout);
+    ShiftMargins& margins = tree.shift_margins;
+    tree.nodes = carver.take<typename Tree::Node>(nodes);
+    margins.bounds = carver.take<WrapsBound>(margins.per_step != 0 ? nodes * Tree::fanout : 0);
   });
   for (int64_t first = tree.first_bottom;; first /= Tree::fanout) {
     const int64_t nodes = divide_up(children, Tree::fanout);
-    device.for_each(
-        "plesio::pairs::fit_tree", nodes * Tree::fanout,
-        FitChildren<Real, AnyDevice::is_host>{tree, sites, has_types, count, first, children});
+    device.for_each("plesio::pairs::fit_tree", nodes * Tree::fanout,
+                    FitChildren<Real, AnyDevice::is_host>{
+                        tree, sorted.sites, sorted.rules.snapshot.wraps,
+                        sorted.rules.reach.types != 0, count, first, children});
     if (first == 0) return tree;
     children = nodes;
   }

@@ -53,6 +53,9 @@ GridPlanner::GridPlanner(const PairProblem& problem, const Bounds& bounds, Level
     plan_.rounding = {std::max(plan_.rounding.absolute, rounding.absolute),
                       std::max(plan_.rounding.relative, rounding.relative)};
     placing_ = std::max(placing_, rounding.placing);
+    unshifted_ = std::max(unshifted_, rounding.unshifted);
+    // In double, placing a particle rounds more than its shifts do.
+    if (!problem.is_double()) per_step_ = std::max(per_step_, rounding.per_step);
     if (cell.basis.is_skewed) {
       plan_.bases.resize(problem.cells.size());
       plan_.bases[domain_.cells.size()] = cell.basis;
@@ -71,6 +74,14 @@ bool GridPlanner::is_vast() const {
     };
     return is_long(0) || is_long(1) || is_long(2);
   });
+}
+
+bool GridPlanner::is_blurred() const {
+  // A type that reaches none of its like is no reason to give up the grids.
+  double shortest = plan_.largest_reach;
+  for (const double width : plan_.widths)
+    shortest = width > 0 ? std::min(shortest, width) : shortest;
+  return per_step_ != 0 && plan_.rounding.absolute - unshifted_ > shortest;
 }
 
 void GridPlanner::shrink_to(Domain domain) {
@@ -122,17 +133,21 @@ GridPlan GridPlanner::plan_grids() && {
 /// coordinate, so no extent adds to them.
 GridPlan GridPlanner::plan_tree() && {
   make_frames(infinity<double>);
-  plan_.filters_in_float =
-      !problem_.is_double() &&
-      std::ranges::none_of(domain_.cells, [](auto& c) { return c.periodic_axes != 0; });
+  plan_.filters_in_float = !problem_.is_double() && !problem_.is_periodic();
+  plan_.shift_margins.per_step = per_step_;
   const double unit = roundoff(plan_.filters_in_float ? Element::float32 : Element::float64);
   plan_.relative_margin = plan_.rounding.relative + 2 * Travel::reach_roundings * unit;
   double farthest = 0;
   for (int s = 0; s < problem_.structures(); ++s) {
     Frame& frame = plan_.frames[s];
     for (int k = domain_.cells[s].periodic_axes; k < 3; ++k) frame.origin[k] = frame.extent[k] = 0;
-    const Margins margins(frame, Travel(frame, reach()), 0, plan_.rounding.absolute,
-                          domain_.cells[s].periodic_axes == 0 ? 0 : unit);
+    const auto margins_for = [&](double rounding) {
+      return Margins(frame, Travel(frame, reach()), 0, rounding,
+                     domain_.cells[s].periodic_axes == 0 ? 0 : unit);
+    };
+    const Margins margins = margins_for(plan_.rounding.absolute);
+    plan_.shift_margins.unshifted =
+        std::max(plan_.shift_margins.unshifted, margins_for(unshifted_).bins);
     const double radius = plan_.largest_reach * (1 + plan_.relative_margin) + margins.bins;
     check_periods(s, radius);
     farthest = std::max(farthest, radius);

@@ -22,6 +22,8 @@ struct GridPlan : LevelPlan {
   uint64_t keys = 0;
   /// If not zero, the sites are to form a tree with this margin.
   double relative_margin = 0;
+  /// For that tree. They still lack their bounds.
+  ShiftMargins shift_margins;
 
   Rounding rounding;
   /// Some pair may not be its nearest image.
@@ -48,6 +50,8 @@ class GridPlanner {
   double reach() const { return plan_.largest_reach + plan_.rounding.at(plan_.largest_reach); }
   /// Whether it is worth looking for empty space to leave out.
   bool is_vast() const;
+  /// Whether the rounding of shifts exceeds a level's reach, so that only a tree can serve.
+  bool is_blurred() const;
   /// Takes a domain that has less empty space, and the same pairs.
   void shrink_to(Domain domain);
 
@@ -66,6 +70,8 @@ class GridPlanner {
   Bounds bounds_;
   Domain domain_;
   double placing_ = 0;
+  double unshifted_ = 0;
+  double per_step_ = 0;
   GridPlan plan_;
 };
 

@@ -20,7 +20,8 @@ struct PlannedSearch {
 
 /// All that can find fault with the arguments happens here, before anything is overwritten.
 template <class AnyDevice>
-PlannedSearch plan_search(const AnyDevice& device, PairProblem& problem, Scratch& scratch) {
+PlannedSearch plan_search(const AnyDevice& device, PairProblem& problem, Scratch& scratch,
+                          bool needs_bins = false) {
   const int32_t count = problem.count;
   const int64_t with_ends = count + int64_t{2} * problem.structures();
   const SortScratch spare(device, scratch, larger(with_ends, int64_t{2} * problem.excluded_pairs));
@@ -34,7 +35,7 @@ PlannedSearch plan_search(const AnyDevice& device, PairProblem& problem, Scratch
       (misfits.is_needed(survey.census, count) &&
        !are_few(spare.reduce(device, "plesio::pairs::count_misfits", count, misfits), count));
   GridPlanner planner(problem, survey.bounds, std::move(levels));
-  if (needs_tree) {
+  if (needs_tree || (!needs_bins && count > tuning::most_unsqueezed && planner.is_blurred())) {
     return {problem, scratch, input, spare, {}, std::move(planner).plan_tree()};
   }
   Squeezed squeezed;

@@ -52,7 +52,7 @@ struct CellRounding : Rounding {
     const double by_contract = 6 * roundoff(precision);
     const double by_placing = 16 * roundoff(Element::float64);
     // Below this, squares are no longer normal numbers.
-    absolute = precision == Element::float64 ? 0x1p-500 : 0x1p-62;
+    absolute = unshifted = precision == Element::float64 ? 0x1p-500 : 0x1p-62;
     relative = by_contract;
     const CellGeometry& cell = searched.geometry;
     for (int k = 0; k < 3; ++k) {
@@ -60,6 +60,7 @@ struct CellRounding : Rounding {
         const double error = product(by_contract, length(given.lattice.vectors[k]));
         absolute += product(error, bounds.cells_apart(given, k));
         relative += error / given.widths[k];
+        per_step = larger(per_step, error);
         cells_away = larger(cells_away, bounds.cells_away(given, k));
       }
       if (cell.is_periodic(k)) {
@@ -75,6 +76,7 @@ struct CellRounding : Rounding {
       }
     }
     absolute += placing;
+    unshifted += placing;
   }
 
   PLESIO_INLINE bool is_too_many_cells_away() const { return !(cells_away <= most_cells_away); }
@@ -84,6 +86,9 @@ struct CellRounding : Rounding {
 
   /// The part of `absolute` that is not the contract's.
   double placing = 0;
+  /// In place of `absolute`, for a pair whose shift is known. See ShiftMargins.
+  double unshifted;
+  double per_step = 0;
   double cells_away = 0;
   double most_cells_away;
 };

@@ -137,9 +137,17 @@ struct PairCounter : SingleLane {
   int64_t count = 0;
 };
 
+/// How a task finds its runs.
+struct WalkAlone {
+  template <class Sorted, class AnyWalk, class Sink>
+  PLESIO_INLINE static void run(const Sorted& /*sorted*/, AnyWalk& walk, Sink& sink) {
+    walk.run(sink);
+  }
+};
+
 /// A Counter is a walk's sink, made from a MaskRecorder. Each task has `Counter::lanes` consecutive
 /// threads, and `finish()` returns how many pairs they took together.
-template <class Counter, bool Plain, class Real>
+template <class Counter, bool Plain, class Route = WalkAlone, class Real>
 PLESIO_INLINE void count_row(const SortedParticles<Real>& sorted, const RowJob& job,
                              int64_t thread) {
   const int64_t number = thread / Counter::lanes;
@@ -147,7 +155,7 @@ PLESIO_INLINE void count_row(const SortedParticles<Real>& sorted, const RowJob& 
   task.lane = static_cast<int>(thread % Counter::lanes);
   Walk<Real, false, Plain, Counter::lanes> walk(sorted, task);
   Counter counter(MaskRecorder(job.cached, number));
-  if (walk.has_row()) walk.run(counter);
+  if (walk.has_row()) Route::run(sorted, walk, counter);
   const int64_t count = counter.finish();
   if (task.lane != 0) return;
   if (job.parts != nullptr) {
@@ -167,7 +175,7 @@ PLESIO_INLINE Slot slot_of(const RowJob& job, int64_t number, const Task& task, 
 }
 
 /// A Writer is like a Counter, and is made from a Slot and `arguments`.
-template <class Writer, bool Plain, class Real, class... Arguments>
+template <class Writer, bool Plain, class Route = WalkAlone, class Real, class... Arguments>
 PLESIO_INLINE void fill_row(const SortedParticles<Real>& sorted, const RowJob& job, int64_t thread,
                             const Arguments&... arguments) {
   const int64_t number = thread / Writer::lanes;
@@ -177,7 +185,7 @@ PLESIO_INLINE void fill_row(const SortedParticles<Real>& sorted, const RowJob& j
   if (!walk.has_row()) return;
 
   Writer writer(slot_of<Plain>(job, number, task, walk.row()), arguments...);
-  walk.run(writer);
+  Route::run(sorted, walk, writer);
   const int64_t count = writer.finish();
   const bool is_split = !Plain && job.parts != nullptr;
   if (job.rows.is_padded() && !is_split && task.lane == 0) {

@@ -76,7 +76,7 @@ uint64_t* sort_items(const AnyDevice& device, const PlannedSearch& search,
 
 inline bool is_plain(const PairProblem& problem, const GridPlan& plan) {
   return problem.structures() == 1 && !problem.has_sizes() && !plan.splits_rows &&
-         !plan.is_folded && !plan.needs_images && problem.excluded_pairs == 0 &&
+         !plan.has_tree() && !plan.is_folded && !plan.needs_images && problem.excluded_pairs == 0 &&
          !problem.ids.given() && !problem.has_molecules && problem.first_row == 0;
 }
 
@@ -143,8 +143,7 @@ SortedParticles<Real> sort_particles_in(const AnyDevice& device, const PlannedSe
   device.for_each("plesio::pairs::gather_sites", int64_t{count} + Sites<Real>::padding,
                   GatherSites<Real>{locate, sorted.sites, items, count});
   if (plan.has_tree()) {
-    sorted.tree = fit_tree(device, sorted.sites, reach.types != 0, count, plan.relative_margin,
-                           search.scratch);
+    sorted.tree = fit_tree(device, sorted, plan, search.scratch);
   } else {
     sorted.directory = fill_directory(device, search, items);
   }

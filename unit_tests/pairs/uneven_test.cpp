@@ -2,11 +2,13 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 
 #include "pairs/harness/check.hpp"
 #include "pairs/harness/reference.hpp"
 #include "support/environment.hpp"
+#include "support/runtime.hpp"
 
 namespace plesio::test {
 namespace {
@@ -78,17 +80,27 @@ TEST(UnevenPairs, RadiiOfManyScales) {
 
 // Deep enough for several levels of nodes, and for the kernels that fill a GPU.
 TEST(UnevenPairs, EnoughToFillAGpu) {
-  Random random(1);
-  for (const RowLayout layout : all_layouts) {
-    Scene scene{.is_double = layout == RowLayout::row_major};
+  int number = first_seed();
+  for_each_seed(on_device() ? 18 : 6, [&](Random& random) {
+    Scene scene{.is_double = number % 2 == 1};
+    PairOptions options{.radii = random.pick({Radii::larger, Radii::sum, Radii::own}),
+                        .layout = all_layouts[number % 3]};
+    options.half = options.radii != Radii::own && random.one_in(3);
     add_cusp(random, 40'000, scene);
     for (int i = 0; i < scene.size(); ++i) {  // So that no row holds the whole center.
       const auto [x, y, z] = scene.positions[i];
       scene.radii[i] = std::min(scene.radii[i], std::hypot(x, y, z)) / 4;
     }
-    const PairOptions options{.radii = Radii::larger, .layout = layout};
+    if (number++ / 3 % 2 == 1) {
+      scene.offsets = {0, 30'005, scene.size()};
+      scene.cells = {random_cell(random, 4, 3),
+                     random_cell(random, 4, 3)};  // With the cusp on a corner.
+    } else {
+      const double far = scene.is_double ? DBL_MAX : FLT_MAX;
+      for (int i = 0; i < 6; ++i) scene.positions[i] = {i < 3 ? -far : far, 0, 0};
+    }
     expect_exact_first_rows(scene, options);
-  }
+  });
 }
 
 // A GPU notes where the pairs of such rows are while it counts them. Rows among the large particles
@@ -197,6 +209,39 @@ TEST(UnevenPairs, DropletsInAVastSpace) {
     PairOptions options = any_layout(random);
     options.cutoff = 2;
     options.skin = random.pick({0.0, 0.3});
+    EXPECT_FALSE(expect_exact(scene, options).empty());
+  });
+}
+
+// The rounding of a shift is far longer than the reach, and makes pairs of its own.
+TEST(UnevenPairs, AClumpNarrowerThanAFloatCellsRounding) {
+  for_each_seed(40, [](Random& random) {
+    Scene scene{.dimensions = random.pick({2, 3, 3}), .is_double = false};
+    const Cell cell = random_cell(random, 1, scene.dimensions);
+    scene.cell = random.one_in(4) ? skewed(random, cell, 2) : cell;
+    const double width = random.pick({1e-6, 1e-7, 1e-10});
+    const auto anywhere = [&] { return random.uniform(); };
+    const auto whole_cells = [&] { return random.pick({0.0, 0.0, 1.0, -1.0, 30.0}); };
+    const int strays = random.pick({4, 40, 1000});
+    for (int i = 0; i < 300; ++i) {
+      Triple position = {};
+      if (random.one_in(strays)) position = in_cell(cell, {whole_cells(), whole_cells(), 0});
+      if (random.one_in(30)) position = in_cell(cell, {anywhere(), anywhere(), anywhere()});
+      for (int c = 0; c < 3; ++c)
+        position[c] = c < scene.dimensions ? position[c] + between(random, -width, width) : 0;
+      scene.positions.push_back(position);
+    }
+    PairOptions options = any_layout(random);
+    const double reach = width / 3;
+    if (random.one_in(2)) {
+      options.cutoff = reach;
+    } else if (random.one_in(2)) {
+      options.radii = Radii::larger;
+      for (int i = 0; i < 300; ++i) scene.radii.push_back(reach * random.uniform());
+    } else {
+      options.type_cutoffs = {{reach, reach / 2}, {reach / 2, 0}};
+      for (int i = 0; i < 300; ++i) scene.types.push_back(i % 2);
+    }
     EXPECT_FALSE(expect_exact(scene, options).empty());
   });
 }

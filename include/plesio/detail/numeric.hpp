@@ -51,6 +51,39 @@ PLESIO_INLINE constexpr T larger(T a, T b) {
   return a < b ? b : a;
 }
 
+/// These two take one instruction on a GPU. Neither number may be NaN.
+template <class Scalar>
+PLESIO_INLINE Scalar lesser(Scalar a, Scalar b) {
+#if defined(__CUDA_ARCH__) && !defined(PLESIO_CONTRACTION_OFF)
+  if constexpr (std::is_same_v<Scalar, double>) {
+    return fmin(a, b);
+  } else {
+    asm("min.f32 %0, %0, %1;" : "+f"(a) : "f"(b));  // Written out, it keeps subnormal numbers.
+    return a;
+  }
+#elif defined(__CUDA_ARCH__)
+  return fmin(a, b);
+#else
+  return smaller(a, b);
+#endif
+}
+
+template <class Scalar>
+PLESIO_INLINE Scalar greater(Scalar a, Scalar b) {
+#if defined(__CUDA_ARCH__) && !defined(PLESIO_CONTRACTION_OFF)
+  if constexpr (std::is_same_v<Scalar, double>) {
+    return fmax(a, b);
+  } else {
+    asm("max.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+  }
+#elif defined(__CUDA_ARCH__)
+  return fmax(a, b);
+#else
+  return larger(a, b);
+#endif
+}
+
 template <class T>
 PLESIO_INLINE constexpr T clamp(T value, T low, T high) {
   return smaller(larger(low, value), high);

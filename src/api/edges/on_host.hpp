@@ -74,7 +74,8 @@ class ListOfEdges {
 
   /// Sorts the atoms for `visit`, and builds no rows. It throws what a list would.
   void search(const std::function<void(const AnySortedParticles&)>& visit) const {
-    PairApi<AnyDevice>::search(device_, {positions_, system_, options_}, visit);
+    PairApi<AnyDevice>::search(device_, {positions_, system_, options_, /*needs_bins=*/true},
+                               visit);
   }
 
   void write(const std::function<PairTable(int64_t)>& reserve) const {

@@ -19,6 +19,8 @@ struct PairRequest {
   const PointSet& positions;
   const ParticleSystem& system;
   const PairOptions& options;
+  /// For a search with one cutoff that reads the sites' keys, which a tree lacks.
+  bool needs_bins = false;
 };
 
 template <class AnyDevice>

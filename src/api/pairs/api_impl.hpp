@@ -96,7 +96,7 @@ void PairApi<AnyDevice>::search(const AnyDevice& device, const PairRequest& requ
   }
   problem.reach.skin = problem.reach.relative_skin = 0;
   Scratch scratch(device, request.options.workspace);
-  visit(sorted_for(device, plan_search(device, problem, scratch), scratch));
+  visit(sorted_for(device, plan_search(device, problem, scratch, request.needs_bins), scratch));
 }
 
 template <class Real>

@@ -7,6 +7,7 @@
 #include "grid/cuda/rows.hpp"
 #include "grid/cuda/staged_writer.cuh"
 #include "grid/cuda/transpose.cuh"
+#include "grid/cuda/tree_packet.cuh"
 #include "grid/cuda/warp_rows.hpp"
 #include "grid/sort_rows.hpp"
 #include "runtime/cuda/lanes.cuh"
@@ -16,8 +17,10 @@ namespace {
 
 constexpr int threads = 64;
 /// These cap the registers. Filling gains less from more warps than it loses to spills.
-template <bool Plain>
+template <class Route, class Real, bool Plain>
 constexpr int counting_blocks = Plain ? 14 : 10;
+template <>
+constexpr int counting_blocks<WalkAsPacket, float, false> = 16;
 template <bool Plain>
 constexpr int filling_blocks = Plain ? 10 : 8;
 
@@ -54,38 +57,53 @@ __device__ __forceinline__ void each_walker(const RowJob& job, int64_t tasks, co
   }
 }
 
-template <class Counter, class Real, bool Plain>
-__global__ void __launch_bounds__(threads, counting_blocks<Plain>)
+template <class Counter, class Route, class Real, bool Plain>
+__global__ void __launch_bounds__(threads, counting_blocks<Route, Real, Plain>)
     count_kernel(const __grid_constant__ SortedParticles<Real> sorted,
                  const __grid_constant__ RowJob job) {
-  each_walker<Counter::lanes, Plain>(
-      job, sorted.tasks, [&](int64_t thread) { count_row<Counter, Plain>(sorted, job, thread); });
+  each_walker<Counter::lanes, Plain>(job, sorted.tasks, [&](int64_t thread) {
+    count_row<Counter, Plain, Route>(sorted, job, thread);
+  });
 }
 
-template <class Writer, class Real, bool Plain, class... Arguments>
+template <class Writer, class Route, class Real, bool Plain, class... Arguments>
 __global__ void __launch_bounds__(threads, filling_blocks<Plain>)
     fill_kernel(const __grid_constant__ SortedParticles<Real> sorted,
                 const __grid_constant__ RowJob job, int64_t tasks, Arguments... arguments) {
   each_walker<Writer::lanes, Plain>(job, tasks, [&](int64_t thread) {
     if (!Plain && Writer::lanes == 1 && job.cached.is_whole(thread)) return;
-    fill_row<Writer, Plain>(sorted, job, thread, arguments...);
+    fill_row<Writer, Plain, Route>(sorted, job, thread, arguments...);
   });
+}
+
+/// Calls `body` with the route for tasks that a Sink takes.
+template <class Sink, bool Plain, class Real, class Body>
+void with_route(const SortedParticles<Real>& sorted, const Body& body) {
+  if constexpr (!Plain && Sink::lanes == 1) {
+    if (sorted.tree.nodes != nullptr && sorted.rules.reach.radii != Radii::none)
+      return body(WalkAsPacket());
+  }
+  body(WalkAlone());
 }
 
 template <class Counter, bool Plain, class Real>
 void launch_count(const CudaDevice& device, const SortedParticles<Real>& sorted,
                   const RowJob& job) {
-  device.launch("plesio::pairs::count_rows", count_kernel<Counter, Real, Plain>,
-                blocks_for(device, job, sorted.tasks * Counter::lanes), threads, 0, sorted, job);
+  with_route<Counter, Plain>(sorted, [&]<class Route>(Route) {
+    device.launch("plesio::pairs::count_rows", count_kernel<Counter, Route, Real, Plain>,
+                  blocks_for(device, job, sorted.tasks * Counter::lanes), threads, 0, sorted, job);
+  });
 }
 
 template <class Writer, bool Plain, class Real, class... Arguments>
 void launch_fill(const CudaDevice& device, const SortedParticles<Real>& sorted, const RowJob& job,
                  size_t shared_bytes, Arguments... arguments) {
   const int64_t tasks = fill_tasks(sorted, job);
-  device.launch("plesio::pairs::fill_rows", fill_kernel<Writer, Real, Plain, Arguments...>,
-                blocks_for(device, job, tasks * Writer::lanes), threads, shared_bytes, sorted, job,
-                tasks, arguments...);
+  with_route<Writer, Plain>(sorted, [&]<class Route>(Route) {
+    device.launch("plesio::pairs::fill_rows", fill_kernel<Writer, Route, Real, Plain, Arguments...>,
+                  blocks_for(device, job, tasks * Writer::lanes), threads, shared_bytes, sorted,
+                  job, tasks, arguments...);
+  });
 }
 
 }  // namespace

@@ -43,7 +43,7 @@ class ParticleGroup {
   const Vector3<Real>& self() const { return center_; }
   BoxExtent<Real> extent() const { return extent_; }
   int structure() const { return member(0).structure(); }
-  Real reach_to_radius(Real radius) const { return largest_member().reach_to_radius(radius); }
+  ReachRule<Real> radius_rule() const { return largest_member().radius_rule(); }
   Real reach_to_types(Real set) const { return member(0).reach_to_types(set); }
 
   Real reach_into(int level) const {
@@ -79,7 +79,8 @@ class ParticleGroup {
 
   bool admit(const Filter& joining) {
     const bool needs_one_type = sorted_.tree.nodes != nullptr && sorted_.rules.reach.types != 0;
-    if (needs_one_type && joining.size() != member(0).size()) return false;
+    if (joining.is_blurred() || (needs_one_type && joining.size() != member(0).size()))
+      return false;
     const Site<Real>& site = joining.self();
     const Real reach = joining.reach_to_like();
     Bounds grown{{site.x, site.y, site.z}, {site.x, site.y, site.z}, reach, reach};

@@ -24,6 +24,16 @@ struct Probe {
   Real band;
 };
 
+/// `PairReach::with_skin` from one particle to any radius, without a branch.
+template <class Real>
+struct ReachRule {
+  PLESIO_INLINE Real operator()(Real radius) const {
+    return greater(least, base + product(slope, radius));
+  }
+
+  Real base, slope, least;
+};
+
 /// `Plain` promises `SortedParticles::is_plain`.
 template <class Real, bool OnHost, bool Plain>
 class PairFilter {
@@ -57,10 +67,17 @@ class PairFilter {
     if (!is_sized()) return sorted_.cutoff;
     const int types = sorted_.rules.reach.types;
     if (types != 0) return type_reaches()[types + level];
-    return reach_to_radius(static_cast<Real>(sorted_.levels[level].largest_radius));
+    return radius_rule()(static_cast<Real>(sorted_.levels[level].largest_radius));
   }
 
-  PLESIO_INLINE Real reach_to_radius(Real radius) const { return radius_rule()(radius); }
+  PLESIO_INLINE ReachRule<Real> radius_rule() const {
+    const Real growth = 1 + sorted_.relative_skin;
+    const Real least = product(growth, size_) + sorted_.skin;
+    const Radii radii = sorted_.rules.reach.radii;
+    if (radii == Radii::none) return {sorted_.cutoff, 0, sorted_.cutoff};
+    if (radii == Radii::own) return {size_ + sorted_.skin, sorted_.relative_skin, least};
+    return {radii == Radii::sum ? least : sorted_.skin, growth, least};
+  }
 
   /// `set` is as in a SiteTree.
   PLESIO_INLINE Real reach_to_types(Real set) const {
@@ -77,7 +94,13 @@ class PairFilter {
   PLESIO_INLINE Real reach_to_like() const {
     if (!is_sized()) return sorted_.cutoff;
     const bool has_types = sorted_.rules.reach.types != 0;
-    return has_types ? type_reaches()[static_cast<int>(size_)] : reach_to_radius(size_);
+    return has_types ? type_reaches()[static_cast<int>(size_)] : radius_rule()(size_);
+  }
+
+  /// Whether it needs a tree's ShiftMargins.
+  PLESIO_INLINE bool is_blurred() const {
+    return !Plain && sorted_.tree.shift_margins.bounds != nullptr &&
+           reach_to_like() < sorted_.grids[structure_].bin_margin;
   }
 
   PLESIO_INLINE void find_reaches(const Sites<Real>& sites, std::int64_t place,
@@ -91,7 +114,7 @@ class PairFilter {
         reach[k] = type_reaches()[static_cast<int>(size_at(sites, place + k))];
       }
     } else {
-      const RadiusRule rule = radius_rule();
+      const ReachRule<Real> rule = radius_rule();
       PLESIO_UNROLL
       for (int k = 0; k < Batch::size; ++k) reach[k] = rule(size_at(sites, place + k));
     }
@@ -164,15 +187,6 @@ class PairFilter {
     std::uint32_t surely = 0;
   };
 
-  /// `PairReach::with_skin` for any kind of radii, without a branch.
-  struct RadiusRule {
-    PLESIO_INLINE Real operator()(Real radius) const {
-      return larger(least, base + product(slope, radius));
-    }
-
-    Real base, slope, least;
-  };
-
   PLESIO_INLINE bool is_sized() const {
     return !Plain && (OnHost ? sorted_.sites.sizes != nullptr : sorted_.sites.sized != nullptr);
   }
@@ -184,14 +198,6 @@ class PairFilter {
   PLESIO_INLINE const Real* type_reaches() const {
     const int columns = sorted_.rules.reach.types + sorted_.level_count;
     return sorted_.type_reaches + static_cast<int>(size_) * columns;
-  }
-
-  PLESIO_INLINE RadiusRule radius_rule() const {
-    const Real growth = 1 + sorted_.relative_skin;
-    const Real least = product(growth, size_) + sorted_.skin;
-    const Radii radii = sorted_.rules.reach.radii;
-    if (radii == Radii::own) return {size_ + sorted_.skin, sorted_.relative_skin, least};
-    return {radii == Radii::sum ? least : sorted_.skin, growth, least};
   }
 
   /// Whether particle j needs more than the filter, however near it is.
@@ -239,7 +245,7 @@ class PairFilter {
     using Sized = SizedSite<Real>;
     const Sized* sites = sorted_.sites.sized + place;
     if (sorted_.rules.reach.types == 0) {
-      const RadiusRule rule = radius_rule();
+      const ReachRule<Real> rule = radius_rule();
       return mark(sites, count, probe, [&](const Sized& site) { return rule(site.size); });
     }
     const Real* reaches = type_reaches();

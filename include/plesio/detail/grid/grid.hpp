@@ -23,6 +23,12 @@
 
 namespace plesio::detail::pairs {
 
+/// No product that bounds a run may be fused: counting and filling must find the same runs.
+template <class Real>
+PLESIO_INLINE Real steps(int count, Real length) {
+  return product(static_cast<Real>(count), length);
+}
+
 template <class Real>
 struct Axis {
   PLESIO_INLINE int bin_of(Real coordinate) const {
@@ -33,6 +39,16 @@ struct Axis {
 
   PLESIO_INLINE int image_of(Real coordinate) const {
     return static_cast<int>(std::floor(coordinate * inverse_period));
+  }
+
+  /// Calls `body(image, coordinate in that image)` for each image that is within `radius`.
+  template <class Body>
+  PLESIO_INLINE void for_each_image(Real coordinate, Real radius, const Body& body) const {
+    const int last_image = image_of(coordinate + radius);
+    PLESIO_UNROLL_BY(1)
+    for (int image = image_of(coordinate - radius); image <= last_image; ++image) {
+      body(image, coordinate - steps(image, period));
+    }
   }
 
   /// These two are zero for an open axis.

@@ -1,19 +1,13 @@
 // Finds the runs of sites that may hold neighbors. Their order is that of every row: by level, then
-// by image and bin along z, y and x. In a tree: by image, then by place.
+// by image and bin along z, y and x.
 #pragma once
 
 #include <cmath>
 #include <cstdint>
 
-#include <plesio/detail/grid/filter.hpp>
+#include <plesio/detail/grid/tree_runs.hpp>
 
 namespace plesio::detail::pairs {
-
-/// No product that bounds a run may be fused: counting and filling must find the same runs.
-template <class Real>
-PLESIO_INLINE Real steps(int count, Real length) {
-  return product(static_cast<Real>(count), length);
-}
 
 /// A Seeker is a PairFilter, or stands for several within `extent()` of its `self()`. `Plain`
 /// promises `SortedParticles::is_plain`.
@@ -31,7 +25,7 @@ class RunFinder {
     if constexpr (Plain) {
       search_grid(sorted_.first_grid, sorted_.cutoff, visit);
     } else if (sorted_.tree.nodes != nullptr) {
-      search_tree(sorted_.grids[seeker_.structure()], visit);
+      find_runs_in_tree(sorted_, seeker_, visit);
     } else {
       for (int level = 0; level < sorted_.level_count; ++level) {
         const auto first = static_cast<std::int64_t>(level) * sorted_.rules.snapshot.structures;
@@ -41,18 +35,6 @@ class RunFinder {
   }
 
  private:
-  /// Calls `body(image, coordinate in that image)` for each image of one axis that is within
-  /// `radius`.
-  template <class Body>
-  PLESIO_INLINE static void for_each_image(const Axis<Real>& axis, Real coordinate, Real radius,
-                                           const Body& body) {
-    const int last_image = axis.image_of(coordinate + radius);
-    PLESIO_UNROLL_BY(1)
-    for (int image = axis.image_of(coordinate - radius); image <= last_image; ++image) {
-      body(image, coordinate - steps(image, axis.period));
-    }
-  }
-
   /// Calls `body(image, bin, coordinate in that image, gap²)` for this task's share of the bins of
   /// axis C within `radius`. The share goes by a bin's own number, which rounding cannot change.
   template <int C, class Body>
@@ -61,7 +43,7 @@ class RunFinder {
     const int share_bits = C == 1 ? task_.y_bits : task_.z_bits;
     const int share = C == 1 ? task_.part : task_.part >> task_.y_bits;
     const Real span = seeker_.extent().plus(radius, C);
-    for_each_image(axis, coordinate, span, [&](int image, Real local) {
+    axis.for_each_image(coordinate, span, [&](int image, Real local) {
       const int last = axis.bin_of(local + span);
       int bin = axis.bin_of(local - span);
       if constexpr (!Plain) bin += (share - image * axis.bins - bin) & ((1 << share_bits) - 1);
@@ -101,52 +83,11 @@ class RunFinder {
                                    const Visit& visit) const {
     const Vector3<Real>& from = probe.position;
     const Directory& directory = sorted_.directory;
-    for_each_image(grid.x, from.x, half_chord, [&](int image, Real x) {
+    grid.x.for_each_image(from.x, half_chord, [&](int image, Real x) {
       visit(directory.first_at(grid, key + grid.x.bin_of(x - half_chord)),
             directory.first_at(grid, key + grid.x.bin_of(x + half_chord) + 1),
             Probe<Real>{{x, from.y, from.z}, probe.image + image * grid.x.image_step, probe.band},
             reach);
-    });
-  }
-
-  /// Of the grid, only the periods and the margins count.
-  template <class Visit>
-  PLESIO_INLINE void search_tree(const Grid<Real>& grid, const Visit& visit) const {
-    const SiteTree<Real>& tree = sorted_.tree;
-    const auto extent = seeker_.extent();
-    const auto padded = [&](Real reach) {
-      return reach + (grid.bin_margin + product(tree.relative_margin, reach));
-    };
-    const auto to_radius = [&](Real radius) { return padded(seeker_.reach_to_radius(radius)); };
-    const auto to_types = [&](Real set) { return padded(seeker_.reach_to_types(set)); };
-    const bool has_types = sorted_.rules.reach.types != 0;
-    const auto search_image = [&](const Vector3<Real>& from, Image image) {
-      const Snapshot& snapshot = sorted_.rules.snapshot;
-      const int structure = seeker_.structure();
-      const std::int32_t end = structure + 1 < snapshot.structures
-                                   ? snapshot.starts[structure + 1]
-                                   : static_cast<std::int32_t>(sorted_.tasks);
-      const auto near = [&](const typename SiteTree<Real>::Node& node) {
-        return has_types ? node.near(from, extent, to_types) : node.near(from, extent, to_radius);
-      };
-      LeafCursor<Real>(tree, snapshot.starts[structure], end)
-          .run(near, [&](std::int32_t first, std::int32_t last, Real sizes) {
-            const Real radius = has_types ? to_types(sizes) : to_radius(sizes);
-            const Real band = 2 * radius * (grid.margin + tree.relative_margin * radius);
-            visit(first, last, Probe<Real>{from, image, band}, radius);
-          });
-    };
-    const auto& self = seeker_.self();
-    const Real radius = padded(seeker_.reach_into(0));
-    for_each_image(grid.z, self.z, extent.plus(radius, 2), [&](int k, Real z) {
-      const Real sheared = self.y - steps(k, grid.zy);
-      for_each_image(grid.y, sheared, extent.plus(radius, 1), [&](int j, Real y) {
-        const Real tilted = self.x - steps(k, grid.zx) - steps(j, grid.yx);
-        for_each_image(grid.x, tilted, extent.plus(radius, 0), [&](int i, Real x) {
-          search_image({x, y, z}, home_image + k * grid.z.image_step + j * grid.y.image_step +
-                                      i * grid.x.image_step);
-        });
-      });
     });
   }
 

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdint>
 
+#include <plesio/detail/grid/shift_margins.hpp>
 #include <plesio/detail/lattice.hpp>
 #include <plesio/detail/numeric.hpp>
 
@@ -23,19 +24,26 @@ struct SiteTree {
 
   /// By child.
   struct alignas(16) Node {
-    /// The children within `radius(sizes)` of the `extent` around a point.
+    /// Whether a child is within `radius` of the `extent` around a point.
+    template <class Extent>
+    PLESIO_INLINE bool is_near(int child, const Vector3<Real>& from, const Extent& extent,
+                               Real radius) const {
+      // Twice the gap, in a form without a branch, so that a CPU tests all children at once.
+      const auto gap = [&](int c) {
+        const Real outside =
+            extent.off(greater(low[c][child] - from[c], from[c] - high[c][child]), c);
+        return outside + std::fabs(outside);
+      };
+      const Real x = gap(0), y = gap(1), z = gap(2);
+      return x * x + (y * y + z * z) <= square(2 * radius);
+    }
+
+    /// Those within `radius(sizes)`.
     template <class Extent, class Radius>
     PLESIO_INLINE std::uint32_t near(const Vector3<Real>& from, const Extent& extent,
                                      const Radius& radius) const {
-      return mask_where<fanout>([&](int child) {
-        // Twice the gap, in a form without a branch, so that a CPU tests all children at once.
-        const auto gap = [&](int c) {
-          const Real outside =
-              extent.off(larger(low[c][child] - from[c], from[c] - high[c][child]), c);
-          return outside + std::fabs(outside);
-        };
-        return squared_norm(gap(0), gap(1), gap(2)) <= square(2 * radius(sizes[child]));
-      });
+      return mask_where<fanout>(
+          [&](int child) { return is_near(child, from, extent, radius(sizes[child])); });
     }
 
     Real low[3][fanout];
@@ -51,6 +59,7 @@ struct SiteTree {
   int root_bits;
   /// What the grids' margin grows by, for each length of reach.
   Real relative_margin;
+  ShiftMargins shift_margins;
 };
 
 /// A search starts from a point, or from a box with these half sides.
@@ -83,42 +92,27 @@ class LeafCursor {
   PLESIO_INLINE LeafCursor(const Tree& tree, std::int32_t begin, std::int32_t end)
       : tree_(tree), begin_(begin), end_(end), bits_(tree.root_bits) {}
 
-  /// Calls `visit(begin, end, sizes)` for each leaf that `near(node)` leads to. Opening nodes and
-  /// visiting leaves are separate loops, so that a GPU's threads stay in step.
-  template <class Near, class Visit>
-  PLESIO_INLINE void run(const Near& near, const Visit& visit) {
-    constexpr int capacity = 16;
-    for (bool has_more = true; has_more;) {
-      std::uint32_t found[capacity];  // A bottom node's number, and then a bit for each leaf.
-      int count = 0;
-      PLESIO_UNROLL_BY(1)
-      do {
-        pending_ = near(tree_.nodes[node_]) & children_in_range();
-        if (bits_ == Tree::leaf_bits && pending_ != 0) {
-          found[count++] = (first_ >> bottom_bits) << Tree::fanout | pending_;
-          pending_ = 0;
-        }
-        has_more = advance();
-      } while (has_more && count < capacity);
+  /// Consecutive places.
+  struct Leaf {
+    std::int32_t begin, end;
+    Real sizes;
+  };
 
-      std::uint32_t leaves = 0;
-      PLESIO_UNROLL_BY(1)
-      for (int next = 0; (leaves & all_children) != 0 || next < count; leaves &= leaves - 1) {
-        if ((leaves & all_children) == 0) leaves = found[next++];
-        visit_leaf(leaves >> Tree::fanout, lowest_bit(leaves), visit);
-      }
-    }
-  }
+  /// A bottom node's number, and then a bit for each of its leaves that is left.
+  struct Leaves {
+    PLESIO_INLINE bool is_empty() const { return (bits & all_children) == 0; }
 
- private:
-  static constexpr int bottom_bits = Tree::leaf_bits + Tree::fanout_bits;
-  static constexpr std::uint32_t all_children = (1U << Tree::fanout) - 1;
+    std::uint32_t bits = 0;
+  };
 
-  PLESIO_INLINE std::uint32_t children_in_range() const {
-    const std::uint32_t before = (larger(begin_, first_) - first_) >> bits_;
-    const std::uint32_t last =
-        smaller<std::uint32_t>((end_ - 1 - first_) >> bits_, Tree::fanout - 1);
-    return (all_children << before) & ((2U << last) - 1);
+  PLESIO_INLINE std::uint32_t node() const { return node_; }
+
+  /// Takes the children of `node()` that are near, and returns those that are leaves.
+  PLESIO_INLINE Leaves open(std::uint32_t near) {
+    near &= children_in_range();
+    const bool is_bottom = bits_ == Tree::leaf_bits;
+    pending_ = is_bottom ? 0 : near;
+    return {is_bottom ? (first_ >> bottom_bits) << Tree::fanout | near : 0};
   }
 
   /// Moves to the next node to open, if there is one.
@@ -139,12 +133,49 @@ class LeafCursor {
     return true;
   }
 
-  template <class Visit>
-  PLESIO_INLINE void visit_leaf(std::uint32_t bottom, int child, const Visit& visit) const {
+  PLESIO_INLINE Leaf pop(Leaves& leaves) const {
+    const std::uint32_t bottom = leaves.bits >> Tree::fanout;
+    const int child = lowest_bit(leaves.bits);
     const std::uint32_t first = (bottom * Tree::fanout + child) * Tree::leaf_size;
-    visit(static_cast<std::int32_t>(larger(first, begin_)),
-          static_cast<std::int32_t>(smaller(first + Tree::leaf_size, end_)),
-          tree_.nodes[tree_.first_bottom + bottom].sizes[child]);
+    leaves.bits &= leaves.bits - 1;
+    return {static_cast<std::int32_t>(larger(first, begin_)),
+            static_cast<std::int32_t>(smaller(first + Tree::leaf_size, end_)),
+            tree_.nodes[tree_.first_bottom + bottom].sizes[child]};
+  }
+
+  /// Calls `visit(leaf)` for each that `near(node())` leads to. Opening nodes and visiting leaves
+  /// are separate loops, so that a GPU's threads stay in step.
+  template <class Near, class Visit>
+  PLESIO_INLINE void run(const Near& near, const Visit& visit) {
+    constexpr int capacity = 16;
+    for (bool has_more = true; has_more;) {
+      std::uint32_t found[capacity];
+      int count = 0;
+      PLESIO_UNROLL_BY(1)
+      do {
+        if (const Leaves leaves = open(near(node_)); !leaves.is_empty())
+          found[count++] = leaves.bits;
+        has_more = advance();
+      } while (has_more && count < capacity);
+
+      Leaves leaves;
+      PLESIO_UNROLL_BY(1)
+      for (int next = 0; !leaves.is_empty() || next < count;) {
+        if (leaves.is_empty()) leaves = {found[next++]};
+        visit(pop(leaves));
+      }
+    }
+  }
+
+ private:
+  static constexpr int bottom_bits = Tree::leaf_bits + Tree::fanout_bits;
+  static constexpr std::uint32_t all_children = (1U << Tree::fanout) - 1;
+
+  PLESIO_INLINE std::uint32_t children_in_range() const {
+    const std::uint32_t before = (larger(begin_, first_) - first_) >> bits_;
+    const std::uint32_t last =
+        smaller<std::uint32_t>((end_ - 1 - first_) >> bits_, Tree::fanout - 1);
+    return (all_children << before) & ((2U << last) - 1);
   }
 
   const Tree& tree_;

@@ -25,6 +25,7 @@ class Walk {
   PLESIO_INLINE Walk(const SortedParticles<Real>& sorted, const Task& task)
       : sorted_(sorted), task_(task), filter_(sorted, task.place) {}
 
+  PLESIO_INLINE const Filter& filter() const { return filter_; }
   PLESIO_INLINE std::int32_t row() const { return filter_.self().index; }
   PLESIO_INLINE int structure() const { return filter_.structure(); }
   PLESIO_INLINE bool has_row() const { return row() < sorted_.rules.end_row; }
@@ -46,6 +47,21 @@ class Walk {
   PLESIO_INLINE void for_each(const Visit& visit) {
     const EachPair<Visit> sink{visit};
     run(sink);
+  }
+
+  /// One step of `run`, for a caller that finds the runs itself.
+  template <class Sink>
+  PLESIO_INLINE void search_run(std::int32_t begin, std::int32_t end, const Probe<Real>& probe,
+                                Sink& sink) {
+    if constexpr (OnHost) {
+      const Vector3<Real>& from = probe.position;
+      queue_.runs[queue_.size++] = {begin, end, from.x, from.y, from.z, probe.band, probe.image};
+      if (queue_.size == RunQueue::capacity) test_queued(sink);
+    } else if constexpr (Plain && Lanes == 1) {
+      test_run(begin, end, probe, sink);
+    } else {
+      filter_run(begin, end, probe, sink);
+    }
   }
 
  private:
@@ -76,20 +92,6 @@ class Walk {
   };
 
   struct NoQueue {};
-
-  template <class Sink>
-  PLESIO_INLINE void search_run(std::int32_t begin, std::int32_t end, const Probe<Real>& probe,
-                                Sink& sink) {
-    if constexpr (OnHost) {
-      const Vector3<Real>& from = probe.position;
-      queue_.runs[queue_.size++] = {begin, end, from.x, from.y, from.z, probe.band, probe.image};
-      if (queue_.size == RunQueue::capacity) test_queued(sink);
-    } else if constexpr (Plain && Lanes == 1) {
-      test_run(begin, end, probe, sink);
-    } else {
-      filter_run(begin, end, probe, sink);
-    }
-  }
 
   template <class Sink>
   PLESIO_INLINE void test_queued(Sink& sink) {

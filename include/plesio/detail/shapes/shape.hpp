@@ -29,39 +29,6 @@ inline constexpr Scalar farthest = by_precision<Scalar>(0x1p60, 0x1p500);
 template <class Scalar>
 inline constexpr Scalar shortest = by_precision<Scalar>(0x1p-62, 0x1p-510);
 
-/// These two take one instruction on a GPU. Neither number may be NaN.
-template <class Scalar>
-PLESIO_INLINE Scalar lesser(Scalar a, Scalar b) {
-#if defined(__CUDA_ARCH__) && !defined(PLESIO_CONTRACTION_OFF)
-  if constexpr (std::is_same_v<Scalar, double>) {
-    return fmin(a, b);
-  } else {
-    asm("min.f32 %0, %0, %1;" : "+f"(a) : "f"(b));  // Written out, it keeps subnormal numbers.
-    return a;
-  }
-#elif defined(__CUDA_ARCH__)
-  return fmin(a, b);
-#else
-  return smaller(a, b);
-#endif
-}
-
-template <class Scalar>
-PLESIO_INLINE Scalar greater(Scalar a, Scalar b) {
-#if defined(__CUDA_ARCH__) && !defined(PLESIO_CONTRACTION_OFF)
-  if constexpr (std::is_same_v<Scalar, double>) {
-    return fmax(a, b);
-  } else {
-    asm("max.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
-    return a;
-  }
-#elif defined(__CUDA_ARCH__)
-  return fmax(a, b);
-#else
-  return larger(a, b);
-#endif
-}
-
 /// These two are for filters: within two units in the last place, unless a number is subnormal.
 template <class Scalar>
 PLESIO_INLINE Scalar rough_root(Scalar x) {
