@@ -140,7 +140,8 @@ struct PlanStructures {
     if (is_too_full && !limits.gives_way) return over_capacity;
 
     const double longest = larger(frame.extent[0], larger(frame.extent[1], frame.extent[2]));
-    const bool is_blurred = rounding.absolute - rounding.unshifted > cutoff;
+    const bool is_blurred = precision == Element::float32 && limits.nearest == infinity<double> &&
+                            rounding.absolute - rounding.unshifted > cutoff;
     if (is_too_full || is_blurred || frame.is_folded() || longest > 2 * most_bins * radius ||
         cutoff == 0) {
       Atomics::bit_or(&report->is_cramped, 1);

@@ -23,9 +23,7 @@ struct LaneBox {
   __device__ __forceinline__ LaneBox(const StructureTree<Real>& tree, const Vector3<Real>& own) {
     const auto middle = [&](Real x) { return most_of<Lanes>(x) / 2 - most_of<Lanes>(-x) / 2; };
     // The margins cover the roundings that a box adds to a point's.
-    const auto half = [&](Real offset) {
-      return lesser(tree.padded(most_of<Lanes>(std::fabs(offset))), largest<Real>);
-    };
+    const auto half = [&](Real offset) { return tree.padded(most_of<Lanes>(std::fabs(offset))); };
     center = {middle(own.x), middle(own.y), middle(own.z)};
     extent.half = {half(own.x - center.x), half(own.y - center.y), half(own.z - center.z)};
   }
@@ -117,8 +115,10 @@ struct WalkAsPacket {
   __device__ __forceinline__ static void run(const SortedParticles<Real>& sorted,
                                              Walk<Real, false>& walk, Sink& sink) {
     const auto& filter = walk.filter();
+    const Vector3<Real> self{filter.self().x, filter.self().y, filter.self().z};
+    const bool is_far = !is_finite(squared_norm(self));  // Sums with a box's side could overflow.
     if (__activemask() != all_lanes ||
-        any_lane((uniform(walk.structure()) != walk.structure()) | filter.is_blurred() |
+        any_lane(is_far | (uniform(walk.structure()) != walk.structure()) | filter.is_blurred() |
                  (walk.row() < sorted.rules.first_row))) {
       return walk.run(sink);
     }
@@ -130,7 +130,6 @@ struct WalkAsPacket {
             walk.search_run(begin, end, {own, image, 2 * band}, sink);
           });
     };
-    const Vector3<Real> self{filter.self().x, filter.self().y, filter.self().z};
     if constexpr (std::is_same_v<Real, float>) {
       search(self, home_image);  // A periodic tree is in double.
     } else {

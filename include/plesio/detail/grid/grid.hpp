@@ -7,7 +7,8 @@
 //
 // Particles of very different sizes go to different levels, each with grids of its own. Empty bins
 // take no memory: a directory with a few entries per particle narrows a search in the sorted keys.
-// Where sizes span more scales than levels can serve, a SiteTree takes the place of the bins.
+// Where sizes span more scales than levels can serve, or the margin exceeds the reach, a SiteTree
+// takes the place of the bins.
 //
 // Real is the precision of the filter that runs on these copies. It is float whenever the system is
 // small enough, whatever the caller's precision, since pairs within `margin` of their reach are
@@ -23,7 +24,7 @@
 
 namespace plesio::detail::pairs {
 
-/// No product that bounds a run may be fused: counting and filling must find the same runs.
+/// No product that bounds a run of bins may be fused: counting and filling must find the same runs.
 template <class Real>
 PLESIO_INLINE Real steps(int count, Real length) {
   return product(static_cast<Real>(count), length);

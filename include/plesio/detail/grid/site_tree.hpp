@@ -1,5 +1,6 @@
-// For reaches of many scales: an implicit 8-ary tree over sites that are sorted along a curve. Each
-// box knows its largest radius, or its types, so a particle finds all its neighbors in one descent.
+// For reaches of many scales, or below a grid's margin: an implicit 8-ary tree over sites that are
+// sorted along a curve. Each box knows its largest radius, or its types, so a particle finds all
+// its neighbors in one descent.
 #pragma once
 
 #include <cmath>
