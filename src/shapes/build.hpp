@@ -15,8 +15,7 @@ struct ShapeMemory {
 
   ShapeMemory(Carver& carver, const Device& device, Kind kind, int32_t dimensions, int32_t size,
               bool is_periodic)
-      : tree{kind, dimensions, size,
-             kind == Kind::spheres || is_periodic ? 4 : larger(corners_of(kind), 2),
+      : tree{kind, dimensions, size, kind == Kind::spheres || is_periodic ? 4 : vectors_of(kind),
              series_sum_of(nodes_over(nodes_over(size)))},
         survey(carver.take<Box<Scalar>>(1)),
         spare(carver.take<std::byte>(device.spare_bytes(1))) {
@@ -160,7 +159,7 @@ struct StoreShapes {
     PLESIO_UNROLL
     for (int i = 0; i < 4; ++i) {
       // Adding zero turns -0 into +0.
-      if (i < larger(shape.corners(), 2))
+      if (i < vectors_of(shape.kind))
         vectors[i].set(position % fanout, plus(shape.at[i], Vector3<Scalar>{}));
     }
     if (corners == nullptr || position >= tree.size) return;

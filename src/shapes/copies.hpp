@@ -28,7 +28,7 @@ PLESIO_INLINE bool repeats_previous(const Lanes& lanes, const ShapeTree<Scalar>&
                                     int32_t which) {
   const Leaf<Scalar> leaf = tree.leaf(which);
   const Leaf<Scalar> previous = tree.leaf(which - 1);
-  const int vectors = larger(corners_of(tree.kind), 2);
+  const int vectors = vectors_of(tree.kind);
   for (uint32_t left = leaf.own; left != 0;) {
     const int own = lowest_bit(left);
     const auto equals_in = [&](const Leaf<Scalar>& other) {

@@ -143,7 +143,7 @@ void refuse_shape(const DeviceTraits& device, const CheckedSet& checked, int32_t
   const double limit = is_wide(checked.set.first.coordinates) ? farthest<double> : farthest<float>;
   if (shape.kind == Kind::spheres && !(shape.radius() >= 0 && shape.radius() <= limit))
     refuse(" has the radius ", shape.radius(), "; it must be from 0 to ", limit);
-  for (int i = 0; i < larger(shape.corners(), 2); ++i) {
+  for (int i = 0; i < vectors_of(shape.kind); ++i) {
     const int64_t vertex = unsound.corners[i];
     if (shape.corners() != 0 && (vertex < 0 || vertex >= checked.first.rows)) {
       refuse(" has the corner index ", vertex, ", which is out of range for ", checked.first.rows,

@@ -128,7 +128,7 @@ class RemoteSearch {
     device.for_each("plesio::pack_queries", count_, step);
   }
 
-  int width() const { return larger(corners_of(kind_), 2); }
+  int width() const { return vectors_of(kind_); }
 
   PackedQueries<Scalar> carve_queries(int64_t count, int vectors) {
     return {carve_array<Vector3<Scalar>>(scratch_, count * vectors), vectors};

@@ -13,6 +13,11 @@ PLESIO_INLINE constexpr int corners_of(Kind kind) {
   return kind < Kind::segments ? 0 : static_cast<int>(kind);
 }
 
+/// Those that define a shape: a box has two corners, and a sphere its center and its radius.
+PLESIO_INLINE constexpr int vectors_of(Kind kind) {
+  return larger(corners_of(kind), 2);
+}
+
 static_assert(corners_of(Kind::segments) == 2 && corners_of(Kind::tetrahedra) == 4);
 
 /// `narrow` in float, and `wide` in double.
